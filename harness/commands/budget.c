@@ -1,7 +1,6 @@
 /* ctxbench budget: a cost at a rate, as a share of a core. */
+#include "harness/measure/budget/budget.h"
 #include "harness/commands/command.h"
-#include "harness/measure/budget/cost.h"
-#include "harness/measure/budget/sample.h"
 #include "harness/measure/ops/ops.h"
 
 static const struct usage usage = {

@@ -1,4 +1,4 @@
-#include "harness/measure/budget/cost.h"
+#include "harness/measure/budget/budget.h"
 
 #include "harness/measure/ops/ops.h"
 
@@ -89,7 +89,7 @@ static double count_of(const struct budget *budget, const struct document *doc,
 }
 
 /* Of several unstable operations, the one that weighs most in the sum gives the reason. */
-static void add_doubt(struct budget *budget, const struct document *doc, struct budget_items items)
+static void add_status(struct budget *budget, const struct document *doc, struct budget_items items)
 {
 	const struct op_result *heaviest = NULL;
 	double most_ns = 0;
@@ -133,6 +133,6 @@ int cost_find(struct job *job, const struct budget_request *request, struct budg
 		budget->syscall_ns = median_of(&job->result.doc, &getppid_op);
 		budget->fault_ns = median_of(&job->result.doc, &page_fault_op);
 	}
-	add_doubt(budget, &job->result.doc, items);
+	add_status(budget, &job->result.doc, items);
 	return 0;
 }

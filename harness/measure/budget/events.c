@@ -1,4 +1,4 @@
-#include "harness/measure/budget/events.h"
+#include "harness/measure/budget/tasks.h"
 
 #include <fcntl.h>
 #include <linux/perf_event.h>
@@ -22,13 +22,13 @@ struct targets {
 	bool is_cgroup;
 };
 
-static void close_event(struct event *event)
+static void close_event(struct service_event *event)
 {
 	for (size_t i = 0; i < event->fds.count; i++)
 		close(event->fds.items[i]);
 	free(event->fds.items);
 	free(event->refusal);
-	*event = (struct event){ 0 };
+	*event = (struct service_event){ 0 };
 }
 
 static char *explain(int cause)
@@ -43,7 +43,7 @@ static char *explain(int cause)
 }
 
 /* A count of only some threads would look like a count of all, so it is all or none. */
-static void open_event(struct event *event, uint32_t type, uint64_t config,
+static void open_event(struct service_event *event, uint32_t type, uint64_t config,
 		       const struct targets *targets)
 {
 	struct perf_event_attr attr = {
@@ -72,10 +72,10 @@ static void open_event(struct event *event, uint32_t type, uint64_t config,
 		event->refusal = explain(ESRCH);
 }
 
-static void open_syscalls(struct events *events, struct sysroot *root,
+static void open_syscalls(struct service_events *events, struct sysroot *root,
 			  const struct targets *targets)
 {
-	struct event *event = &events->of[EVENT_SYSCALLS];
+	struct service_event *event = &events->of[EVENT_SYSCALLS];
 	int64_t id;
 
 	if (events->of[EVENT_SWITCHES].refusal)
@@ -111,7 +111,7 @@ static void reserve_release(struct reserve reserve)
 }
 
 /* Frees the targets. */
-static void open_all(struct events *events, struct sysroot *root, struct targets *targets)
+static void open_all(struct service_events *events, struct sysroot *root, struct targets *targets)
 {
 	const struct reserve reserve = reserve_take();
 	struct rlimit limit;
@@ -130,7 +130,8 @@ static void open_all(struct events *events, struct sysroot *root, struct targets
 	free(targets->list.items);
 }
 
-void events_open_tasks(struct events *events, struct sysroot *root, const struct polling *polling)
+void events_open_tasks(struct service_events *events, struct sysroot *root,
+		       const struct polling *polling)
 {
 	struct targets targets = { 0 };
 
@@ -141,7 +142,7 @@ void events_open_tasks(struct events *events, struct sysroot *root, const struct
 	open_all(events, root, &targets);
 }
 
-bool events_open_cgroup(struct events *events, struct sysroot *root, const char *directory,
+bool events_open_cgroup(struct service_events *events, struct sysroot *root, const char *directory,
 			const struct cpuset *cpus)
 {
 	const int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -159,12 +160,12 @@ bool events_open_cgroup(struct events *events, struct sysroot *root, const char 
 	return false;
 }
 
-struct event_counts events_read(const struct events *events)
+struct event_counts events_read(const struct service_events *events)
 {
 	struct event_counts counts;
 
 	for (size_t kind = 0; kind < EVENT_KINDS; kind++) {
-		const struct event *event = &events->of[kind];
+		const struct service_event *event = &events->of[kind];
 
 		counts.of[kind] = event->refusal ? NAN : 0;
 		for (size_t i = 0; i < event->fds.count; i++) {
@@ -179,7 +180,7 @@ struct event_counts events_read(const struct events *events)
 	return counts;
 }
 
-void events_close(struct events *events)
+void events_close(struct service_events *events)
 {
 	for (size_t kind = 0; kind < EVENT_KINDS; kind++)
 		close_event(&events->of[kind]);

@@ -1,4 +1,4 @@
-#include "harness/measure/budget/members.h"
+#include "harness/measure/budget/tasks.h"
 
 #include <dirent.h>
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-#include "harness/measure/budget/options.h"
+#include "harness/measure/budget/budget.h"
 
 #include <stdlib.h>
 #include <string.h>

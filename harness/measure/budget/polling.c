@@ -1,4 +1,4 @@
-#include "harness/measure/budget/polling.h"
+#include "harness/measure/budget/tasks.h"
 
 #include <inttypes.h>
 #include <math.h>

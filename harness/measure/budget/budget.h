@@ -1,7 +1,8 @@
-/* What `ctxbench budget` is asked to measure: its own options. */
+/* The steps of `ctxbench budget`: what is asked, the rate, and the cost. */
 #pragma once
 
 #include "common/cli/options.h"
+#include "harness/invocation/job.h"
 #include "lat/ops/op.h"
 #include "results/model/schema.h"
 
@@ -44,3 +45,14 @@ const char *budget_request_service(const struct budget_request *request);
 double budget_request_interval_ns(const struct budget_request *request);
 
 void budget_request_free(struct budget_request *request);
+
+/*
+ * Sets the budget's rate and what describes it; for a service, also its parts, and findings where
+ * the count is incomplete. Returns -EINTR if program_interrupted().
+ */
+int sample_rate(struct job *job, const struct budget_request *request, struct budget *budget,
+		struct error *err);
+
+/* Call once the rates are known: a service also gets the cost of a system call and of a fault. */
+int cost_find(struct job *job, const struct budget_request *request, struct budget *budget,
+	      struct error *err);
