@@ -6,15 +6,15 @@
 
 static void judge_check(const struct check_result *check, struct validation *validation)
 {
-	static const enum validation_status statuses[] = {
-		[CHECK_UNKNOWN] = VALIDATION_INCONCLUSIVE,
-		[CHECK_PASS] = VALIDATION_PASS,
-		[CHECK_WARN] = VALIDATION_FAIL,
-		[CHECK_FAIL] = VALIDATION_FAIL,
+	static const enum rule_status statuses[] = {
+		[CHECK_UNKNOWN] = RULE_INCONCLUSIVE,
+		[CHECK_PASS] = RULE_PASS,
+		[CHECK_WARN] = RULE_FAIL,
+		[CHECK_FAIL] = RULE_FAIL,
 	};
 
 	validation_add(validation,
-		       &(struct validation_rule){
+		       &(struct rule_result){
 			       .rule = check->id,
 			       .section = "checks",
 			       .status = statuses[check->status],
@@ -122,12 +122,12 @@ static void judge_fact(const struct fact_rule *rule, const struct host *host,
 		holds || !value ? NULL : value_to_set(rule, value, host->cpus_target);
 	SCOPED_FREE char *remedy = to_set ? remedy_of(rule->fact, to_set) : NULL;
 
-	validation_add(validation, &(struct validation_rule){
+	validation_add(validation, &(struct rule_result){
 					   .rule = (char *)rule->fact->name,
 					   .section = "facts",
-					   .status = !value  ? VALIDATION_INCONCLUSIVE
-						     : holds ? VALIDATION_PASS
-							     : VALIDATION_FAIL,
+					   .status = !value  ? RULE_INCONCLUSIVE
+						     : holds ? RULE_PASS
+							     : RULE_FAIL,
 					   .cpus = *cpus ? cpus : host->cpus_target,
 					   .wanted = wanted.bytes,
 					   .observed = (char *)value,

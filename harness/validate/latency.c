@@ -47,12 +47,12 @@ static void conclude(struct judgement *judgement, const char *rule,
 						    : unknown ? &judgement->unknown
 							      : &trial->targets);
 
-	validation_add(validation, &(struct validation_rule){
+	validation_add(validation, &(struct rule_result){
 					   .rule = (char *)rule,
 					   .section = "latency",
-					   .status = broken    ? VALIDATION_FAIL
-						     : unknown ? VALIDATION_INCONCLUSIVE
-							       : VALIDATION_PASS,
+					   .status = broken    ? RULE_FAIL
+						     : unknown ? RULE_INCONCLUSIVE
+							       : RULE_PASS,
 					   .cpus = cpus,
 					   .wanted = judgement->wanted.bytes,
 					   .observed = judgement->observed.bytes,
@@ -147,8 +147,8 @@ static void suggest_trace(struct text *remedy, const struct latency_trial *trial
 }
 
 /* A time over the limit counts even in a tail that was cut short. One within it does not. */
-static void judge_limit(const struct latency_trial *trial, const struct limit *limit,
-			struct validation *validation)
+static void judge_rule(const struct latency_trial *trial, const struct limit *limit,
+		       struct validation *validation)
 {
 	struct judgement judgement = begin(trial);
 	double worst_ns = -1;
@@ -197,5 +197,5 @@ void latency_judge(const struct latency_trial *trial, struct validation *validat
 	judge_time(trial, validation);
 	for (size_t i = 0; i < COUNT_OF(limits); i++)
 		if (!isnan(limits[i].ns))
-			judge_limit(trial, &limits[i], validation);
+			judge_rule(trial, &limits[i], validation);
 }

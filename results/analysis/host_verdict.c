@@ -18,10 +18,10 @@ enum host_verdict host_verdict(const struct document *doc, const struct host *ho
 	enum host_verdict verdict = host->checks.count ? HOST_PASS : HOST_UNCHECKED;
 	const struct validation *validation = host_validation(doc, host);
 
-	if (validation && validation->verdict == VALIDATION_PASS)
+	if (validation && validation->verdict == RULE_PASS)
 		return HOST_PASS;
 	if (validation)
-		return validation->verdict == VALIDATION_FAIL ? HOST_FAIL : HOST_INCONCLUSIVE;
+		return validation->verdict == RULE_FAIL ? HOST_FAIL : HOST_INCONCLUSIVE;
 	list_for_each(check, host->checks) {
 		if (host_check_fails(doc, host, check))
 			return HOST_FAIL;

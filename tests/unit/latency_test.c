@@ -45,7 +45,7 @@ static int tear_down(void **state)
 }
 
 /* `unmet` lists the rules that do not pass, as "max:fail:6". */
-static void expect(struct bench *bench, enum validation_status verdict, const char *unmet)
+static void expect(struct bench *bench, enum rule_status verdict, const char *unmet)
 {
 	struct latency_trial trial = { &bench->rules,
 				       cpuset_of(4),
@@ -60,11 +60,11 @@ static void expect(struct bench *bench, enum validation_status verdict, const ch
 	schema_clear(&validation_schema, &bench->validation);
 	latency_judge(&trial, &bench->validation);
 	for (size_t i = 0; i < bench->validation.rules.count; i++) {
-		const struct validation_rule *rule = &bench->validation.rules.items[i];
+		const struct rule_result *rule = &bench->validation.rules.items[i];
 
-		if (rule->status != VALIDATION_PASS)
+		if (rule->status != RULE_PASS)
 			text_add_item(&found, " ", "%s:%s:%s", rule->rule,
-				      rule->status == VALIDATION_FAIL ? "fail" : "?", rule->cpus);
+				      rule->status == RULE_FAIL ? "fail" : "?", rule->cpus);
 	}
 	assert_string_equal(text_string(&found), unmet);
 	assert_int_equal(bench->validation.verdict, verdict);
@@ -75,13 +75,13 @@ static void each_limit_blames_its_own_cpus(void **state)
 {
 	struct bench *bench = *state;
 
-	expect(bench, VALIDATION_PASS, "");
+	expect(bench, RULE_PASS, "");
 	bench->points[1].tail_ns->hops.max++;
-	expect(bench, VALIDATION_FAIL, "max:fail:6");
+	expect(bench, RULE_FAIL, "max:fail:6");
 	bench->points[0].tail_ns->hops.p99++;
 	bench->points[0].tail_ns->hops.p999++;
 	bench->points[1].tail_ns->hops.p999++;
-	expect(bench, VALIDATION_FAIL, "max-p99:fail:4 max-p999:fail:4,6 max:fail:6");
+	expect(bench, RULE_FAIL, "max-p99:fail:4 max-p999:fail:4,6 max:fail:6");
 }
 
 static void a_policy_does_not_ask_for_a_stable_cost(void **state)
@@ -90,7 +90,7 @@ static void a_policy_does_not_ask_for_a_stable_cost(void **state)
 
 	bench->points[0].contended = true;
 	bench->points[1].status = FIGURE_UNSTABLE;
-	expect(bench, VALIDATION_PASS, "");
+	expect(bench, RULE_PASS, "");
 }
 
 static void without_a_policy_a_doubtful_cost_is_inconclusive(void **state)
@@ -98,15 +98,15 @@ static void without_a_policy_a_doubtful_cost_is_inconclusive(void **state)
 	struct bench *bench = *state;
 
 	bench->requires_stable = true;
-	expect(bench, VALIDATION_PASS, "");
+	expect(bench, RULE_PASS, "");
 	bench->points[0].contended = true;
-	expect(bench, VALIDATION_INCONCLUSIVE, "stable:?:4");
+	expect(bench, RULE_INCONCLUSIVE, "stable:?:4");
 	bench->points[0].contended = false;
 	bench->points[1].status = FIGURE_UNSTABLE;
-	expect(bench, VALIDATION_INCONCLUSIVE, "stable:?:6");
+	expect(bench, RULE_INCONCLUSIVE, "stable:?:6");
 	bench->points[1].status = FIGURE_STABLE; /* as with --keep-all */
 	LIST_ADD_RECORD(bench->points[1].runs, &run_schema)->disturbance = DISTURBANCE_HOST_SPEED;
-	expect(bench, VALIDATION_INCONCLUSIVE, "stable:?:6");
+	expect(bench, RULE_INCONCLUSIVE, "stable:?:6");
 }
 
 static void a_tail_that_was_cut_short_can_fail_but_not_pass(void **state)
@@ -115,9 +115,9 @@ static void a_tail_that_was_cut_short_can_fail_but_not_pass(void **state)
 
 	bench->points[0].tail_ns->reason = alloc_string("interrupted");
 	bench->points[0].tail_ns->hops.max++;
-	expect(bench, VALIDATION_FAIL, "time:?:4 max-p99:?:4 max-p999:?:4 max:fail:4");
+	expect(bench, RULE_FAIL, "time:?:4 max-p99:?:4 max-p999:?:4 max:fail:4");
 	bench->rules = (struct latency_rules){ NULL, NAN, NAN, NAN, NAN };
-	expect(bench, VALIDATION_INCONCLUSIVE, "time:?:4");
+	expect(bench, RULE_INCONCLUSIVE, "time:?:4");
 }
 
 static void too_few_hops_or_a_coarse_clock_prove_nothing(void **state)
@@ -126,7 +126,7 @@ static void too_few_hops_or_a_coarse_clock_prove_nothing(void **state)
 
 	bench->points[0].tail_ns->hops.p999 = NAN;
 	bench->points[1].tail_ns->clock_resolution = 15e3;
-	expect(bench, VALIDATION_INCONCLUSIVE, "max-p99:?:6 max-p999:?:4");
+	expect(bench, RULE_INCONCLUSIVE, "max-p99:?:6 max-p999:?:4");
 }
 
 #define ON_A_BENCH(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)

@@ -38,13 +38,13 @@ static void add_host(struct report *report, const struct document *doc)
 	table_pair(table, "scheduling", sched.bytes);
 }
 
-static bool is_at_fault(const struct validation_rule *rule, int cpu)
+static bool is_at_fault(const struct rule_result *rule, int cpu)
 {
 	struct cpuset cpus;
 	struct error ignored;
 
-	return rule->status == VALIDATION_FAIL && text_equal(rule->section, "latency") &&
-	       rule->cpus && cpuset_parse_list(rule->cpus, CPU_NONE, &cpus, &ignored) == 0 &&
+	return rule->status == RULE_FAIL && text_equal(rule->section, "latency") && rule->cpus &&
+	       cpuset_parse_list(rule->cpus, CPU_NONE, &cpus, &ignored) == 0 &&
 	       cpuset_has(&cpus, cpu);
 }
 
@@ -129,9 +129,9 @@ static void add_rules(struct report *report, const struct validation *validation
 	struct table *table = NULL;
 
 	for (size_t i = 0; i < validation->rules.count; i++) {
-		const struct validation_rule *rule = &validation->rules.items[i];
+		const struct rule_result *rule = &validation->rules.items[i];
 
-		if (!report->is_verbose && rule->status != VALIDATION_PASS)
+		if (!report->is_verbose && rule->status != RULE_PASS)
 			continue;
 		if (!table) {
 			report_heading(report, report->is_verbose ? "Each rule of the policy"
@@ -147,7 +147,7 @@ static void add_rules(struct report *report, const struct validation *validation
 }
 
 static void add_remedy(struct report *report, const struct host *host,
-		       const struct validation_rule *rule)
+		       const struct rule_result *rule)
 {
 	const struct check_result *check =
 		text_equal(rule->section, "checks") ? host_check(host, rule->rule) : NULL;
@@ -184,7 +184,7 @@ static void add_suspects(struct report *report, const struct document *doc)
 
 static void add_remedies(struct report *report, const struct document *doc)
 {
-	static const enum validation_status order[] = { VALIDATION_FAIL, VALIDATION_INCONCLUSIVE };
+	static const enum rule_status order[] = { RULE_FAIL, RULE_INCONCLUSIVE };
 	const struct validation *validation = doc->validation;
 
 	report_heading(report, "What to do");
@@ -193,7 +193,7 @@ static void add_remedies(struct report *report, const struct document *doc)
 			if (validation->rules.items[j].status == order[i])
 				add_remedy(report, &doc->hosts.items[0],
 					   &validation->rules.items[j]);
-		if (order[i] == VALIDATION_FAIL)
+		if (order[i] == RULE_FAIL)
 			add_suspects(report, doc);
 	}
 }
@@ -206,7 +206,7 @@ static void signoff_report(const struct document *doc, struct report *report)
 	add_host(report, doc);
 	add_cpus(report, doc);
 	add_rules(report, doc->validation);
-	if (doc->validation->verdict != VALIDATION_PASS)
+	if (doc->validation->verdict != RULE_PASS)
 		add_remedies(report, doc);
 }
 

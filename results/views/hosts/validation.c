@@ -12,18 +12,17 @@
 
 /* In the order of the report. */
 static const struct style {
-	enum validation_status status;
+	enum rule_status status;
 	enum tone tone;
 	enum outcome outcome;
 	const char *verdict, *tag, *counted;
 } styles[] = {
-	{ VALIDATION_FAIL, TONE_BAD, OUTCOME_FAILED, "FAIL", "fail", "broken" },
-	{ VALIDATION_INCONCLUSIVE, TONE_WARN, OUTCOME_SKIPPED, "INCONCLUSIVE", "unknown",
-	  "unknown" },
-	{ VALIDATION_PASS, TONE_GOOD, OUTCOME_PASSED, "PASS", "pass", "met" },
+	{ RULE_FAIL, TONE_BAD, OUTCOME_FAILED, "FAIL", "fail", "broken" },
+	{ RULE_INCONCLUSIVE, TONE_WARN, OUTCOME_SKIPPED, "INCONCLUSIVE", "unknown", "unknown" },
+	{ RULE_PASS, TONE_GOOD, OUTCOME_PASSED, "PASS", "pass", "met" },
 };
 
-static const struct style *style_of(enum validation_status status)
+static const struct style *style_of(enum rule_status status)
 {
 	const struct style *style = styles;
 
@@ -32,22 +31,22 @@ static const struct style *style_of(enum validation_status status)
 	return style;
 }
 
-const char *validation_tag(enum validation_status status)
+const char *validation_tag(enum rule_status status)
 {
 	return style_of(status)->tag;
 }
 
-enum tone validation_tone(enum validation_status status)
+enum tone validation_tone(enum rule_status status)
 {
 	return style_of(status)->tone;
 }
 
-static const char *observed_of(const struct validation_rule *rule)
+static const char *observed_of(const struct rule_result *rule)
 {
 	return rule->observed ? rule->observed : "the host does not show it";
 }
 
-static const char *wanted_of(const struct validation_rule *rule)
+static const char *wanted_of(const struct rule_result *rule)
 {
 	return rule->wanted ? rule->wanted : "unknown";
 }
@@ -81,7 +80,7 @@ void validation_verdict(struct report *report, const struct document *doc, size_
 		tally.length ? tally.bytes : "no rule to judge");
 }
 
-static void add_rule(struct report *report, int width, const struct validation_rule *rule)
+static void add_rule(struct report *report, int width, const struct rule_result *rule)
 {
 	const struct style *style = style_of(rule->status);
 	SCOPED(text_free) struct text tag = { 0 };
@@ -105,7 +104,7 @@ static void add_rules(struct report *report, const struct validation *validation
 	for (size_t i = 0; i < COUNT_OF(styles); i++)
 		for (size_t j = 0; j < validation->rules.count; j++)
 			if (validation->rules.items[j].status == styles[i].status &&
-			    (with_passes || styles[i].status != VALIDATION_PASS))
+			    (with_passes || styles[i].status != RULE_PASS))
 				add_rule(report, width, &validation->rules.items[j]);
 }
 
@@ -114,7 +113,7 @@ static void add_passes(struct report *report, const struct validation *validatio
 	SCOPED(text_free) struct text names = { 0 };
 
 	for (size_t i = 0; i < validation->rules.count; i++)
-		if (validation->rules.items[i].status == VALIDATION_PASS)
+		if (validation->rules.items[i].status == RULE_PASS)
 			text_add_item(&names, ", ", "%s", validation->rules.items[i].rule);
 	report_fact(report, TONE_GOOD, "pass", names.bytes);
 }
@@ -129,7 +128,7 @@ static void validation_report(const struct document *doc, struct report *report)
 	for (size_t i = 0; !doc->comparison && i < doc->hosts.count; i++) {
 		const struct validation *validation = host_validation(doc, &doc->hosts.items[i]);
 
-		if (!validation || (!is_alone && validation->verdict == VALIDATION_PASS))
+		if (!validation || (!is_alone && validation->verdict == RULE_PASS))
 			continue;
 
 		const bool folds =
@@ -151,15 +150,15 @@ static const struct metric_family rule_family = {
 
 /* Every status has a series at all times, so that an alert never loses the one that it watches. */
 static void add_series(struct metrics *metrics, const struct document *doc, size_t host,
-		       enum validation_status current, const char *rule)
+		       enum rule_status current, const char *rule)
 {
-	for (size_t status = 0; validation_status_name(status); status++) {
+	for (size_t status = 0; rule_status_name(status); status++) {
 		struct metric *metric = metrics_add(metrics, rule ? &rule_family : &verdict_family,
 						    (int64_t)host, current == status);
 
 		names_label_command(metric, doc);
 		metric_label(metric, "rule", rule);
-		metric_label(metric, "status", validation_status_name(status));
+		metric_label(metric, "status", rule_status_name(status));
 	}
 }
 
@@ -182,7 +181,7 @@ static void validation_cases(const struct document *doc, struct cases *cases)
 		const struct validation *validation = host_validation(doc, &doc->hosts.items[i]);
 
 		for (size_t j = 0; validation && j < validation->rules.count; j++) {
-			const struct validation_rule *rule = &validation->rules.items[j];
+			const struct rule_result *rule = &validation->rules.items[j];
 
 			case_explain(cases_add(cases, "policy", (int64_t)i, rule->rule,
 					       style_of(rule->status)->outcome, "%s (wanted: %s)",

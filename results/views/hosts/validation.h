@@ -8,5 +8,5 @@ void validation_verdict(struct report *report, const struct document *doc, size_
 			const struct validation *validation);
 
 /* "pass", "fail" or "unknown". */
-const char *validation_tag(enum validation_status status);
-enum tone validation_tone(enum validation_status status);
+const char *validation_tag(enum rule_status status);
+enum tone validation_tone(enum rule_status status);

@@ -1,0 +1,31 @@
+/* The only places where a limit or a change is judged. A pass needs evidence. */
+#pragma once
+
+#include "results/model/rule_result.h"
+
+/* Where a true value can lie. An end that nothing bounds is infinite or NaN. */
+struct range {
+	double low, high;
+};
+
+/*
+ * Fails if all of `observed` is over the limit, even on part of the evidence. Passes if all of it
+ * is at or below the limit, and the evidence is complete: nothing was cut short, left out, or
+ * measured under easier conditions than were asked for. Anything else is inconclusive.
+ *
+ * A time from a clock that ticks every R ns is the range from time - R to time + R.
+ */
+enum rule_status judge_limit(struct range observed, double limit, bool is_complete);
+
+struct change_judgement {
+	enum rule_status status; /* the threshold as a limit on the rise */
+	enum direction
+		direction; /* the same, if it may be 0 and is within the threshold both ways */
+};
+
+/* Of a time that changed by `percent`. */
+struct change_judgement judge_change(struct range percent, double threshold_percent,
+				     bool is_complete);
+
+/* By how many percent a time can have changed, from the best case to the worst. */
+struct range range_of_change(struct range base, struct range fresh);
