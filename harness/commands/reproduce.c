@@ -5,7 +5,7 @@
 #include "envcheck/check/table.h"
 #include "harness/commands/command.h"
 #include "harness/measure/points.h"
-#include "harness/plan/from_file.h"
+#include "harness/plan/plan.h"
 #include "results/analysis/reproduce/agreement.h"
 #include "results/formats/input/input.h"
 #include "results/formats/input/one_series.h"

@@ -3,7 +3,7 @@
 #include "harness/converge/groups.h"
 #include "harness/measure/passes.h"
 #include "harness/measure/points.h"
-#include "harness/plan/from_file.h"
+#include "harness/plan/plan.h"
 #include "harness/plan/sweep.h"
 
 #define DEFAULT_PROCESSES "2,4,8,16,32"

@@ -4,7 +4,7 @@
 
 #include "harness/converge/groups.h"
 #include "harness/measure/ring_setup.h"
-#include "harness/plan/estimate.h"
+#include "harness/plan/plan.h"
 #include "lat/methods/method.h"
 
 /* lat_ctx takes one overhead for a command, over as many links as its largest ring has. */

@@ -1,9 +1,30 @@
-/* The plan: what this host is to measure. */
+/* The plan: what this host is to measure. plan.c adds points, and review.c looks at the whole. */
 #pragma once
 
+#include "harness/converge/rule.h"
 #include "harness/invocation/machine.h"
-#include "harness/plan/planned_point.h"
+#include "harness/plan/settings.h"
 #include "results/model/document.h"
+
+struct planned_point {
+	struct settings settings;
+	LIST_OF(int) cpus; /* members take these in turn; none if they are unpinned */
+};
+
+/* CPU_NONE if it is unpinned. */
+static inline int planned_point_cpu(const struct planned_point *planned, size_t task)
+{
+	return planned->cpus.count ? planned->cpus.items[task % planned->cpus.count] : CPU_NONE;
+}
+
+static inline struct cpuset planned_point_cpus(const struct planned_point *planned)
+{
+	struct cpuset cpus = { 0 };
+
+	for (size_t i = 0; i < planned->cpus.count; i++)
+		cpuset_add(&cpus, planned->cpus.items[i]);
+	return cpus;
+}
 
 /* Start from { machine, doc }. Each point has its record at the same index of doc->points. */
 struct plan {
@@ -63,3 +84,17 @@ void plan_add_findings(struct plan *plan);
 
 /* For --dry-run: lists each member's CPU and nodes. */
 void plan_list_members(struct plan *plan);
+
+/*
+ * As plan_add(), but a value that is not known gives a skipped point with the reason, and the
+ * placement "balanced" gives each ring a CPU of its own. Fails past a limit.
+ */
+int plan_add_from_file(struct plan *plan, const struct config *config, struct error *err);
+
+/* Each configuration of the baseline once, though several hosts have it. */
+int plan_baseline(struct plan *plan, const struct document *baseline, struct error *err);
+
+double estimate_plan_ns(const struct plan *plan, const struct rule *rule);
+
+/* Says on standard error if it is long, and no option limits it. */
+void estimate_warn_of_length(const struct plan *plan, const struct rule *rule);

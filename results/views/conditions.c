@@ -2,7 +2,7 @@
 
 #include "common/text.h"
 #include "results/views/names.h"
-#include "results/views/points/point_text.h"
+#include "results/views/points/points.h"
 
 #define MOST_HOSTS 4U
 

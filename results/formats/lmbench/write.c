@@ -8,7 +8,7 @@
 #include "results/formats/format.h"
 #include "results/report/printable.h"
 #include "results/views/names.h"
-#include "results/views/points/point_text.h"
+#include "results/views/points/points.h"
 
 #define ROW_AXES (AXIS_BIT(AXIS_PROCESSES) | AXIS_BIT(AXIS_SIZE))
 #define WAKE_UP "a hop between CPUs is a wake-up, not a switch"

@@ -1,7 +1,389 @@
 #include "results/formats/svg/drawing.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "common/units.h"
+#include "results/formats/svg/pen.h"
+
+#define MOST_DOTS_ON_A_LINE 64U
+#define RULE_LABEL_ROWS 4U
+
+struct canvas {
+	FILE *out;
+	struct scale x, y;
+	bool thumbnail;
+	double left, right, top, bottom; /* the plot's edges */
+};
+
+static double x_of(const struct canvas *canvas, double value)
+{
+	return canvas->left + scale_place(&canvas->x, value) * (canvas->right - canvas->left);
+}
+
+static double y_of(const struct canvas *canvas, double value)
+{
+	return canvas->bottom - scale_place(&canvas->y, value) * (canvas->bottom - canvas->top);
+}
+
+static bool is_inside(const struct canvas *canvas, double x, double y)
+{
+	return x >= canvas->left - 1 && x <= canvas->right + 1 && y >= canvas->top - 1 &&
+	       y <= canvas->bottom + 1;
+}
+
+static void put_axes(const struct canvas *canvas, const struct chart *chart)
+{
+	for (size_t i = 0; i < canvas->y.tick_count; i++) {
+		const double tick = canvas->y.ticks[i];
+		const double y = y_of(canvas, tick);
+
+		pen_line(canvas->out, tick == 0 ? "axis" : "grid", canvas->left, y, canvas->right,
+			 y);
+		pen_text(canvas->out, "end", canvas->left - 8, y + 4,
+			 scale_label(&canvas->y, tick).text);
+	}
+	pen_ticks(canvas->out, &canvas->x, canvas->left, canvas->right, canvas->bottom);
+	if (canvas->thumbnail)
+		return;
+	pen_axis_title(canvas->out, (canvas->left + canvas->right) / 2, canvas->bottom + 35,
+		       chart->x.title, &canvas->x);
+	fputs("<g transform=\"rotate(-90)\">", canvas->out);
+	pen_axis_title(canvas->out, -(canvas->top + canvas->bottom) / 2, 12, chart->y.title,
+		       &canvas->y);
+	fputs("</g>", canvas->out);
+}
+
+/* False if it is off the chart. Labels take turns in a few rows, so that they do not collide. */
+static bool put_rule(const struct canvas *canvas, const struct chart_rule *rule, size_t index)
+{
+	const double x = rule->on_x ? x_of(canvas, rule->at) : canvas->right;
+	const double y = rule->on_x ? canvas->top : y_of(canvas, rule->at);
+	const bool fits_left = x - 4 - pen_text_width(rule->label) >= canvas->left;
+
+	if (!is_inside(canvas, x, y) ||
+	    (rule->on_x && (rule->at < canvas->x.least || rule->at > canvas->x.most)))
+		return false;
+	pen_line(canvas->out, "rule", rule->on_x ? x : canvas->left,
+		 rule->on_x ? canvas->bottom : y, x, y);
+	if (*rule->label && !canvas->thumbnail)
+		pen_text(canvas->out, fits_left ? "end" : "start", fits_left ? x - 4 : x + 4,
+			 rule->on_x ? y + 13.0 * (double)(1 + index % RULE_LABEL_ROWS) : y - 4,
+			 rule->label);
+	return true;
+}
+
+/* One path for all the marked, or all the plain, dots: a series may have tens of thousands. */
+static void put_cloud(const struct canvas *canvas, const struct chart_series *series, bool marked)
+{
+	fprintf(canvas->out, "<path class=\"%s\" d=\"", marked ? "crosses" : "cloud");
+	for (size_t i = 0; i < series->dots.count; i++) {
+		const struct chart_dot *dot = &series->dots.items[i];
+		const double x = x_of(canvas, dot->x);
+		const double y = y_of(canvas, dot->y);
+
+		if (dot->marked == marked && is_inside(canvas, x, y))
+			fprintf(canvas->out, "M%.1f %.1f%s", x, y,
+				marked ? "m-2-2l4 4m0-4l-4 4" : "h0");
+	}
+	fputs("\"/>", canvas->out);
+}
+
+static void put_stems(const struct canvas *canvas, const struct chart_series *series)
+{
+	fputs("<path class=\"whisker\" d=\"", canvas->out);
+	for (size_t i = 0; i < series->dots.count; i++) {
+		const double x = x_of(canvas, series->dots.items[i].x);
+		const double y = y_of(canvas, series->dots.items[i].y);
+
+		if (is_inside(canvas, x, y))
+			fprintf(canvas->out, "M%.1f %.1fV%.1f", x, y, canvas->bottom);
+	}
+	fputs("\"/>", canvas->out);
+}
+
+/* The line through the dots; or its `leaps` from one quantity to another, which are no slope. */
+static void put_line(const struct canvas *canvas, const struct chart_series *series, bool leaps)
+{
+	const struct chart_dot *last = NULL;
+
+	fprintf(canvas->out, "<path class=\"%s\" d=\"", leaps ? "leap" : "line");
+	for (size_t i = 0; i < series->dots.count; i++) {
+		const struct chart_dot *dot = &series->dots.items[i];
+		const double x = x_of(canvas, dot->x);
+		const double y = y_of(canvas, dot->y);
+
+		if (!is_inside(canvas, x, y))
+			continue;
+		fprintf(canvas->out, "%c%.1f %.1f",
+			last && (last->is_hop != dot->is_hop) == leaps ? 'L' : 'M', x, y);
+		last = dot;
+	}
+	fputs("\"/>", canvas->out);
+}
+
+static void put_dot(const struct canvas *canvas, const struct chart_series *series, size_t index,
+		    const struct chart_dot *dot)
+{
+	const double x = x_of(canvas, dot->x);
+	const double y = y_of(canvas, dot->y);
+
+	if (!is_inside(canvas, x, y))
+		return;
+	if (!isnan(dot->low) && !isnan(dot->high))
+		fprintf(canvas->out,
+			"<path class=\"whisker\" d=\"M%.1f %.1fh8m-4 0V%.1fm-4 0h8\"/>", x - 4,
+			fmin(y_of(canvas, dot->low), canvas->bottom),
+			fmax(y_of(canvas, dot->high), canvas->top));
+	if (series->dots.count > MOST_DOTS_ON_A_LINE && !dot->marked && !dot->contended &&
+	    !dot->is_hop)
+		return;
+
+	SCOPED_FREE char *tip = alloc_printf("%s%s%s: %s", series->name, *series->name ? ", " : "",
+					     scale_label(&canvas->x, dot->x).text,
+					     scale_label(&canvas->y, dot->y).text);
+
+	pen_dot(canvas->out, index, x, y, dot, tip);
+}
+
+static void put_series(const struct canvas *canvas, const struct chart_series *series, size_t index)
+{
+	pen_open_series(canvas->out, index);
+	if (series->style == SERIES_STEMS)
+		put_stems(canvas, series);
+	if (series->style == SERIES_LINE) {
+		put_line(canvas, series, false);
+		put_line(canvas, series, true);
+		for (size_t i = 0; i < series->dots.count; i++)
+			put_dot(canvas, series, index, &series->dots.items[i]);
+	} else {
+		put_cloud(canvas, series, true);
+		put_cloud(canvas, series, false);
+	}
+	fputs("</g>", canvas->out);
+}
+
+static struct drawing drawing_of_lines(const struct chart *chart, const struct panels *panels,
+				       bool thumbnail)
+{
+	const double width = thumbnail ? 250 : 520;
+	size_t rules = 0;
+	struct pen pen;
+
+	pen_open(&pen);
+
+	const struct canvas canvas = { pen.out,
+				       panels->x,
+				       panels->y,
+				       thumbnail,
+				       .left = thumbnail ? 52 : 70,
+				       .right = width - 24,
+				       .top = 16,
+				       .bottom = thumbnail ? 112 : 270 };
+
+	put_axes(&canvas, chart);
+	for (size_t i = 0; i < chart->series.count; i++)
+		put_series(&canvas, &chart->series.items[i], i);
+	for (size_t i = 0; i < chart->rules.count; i++)
+		rules += put_rule(&canvas, &chart->rules.items[i], rules);
+	return pen_close(&pen, width,
+			 thumbnail ? canvas.bottom + 22
+				   : legend_put(pen.out, chart, rules, canvas.bottom + 42, width));
+}
+
+#define PLOT_WIDTH 400.0
+#define WIDEST_NAME 330.0
+#define ROW_PADDING 6.0
+#define ROW_GAP 14.0
+#define ROWS_TOP 4.0
+
+struct frame {
+	FILE *out;
+	const struct scale *scale;
+	double left, right; /* the plot's edges */
+};
+
+static double row_x(const struct frame *frame, double value)
+{
+	return frame->left + fmin(fmax(scale_place(frame->scale, value), 0), 1) * PLOT_WIDTH;
+}
+
+/* Gives the row's bottom. */
+static double put_row(const struct frame *frame, const struct chart_row *row, double top)
+{
+	const struct chart_dot *dot = &row->dot;
+	const double bottom = pen_paragraph(frame->out, "end name", frame->left - ROW_GAP,
+					    top + ROW_PADDING / 2, WIDEST_NAME, row->name);
+	const double y = top + (ROW_PADDING + PEN_LINE_HEIGHT) / 2;
+
+	pen_line(frame->out, "grid", frame->left, y, frame->right, y);
+	pen_text(frame->out, "name", frame->right + ROW_GAP + 4, y + 4, row->figure);
+	pen_open_series(frame->out, 0);
+	if (!isnan(dot->low) && !isnan(dot->high))
+		fprintf(frame->out, "<path class=\"whisker\" d=\"M%.1f %.1fv10m0-5H%.1fm0-5v10\"/>",
+			row_x(frame, dot->low), y - 5, row_x(frame, dot->high));
+	pen_dot(frame->out, 0, row_x(frame, dot->y), y, dot, row->figure);
+	fputs("</g>", frame->out);
+	return fmax(bottom, top + PEN_LINE_HEIGHT) + ROW_PADDING / 2;
+}
+
+static void put_grid(const struct frame *frame, const struct chart *chart, double bottom)
+{
+	for (size_t i = 0; i < frame->scale->tick_count; i++) {
+		const double x = row_x(frame, frame->scale->ticks[i]);
+
+		pen_line(frame->out, frame->scale->ticks[i] == 0 ? "axis" : "grid", x, ROWS_TOP, x,
+			 bottom);
+	}
+	for (size_t i = 0; i < chart->rules.count; i++) {
+		const double x = row_x(frame, chart->rules.items[i].at);
+
+		pen_line(frame->out, "rule", x, ROWS_TOP, x, bottom);
+	}
+	pen_line(frame->out, "axis", frame->left, bottom, frame->right, bottom);
+	pen_ticks(frame->out, frame->scale, frame->left, frame->right, bottom);
+	pen_axis_title(frame->out, frame->left + PLOT_WIDTH / 2, bottom + 35, chart->y.title,
+		       frame->scale);
+}
+
+static struct drawing drawing_of_rows(const struct chart *chart, const struct panels *panels)
+{
+	double names = ROW_GAP, figures = ROW_GAP, bottom = ROWS_TOP;
+	struct pen pen, rows;
+
+	for (size_t i = 0; i < chart->rows.count; i++) {
+		names = fmax(names, fmin(pen_text_width(chart->rows.items[i].name), WIDEST_NAME));
+		figures = fmax(figures, pen_text_width(chart->rows.items[i].figure));
+	}
+
+	/* The rows decide the height of the grid, but lie on top of it. */
+	pen_open(&rows);
+
+	struct frame frame = { rows.out, &panels->y, names + ROW_GAP + 8,
+			       names + ROW_GAP + 8 + PLOT_WIDTH };
+	const double width = frame.right + 2 * ROW_GAP + figures;
+
+	for (size_t i = 0; i < chart->rows.count; i++)
+		bottom = put_row(&frame, &chart->rows.items[i], bottom);
+
+	const struct drawing above = pen_close(&rows, width, bottom);
+
+	pen_open(&pen);
+	frame.out = pen.out;
+	put_grid(&frame, chart, bottom);
+	fputs(above.elements, pen.out);
+	free(above.elements);
+	return pen_close(&pen, width,
+			 legend_put(pen.out, chart, chart->rules.count, bottom + 42, width));
+}
+
+#define LEVELS 9U
+#define MARGIN 34U
+#define MOST_WIDTH 960U
+#define WIDEST_CELL 56U
+#define CELL_WITH_FIGURE 38U
+#define LABEL_WIDTH 24U
+#define LEGEND_WIDTH 520U
+
+/* The same in both themes, pale to hot, and light enough throughout for dark figures. */
+static void put_colour(FILE *out, unsigned level)
+{
+	fprintf(out, "hsl(%u,85%%,%u%%)", 52 - 11 * level / 2, 86 - 3 * level);
+}
+
+static void put_cell(FILE *out, const struct heat_grid *grid, size_t row, size_t column,
+		     size_t width, size_t height)
+{
+	const struct heat_cell *cell = heat_grid_at(grid, row, column);
+	const size_t gap = width > 8;
+	const size_t x = MARGIN + column * width;
+	const size_t y = MARGIN + row * height;
+
+	if (!cell)
+		return;
+	fprintf(out, "<rect x=\"%zu\" y=\"%zu\" width=\"%zu\" height=\"%zu\" fill=\"", x, y,
+		width - gap, height - gap);
+	put_colour(out, heat_grid_level(grid, cell->ns, LEVELS));
+	fprintf(out, "\"><title>%" PRId64 " and %" PRId64 ": %s%s</title></rect>",
+		grid->map->ids.items[row], grid->map->ids.items[column], units_time(cell->ns).text,
+		cell->unstable	  ? ", unstable"
+		: cell->contended ? ", contended"
+				  : "");
+	if (width < CELL_WITH_FIGURE && !*heat_cell_mark(cell))
+		return;
+	fprintf(out, "<text class=\"mid cell\" x=\"%zu\" y=\"%zu\">", x + width / 2,
+		y + height / 2 + 4);
+	if (width >= CELL_WITH_FIGURE)
+		fprintf(out, "%.*f", cell->ns < 99995 ? 2 : 0, cell->ns / (double)NS_PER_US);
+	fprintf(out, "%s</text>", heat_cell_mark(cell));
+}
+
+static void put_ids(FILE *out, const struct heat_grid *grid, size_t width, size_t height)
+{
+	for (size_t i = 0; i < grid->side; i += (LABEL_WIDTH + width - 1) / width) {
+		const int64_t id = grid->map->ids.items[i];
+
+		fprintf(out, "<text class=\"mid\" x=\"%zu\" y=\"%u\">%" PRId64 "</text>",
+			MARGIN + i * width + width / 2, MARGIN - 7, id);
+		fprintf(out, "<text class=\"end\" x=\"%u\" y=\"%zu\">%" PRId64 "</text>",
+			MARGIN - 7, MARGIN + i * height + height / 2 + 4, id);
+	}
+}
+
+/* Gives its bottom. */
+static double put_legend(FILE *out, const struct heat_grid *grid, double top, double width)
+{
+	struct legend legend = { out, width, 0, top };
+	bool unstable = false, contended = false;
+
+	fputs("<g class=\"key\">", out);
+	legend_add(&legend, 0, "Rows and columns are CPUs. Times are in µs; a colour starts at");
+	legend = (struct legend){ out, width, 0, legend_bottom(&legend) };
+	for (unsigned level = 0; level < LEVELS; level++) {
+		SCOPED_FREE char *from = alloc_printf(
+			"%.2f", heat_grid_level_ns(grid, level, LEVELS) / (double)NS_PER_US);
+		const struct legend_place at = legend_add(&legend, 12, from);
+
+		fprintf(out, "<rect x=\"%.1f\" y=\"%.1f\" width=\"12\" height=\"12\" fill=\"",
+			at.x - 6, at.y - 6);
+		put_colour(out, level);
+		fputs("\"/>", out);
+	}
+	for (size_t i = 0; i < grid->map->cells.count; i++) {
+		unstable |= grid->map->cells.items[i].unstable;
+		contended |= grid->map->cells.items[i].contended;
+	}
+	if (unstable)
+		legend_add_letter(&legend, "?", "unstable");
+	if (contended)
+		legend_add_letter(&legend, "c", LEGEND_CONTENDED);
+	fputs("</g>", out);
+	return legend_bottom(&legend);
+}
+
+static struct drawing drawing_of_heat_map(const struct heat_map *map)
+{
+	SCOPED(heat_grid_free) struct heat_grid grid = heat_grid_of(map);
+	const size_t width = MAX(MIN(MOST_WIDTH / MAX(grid.side, 1), WIDEST_CELL), 2);
+	const size_t height = MIN(width, 30);
+	const double right =
+		(double)MAX(MARGIN + grid.side * width + LABEL_WIDTH / 2, LEGEND_WIDTH);
+	struct pen pen;
+
+	pen_open(&pen);
+	put_ids(pen.out, &grid, width, height);
+	for (size_t row = 0; row < grid.side; row++) {
+		for (size_t column = 0; column < grid.side; column++)
+			put_cell(pen.out, &grid, row, column, width, height);
+		fputc('\n', pen.out);
+	}
+
+	const double bottom =
+		put_legend(pen.out, &grid, (double)(MARGIN + grid.side * height + 8), right);
+
+	return pen_close(&pen, right, bottom);
+}
 
 static const char style[] =
 	"svg text{font-size:11px;fill:var(--faint)}\n"

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "results/formats/svg/panels.h"
+#include "results/formats/svg/scale.h"
 
 #define DRAWING_COLOURS 8U
 
@@ -13,13 +13,7 @@ struct drawing {
 	double width, height;
 };
 
-/* A thumbnail has no legend, axis titles or labels of rules. */
-struct drawing drawing_of_lines(const struct chart *chart, const struct panels *panels,
-				bool thumbnail);
-struct drawing drawing_of_rows(const struct chart *chart, const struct panels *panels);
-struct drawing drawing_of_heat_map(const struct heat_map *map);
-
-/* Any of them, for the block at `index`. Draw a report's blocks in order, with one `panels`. */
+/* The chart or heat map at `index`. Draw a report's blocks in order, with one `panels`. */
 struct drawing drawing_of_block(const struct report *report, size_t index, struct panels *panels,
 				bool may_be_small);
 

@@ -1,7 +1,8 @@
-/* The marks that every drawing is made of. Text is printable already, and is escaped here. */
+/* The marks that every drawing is made of, and its legend. Text is escaped here. */
 #pragma once
 
 #include "results/formats/svg/drawing.h"
+#include "results/formats/svg/pen.h"
 
 #define PEN_LINE_HEIGHT 16.0
 
@@ -39,3 +40,23 @@ void pen_axis_title(FILE *out, double x, double y, const char *title, const stru
 
 /* Labels the ticks of a horizontal scale, as far as there is room. */
 void pen_ticks(FILE *out, const struct scale *scale, double left, double right, double y);
+
+struct legend {
+	FILE *out;
+	double width;
+	double x, top; /* of the next entry */
+};
+
+/* Writes `text`, and gives the middle of the room that it leaves before it, for a symbol. */
+struct legend_place {
+	double x, y;
+} legend_add(struct legend *legend, double symbol_width, const char *text);
+
+/* An entry for a letter that stands beside figures. */
+void legend_add_letter(struct legend *legend, const char *letter, const char *meaning);
+double legend_bottom(const struct legend *legend);
+
+/* The chart's series, and what its marks mean. Gives the bottom. */
+double legend_put(FILE *out, const struct chart *chart, bool has_rules, double top, double width);
+
+#define LEGEND_CONTENDED "contended: the core was not at full speed"

@@ -1,8 +1,11 @@
-/* An axis of a chart: where a value falls on it, and where its ticks go. */
+/* The axes of charts: where a value falls, and where the ticks go. Neighbouring charts share them.
+ */
 #pragma once
 
 #include "common/units.h"
+#include "results/formats/svg/scale.h"
 #include "results/report/chart.h"
+#include "results/report/report.h"
 
 #define SCALE_MOST_TICKS 16U
 
@@ -28,3 +31,12 @@ double scale_place(const struct scale *scale, double value);
 
 /* A value as the axis writes it. */
 struct quantity scale_label(const struct scale *scale, double value);
+
+/* Start from { 0 }. Each scale holds for the blocks before its end. */
+struct panels {
+	struct scale x, y;
+	size_t x_end, y_end;
+};
+
+/* Makes the scales those of the chart at `index`, which must not go backwards. */
+void panels_advance(struct panels *panels, const struct report *report, size_t index);

@@ -6,7 +6,7 @@
 #include "common/units.h"
 #include "results/model/host.h"
 #include "results/views/names.h"
-#include "results/views/points/point_text.h"
+#include "results/views/points/points.h"
 
 /* More entries than this are a line each. */
 #define MOST_IN_FULL 4U

@@ -6,8 +6,7 @@
 #include "results/model/host.h"
 #include "results/views/compare/published.h"
 #include "results/views/names.h"
-#include "results/views/points/point_text.h"
-#include "results/views/points/reasons.h"
+#include "results/views/points/points.h"
 #include "results/views/view.h"
 
 /* Our figures are lat_ctx's, whose rows show these two. */

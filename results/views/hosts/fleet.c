@@ -5,7 +5,7 @@
 #include "common/text.h"
 #include "results/analysis/analysis.h"
 #include "results/views/names.h"
-#include "results/views/points/point_text.h"
+#include "results/views/points/points.h"
 
 #define MOST_COLUMNS 7U /* of configurations; with more, the hosts are the columns */
 #define SPARSEST 6U	/* cells for each point */

@@ -7,8 +7,7 @@
 #include "common/units.h"
 #include "results/analysis/analysis.h"
 #include "results/views/names.h"
-#include "results/views/points/point_text.h"
-#include "results/views/points/reasons.h"
+#include "results/views/points/points.h"
 #include "results/views/view.h"
 
 static bool is_drawable(const struct point *point)

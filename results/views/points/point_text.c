@@ -1,4 +1,4 @@
-#include "results/views/points/point_text.h"
+#include "results/views/points/points.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,14 +1,10 @@
 /* The points of a sweep. Matrix cells have a report of their own, but share the metrics and cases.
  */
+#include "results/views/points/points.h"
 #include "common/text.h"
 #include "common/units.h"
 #include "results/views/hosts/fleet.h"
 #include "results/views/names.h"
-#include "results/views/points/modes.h"
-#include "results/views/points/point_text.h"
-#include "results/views/points/reasons.h"
-#include "results/views/points/sweep.h"
-#include "results/views/points/versus.h"
 #include "results/views/series_text.h"
 #include "results/views/view.h"
 

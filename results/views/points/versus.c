@@ -1,4 +1,4 @@
-#include "results/views/points/versus.h"
+#include "results/views/points/points.h"
 
 #include <stdlib.h>
 

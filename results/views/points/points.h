@@ -1,8 +1,11 @@
-/* What the views of sweeps, plans, matrices and fleets all say about points. */
+/* The parts of the views of points, and what other views say of points in the same words. */
 #pragma once
 
 #include "results/analysis/selection.h"
+#include "results/report/metrics.h"
+#include "results/report/report.h"
 #include "results/views/series_text.h"
+#include "results/views/view.h"
 
 #define POINT_WAKE_UP_NOTE "Between CPUs a hop is a wake-up from idle, not a switch."
 
@@ -41,3 +44,28 @@ struct status_count point_count_statuses(const struct selection *selection, cons
 
 /* Says so if a hop took clearly more than one switch. */
 void point_note_extra_switches(struct report *report, const struct selection *selection);
+
+/* One host's points, a row each. */
+void sweep_table(struct report *report, const struct document *doc,
+		 const struct selection *selection);
+
+/* One host's points as a grid. Adds nothing, and gives false, unless just two dimensions vary. */
+bool sweep_grid(struct report *report, const struct document *doc,
+		const struct selection *selection);
+
+/* Cost against count and against size, and the placements side by side; all hosts together. */
+void sweep_charts(struct report *report, const struct document *doc,
+		  const struct selection *selection);
+
+/* The modes of unpinned rings; an item for each cause, naming its points; and the contended. */
+void reasons_list(struct report *report, const struct document *doc,
+		  const struct selection *selection);
+
+void modes_metrics(struct metrics *metrics, const struct point *point);
+
+/* "The figure is for members on one CPU (70% of the runs)...", or NULL. The caller frees it. */
+char *modes_sentence(const struct point *point);
+
+void versus_report(const struct document *doc, struct report *report);
+void versus_metrics(const struct document *doc, struct metrics *metrics);
+void versus_cases(const struct document *doc, struct cases *cases);

@@ -1,0 +1,460 @@
+/* The points of one host: a row for each, or a grid if two dimensions vary. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "common/text.h"
+#include "common/units.h"
+#include "results/analysis/analysis.h"
+#include "results/views/names.h"
+#include "results/views/points/points.h"
+#include "results/views/series_text.h"
+
+static bool size_cost_any(const struct document *doc, const struct selection *selection)
+{
+	for (size_t i = 0; i < selection->points.count; i++)
+		if (size_cost_of(doc, selection->points.items[i]))
+			return true;
+	return false;
+}
+
+static void size_cost_cell(struct table *table, const struct document *doc,
+			   const struct point *point)
+{
+	const struct size_cost *cost = size_cost_of(doc, point);
+
+	if (cost)
+		table_cell(table, cost->in_doubt ? TONE_WARN : TONE_PLAIN, "%s%+.2f",
+			   cost->in_doubt ? "? " : "",
+			   fabs(cost->rise_ns) < 5 ? 0 : cost->rise_ns / (double)NS_PER_US);
+	else
+		table_text(table, TONE_PLAIN, NULL);
+}
+
+static void size_cost_explain(struct report *report, const struct document *doc,
+			      const struct selection *selection)
+{
+	bool doubt = false;
+
+	for (size_t i = 0; i < selection->points.count; i++) {
+		const struct size_cost *cost = size_cost_of(doc, selection->points.items[i]);
+
+		doubt |= cost && cost->in_doubt;
+	}
+	if (report->is_verbose)
+		report_note(
+			report, TONE_FAINT,
+			"The extra cost over size 0 is the time to refill the caches and the TLB.");
+	if (doubt)
+		report_note(
+			report, TONE_FAINT,
+			"?: this size or size 0 is unstable, contended or too small to measure.");
+}
+
+static void size_cost_explain_caches(struct report *report, const struct host *host)
+{
+	SCOPED(text_free) struct text sizes = { 0 };
+
+	for (size_t i = 0; i < host->caches.count; i++) {
+		const struct host_cache *cache = &host->caches.items[i];
+
+		if (cache->size_bytes > 0)
+			text_add_item(&sizes, ", ", "L%" PRId64 " %s", cache->level,
+				      units_memory((double)cache->size_bytes).text);
+	}
+	if (sizes.length)
+		report_note(report, TONE_FAINT,
+			    "A cache is exceeded when processes × size is larger than it: %s.",
+			    text_string(&sizes));
+}
+
+/* What the table needs to know of all its points before it can write the first. */
+struct outline {
+	axis_set dimensions;
+	const struct document *doc;
+	bool has_rise;
+	char *cpus, *nodes; /* of the first point that has them */
+	bool cpus_vary, nodes_vary;
+	bool switches, wake_ups, unresolved; /* the kinds of headline */
+	bool hops, runs, caches;
+	double most_ns;
+};
+
+static void outline_place(char *place, char **first, bool *varies)
+{
+	if (!*first && *place) {
+		*first = place;
+		return;
+	}
+	*varies |= *place && !text_equal(place, *first);
+	free(place);
+}
+
+static void outline_point(struct outline *outline, const struct point *point)
+{
+	if (!point_is_measured(point))
+		return;
+	outline_place(point_cpus_text(point), &outline->cpus, &outline->cpus_vary);
+	outline_place(point_nodes_text(point), &outline->nodes, &outline->nodes_vary);
+	outline->wake_ups |= point_is_wake_up(point);
+	outline->unresolved |= !point_is_wake_up(point) && point_headline_is_hop(point);
+	outline->switches |= !point_is_wake_up(point) && !point_headline_is_hop(point);
+	outline->hops |= !isnan(point->hop_ns.median) && !point_headline_is_hop(point);
+	outline->runs |= point->runs.count > (point->status == FIGURE_IMPORTED);
+	outline->caches |= size_cost_cache_passed(outline->doc, point) > 0;
+	outline->most_ns = fmax(outline->most_ns, point_headline(point)->median);
+}
+
+static struct outline outline_of(const struct document *doc, const struct selection *selection)
+{
+	struct outline outline = { selection_dimensions(selection), doc,
+				   size_cost_any(doc, selection) };
+
+	for (size_t i = 0; i < selection->points.count; i++)
+		outline_point(&outline, selection->points.items[i]);
+	if (!outline.dimensions)
+		outline.dimensions = AXIS_BIT(AXIS_PROCESSES);
+	outline.cpus_vary |= outline.cpus && outline.dimensions & AXIS_BIT(AXIS_PLACEMENT);
+	outline.nodes_vary |= outline.nodes && outline.dimensions & AXIS_BIT(AXIS_MEM);
+	outline.caches &=
+		(outline.dimensions & (AXIS_BIT(AXIS_SIZE) | AXIS_BIT(AXIS_PROCESSES))) != 0;
+	return outline;
+}
+
+static bool is_mixed(const struct outline *outline)
+{
+	return outline->switches + outline->wake_ups + outline->unresolved > 1;
+}
+
+static bool shows_rise(const struct outline *outline)
+{
+	return outline->dimensions & AXIS_BIT(AXIS_SIZE) && outline->has_rise;
+}
+
+static void add_columns(struct table *table, const struct outline *outline)
+{
+	static const struct column_spec places[] = {
+		{ "CPUs", COLUMN_TEXT, 2, .optional = true },
+		{ "nodes", COLUMN_TEXT, 2, .optional = true },
+		{ 0 },
+	};
+	static const struct column_spec figures[] = {
+		{ "95% CI", COLUMN_NUMBER, 1, .optional = true },
+		{ "cycles", COLUMN_NUMBER, 2, .optional = true, .verbose = true },
+		{ "vs size 0", COLUMN_NUMBER, .optional = true },
+		{ "exceeds", COLUMN_TEXT, .optional = true },
+		{ "CV", COLUMN_NUMBER, 1, .optional = true },
+		{ "CV all", COLUMN_NUMBER, 6, "all", .optional = true, .verbose = true },
+		{ "switch", COLUMN_NUMBER, .optional = true },
+		{ "hop", COLUMN_NUMBER, 3, .optional = true, .verbose = true },
+		{ "overhead", COLUMN_NUMBER, 7, "ovr", .optional = true, .verbose = true },
+		{ 0 },
+	};
+	static const struct column_spec verdict[] = {
+		{ "kept", COLUMN_NUMBER, 4, .optional = true, .verbose = true },
+		{ "disturbed", COLUMN_NUMBER, 4, "dist", .optional = true, .verbose = true },
+		{ "status", COLUMN_TEXT },
+		{ "", COLUMN_BAR, 8 },
+		{ 0 },
+	};
+	const bool all_hops = !outline->switches && (outline->wake_ups || outline->unresolved);
+	const char *headline = is_mixed(outline) ? "cost" : all_hops ? "hop" : "switch";
+
+	point_axis_columns(table, outline->dimensions);
+	table_columns(table, places);
+	table_column(table, COLUMN_NUMBER, "%s µs", headline)->brief = headline;
+	table_columns(table, figures);
+	for (const struct run_quantity *quantity = run_quantities; quantity->key; quantity++) {
+		const struct column_spec column[] = {
+			{ quantity->heading, COLUMN_NUMBER, 5, .optional = true, .verbose = true },
+			{ 0 },
+		};
+
+		table_columns(table, column);
+	}
+	table_columns(table, verdict);
+}
+
+static void add_figures(struct table *table, const struct outline *outline,
+			const struct point *point)
+{
+	const int64_t passed = outline->caches ? size_cost_cache_passed(outline->doc, point) : 0;
+	const size_t kept = series_kept_runs(&point->series);
+	const bool is_switch = !point_is_wake_up(point);
+
+	if (is_mixed(outline))
+		point_marked_cell(table, point, TONE_PLAIN);
+	else
+		point_us_cell(table, series_figure_tone(&point->series),
+			      point_headline(point)->median);
+	point_range_cell(table, TONE_PLAIN, point_headline(point)->ci_low,
+			 point_headline(point)->ci_high);
+	table_number(table, TONE_PLAIN,
+		     point_headline_is_hop(point) ? NAN : point->switch_cycles.median, 0, "");
+	if (shows_rise(outline))
+		size_cost_cell(table, outline->doc, point);
+	else
+		table_text(table, TONE_PLAIN, NULL);
+	table_cell(table, TONE_PLAIN, passed ? "L%" PRId64 : "%.0" PRId64, passed);
+	table_number(table, TONE_PLAIN, point->cv_percent, 1, "%");
+	table_number(table, TONE_PLAIN, point->cv_all_runs_percent, 1, "%");
+	point_us_cell(table, point->below_resolution ? TONE_FAINT : TONE_PLAIN,
+		      outline->unresolved && is_switch ? point->switch_ns.median : NAN);
+	point_us_cell(table, TONE_PLAIN, outline->hops ? point->hop_ns.median : NAN);
+	point_us_cell(table, TONE_PLAIN, point->overhead_ns.median);
+	for (const struct run_quantity *quantity = run_quantities; quantity->key; quantity++)
+		if (quantity->heading)
+			table_number(table, TONE_PLAIN,
+				     series_quantity(&point->series, quantity) / quantity->unit, 2,
+				     "");
+	table_number(table, TONE_PLAIN, outline->runs ? (double)kept : NAN, 0, "");
+	table_number(table, TONE_PLAIN, outline->runs ? (double)(point->runs.count - kept) : NAN, 0,
+		     "");
+}
+
+static void add_row(struct table *table, const struct outline *outline, const struct point *point)
+{
+	const size_t status_cell = table->cells.count + table->columns.count - 2;
+	const bool measured = point_is_measured(point);
+
+	point_axis_cells(table, point, outline->dimensions);
+	point_place_cell(table, outline->cpus_vary ? point_cpus_text(point) : alloc_string(""),
+			 NULL);
+	point_place_cell(table, outline->nodes_vary ? point_nodes_text(point) : alloc_string(""),
+			 NULL);
+	if (measured)
+		add_figures(table, outline, point);
+	while (table->cells.count < status_cell)
+		table_text(table, TONE_PLAIN, NULL);
+	series_status_cell(table, &point->series);
+	table_bar(table, series_figure_tone(&point->series),
+		  measured ? point_headline(point)->median / outline->most_ns : NAN);
+}
+
+static void add_footnotes(struct report *report, const struct outline *outline,
+			  const struct selection *selection)
+{
+	if (is_mixed(outline))
+		point_explain_marks(report, selection);
+	else if (outline->wake_ups)
+		report_note(report, TONE_FAINT, POINT_WAKE_UP_NOTE);
+	else if (outline->unresolved)
+		report_note(
+			report, TONE_FAINT,
+			"The switch cost is too small to measure (under 10%% of the hop time), so "
+			"the hop time is used instead.");
+	if (!report->is_verbose)
+		point_note_extra_switches(report, selection);
+	if (shows_rise(outline))
+		size_cost_explain(report, outline->doc, selection);
+	if (outline->caches && report->is_verbose)
+		size_cost_explain_caches(
+			report, &outline->doc->hosts.items[selection->points.items[0]->host]);
+}
+
+void sweep_table(struct report *report, const struct document *doc,
+		 const struct selection *selection)
+{
+	struct outline outline = outline_of(doc, selection);
+
+	point_describe_shared(report, "Times in µs", selection, outline.dimensions);
+
+	struct table *table = report_table(report, NULL);
+
+	add_columns(table, &outline);
+	for (size_t i = 0; i < selection->points.count; i++)
+		add_row(table, &outline, selection->points.items[i]);
+	if (outline.runs)
+		report_note(report, TONE_FAINT,
+			    "CI: confidence interval. CV: variation between runs.%s",
+			    report->is_verbose ? "" : " More columns: --verbose.");
+	add_footnotes(report, &outline, selection);
+	free(outline.cpus);
+	free(outline.nodes);
+}
+
+#define SPARSEST 4U /* cells for each point */
+
+struct grid {
+	enum axis down, across;
+	struct config_index rows, columns;
+	const struct point **cells; /* NULL where there is no point */
+	const struct document *doc;
+	bool has_rise;
+};
+
+typedef void cell_writer(struct table *table, const struct grid *grid, size_t row, size_t column);
+
+static const struct point **cell_at(const struct grid *grid, size_t row, size_t column)
+{
+	return &grid->cells[row * grid->columns.firsts.count + column];
+}
+
+/* Numbers are put in order; words stay as the user gave them. */
+static struct config_index index_of(const struct selection *selection, enum axis dimension)
+{
+	struct config_index index = { .axes = dimension_axes(AXIS_BIT(dimension)) };
+	SCOPED(selection_free) struct selection sorted = { 0 };
+
+	for (size_t i = 0; i < selection->points.count; i++)
+		LIST_ADD(sorted.points, selection->points.items[i]);
+	if (dimension == AXIS_PROCESSES || dimension == AXIS_SIZE)
+		selection_sort(&sorted, AXIS_BIT(dimension));
+	for (size_t i = 0; i < sorted.points.count; i++)
+		config_index_add(&index, sorted.points.items[i]);
+	return index;
+}
+
+/* Sizes run downwards, as the rise is read; otherwise the longer dimension does. */
+static void orient(struct grid *grid)
+{
+	const struct grid before = *grid;
+
+	if (grid->down == AXIS_SIZE ||
+	    (grid->across != AXIS_SIZE && grid->rows.firsts.count >= grid->columns.firsts.count))
+		return;
+	*grid = (struct grid){ before.across, before.down, before.columns, before.rows };
+}
+
+/* False if most cells would be empty, or if one would have to hold two points. */
+static bool fill(struct grid *grid, const struct selection *selection)
+{
+	const size_t columns = grid->columns.firsts.count;
+
+	if (!columns || grid->rows.firsts.count > SPARSEST * selection->points.count / columns)
+		return false;
+	grid->cells = alloc_zeroed(grid->rows.firsts.count * columns, sizeof(const struct point *));
+	for (size_t i = 0; i < selection->points.count; i++) {
+		const struct point *point = selection->points.items[i];
+		const struct point **cell = cell_at(grid, config_index_find(&grid->rows, point),
+						    config_index_find(&grid->columns, point));
+
+		if (*cell)
+			return false;
+		*cell = point;
+	}
+	return true;
+}
+
+static void write_headline(struct table *table, const struct grid *grid, size_t row, size_t column)
+{
+	point_marked_cell(table, *cell_at(grid, row, column), TONE_PLAIN);
+}
+
+static void write_rise(struct table *table, const struct grid *grid, size_t row, size_t column)
+{
+	size_cost_cell(table, grid->doc, *cell_at(grid, row, column));
+}
+
+static void write_cache(struct table *table, const struct grid *grid, size_t row, size_t column)
+{
+	const int64_t passed = size_cost_cache_passed(grid->doc, *cell_at(grid, row, column));
+
+	if (passed)
+		table_cell(table, TONE_PLAIN, "L%" PRId64, passed);
+	else
+		table_text(table, TONE_PLAIN, NULL);
+}
+
+static void add_grid(struct report *report, const struct grid *grid, cell_writer *write,
+		     size_t first_row)
+{
+	const size_t end = grid->columns.firsts.count;
+	struct table *table = report_table(report, NULL);
+
+	point_axis_columns(table, AXIS_BIT(grid->down));
+	table->key_columns = 1;
+	for (size_t column = 0; column < end; column++) {
+		SCOPED_FREE char *value =
+			dimension_value(&grid->columns.firsts.items[column], grid->across);
+
+		table_column(table, COLUMN_NUMBER, "%s%s", value,
+			     grid->across == AXIS_PROCESSES ? "p" : "");
+	}
+	for (size_t row = first_row; row < grid->rows.firsts.count; row++) {
+		point_axis_cells(table, &grid->rows.firsts.items[row], AXIS_BIT(grid->down));
+		for (size_t column = 0; column < end; column++)
+			if (*cell_at(grid, row, column))
+				write(table, grid, row, column);
+			else
+				table_text(table, TONE_PLAIN, NULL);
+	}
+}
+
+/* A grid has no room for each point's variation, so it gives the worst. */
+static void add_variation(struct report *report, const struct selection *selection)
+{
+	double worst_percent = NAN;
+	size_t runs = 0;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < selection->points.count; i++) {
+		const struct point *point = selection->points.items[i];
+
+		if (point->status == FIGURE_STABLE)
+			worst_percent = fmax(worst_percent, point->cv_percent);
+		runs += point->runs.count;
+		kept += series_kept_runs(&point->series);
+	}
+	if (!isnan(worst_percent) && (!runs || !report->is_verbose)) /* CSV has no runs */
+		report_note(report, TONE_FAINT, "Stable points have a CV of %.1f%% or less.",
+			    worst_percent);
+	else if (!isnan(worst_percent))
+		report_note(report, TONE_FAINT,
+			    "Stable points have a CV of %.1f%% or less. Of %zu runs, %zu were kept "
+			    "and %zu disturbed.",
+			    worst_percent, runs, kept, runs - kept);
+}
+
+static void add_grids(struct report *report, const struct grid *grid,
+		      const struct selection *selection)
+{
+	SCOPED_FREE char *lead = alloc_printf("%s in µs, by %s and %s", point_cost_name(selection),
+					      axis_name(grid->down), axis_name(grid->across));
+
+	point_describe_shared(report, lead, selection,
+			      AXIS_BIT(grid->down) | AXIS_BIT(grid->across));
+	add_grid(report, grid, write_headline, 0);
+	point_explain_marks(report, selection);
+	add_variation(report, selection);
+	point_note_extra_switches(report, selection);
+	if (grid->down != AXIS_SIZE)
+		return;
+	if (grid->has_rise) {
+		report_heading(report, "Extra cost compared with size 0, in µs");
+		add_grid(report, grid, write_rise, 1);
+		size_cost_explain(report, grid->doc, selection);
+	}
+
+	const struct host *host = &grid->doc->hosts.items[selection->points.items[0]->host];
+
+	if (report->is_verbose && host->caches.count) {
+		report_heading(report, "Largest cache that is exceeded");
+		add_grid(report, grid, write_cache, 0);
+		size_cost_explain_caches(report, host);
+	}
+}
+
+bool sweep_grid(struct report *report, const struct document *doc,
+		const struct selection *selection)
+{
+	const axis_set dimensions = selection_dimensions(selection);
+	struct grid grid = { axes_first(dimensions) };
+
+	if (__builtin_popcount(dimensions) != 2)
+		return false;
+	grid.across = axes_next(dimensions, grid.down);
+	grid.rows = index_of(selection, grid.down);
+	grid.columns = index_of(selection, grid.across);
+	orient(&grid);
+	grid.doc = doc;
+	grid.has_rise = size_cost_any(doc, selection);
+
+	const bool fits = fill(&grid, selection);
+
+	if (fits)
+		add_grids(report, &grid, selection);
+	config_index_free(&grid.rows);
+	config_index_free(&grid.columns);
+	free(grid.cells);
+	return fits;
+}
