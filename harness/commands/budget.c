@@ -1,5 +1,6 @@
 /* ctxbench budget: a cost at a rate, as a share of a core. */
 #include "harness/measure/budget/budget.h"
+#include "common/cli/program.h"
 #include "harness/commands/command.h"
 #include "harness/measure/ops/ops.h"
 
@@ -36,13 +37,15 @@ static int draw_up(struct job *job, const struct budget_request *request, struct
 		budget.rate_source = alloc_string(BUDGET_GIVEN);
 	if (rc == 0)
 		rc = cost_find(job, request, &budget, err);
-	if (rc < 0) {
+	if (rc < 0 && (isnan(budget.sampled_ns) || !budget.rate_source)) {
 		schema_clear(&budget_schema, &budget);
 		return rc;
 	}
+	if (rc < 0) /* the sample may be hard to repeat, so it is kept without a cost */
+		budget.reason = alloc_printf("the cost was not measured: %s", err->message);
 	budget_settle(&budget);
 	LIST_ADD(job->result.doc.budgets, budget);
-	return 0;
+	return rc == 0 && program_interrupted() ? error_set(err, -EINTR, "interrupted") : rc;
 }
 
 /* Plain arithmetic says nothing of this host, so its document names none. */

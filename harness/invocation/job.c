@@ -108,7 +108,7 @@ enum status job_close(struct job *job, int rc, const struct error *err)
 		error_print(err);
 	if (temporary_tuning_end(job->tuning, &late) < 0)
 		status = program_fail(&late);
-	if (job->surveyed && (rc == 0 || job->runs)) {
+	if (job->surveyed && (rc == 0 || job->runs || job->result.doc.budgets.count)) {
 		job->result.doc.partial = rc < 0;
 		if (!job->options.dry_run)
 			job->result.doc.elapsed_ns =

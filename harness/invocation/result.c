@@ -66,7 +66,7 @@ static bool is_empty(const struct document *doc)
 	for (size_t i = 0; i < doc->ops.count; i++)
 		if (has_figure(doc->ops.items[i].status))
 			return false;
-	return !doc->validation && !doc->traces.count;
+	return !doc->validation && !doc->traces.count && !doc->budgets.count;
 }
 
 int result_write(struct result *result, struct error *err)

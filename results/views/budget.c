@@ -196,6 +196,10 @@ static void add_cost(struct report *report, const struct budget *budget)
 	const struct figure *cost = &budget->cost_ns;
 	SCOPED(text_free) struct text text = { 0 };
 
+	if (isnan(cost->median)) {
+		report_fact(report, TONE_WARN, "missing", budget->reason);
+		return;
+	}
 	text_add(&text, "%s a %s", units_time(cost->median).text,
 		 is_of_requests(budget) ? "request" : "switch");
 	if (budget->threaded && text_equal(budget->cost_source, BUDGET_MEASURED))
@@ -268,7 +272,10 @@ static char *conclusion(const struct budget *budget)
 	if (!isnan(percent))
 		text_add(&text, "%s %s%s%% of a core",
 			 is_of_requests(budget) ? "These operations take" : "Switching takes",
-			 budget->incomplete ? "at least " : "", number_text(percent).text);
+			 budget->incomplete		     ? "at least "
+			 : budget->status == FIGURE_UNSTABLE ? "about "
+							     : "",
+			 number_text(percent).text);
 	else if (!isnan(budget->ceiling_per_second))
 		text_add(&text, "This cost alone fills a core at %s a second",
 			 number_text(budget->ceiling_per_second).text);
@@ -283,7 +290,8 @@ static char *conclusion(const struct budget *budget)
 	text_add(&text, ".");
 	service_add_total(&text, budget);
 	if (budget->status == FIGURE_UNSTABLE)
-		text_add(&text, " The measured cost was unstable.");
+		text_add(&text, " The cost was %s.",
+			 isnan(budget->cost_ns.median) ? "not measured" : "unstable");
 	else if (budget->contended)
 		text_add(&text, " The cost was measured while the core was not at full speed.");
 	if (!isnan(budget->throughput_left_per_second))

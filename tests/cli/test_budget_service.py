@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import signal
+import time
 
 import pytest
 from made_up import show
@@ -60,11 +61,11 @@ def test_children_that_come_and_go_count():
     with server("churn") as master:
         doc, found = sample("--pid", master.pid, "--cost", "1us")
     need_perf(found)
-    (parent,) = [thread for thread in found["busiest"] if thread["tid"] == master.pid]
 
-    # For each wait of the parent, a child has napped ten times.
-    waits = parent["switches_per_second"] - parent["involuntary_per_second"]
-    assert found["rate_per_second"] > 4 * waits > 0 and "threads-ended" not in findings(doc)
+    # For each wait of the parent, a child has napped ten times. So the parent is not the busiest.
+    voluntary, _, ended = (part["per_second"] for part in found["parts"])
+    assert ended > voluntary > 0 and "threads-ended" not in findings(doc)
+    assert "busiest" not in found
     assert found["rate_per_second"] == pytest.approx(sum(p["per_second"] for p in found["parts"]))
 
 
@@ -134,6 +135,78 @@ def test_a_command_does_not_outlive_us(ending):
         os.kill(ours.pid, ending)
         assert ours.wait() == -ending
         wait_for(lambda: not ours.members(), "the command to end")
+
+
+@pytest.mark.parametrize("perf", [True, False])
+def test_orphans_are_counted(perf, tmp_path):
+    os.mkfifo(tmp_path / "done")
+    script = f"(sh -c '{SERVER} churn 600; echo > done' &); cat done"
+    _, found = sample(
+        "--cost", "1us", command=("env", "-C", tmp_path, "sh", "-c", script), perf=perf
+    )
+    assert total(found) >= 450 and "incomplete" not in found
+
+
+def test_children_that_are_discarded_make_a_lower_bound():
+    _, found = sample("--cost", "1us", command=(SERVER, "discards", 600), perf=False)
+    assert found["incomplete"] and "busiest" not in found
+
+
+DAEMON = f"setsid -f sh -c '{SERVER} threads; :'"
+
+
+@pytest.mark.parametrize("interval, least_ns", [((), 1e9), (("--interval", "1500ms"), 1.5e9)])
+def test_a_command_that_daemonises_is_followed_and_then_ended(interval, least_ns):
+    doc, found = sample("--cost", "1us", *interval, command=("sh", "-c", DAEMON))
+    assert found["sampled_ns"] >= 0.99 * least_ns and total(found) > 20
+    assert "command-left-processes" in findings(doc)
+    assert stat_fields(found["busiest"][0]["pid"]) is None
+
+
+@pytest.mark.parametrize("ending", [None, signal.SIGTERM, signal.SIGKILL])
+def test_no_descendant_is_left_running(ending):
+    child = "sh -c 'echo $$; exec sleep 1000'"
+    script = f"{child} & setsid -f {child}; wait"
+    options = ("--cost", "1us", *(() if ending else ("--interval", "2s")))
+    with Background(CTXBENCH, "budget", *options, "--", "sh", "-c", script) as ours:
+        pids = [int(ours.stderr.readline()) for _ in range(2)]
+        if ending:
+            os.killpg(ours.pid, ending)
+        assert ours.wait() == -(ending or 0)
+        if ending != signal.SIGKILL:
+            assert not any(map(stat_fields, pids))
+        wait_for(lambda: not any(map(stat_fields, pids)), "the descendants to end")
+
+
+def test_the_time_under_ctrl_z_is_no_part_of_the_sample(tmp_path):
+    options = ("--cost", "1us", "-o", tmp_path / "b.json")
+    started = time.monotonic()
+    with Background(CTXBENCH, "budget", *options, "--", SERVER, "threads") as ours:
+        assert ours.stderr.readline() == "ready\n"
+        ours.suspend()
+        time.sleep(2)
+        ours.resume()
+        os.kill(ours.pid, signal.SIGINT)
+        ours.finish()
+    doc = json.loads((tmp_path / "b.json").read_text())
+    assert doc["budgets"][0]["sampled_ns"] / 1e9 < time.monotonic() - started - 1.5
+    assert "command-stopped" in findings(doc)
+
+
+@pytest.mark.parametrize("sample_is_over", [False, True])
+def test_ctrl_c_keeps_the_sample(sample_is_over, tmp_path):
+    file = tmp_path / "b.json"
+    command = (SERVER, "threads", *([100] if sample_is_over else []))
+    with Background(CTXBENCH, "budget", "--min-time", "1h", "-o", file, "--", *command) as ours:
+        assert ours.stderr.readline() == "ready\n"
+        if sample_is_over:
+            wait_for(lambda: not ours.members(), "the command to end")
+        os.killpg(ours.pid, signal.SIGINT)
+        assert "switches a second" in ours.finish()[0] and ours.returncode == -signal.SIGINT
+    doc = json.loads(file.read_text())
+    (found,) = doc["budgets"]
+    assert doc["partial"] and found["rate_per_second"] > 0 and found["status"] == "unstable"
+    assert found["core_percent"] is None and "command-failed" not in findings(doc)
 
 
 def test_a_command_that_fails_is_reported():

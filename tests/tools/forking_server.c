@@ -5,6 +5,8 @@
  *	workers		a master that only waits, and two workers that nap NAPS times each
  *	threads		the same in one process
  *	churn		a child for each request, one at a time, which naps ten times; NAPS in all
+ *	discards	the same, but it ignores SIGCHLD, so that the kernel adds up no child's
+ *counts
  */
 #include <pthread.h>
 #include <signal.h>
@@ -42,6 +44,7 @@ int main(int argc, char **argv)
 	const char *shape = argc > 1 ? argv[1] : "";
 	uint64_t naps = argc > 2 ? strtoull(argv[2], NULL, 10) : UINT64_MAX;
 	const bool threaded = text_equal(shape, "threads");
+	const bool churns = text_equal(shape, "churn") || text_equal(shape, "discards");
 	pthread_t threads[WORKERS] = { 0 };
 
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -53,7 +56,9 @@ int main(int argc, char **argv)
 	}
 	puts("ready");
 	fflush(stdout);
-	for (uint64_t i = 0; text_equal(shape, "churn") && i < naps / NAPS_OF_A_REQUEST; i++) {
+	if (text_equal(shape, "discards"))
+		signal(SIGCHLD, SIG_IGN);
+	for (uint64_t i = 0; churns && i < naps / NAPS_OF_A_REQUEST; i++) {
 		fork_worker(NAPS_OF_A_REQUEST);
 		wait(NULL);
 	}

@@ -6,6 +6,8 @@
 #include "lat/ops/op.h"
 #include "results/model/schema.h"
 
+#define BUDGET_INTERVAL_NS 1e9
+
 struct budget_item {
 	const struct op *op;
 	double count; /* for each request */
@@ -48,7 +50,7 @@ void budget_request_free(struct budget_request *request);
 
 /*
  * Sets the budget's rate and what describes it; for a service, also its parts, and findings where
- * the count is incomplete. Returns -EINTR if program_interrupted().
+ * the count is incomplete. An interrupt ends the sample early, and is no error.
  */
 int sample_rate(struct job *job, const struct budget_request *request, struct budget *budget,
 		struct error *err);

@@ -126,6 +126,14 @@ static void adopt_children(struct members *members)
 	}
 }
 
+static struct known_process read_process(const struct members *members, struct sysroot *root,
+					 uint64_t pid)
+{
+	const uint64_t parent = status_number(root, pid, "PPid");
+
+	return (struct known_process){ pid, parent, parent && parent == members->keeper };
+}
+
 /* Not every kernel has /proc/PID/task/TID/children, so this reads the parent of each new process.
  */
 static struct number_list list_descendants(struct members *members, struct sysroot *root)
@@ -139,10 +147,7 @@ static struct number_list list_descendants(struct members *members, struct sysro
 		const struct known_process *known = find(members, pid);
 
 		if (pid != (uint64_t)getpid())
-			LIST_ADD(now.known,
-				 known ? *known
-				       : ((struct known_process){
-						 pid, status_number(root, pid, "PPid") }));
+			LIST_ADD(now.known, known ? *known : read_process(members, root, pid));
 	}
 	list_free_numbers(&all);
 	adopt_children(&now);

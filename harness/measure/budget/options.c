@@ -9,7 +9,6 @@
 #define DIGITS "0123456789"
 #define MOST_RATE 1e15
 #define MOST_COUNT 1e9
-#define INTERVAL_NS 1e9
 #define SHORTEST_INTERVAL_NS 1e7
 
 const struct budget_request budget_request_defaults = { .rate_per_second = NAN,
@@ -166,7 +165,7 @@ double budget_request_interval_ns(const struct budget_request *request)
 {
 	if (!isnan(request->interval_ns))
 		return request->interval_ns;
-	return request->command ? INFINITY : INTERVAL_NS;
+	return request->command ? INFINITY : BUDGET_INTERVAL_NS;
 }
 
 int budget_request_check(const struct budget_request *request, struct error *err)

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -13,6 +14,13 @@ static double status_number(const char *status, const char *key)
 	SCOPED_FREE char *value = text_field(status, key);
 
 	return value ? strtod(value, NULL) : NAN;
+}
+
+static bool ignores_children(const char *status)
+{
+	SCOPED_FREE char *mask = text_field(status, "SigIgn");
+
+	return mask && strtoull(mask, NULL, 16) >> (SIGCHLD - 1) & 1;
 }
 
 /* False if it has gone. `stat` is read last, and so proves that the others were there to read. */
@@ -27,6 +35,7 @@ static bool read_task(struct sysroot *root, struct task *task, double *start_tic
 		return false;
 	task->name = alloc_string(stat.name);
 	task->is_running = stat.state != 'Z' && stat.state != 'X';
+	task->discards_children = ignores_children(status);
 	task->children_faults = (double)stat.field[TASK_CHILDREN_MINOR_FAULTS];
 	task->latest = (struct task_counts){
 		status_number(status, "voluntary_ctxt_switches"),
@@ -78,6 +87,7 @@ static int look_at_process(struct polling *polling, struct sysroot *root, uint64
 		if (isnan(now.latest.voluntary + now.latest.involuntary))
 			rc = error_set(err, -ENODATA,
 				       "/proc counts no switches for a process here; give --rate");
+		polling->discards_children |= now.discards_children;
 		polling->running += now.is_running;
 		record(polling, now, start_ticks);
 	}

@@ -6,11 +6,11 @@
 
 #include "common/cli/program.h"
 #include "common/clock.h"
+#include "common/launch.h"
 #include "common/units.h"
 #include "envcheck/host/proc_stat.h"
 #include "harness/invocation/progress.h"
 #include "harness/measure/budget/budget.h"
-#include "harness/measure/budget/launch.h"
 #include "harness/measure/budget/tasks.h"
 #include "results/model/document.h"
 
@@ -22,7 +22,9 @@ struct service {
 	struct launch launch;
 
 	double sampled_ns;
-	bool ended; /* by itself, and the sample with it */
+	double stopped_ns; /* of a command, which is no part of that time */
+	bool ended;	   /* all its processes, by themselves, and the sample with them */
+	bool command_ended;
 
 	/* The events' time lies within the sample, so they count more only if /proc missed some. */
 	struct event_counts counted;
@@ -44,11 +46,6 @@ static double switches_of(struct task_counts counts)
 static double timeval_ns(struct timeval time)
 {
 	return (double)time.tv_sec * NS_PER_S + (double)time.tv_usec * NS_PER_US;
-}
-
-static bool command_has_ended(const struct service *service)
-{
-	return service->request->command && service->ended;
 }
 
 /* Each source can only miss something, so the higher count is the better one. */
@@ -85,9 +82,10 @@ static void add_part(struct budget *budget, const char *name, double rate)
 
 static void add_rates(const struct service *service, struct budget *budget)
 {
+	const bool has_usage = service->command_ended && service->ended;
 	const struct task_counts polled = polling_total(&service->polling);
 	const struct task_counts seen =
-		command_has_ended(service) ? add_usage(polled, &service->launch.usage) : polled;
+		has_usage ? add_usage(polled, &service->launch.usage) : polled;
 	const double seen_rate = per_second(service, switches_of(seen));
 	const bool has_events = !isnan(service->counted.of[EVENT_SWITCHES]);
 
@@ -99,8 +97,8 @@ static void add_rates(const struct service *service, struct budget *budget)
 	if (service->events.of[EVENT_SYSCALLS].refusal)
 		budget->missing = alloc_printf("system calls: %s",
 					       service->events.of[EVENT_SYSCALLS].refusal);
-	budget->incomplete = !has_events && service->polling.lost_some &&
-			     switches_of(seen) <= switches_of(polled);
+	budget->incomplete = !has_events && (service->polling.discards_children ||
+					     (service->polling.lost_some && !has_usage));
 	add_part(budget, "voluntary", per_second(service, seen.voluntary));
 	add_part(budget, "involuntary", per_second(service, seen.involuntary));
 	if (budget->rate_per_second > seen_rate)
@@ -117,21 +115,33 @@ static int by_switches(const void *left, const void *right)
 	return (a.cpu_ns < b.cpu_ns) - (a.cpu_ns > b.cpu_ns);
 }
 
+/*
+ * Only a thread that still runs has an exact count. The other switches might all be those of one
+ * thread, so a thread with fewer cannot be called one of the busiest.
+ */
 static void add_busiest(const struct service *service, struct budget *budget)
 {
-	const size_t count = service->polling.seen.count;
-	SCOPED_FREE struct task *sorted =
-		alloc_copy(service->polling.seen.items, count, sizeof(*sorted));
+	const struct polling *polling = &service->polling;
+	SCOPED_FREE struct task *running = alloc_zeroed(polling->seen.count, sizeof(*running));
+	double other_switches = round(budget->rate_per_second * service->sampled_ns / NS_PER_S);
+	size_t count = 0;
 
-	qsort(sorted, count, sizeof(*sorted), by_switches);
-	for (size_t i = 0; i < MIN(count, MOST_BUSIEST); i++) {
-		const struct task_counts counts = task_counts(&sorted[i]);
+	list_for_each(task, polling->seen) {
+		if (task->is_running && task->look == polling->looks) {
+			running[count++] = *task;
+			other_switches -= switches_of(task_counts(task));
+		}
+	}
+	qsort(running, count, sizeof(*running), by_switches);
+	for (size_t i = 0; i < MIN(count, MOST_BUSIEST) && !budget->incomplete; i++) {
+		const struct task_counts counts = task_counts(&running[i]);
 
-		if (switches_of(counts) > 0 || counts.cpu_ns > 0)
+		if (switches_of(counts) >= other_switches &&
+		    (switches_of(counts) > 0 || counts.cpu_ns > 0))
 			LIST_ADD(budget->busiest,
 				 ((struct budget_thread){
-					 (int64_t)sorted[i].pid, (int64_t)sorted[i].tid,
-					 alloc_string(sorted[i].name),
+					 (int64_t)running[i].pid, (int64_t)running[i].tid,
+					 alloc_string(running[i].name),
 					 per_second(service, switches_of(counts)),
 					 per_second(service, counts.involuntary),
 					 100 * counts.cpu_ns / service->sampled_ns }));
@@ -193,19 +203,24 @@ static void add_findings(const struct service *service, const struct budget *bud
 	if (budget->incomplete)
 		document_add_finding(
 			doc, 0, "threads-ended", true,
-			"Threads or processes ended during the sample, so the true rate is higher. "
+			"Threads or processes may have ended unseen, so the rate is a lower bound. "
 			"Their last switches are not counted because %s.",
 			service->events.of[EVENT_SWITCHES].refusal ?: "perf events failed");
-	if (command_has_ended(service) && status != 0)
+	if (service->stopped_ns > NS_PER_MS)
+		document_add_finding(
+			doc, 0, "command-stopped", false,
+			"The command was stopped for %s, which is left out of the sample.",
+			units_time(service->stopped_ns).text);
+	if (service->command_ended && status != 0 && !program_interrupted())
 		document_add_finding(doc, 0, "command-failed", true,
 				     "The command ended with %s %d.",
 				     WIFEXITED(status) ? "status" : "signal",
 				     WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status));
-	if (command_has_ended(service) && service->polling.running)
-		document_add_finding(doc, 0, "command-left-processes", true,
-				     "The sample ended with the command, but processes that it "
-				     "started still run. "
-				     "Keep a server in the foreground, or give its --pid.");
+	if (service->command_ended && !service->ended)
+		document_add_finding(
+			doc, 0, "command-left-processes", true,
+			"The command left processes running. They were sampled with it, "
+			"and then ended. To sample them for longer, raise --interval.");
 }
 
 static void service_describe(const struct service *service, struct budget *budget,
@@ -226,6 +241,7 @@ static void service_describe(const struct service *service, struct budget *budge
 /* Each waking of ours adds two switches to the host's count. */
 #define HOST_PERIOD_NS NS_PER_S
 
+/* Ctrl-Z does not use it up. */
 struct window {
 	uint64_t start_ns;
 	double length_ns;
@@ -233,25 +249,25 @@ struct window {
 
 static double elapsed_ns(const struct window *window)
 {
-	return (double)(clock_now_ns() - window->start_ns);
+	return (double)(program_running_ns() - window->start_ns);
 }
 
-/* Sleeps for `period_ns`, or until the window or the command ends. Gives 1 for the latter. */
-static int rest(const struct window *window, uint64_t period_ns, const struct launch *command,
-		struct error *err)
+static bool is_open(const struct window *window)
+{
+	return elapsed_ns(window) < window->length_ns && !program_interrupted();
+}
+
+static uint64_t next_sleep_ns(const struct window *window, uint64_t period_ns)
 {
 	const double left_ns = window->length_ns - elapsed_ns(window);
-	const uint64_t sleep_ns = (uint64_t)fmin(fmax(left_ns, 0), (double)period_ns) + 1;
-	bool ended = false;
 
-	/* A command has the terminal to itself. */
-	if (!command)
-		progress_show("sampling the switch rate", elapsed_ns(window), window->length_ns);
-	if (command && !program_interrupted())
-		ended = launch_wait(command, sleep_ns);
-	else if (!program_interrupted())
-		clock_sleep_ns(sleep_ns);
-	return program_interrupted() ? error_set(err, -EINTR, "interrupted") : ended;
+	return (uint64_t)fmin(fmax(left_ns, 0), (double)period_ns) + 1;
+}
+
+static void rest(const struct window *window, uint64_t period_ns)
+{
+	progress_show("sampling the switch rate", elapsed_ns(window), window->length_ns);
+	clock_sleep_ns(next_sleep_ns(window, period_ns));
 }
 
 /* Since boot. */
@@ -272,15 +288,18 @@ static int switches_of_host(struct sysroot *root, uint64_t *count, struct error 
 static int sample_host(const struct machine *machine, double length_ns, struct budget *budget,
 		       struct error *err)
 {
-	const struct window window = { clock_now_ns(), length_ns };
+	const struct window window = { program_running_ns(), length_ns };
+	const uint64_t start_ns = clock_now_ns();
 	uint64_t before = 0, after = 0;
 	int rc = switches_of_host(machine->root, &before, err);
 
-	while (rc == 0 && elapsed_ns(&window) < length_ns)
-		rc = rest(&window, HOST_PERIOD_NS, NULL, err);
-	budget->sampled_ns = elapsed_ns(&window);
-	if (rc == 0)
-		rc = switches_of_host(machine->root, &after, err);
+	if (rc < 0)
+		return rc;
+	do
+		rest(&window, HOST_PERIOD_NS);
+	while (is_open(&window));
+	budget->sampled_ns = (double)(clock_now_ns() - start_ns);
+	rc = switches_of_host(machine->root, &after, err);
 	if (rc < 0)
 		return rc;
 	if (after <= before) /* our own sleep was one */
@@ -321,9 +340,8 @@ static int find_members(struct service *service, struct sysroot *root, struct er
 		return members_set_cgroup(&service->members, root, request->cgroup, err);
 	if (request->command) {
 		rc = launch_prepare(&service->launch, request->command, err);
-		return rc < 0 ? rc
-			      : members_add_process(&service->members, root,
-						    (uint64_t)service->launch.pid, err);
+		service->members.keeper = (uint64_t)service->launch.keeper;
+		return rc;
 	}
 	for (size_t i = 0; i < request->pids.count && rc == 0; i++)
 		rc = add_running_process(service, root, request->pids.items[i], err);
@@ -349,32 +367,59 @@ static int open_events(struct service *service, const struct machine *machine, s
 	return 0;
 }
 
+/* A command has the terminal to itself. What it leaves behind is followed for a usual interval. */
+static void await_command(struct service *service, struct window *window, uint64_t period_ns)
+{
+	const enum launch_progress progress = launch_wait(
+		&service->launch, service->command_ended ? LAUNCH_ALL_ENDED : LAUNCH_COMMAND_ENDED,
+		next_sleep_ns(window, period_ns));
+
+	service->command_ended = progress >= LAUNCH_COMMAND_ENDED;
+	service->ended = progress == LAUNCH_ALL_ENDED;
+	if (service->command_ended && isinf(window->length_ns))
+		window->length_ns = fmax(BUDGET_INTERVAL_NS, elapsed_ns(window) + LOOK_PERIOD_NS);
+}
+
+static uint64_t service_clock_ns(const struct service *service)
+{
+	return service->request->command ? launch_running_ns(&service->launch) : clock_now_ns();
+}
+
 /* A cgroup may be empty for a while, as when its service restarts. */
 static int follow(struct service *service, struct sysroot *root, struct error *err)
 {
 	const struct budget_request *request = service->request;
-	const struct window window = { clock_now_ns(), budget_request_interval_ns(request) };
+	struct window window = { program_running_ns(), budget_request_interval_ns(request) };
+	const uint64_t start_ns = service_clock_ns(service);
 	int rc = look(service, root, err);
 	const struct event_counts first = events_read(&service->events);
-	const double counted_from_ns = elapsed_ns(&window);
+	const uint64_t first_look_ns = service_clock_ns(service) - start_ns;
+	uint64_t look_ns = first_look_ns;
 
 	if (rc == 0 && request->command)
 		rc = launch_go(&service->launch, request->command[0], err);
-	while (rc == 0 && !service->ended && service->sampled_ns < window.length_ns) {
-		const uint64_t look_ns = (uint64_t)(elapsed_ns(&window) - service->sampled_ns);
-		const int command_ended =
-			rest(&window, MAX(LOOK_PERIOD_NS, REST_PER_LOOK * look_ns),
-			     request->command ? &service->launch : NULL, err);
+	for (bool is_last = false; rc == 0 && !is_last && !service->ended;) {
+		const uint64_t period_ns = MAX(LOOK_PERIOD_NS, REST_PER_LOOK * look_ns);
 
-		if (command_ended < 0)
-			return command_ended;
+		if (request->command)
+			await_command(service, &window, period_ns);
+		else
+			rest(&window, period_ns);
+		is_last = !is_open(&window);
 		service->counted = events_read(&service->events);
-		service->sampled_ns = elapsed_ns(&window);
+		service->sampled_ns = (double)(service_clock_ns(service) - start_ns);
+		look_ns = program_running_ns();
 		rc = look(service, root, err);
-		service->ended =
-			command_ended || (request->pids.count && !service->polling.running);
+		look_ns = program_running_ns() - look_ns;
+		service->ended |= request->pids.count && !service->polling.running;
 	}
-	service->counted_ns = service->sampled_ns - counted_from_ns;
+	if (request->command) {
+		const uint64_t now_ns = clock_now_ns();
+
+		service->polling.lost_some |= launch_has_reaped(&service->launch);
+		service->stopped_ns = (double)now_ns - (double)service_clock_ns(service);
+	}
+	service->counted_ns = service->sampled_ns - (double)first_look_ns;
 	for (size_t kind = 0; kind < EVENT_KINDS; kind++)
 		service->counted.of[kind] -= first.of[kind];
 	return rc;

@@ -10,10 +10,12 @@ struct known_process {
 	bool is_member;
 };
 
-/* Start from { 0 }, and add processes or set a cgroup. We are never a member ourselves. */
+/* Start from { 0 }, and add processes, or set a cgroup or a keeper. We are never a member
+ * ourselves. */
 struct members {
 	char *cgroup; /* its directory */
 	bool cgroup_holds_us;
+	uint64_t keeper;		     /* of a command: its children are members */
 	LIST_OF(struct known_process) known; /* by pid */
 };
 
@@ -43,7 +45,8 @@ struct task {
 	double children_faults; /* of those that its process has reaped */
 	size_t look;		/* the latest that found it */
 	bool is_running;	/* then; a zombie is not */
-	bool has_siblings;	/* its process was seen with several threads */
+	bool discards_children;
+	bool has_siblings; /* its process was seen with several threads */
 };
 
 /* Start from { 0 }. */
@@ -54,6 +57,7 @@ struct polling {
 	double first_look_ticks; /* since boot */
 	size_t running;		 /* at the latest look */
 	bool lost_some;		 /* a thread or a child has ended, and its last counts with it */
+	bool discards_children; /* a process ignores SIGCHLD, so its children end without a trace */
 };
 
 int polling_look(struct polling *polling, struct sysroot *root, const struct number_list *pids,
