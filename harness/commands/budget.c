@@ -28,7 +28,7 @@ static int draw_up(struct job *job, const struct budget_request *request, struct
 	int rc = 0;
 
 	schema_init(&budget_schema, &budget);
-	budget.host = job->surveyed ? 0 : UNKNOWN_COUNT;
+	budget.host = job->begun ? 0 : UNKNOWN_COUNT;
 	budget.event = alloc_string(request->items.list.count ? BUDGET_REQUEST : BUDGET_SWITCH);
 	budget.rate_per_second = request->rate_per_second;
 	if (budget_request_needs_sample(request))
@@ -70,7 +70,7 @@ static int work(struct job *job, const struct budget_request *request, struct er
 	if (!concerns_host)
 		return calculate(job, request, err);
 
-	const int rc = ops_survey(job, err);
+	const int rc = ops_begin(job, err);
 
 	return rc < 0 ? rc : draw_up(job, request, err);
 }

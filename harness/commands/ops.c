@@ -3,7 +3,6 @@
 #include "harness/measure/ops/ops.h"
 #include "envcheck/host/cpuinfo.h"
 #include "harness/commands/command.h"
-#include "harness/measure/ops/findings.h"
 
 /* The caller frees it. */
 static char *describe(void)
@@ -63,7 +62,7 @@ static enum guest read_guest(const struct job *job)
 
 static int measure(struct job *job, const struct word_list *names, struct error *err)
 {
-	int rc = ops_survey(job, err);
+	int rc = ops_begin(job, err);
 
 	for (size_t i = 0; op_at(i) && rc == 0; i++)
 		if (is_wanted(job, names, op_at(i)))

@@ -175,7 +175,7 @@ static int reproduce(struct job *job, const char *operand, const struct request 
 		rc = points_measure(job, err);
 
 	/* Also after an interrupt: what was measured until then is still saved. */
-	if (job->surveyed && !job->options.dry_run)
+	if (job->begun && !job->options.dry_run)
 		agreement_conclude(&job->result.doc, &theirs, input_name(operand));
 	document_clear(&theirs);
 	return rc;

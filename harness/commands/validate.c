@@ -119,7 +119,7 @@ static int check_only(struct job *job, const struct cpuset *targets, struct erro
 
 	while (doc->points.count)
 		schema_clear(&point_schema, &doc->points.items[--doc->points.count]);
-	return job_survey(job, targets, err);
+	return job_begin(job, targets, err);
 }
 
 static int validate(const struct request *request, const struct policy *policy, struct job *job,
@@ -135,12 +135,12 @@ static int validate(const struct request *request, const struct policy *policy, 
 	if (rc < 0)
 		return rc;
 	rc = measure(job, &trial, err);
-	if (rc == -EPERM && !job->surveyed) {
+	if (rc == -EPERM && !job->begun) {
 		refusal = *err;
 		trial.obstacle = refusal.message;
 		rc = check_only(job, &trial.targets, err);
 	}
-	if (!job->surveyed)
+	if (!job->begun)
 		return rc;
 	trial.points = doc->points.items;
 	trial.count = doc->points.count;

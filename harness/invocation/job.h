@@ -1,7 +1,7 @@
 /*
  * What every measuring subcommand does around its own work:
  *
- *	job_init(), options_parse(), job_open(), choose CPUs, job_survey(), measure, job_close()
+ *	job_init(), options_parse(), job_open(), choose CPUs, job_begin(), measure, job_close()
  *
  * job_close() is called after a failure too, and gives the exit status.
  */
@@ -33,11 +33,11 @@ struct job {
 	struct document baseline; /* empty without --baseline */
 	struct plan plan;
 
-	/* From job_survey() on. */
+	/* From job_begin() on. */
 	struct cpuset targets;
 	struct temporary_tuning *tuning;
-	bool surveyed;
-	bool rival_noted;
+	bool begun;
+	bool claim_noted;
 	struct rounds *rounds; /* while they go on */
 	uint64_t rounds_began_ns;
 	size_t runs;
@@ -60,7 +60,7 @@ void job_init(struct job *job, const struct rule_defaults *defaults);
 int job_open(struct job *job, struct error *err);
 
 /* Tunes (with --tune), describes and checks the host for `targets`. Ctrl-C is caught from here. */
-int job_survey(struct job *job, const struct cpuset *targets, struct error *err);
+int job_begin(struct job *job, const struct cpuset *targets, struct error *err);
 
 /* Runs the rounds, with progress and saving on the way. Returns as rounds_run() does. */
 int job_converge(struct job *job, struct measurement *measurements, size_t count,
@@ -69,7 +69,8 @@ int job_converge(struct job *job, struct measurement *measurements, size_t count
 /* For ring_spec.tick, with the job as its context: keeps a long run within the time limit. */
 int job_tick(void *context, struct error *err);
 
-/* For work outside the rounds, between timed intervals: notices rivals, saves the JSON files. */
+/* For work outside the rounds, between timed intervals: notices other commands, saves the JSON
+ * files. */
 void job_attend(struct job *job);
 
 /*
@@ -78,3 +79,7 @@ void job_attend(struct job *job);
  * runs. Returns the status of the points, the operations and (with --require-tuned) the checks.
  */
 enum status job_close(struct job *job, int rc, const struct error *err);
+
+/* A progress bar on standard error, if that is a terminal. Clear it before anything is printed. */
+void progress_show(const char *what, double elapsed_ns, double expected_ns);
+void progress_clear(void);

@@ -1,4 +1,4 @@
-#include "harness/invocation/progress.h"
+#include "harness/invocation/job.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 
 #include "common/clock.h"
 #include "common/host/affinity.h"
-#include "harness/invocation/progress.h"
+#include "harness/invocation/job.h"
 
 int long_pass_open(struct long_pass *pass, struct job *job, const struct planned_point *planned,
 		   struct error *err)

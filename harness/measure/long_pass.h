@@ -1,7 +1,7 @@
 /* A ring for one long pass outside the rounds, in which the supervisor must be no intruder. */
 #pragma once
 
-#include "harness/measure/ring_setup.h"
+#include "harness/measure/points.h"
 
 /* It points into itself, so it must not be moved. */
 struct long_pass {

@@ -1,7 +1,7 @@
 #include "harness/measure/passes.h"
 
 #include "common/cli/program.h"
-#include "harness/invocation/progress.h"
+#include "harness/invocation/job.h"
 #include "harness/measure/tail/measure.h"
 #include "lat/methods/perf_counters.h"
 

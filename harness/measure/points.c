@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "harness/converge/groups.h"
-#include "harness/measure/ring_setup.h"
 #include "harness/plan/plan.h"
 #include "lat/methods/method.h"
 
@@ -66,7 +65,7 @@ int points_measure(struct job *job, struct error *err)
 	if (rc == 0 && job->rule.versus)
 		rc = groups_plan(&job->result.doc, &job->rule, err);
 	if (rc == 0)
-		rc = job_survey(job, &targets, err);
+		rc = job_begin(job, &targets, err);
 	if (rc < 0)
 		return rc;
 	plan_add_findings(&job->plan);

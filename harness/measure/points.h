@@ -1,10 +1,42 @@
-/* Measuring the planned points of a job. */
+/* Measuring planned points. */
 #pragma once
 
 #include "harness/invocation/job.h"
+#include "lat/ring/mempolicy.h"
 
 /*
- * Checks the plan and surveys the host for its CPUs; then measures every planned point until it
+ * Checks the plan and begins the job on its CPUs; then measures every planned point until it
  * is steady, or with --dry-run only describes it. Returns as job_converge() does.
  */
 int points_measure(struct job *job, struct error *err);
+
+/*
+ * A planned point made ready to run: its ring_spec, with hooks that place and verify members.
+ * It points into itself, so it must not be moved.
+ */
+struct ring_setup {
+	struct ring_spec spec;
+	struct member_report *reports; /* room for every task */
+	struct member_hook hook;
+	struct with_uses with;
+	const struct job *job;
+	const struct settings *settings;
+	int *cpus;
+	struct node_bits *found_nodes; /* shared */
+
+	/* The supervisor's own, which it takes again when it has forked the members. */
+	struct cpuset own_cpus;
+	struct mempolicy own_policy;
+	bool has_own_policy, moved;
+};
+
+/* `planned` must outlive it. Call ring_setup_close() whether or not this fails. */
+int ring_setup_open(struct ring_setup *setup, struct job *job, const struct planned_point *planned,
+		    struct error *err);
+void ring_setup_close(struct ring_setup *setup);
+
+/*
+ * After a pass with a counter window: writes the CPUs and nodes that the members read back into
+ * `point`, unless that is NULL, and fails if they are not the intended ones.
+ */
+int ring_setup_verify(const struct ring_setup *setup, struct point *point, struct error *err);

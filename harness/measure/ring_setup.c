@@ -1,4 +1,4 @@
-#include "harness/measure/ring_setup.h"
+#include "harness/measure/points.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -7,7 +7,7 @@
 #include "common/host/affinity.h"
 #include "envcheck/host/privilege.h"
 #include "harness/plan/nodes.h"
-#include "lat/ring/shared_memory.h"
+#include "lat/ring/ring.h"
 
 /* The start of a struct cpuset: as much as nodes need, for each of up to 32,768 members. */
 struct node_bits {

@@ -5,7 +5,7 @@
 #include "common/text.h"
 #include "harness/plan/nodes.h"
 #include "lat/ring/mempolicy.h"
-#include "lat/ring/rlimits.h"
+#include "lat/ring/ring.h"
 #include "results/formats/lmbench/log/command.h"
 #include "results/model/config.h"
 

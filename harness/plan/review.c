@@ -7,7 +7,7 @@
 #include "harness/plan/nodes.h"
 #include "lat/methods/method.h"
 #include "lat/ring/leader.h"
-#include "lat/ring/rlimits.h"
+#include "lat/ring/ring.h"
 #include "results/model/config.h"
 
 /* Past so many members in all, a plan lists only the CPUs that they take in turn. */

@@ -4,7 +4,7 @@
 
 #include "common/text.h"
 #include "harness/plan/nodes.h"
-#include "lat/ring/rlimits.h"
+#include "lat/ring/ring.h"
 
 static int add_words(struct sweep_axis *given, const char *text, struct error *err)
 {

@@ -14,7 +14,7 @@
 #include "common/host/meminfo.h"
 #include "harness/plan/placement.h"
 #include "harness/with/with.h"
-#include "lat/ring/shared_memory.h"
+#include "lat/ring/ring.h"
 
 /* Twice the last cache, within these bounds: the buffer is filled anew for every run. */
 #define LEAST_BYTES (32 * MIB)

@@ -1,14 +1,28 @@
-#include "harness/with/speculation.h"
+/*
+ * The speculation controls of prctl(2). ibpb: the kernel flushes the branch predictor when it
+ * switches to or from a member. ssbd: members run with speculative store bypass disabled.
+ */
+#include <string.h>
+#include <sys/prctl.h>
+
+#include "harness/with/with.h"
 
 #define MITIGATED (PR_SPEC_DISABLE | PR_SPEC_FORCE_DISABLE)
+
+struct speculation_control {
+	unsigned long which; /* PR_SPEC_* */
+	const char *name;
+	const char *boot_option; /* that lets each task choose */
+};
 
 static long read_state(const struct speculation_control *control)
 {
 	return prctl(PR_GET_SPECULATION_CTRL, control->which, 0UL, 0UL, 0UL);
 }
 
-int speculation_check(const struct speculation_control *control, const struct with_use *use,
-		      struct error *err)
+/* Whether a member can turn the mitigation on, while the other points run without it. */
+static int speculation_check(const struct speculation_control *control, const struct with_use *use,
+			     struct error *err)
 {
 	if (!sysroot_is_live(use->machine->root))
 		return 0;
@@ -33,7 +47,7 @@ int speculation_check(const struct speculation_control *control, const struct wi
 	return 0;
 }
 
-int speculation_disable(const struct speculation_control *control, struct error *err)
+static int speculation_disable(const struct speculation_control *control, struct error *err)
 {
 	if (prctl(PR_SET_SPECULATION_CTRL, control->which, PR_SPEC_DISABLE, 0UL, 0UL) < 0)
 		return with_refused(err, "a member was not allowed to use %s", control->name);
@@ -44,3 +58,46 @@ int speculation_disable(const struct speculation_control *control, struct error 
 		return error_set(err, -EOPNOTSUPP, "the kernel does not confirm %s", control->name);
 	return 0;
 }
+
+static const struct speculation_control ibpb = { PR_SPEC_INDIRECT_BRANCH, "IBPB",
+						 "spectre_v2_user=prctl" };
+
+/* The same prctl governs STIBP, and succeeds if a task can choose either of the two. */
+static int check_ibpb(const struct with_use *use, struct error *err)
+{
+	int rc = speculation_check(&ibpb, use, err);
+	SCOPED_FREE char *state = NULL;
+
+	if (rc < 0 || sysroot_read(use->machine->root, &state, NULL,
+				   "/sys/devices/system/cpu/vulnerabilities/spectre_v2") < 0)
+		return rc;
+	if (!strstr(state, "IBPB: conditional"))
+		rc = error_set(err, -EOPNOTSUPP,
+			       "a task cannot choose IBPB: vulnerabilities/spectre_v2 does not say "
+			       "'IBPB: conditional'");
+	return rc;
+}
+
+static int apply_ibpb(UNUSED void *context, UNUSED unsigned task,
+		      UNUSED const struct working_set *set, struct error *err)
+{
+	return speculation_disable(&ibpb, err);
+}
+
+const struct with_kind with_ibpb = { "ibpb", .check = check_ibpb, .hook.ready = apply_ibpb };
+
+static const struct speculation_control ssbd = { PR_SPEC_STORE_BYPASS, "SSBD",
+						 "spec_store_bypass_disable=prctl" };
+
+static int check_ssbd(const struct with_use *use, struct error *err)
+{
+	return speculation_check(&ssbd, use, err);
+}
+
+static int apply_ssbd(UNUSED void *context, UNUSED unsigned task,
+		      UNUSED const struct working_set *set, struct error *err)
+{
+	return speculation_disable(&ssbd, err);
+}
+
+const struct with_kind with_ssbd = { "ssbd", .check = check_ssbd, .hook.ready = apply_ssbd };

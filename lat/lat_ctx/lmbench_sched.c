@@ -1,4 +1,4 @@
-#include "lat/lat_ctx/lmbench_sched.h"
+#include "lat/lat_ctx/arguments.h"
 
 #include <stdlib.h>
 #include <string.h>

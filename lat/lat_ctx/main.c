@@ -10,9 +10,8 @@
 #include "common/host/meminfo.h"
 #include "common/text.h"
 #include "lat/lat_ctx/arguments.h"
-#include "lat/lat_ctx/lmbench_sched.h"
 #include "lat/ring/cpu_claim.h"
-#include "lat/ring/rlimits.h"
+#include "lat/ring/ring.h"
 
 #define EXIT_USAGE 255
 
@@ -45,7 +44,7 @@ struct job {
 	const struct arguments *arguments;
 	struct cpuset mask;
 	struct text notes; /* for a person at a terminal; scripts must see the rows alone */
-	bool rival_noted;
+	bool claim_noted;
 };
 
 static struct ring_spec spec_for(const struct job *job, unsigned members, int **cpus)
@@ -66,16 +65,16 @@ static struct ring_spec spec_for(const struct job *job, unsigned members, int **
 	};
 }
 
-static void look_for_rival(struct job *job, const struct ring_spec *spec)
+static void claim_cpus(struct job *job, const struct ring_spec *spec)
 {
 	const struct cpuset used =
 		cpuset_count(&job->mask) == 1 ? job->mask : ring_pinned_cpus(spec);
-	struct rival rival;
+	struct cpu_claim other;
 
-	if (cpu_claim_check(&used, &rival) && !job->rival_noted) {
+	if (cpu_claim_check(&used, &other) && !job->claim_noted) {
 		text_add(&job->notes, "lat_ctx: another measuring command was using CPU %d\n",
-			 rival.cpu);
-		job->rival_noted = true;
+			 other.cpu);
+		job->claim_noted = true;
 	}
 }
 
@@ -85,7 +84,7 @@ static int measure_overhead(struct job *job, unsigned links, double *overhead_ns
 	const struct ring_spec spec = spec_for(job, 1, &cpus);
 	struct run_log log = { 0 };
 
-	look_for_rival(job, &spec);
+	claim_cpus(job, &spec);
 
 	const int rc = lmbench_overhead(&spec, &job->arguments->settings, links, &log, err);
 
@@ -105,7 +104,7 @@ static int print_row(struct job *job, unsigned members, double overhead_ns, stru
 	const double switch_us = (hop_ns - overhead_ns) / NS_PER_US;
 
 	run_log_free(&log);
-	look_for_rival(job, &spec);
+	claim_cpus(job, &spec);
 	free(cpus);
 	if (rc < 0)
 		return rc;

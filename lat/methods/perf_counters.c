@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "lat/ring/leader.h"
-#include "lat/ring/shared_memory.h"
+#include "lat/ring/ring.h"
 
 #define WARM_UP_NS (5 * NS_PER_MS)
 #define READ_MISSES(cache) \

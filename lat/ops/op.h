@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "common/cli/choice.h"
+#include "lat/ring/ring.h"
 
 /* A loop does its operation this many times in a row, with no branch back between them. */
 #define OP_BATCH 32U
@@ -54,3 +54,35 @@ int op_open(const struct op *op, struct op_state *state, struct error *err);
 /* Rewinds and loops. With `elapsed_ns` NULL, it does not touch the clock. */
 int op_repeat(const struct op *op, struct op_state *state, uint64_t batches, uint64_t *elapsed_ns,
 	      struct error *err);
+
+/* The next two try it in a throwaway child, which it may well kill. */
+
+/*
+ * 0 if it works; -EOPNOTSUPP, with the reason, if this build, CPU, kernel or sandbox lacks it;
+ * -EINTR if program_interrupted(); another -errno if no child could be started.
+ */
+int try_op_run(const struct op *op, struct error *err);
+
+/*
+ * Runs it under a seccomp filter that traps every system call. Returns 1 if it made one, 0 if it
+ * made none and a deliberate one was then trapped, and as try_op_run() does if there is no proof.
+ */
+int try_op_makes_system_call(const struct op *op, struct error *err);
+
+/*
+ * The next two time an operation that try_op_run() has passed. The one member of a ring does it, so
+ * pinning, Ctrl-C, Ctrl-Z and starvation are the ring's concern. Each returns as ring_run() does.
+ */
+
+/* Adds one run to `log`. `spec` has one member. */
+int timing_run(const struct ring_spec *spec, const struct op *op, struct run_log *log,
+	       struct member_report *report, struct error *err);
+
+/* The rate of the counter that `cycle-counter` reads, against the clock. NaN if it stands still. */
+int timing_counter_hz(const struct ring_spec *spec, double *hz, struct error *err);
+
+/* To be cast to the function's real type. */
+typedef void vdso_function(void);
+
+/* Without dlopen(), which a static program lacks. NULL if the vDSO has no such function. */
+vdso_function *vdso_find(const char *name);

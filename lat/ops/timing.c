@@ -1,10 +1,10 @@
-#include "lat/ops/timing.h"
+#include "lat/ops/op.h"
 
 #include <math.h>
 
 #include "common/clock.h"
 #include "lat/ring/leader.h"
-#include "lat/ring/shared_memory.h"
+#include "lat/ring/ring.h"
 #include "lat/timed/ops/counter.h"
 
 #define INTERVALS 5U

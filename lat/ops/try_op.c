@@ -1,4 +1,4 @@
-#include "lat/ops/try_op.h"
+#include "lat/ops/op.h"
 
 #include <string.h>
 #include <sys/syscall.h>
@@ -8,7 +8,7 @@
 #include "common/child.h"
 #include "common/cli/program.h"
 #include "lat/ops/filter.h"
-#include "lat/ring/shared_memory.h"
+#include "lat/ring/ring.h"
 
 #define WATCHED_BATCHES 32U
 

@@ -1,4 +1,4 @@
-#include "lat/ops/vdso.h"
+#include "lat/ops/op.h"
 
 #include <link.h>
 #include <sys/auxv.h>

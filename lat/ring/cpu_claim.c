@@ -13,7 +13,7 @@ static struct flock byte_of(int cpu, short type)
 	return (struct flock){ .l_type = type, .l_start = FIRST_BYTE + cpu, .l_len = 1 };
 }
 
-bool cpu_claim_check(const struct cpuset *cpus, struct rival *rival)
+bool cpu_claim_check(const struct cpuset *cpus, struct cpu_claim *other)
 {
 	static int fd = -1;
 	bool found = false;
@@ -27,7 +27,7 @@ bool cpu_claim_check(const struct cpuset *cpus, struct rival *rival)
 		fcntl(fd, F_SETLK, &ours);
 		if (!found && fcntl(fd, F_GETLK, &theirs) == 0 && theirs.l_type == F_RDLCK &&
 		    theirs.l_start >= FIRST_BYTE) {
-			*rival = (struct rival){ cpu, MAX(theirs.l_pid, 0) };
+			*other = (struct cpu_claim){ cpu, MAX(theirs.l_pid, 0) };
 			found = true;
 		}
 	}

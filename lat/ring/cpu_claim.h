@@ -6,7 +6,7 @@
 
 #include "common/host/cpuset.h"
 
-struct rival {
+struct cpu_claim {
 	int cpu;
 	pid_t pid; /* 0 if it is in another namespace */
 };
@@ -15,4 +15,4 @@ struct rival {
  * Marks `cpus` as ours until this process ends, and tells whether another process has marked one
  * of them. Call it now and then, to see those that come later.
  */
-bool cpu_claim_check(const struct cpuset *cpus, struct rival *rival);
+bool cpu_claim_check(const struct cpuset *cpus, struct cpu_claim *other);

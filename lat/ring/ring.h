@@ -98,6 +98,17 @@ static inline struct cpuset ring_pinned_cpus(const struct ring_spec *spec)
 	return pinned;
 }
 
+/* Zeroed memory that processes forked later share, aligned to a cache line. NULL on failure. */
+void *shared_map(size_t count, size_t item_bytes, struct error *err);
+void shared_unmap(void *memory);
+
+/* Raises the soft limits of descriptors and processes as needed; past a hard one, names it. */
+int rlimits_secure(const struct ring_spec *spec, unsigned overhead_links, struct error *err);
+
+/* Refuses by name more than LIMIT_TASKS, and working sets past their share of the memory. */
+int rlimits_check_size(uint64_t members, uint64_t rings, uint64_t set_bytes,
+		       uint64_t available_bytes, struct error *err);
+
 /*
  * Builds the rings, runs `pass` once, and leaves no process behind. A pass that was stopped and
  * continued (Ctrl-Z) is thrown away and run again, so it must overwrite its results, not add to

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "common/clock.h"
-#include "lat/ring/shared_memory.h"
+#include "lat/ring/ring.h"
 
 #define WARM_UP_NS (5 * NS_PER_MS)
 

@@ -5,7 +5,7 @@
 #include "common/parse.h"
 #include "common/quantile.h"
 #include "lat/ring/leader.h"
-#include "lat/ring/shared_memory.h"
+#include "lat/ring/ring.h"
 
 #define PAIRS 300U
 #define LAPS 1000U

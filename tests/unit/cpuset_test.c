@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "common/text.h"
-#include "lat/lat_ctx/lmbench_sched.h"
+#include "lat/lat_ctx/arguments.h"
 
 static struct error err;
 

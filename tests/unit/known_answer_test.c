@@ -11,8 +11,8 @@
 #include "common/host/affinity.h"
 #include "harness/converge/estimator.h"
 #include "lat/methods/method.h"
-#include "lat/ops/timing.h"
-#include "lat/ring/shared_memory.h"
+#include "lat/ops/op.h"
+#include "lat/ring/ring.h"
 
 #define SWITCH_NS 2000U
 #define OP_NS 7U

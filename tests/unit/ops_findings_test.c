@@ -2,7 +2,7 @@
 #include "tests/unit/unit.h"
 
 #include "common/text.h"
-#include "harness/measure/ops/findings.h"
+#include "harness/measure/ops/ops.h"
 
 static struct document doc;
 

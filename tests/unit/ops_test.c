@@ -6,8 +6,7 @@
 #include <sys/resource.h>
 #include <time.h>
 
-#include "lat/ops/try_op.h"
-#include "lat/ops/vdso.h"
+#include "lat/ops/op.h"
 
 #define TRIES 40U
 #define GROWTH 16U

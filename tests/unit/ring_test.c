@@ -6,7 +6,7 @@
 
 #include "common/host/affinity.h"
 #include "lat/ring/leader.h"
-#include "lat/ring/shared_memory.h"
+#include "lat/ring/ring.h"
 
 #define MEMBERS 3U
 #define RINGS 2U

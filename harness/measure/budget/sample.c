@@ -9,7 +9,7 @@
 #include "common/launch.h"
 #include "common/units.h"
 #include "envcheck/host/proc_stat.h"
-#include "harness/invocation/progress.h"
+#include "harness/invocation/job.h"
 #include "harness/measure/budget/budget.h"
 #include "harness/measure/budget/tasks.h"
 #include "results/model/document.h"

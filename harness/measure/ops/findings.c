@@ -1,7 +1,7 @@
-#include "harness/measure/ops/findings.h"
+
+#include "harness/measure/ops/ops.h"
 
 #include "common/units.h"
-#include "harness/measure/ops/ops.h"
 
 /* Above what the instruction takes on bare metal, and below the fastest exit to a hypervisor. */
 #define CPUID_TRAP_NS 250.0

@@ -3,11 +3,19 @@
 #include <stdlib.h>
 
 #include "common/units.h"
-#include "harness/measure/ops/op_ring.h"
-#include "lat/ops/try_op.h"
+#include "harness/measure/points.h"
+#include "lat/methods/method.h"
 
 /* The limit for points would let one restless operation hold the list up for half a minute. */
 const struct rule_defaults ops_defaults = { .min_time_ns = 3e9, .max_time_ns = 9e9 };
+
+/* The ring that measures one operation: of one member, or of two for `context-switch`. */
+struct op_ring {
+	struct job *job;
+	const struct op *op;
+	struct op_result *result;     /* borrowed */
+	struct planned_point planned; /* in no document, so that no figure is shown twice */
+};
 
 struct reference {
 	const struct op *op;
@@ -22,14 +30,14 @@ struct batch {
 	double counter_hz;
 };
 
-int ops_survey(struct job *job, struct error *err)
+int ops_begin(struct job *job, struct error *err)
 {
 	const struct cpuset best =
 		cpuset_of(topology_best_cpu(&job->machine.topology, &job->machine.candidates));
 
 	if (cpuset_is_empty(&best))
 		return error_set(err, -EINVAL, "no CPU can be used");
-	return job_survey(job, &best, err);
+	return job_begin(job, &best, err);
 }
 
 const struct op_result *ops_find(const struct document *doc, const struct op *op)
@@ -73,11 +81,51 @@ int ops_add(struct job *job, const struct op *op, struct error *err)
 	return try_op(job, op, LIST_ADD_RECORD(job->result.doc.ops, &op_result_schema), err);
 }
 
+static int take_run(const struct measurement *measurement, struct sample *sample, struct run *run,
+		    struct error *err)
+{
+	const struct op_ring *ring = measurement->context;
+	struct ring_setup setup;
+	int rc = ring_setup_open(&setup, ring->job, &ring->planned, err);
+
+	if (rc == 0)
+		rc = op_is_switch(ring->op)
+			     ? paired_measure(&setup.spec, &sample->log, setup.reports, err)
+			     : timing_run(&setup.spec, ring->op, &sample->log, setup.reports, err);
+	if (rc == 0)
+		rc = ring_setup_verify(&setup, NULL, err);
+	if (rc == 0)
+		sample_describe(sample, &setup.spec, setup.reports, run);
+	ring_setup_close(&setup);
+	return rc;
+}
+
+/* On the ring's CPU; NaN if there is no counter that can be read. */
+static int op_ring_counter_hz(const struct op_ring *ring, double *hz, struct error *err)
+{
+	struct ring_setup setup;
+	int rc = try_op_run(&cycle_counter_op, err);
+
+	*hz = NAN;
+	if (rc < 0)
+		return rc == -EOPNOTSUPP ? 0 : rc;
+	rc = ring_setup_open(&setup, ring->job, &ring->planned, err);
+	if (rc == 0)
+		rc = timing_counter_hz(&setup.spec, hz, err);
+	ring_setup_close(&setup);
+	return rc;
+}
+
 static void add_ring(struct batch *batch, const struct op *op, struct op_result *result)
 {
 	if (result->status != FIGURE_PLANNED)
 		return;
-	LIST_ADD(batch->rings, op_ring_plan(batch->job, op, result));
+
+	struct op_ring ring = { batch->job, op, result,
+				plan_on_cpu(op_is_switch(op) ? 2 : 1, (int)result->cpu) };
+
+	ring.planned.settings.spec.threads = op == &thread_switch_op;
+	LIST_ADD(batch->rings, ring);
 }
 
 static int add_reference(struct batch *batch, struct reference *reference, struct error *err)
@@ -159,7 +207,8 @@ static int converge(struct batch *batch, struct error *err)
 	struct measurement *measurements = alloc_zeroed(count, sizeof(*measurements));
 
 	for (size_t i = 0; i < count; i++)
-		measurements[i] = op_ring_measurement(&batch->rings.items[i]);
+		measurements[i] = (struct measurement){ take_run, &batch->rings.items[i],
+							.op = batch->rings.items[i].result };
 
 	const int rc = job_converge(job, measurements, count, err);
 
@@ -185,7 +234,7 @@ int ops_measure(struct job *job, bool multiples, struct error *err)
 	if (rc == 0 && batch.rings.count)
 		rc = converge(&batch, err);
 	for (size_t i = 0; i < batch.rings.count; i++)
-		op_ring_free(&batch.rings.items[i]);
+		free(batch.rings.items[i].planned.cpus.items);
 	free(batch.rings.items);
 	schema_clear(&op_result_schema, &batch.add.unlisted);
 	schema_clear(&op_result_schema, &batch.syscall.unlisted);

@@ -6,7 +6,7 @@
 
 #include "common/clock.h"
 #include "lat/methods/tail/chunk.h"
-#include "lat/ring/shared_memory.h"
+#include "lat/ring/ring.h"
 
 #define WARM_UP_NS (5 * NS_PER_MS)
 #define CLOCK_BATCHES 16U

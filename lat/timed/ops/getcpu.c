@@ -4,7 +4,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "lat/ops/vdso.h"
 #include "lat/timed/ops/repeat.h"
 
 typedef long getcpu_function(unsigned *cpu, unsigned *node, void *unused);

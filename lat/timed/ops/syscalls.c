@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "lat/ops/filter.h"
-#include "lat/ops/records.h"
 #include "lat/timed/ops/repeat.h"
 
 static int getpid_syscall_loop(UNUSED struct op_state *state, uint64_t batches)
@@ -30,14 +29,6 @@ static int getppid_loop(UNUSED struct op_state *state, uint64_t batches)
 static int seccomp_open(UNUSED struct op_state *state, struct error *err)
 {
 	return filter_allow_slowly(err);
-}
-
-static int read_1_loop(struct op_state *state, uint64_t batches)
-{
-	char byte;
-
-	OP_REPEAT_CHECKED(batches, pread(state->fd, &byte, 1, 0) != 1);
-	return 0;
 }
 
 static int null_open(struct op_state *state, struct error *err)
@@ -70,7 +61,6 @@ const struct op getpid_seccomp_op = {
 	.open = seccomp_open,
 	.loop = getpid_syscall_loop,
 };
-const struct op read_1_op = { .name = "read-1", .open = records_open, .loop = read_1_loop };
 const struct op write_null_op = {
 	.name = "write-null",
 	.open = null_open,
