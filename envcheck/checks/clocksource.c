@@ -1,10 +1,7 @@
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <time.h>
 
+#include "common/host/seccomp.h"
 #include "envcheck/check/check.h"
 #include "envcheck/host/try_call.h"
 
@@ -27,20 +24,16 @@ static const char *const slow_clocks[] = { "hpet", "acpi_pm", "jiffies", "refine
 static int attempt(UNUSED int argument)
 {
 	struct sock_filter filter[] = {
-		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_clock_gettime, 2, 0),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_clock_gettime64, 1, 0),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENTERED_KERNEL),
+		FILTER_LOAD(nr),
+		FILTER_IF_EQUAL_SKIP(SYS_clock_gettime, 2),
+		FILTER_IF_EQUAL_SKIP(SYS_clock_gettime64, 1),
+		FILTER_ANSWER(SECCOMP_RET_ALLOW),
+		FILTER_ANSWER(SECCOMP_RET_ERRNO | ENTERED_KERNEL),
 	};
-	const struct sock_fprog program = { COUNT_OF(filter), filter };
+	const int rc = seccomp_install(filter, COUNT_OF(filter), NULL);
 	struct timespec now;
 
-	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0 ||
-	    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program, 0, 0) < 0 ||
-	    clock_gettime(CLOCK_MONOTONIC, &now) < 0)
-		return error_code();
-	return 0;
+	return rc == 0 && clock_gettime(CLOCK_MONOTONIC, &now) < 0 ? error_code() : rc;
 }
 
 static bool is_one_of(const char *name, const char *const *names)

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "common/cli/options.h"
+#include "common/host/sched_policy.h"
 #include "common/parse.h"
 #include "envcheck/check/check.h"
 #include "envcheck/policy/ini_file.h"
@@ -86,17 +87,8 @@ static char *sched_word(const char *value)
 
 static int set_sched(void *field, const char *value, struct error *err)
 {
-	static const char *const names[] = { "fifo", "rr", "other", "batch", NULL };
-	const char *sched = *(char **)field = sched_word(value);
-	const char *priority = strchr(sched, ':');
-	SCOPED_FREE char *name = alloc_substring(sched, strcspn(sched, ":"));
-	int rc = choice_find_in(names, "scheduling policy", name, err);
-
-	if (rc >= 0 && priority)
-		rc = text_equal(name, "fifo") || text_equal(name, "rr")
-			     ? parse_count(priority + 1, 1, 99, &(uint64_t){ 0 }, err)
-			     : error_set(err, -EINVAL, "%s takes no priority", name);
-	return MIN(rc, 0);
+	*(char **)field = sched_word(value);
+	return sched_parse(*(char **)field, &(struct sched_setting){ 0 }, err);
 }
 
 struct key {

@@ -28,11 +28,6 @@ static const struct usage usage = {
 		    "  ctxbench validate --policy site.ini --cpus 4-5 --tail-time 30s\n",
 };
 
-static const char *sched_name(size_t index)
-{
-	return settings_choices(AXIS_SCHED)(index);
-}
-
 static const struct option_spec validate_options[] = {
 	{ "policy", "FILE", "judge by the rules in FILE, as 'envcheck policy' writes them",
 	  option_string, offsetof(struct request, policy) },

@@ -1,8 +1,12 @@
 #include "harness/invocation/machine.h"
 
+#include <sched.h>
 #include <string.h>
 
 #include "common/host/affinity.h"
+#include "envcheck/check/table.h"
+#include "envcheck/host/privilege.h"
+#include "envcheck/host/try_call.h"
 #include "lat/ring/mempolicy.h"
 
 static int take_given_cpus(struct machine *machine, const char *cpus, struct error *err)
@@ -62,4 +66,41 @@ void machine_close(struct machine *machine)
 {
 	topology_free(&machine->topology);
 	sysroot_close(machine->root);
+}
+
+/* The kernel grants SCHED_RR on the same terms. */
+static int try_fifo(int priority)
+{
+	return privilege_set_scheduler(SCHED_FIFO, priority);
+}
+
+/* The check tries one priority of its own; if that is granted, only the limit can be the cause. */
+static void explain_refusal(const struct machine *machine, struct error *err)
+{
+	char *id = "sched-fifo";
+	const struct check_options only = { .only = { &id, 1 } };
+	struct host host;
+
+	schema_init(&host_schema, &host);
+	checks_run(machine->root, &machine->topology, &machine->candidates, &only, &host);
+
+	const struct check_result *check = &host.checks.items[0];
+
+	if (check->first_step)
+		error_format(err, "%s. Try: %s", check->observed, check->first_step);
+	else
+		error_format(err, "that priority is above RLIMIT_RTPRIO (ulimit -r)");
+	schema_clear(&host_schema, &host);
+}
+
+int machine_require_sched(const struct machine *machine, const struct sched_setting *sched,
+			  struct error *err)
+{
+	int refusal = 0;
+
+	/* If no child could be forked, the ring will say so in its own words. */
+	if (try_call(try_fifo, sched->priority, &refusal) < 0 || !refusal)
+		return 0;
+	explain_refusal(machine, err);
+	return error_wrap(err, -EPERM, "--sched %s:%d", sched->name, sched->priority);
 }

@@ -3,7 +3,6 @@
 
 #include "common/host/meminfo.h"
 #include "common/text.h"
-#include "harness/measure/sched_policy.h"
 #include "harness/plan/nodes.h"
 #include "lat/methods/method.h"
 #include "lat/ring/leader.h"
@@ -39,7 +38,7 @@ int plan_check(const struct plan *plan, bool dry_run, struct error *err)
 			highest = settings->sched;
 	}
 	if (rc == 0 && highest.priority && !dry_run)
-		rc = sched_policy_require(plan->machine, &highest, err);
+		rc = machine_require_sched(plan->machine, &highest, err);
 	return rc;
 }
 

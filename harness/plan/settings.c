@@ -1,26 +1,11 @@
 #include "harness/plan/settings.h"
 
 #include <inttypes.h>
-#include <sched.h>
 #include <string.h>
 
 #include "common/parse.h"
 #include "common/text.h"
 #include "lat/ring/mempolicy.h"
-
-#define DEFAULT_PRIORITY 80
-
-static const struct sched_setting policies[] = {
-	{ "other", SCHED_OTHER },
-	{ "batch", SCHED_BATCH },
-	{ "fifo", SCHED_FIFO, DEFAULT_PRIORITY },
-	{ "rr", SCHED_RR, DEFAULT_PRIORITY },
-};
-
-static const char *sched_name(size_t index)
-{
-	return index < COUNT_OF(policies) ? policies[index].name : NULL;
-}
 
 static const char *mem_name(size_t index)
 {
@@ -107,20 +92,7 @@ static int parse_placement(const char *text, struct settings *settings, struct e
 
 static int parse_sched(const char *text, struct settings *settings, struct error *err)
 {
-	struct sched_setting *sched = &settings->sched;
-	const char *argument;
-	const int index = find(sched_name, "policy", text, &argument, err);
-	uint64_t priority;
-
-	if (index < 0)
-		return index;
-	*sched = policies[index];
-	if (!sched->priority || !argument)
-		return no_argument(text, argument, err);
-	if (parse_count(argument, 1, 99, &priority, err) < 0)
-		return error_wrap(err, -EINVAL, "the priority in '%s'", text);
-	sched->priority = (int)priority;
-	return 0;
+	return sched_parse(text, &settings->sched, err);
 }
 
 static char *format_sched(const struct settings *settings)

@@ -5,12 +5,6 @@
 #include "harness/with/with.h"
 #include "results/model/axes.h"
 
-struct sched_setting {
-	const char *name; /* static */
-	int policy;
-	int priority; /* 0 unless the policy is a real-time one */
-};
-
 struct mem_setting {
 	enum {
 		MEM_LOCAL,

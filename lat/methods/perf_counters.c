@@ -47,36 +47,42 @@ const char *perf_counters_event_name(size_t index)
 	return index < COUNTING_EVENTS ? events[index].name : NULL;
 }
 
+int perf_open(struct perf_event_attr *attr, int task_or_cgroup, int cpu, unsigned long flags)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
+	attr->size = sizeof(*attr);
+
+	const long fd = syscall(SYS_perf_event_open, attr, task_or_cgroup, cpu, -1,
+				flags | PERF_FLAG_FD_CLOEXEC);
+
+	if (fd >= 0)
+		return (int)fd;
+	if (errno == ENOENT || errno == ENODEV || errno == ENOSYS || errno == EINVAL)
+		return -EOPNOTSUPP;
+	return errno == EPERM ? -EACCES : error_code();
+}
+
 /* The kernel is never excluded to get past a refusal: a switch happens nowhere else. */
 static int open_event(size_t index)
 {
 	struct perf_event_attr attr = {
 		.type = events[index].type,
-		.size = sizeof(attr),
 		.config = events[index].config,
 		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
 		.disabled = true,
 	};
-	const long fd = syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
 
-	if (fd >= 0)
-		return (int)fd;
-	if (errno == EPERM)
-		return -EACCES;
-	if (errno == ENOENT || errno == ENODEV || errno == ENOSYS || errno == EINVAL)
-		return -EOPNOTSUPP;
-	return error_code();
+	return perf_open(&attr, 0, -1, 0);
 }
 
 static int open_meter(void *context, unsigned task, UNUSED const struct working_set *set,
 		      struct error *err)
 {
 	struct meter *meter = &((struct metering *)context)->meters[task];
-	struct rlimit limit;
 
-	/* The threads of a ring draw on one allowance of descriptors. */
-	if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
-		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
 	for (size_t i = 0; i < COUNTING_EVENTS; i++) {
 		const int fd = meter->fds[i] = open_event(i);
 

@@ -8,6 +8,14 @@
 
 choice_names perf_counters_event_name;
 
+struct perf_event_attr;
+
+/*
+ * perf_event_open() for an event in no group, with as many descriptors allowed as can be. Returns
+ * one; -EACCES if it is not permitted; -EOPNOTSUPP if the host lacks the event; or another -errno.
+ */
+int perf_open(struct perf_event_attr *attr, int task_or_cgroup, int cpu, unsigned long flags);
+
 /* As the kernel gives them, summed over the members. */
 struct event_count {
 	uint64_t count;

@@ -7,7 +7,7 @@
 
 #include "common/child.h"
 #include "common/cli/program.h"
-#include "lat/ops/filter.h"
+#include "common/host/seccomp.h"
 #include "lat/ring/ring.h"
 
 #define WATCHED_BATCHES 32U
@@ -58,6 +58,12 @@ static void expect_faults(struct outcome *outcome)
 
 static enum stage attempt(const struct op *op, bool watch, struct outcome *outcome)
 {
+	struct sock_filter trap_all[] = {
+		FILTER_LOAD(nr),
+		FILTER_IF_EQUAL_SKIP(SYS_exit_group, 1),
+		FILTER_ANSWER(SECCOMP_RET_TRAP),
+		FILTER_ANSWER(SECCOMP_RET_ALLOW),
+	};
 	struct error *err = &outcome->refusal;
 	struct op_state state;
 
@@ -66,7 +72,7 @@ static enum stage attempt(const struct op *op, bool watch, struct outcome *outco
 		return STAGE_REFUSED;
 	if (!watch)
 		return STAGE_DONE;
-	if (filter_trap_all(err) < 0)
+	if (seccomp_install(trap_all, COUNT_OF(trap_all), err) < 0)
 		return STAGE_REFUSED;
 	outcome->stage = STAGE_WATCHED;
 	if (op_repeat(op, &state, WATCHED_BATCHES, NULL, err) < 0)

@@ -116,6 +116,16 @@ def test_a_refused_filter_skips_only_its_point():
     assert [bool(p["runs"]) for p in found] == [True, False] and found[1]["status"] == "skipped"
 
 
+@pytest.mark.parametrize("answer, measured", [("refuse", False), ("unknown", True)])
+def test_the_filter_turns_on_no_mitigation(answer, measured):
+    """It asks with SPEC_ALLOW, and goes without only where the kernel does not know that flag."""
+    require_value("seccomp")
+    sandbox = (BUILD / "tests" / "forbid_call", answer, "seccomp-spec-allow")
+    assert bool(measure("seccomp", prefix=sandbox)[1]["runs"]) == measured
+    ops = document(*sandbox, CTXBENCH, "ops", "getpid-seccomp", *QUICK, status=(2, 3))["ops"]
+    assert bool(ops[0]["ns"]) == measured
+
+
 def test_spin_is_in_the_hop_and_not_in_the_overhead():
     """Far more than any hop, so that this holds on a slow and busy machine."""
     _, spun = measure("spin:200us", "--keep-all")

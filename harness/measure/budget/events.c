@@ -5,9 +5,9 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <sys/syscall.h>
 #include <unistd.h>
+
+#include "lat/methods/perf_counters.h"
 
 #define TRACEFS "/sys/kernel/tracing"
 
@@ -33,7 +33,7 @@ static void close_event(struct service_event *event)
 
 static char *explain(int cause)
 {
-	if (cause == EACCES || cause == EPERM)
+	if (cause == EACCES)
 		return alloc_string(
 			"perf events are not permitted; run as root or with CAP_PERFMON");
 	if (cause == EMFILE)
@@ -48,23 +48,20 @@ static void open_event(struct service_event *event, uint32_t type, uint64_t conf
 {
 	struct perf_event_attr attr = {
 		.type = type,
-		.size = sizeof(attr),
 		.config = config,
 		.inherit = !targets->is_cgroup,
 	};
 
 	for (size_t i = 0; i < targets->list.count; i++) {
 		const struct target *target = &targets->list.items[i];
-		const long fd = syscall(
-			SYS_perf_event_open, &attr, target->task_or_cgroup, target->cpu, -1,
-			PERF_FLAG_FD_CLOEXEC | (targets->is_cgroup ? PERF_FLAG_PID_CGROUP : 0));
-		const int cause = errno;
+		const int fd = perf_open(&attr, target->task_or_cgroup, target->cpu,
+					 targets->is_cgroup ? PERF_FLAG_PID_CGROUP : 0);
 
 		if (fd >= 0) {
-			LIST_ADD(event->fds, (int)fd);
-		} else if (cause != ESRCH) {
+			LIST_ADD(event->fds, fd);
+		} else if (fd != -ESRCH) {
 			close_event(event);
-			event->refusal = explain(cause);
+			event->refusal = explain(-fd);
 			return;
 		}
 	}
@@ -114,10 +111,7 @@ static void reserve_release(struct reserve reserve)
 static void open_all(struct service_events *events, struct sysroot *root, struct targets *targets)
 {
 	const struct reserve reserve = reserve_take();
-	struct rlimit limit;
 
-	if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
-		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
 	open_event(&events->of[EVENT_SWITCHES], PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES,
 		   targets);
 	open_event(&events->of[EVENT_CPU_NS], PERF_TYPE_SOFTWARE,

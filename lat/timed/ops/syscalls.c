@@ -4,7 +4,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "lat/ops/filter.h"
+#include "common/host/seccomp.h"
 #include "lat/timed/ops/repeat.h"
 
 static int getpid_syscall_loop(UNUSED struct op_state *state, uint64_t batches)
@@ -26,9 +26,18 @@ static int getppid_loop(UNUSED struct op_state *state, uint64_t batches)
 	return 0;
 }
 
+/* It reads an argument: since Linux 5.11 a filter is not run for a call that it allows by number.
+ */
 static int seccomp_open(UNUSED struct op_state *state, struct error *err)
 {
-	return filter_allow_slowly(err);
+	struct sock_filter code[] = {
+		FILTER_LOAD(nr),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_getpid, 0, 1),
+		FILTER_LOAD(args),
+		FILTER_ANSWER(SECCOMP_RET_ALLOW),
+	};
+
+	return seccomp_install(code, COUNT_OF(code), err);
 }
 
 static int null_open(struct op_state *state, struct error *err)

@@ -4,13 +4,12 @@
 #include <string.h>
 
 #include "common/host/cpuset.h"
+#include "common/host/sched_policy.h"
 #include "common/parse.h"
 #include "common/text.h"
 #include "results/formats/lmbench/scan.h"
 
 #define LONGEST_COMMAND 2048
-
-static const char *const scheds[] = { "fifo", "rr", "other", "batch", "idle" };
 
 const char *conditions_placement(const char *lmbench_sched)
 {
@@ -61,9 +60,9 @@ static int64_t count_or_unknown(const char *word)
 
 void conditions_set_policy(struct conditions *conditions, const char *policy)
 {
-	for (size_t i = 0; i < COUNT_OF(scheds); i++)
-		if (scan_word(&policy, scheds[i]))
-			conditions->sched = scheds[i];
+	for (size_t i = 0; sched_known_name(i); i++)
+		if (scan_word(&policy, sched_known_name(i)))
+			conditions->sched = sched_known_name(i);
 	if (conditions->sched && *policy == ':')
 		conditions->priority = count_or_unknown(policy + 1);
 }
@@ -120,11 +119,9 @@ static void read_chrt(char *const *words, struct conditions *conditions)
 	for (; *words && **words == '-'; words++) {
 		const char letter = (*words)[strspn(*words, "-")];
 
-		for (size_t i = 0; i < COUNT_OF(scheds); i++)
-			if (letter == scheds[i][0] && letter != 'r')
-				conditions->sched = scheds[i];
-		if (letter == 'd')
-			conditions->sched = "deadline";
+		for (size_t i = 0; sched_known_name(i); i++)
+			if (letter == sched_known_name(i)[0] && letter != 'r')
+				conditions->sched = sched_known_name(i);
 	}
 	if (*words)
 		conditions->priority = count_or_unknown(*words);

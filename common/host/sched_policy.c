@@ -1,0 +1,49 @@
+#include "common/host/sched_policy.h"
+
+#include <sched.h>
+#include <string.h>
+
+#include "common/alloc.h"
+#include "common/parse.h"
+
+#define DEFAULT_PRIORITY 80
+#define NOT_OFFERED (-1) /* these rows come last */
+
+static const struct sched_setting policies[] = {
+	{ "other", SCHED_OTHER },
+	{ "batch", SCHED_BATCH },
+	{ "fifo", SCHED_FIFO, DEFAULT_PRIORITY },
+	{ "rr", SCHED_RR, DEFAULT_PRIORITY },
+	{ "idle", NOT_OFFERED },
+	{ "deadline", NOT_OFFERED },
+};
+
+const char *sched_known_name(size_t index)
+{
+	return index < COUNT_OF(policies) ? policies[index].name : NULL;
+}
+
+const char *sched_name(size_t index)
+{
+	return policies[index].policy == NOT_OFFERED ? NULL : policies[index].name;
+}
+
+int sched_parse(const char *text, struct sched_setting *sched, struct error *err)
+{
+	const char *colon = strchrnul(text, ':');
+	SCOPED_FREE char *name = alloc_substring(text, (size_t)(colon - text));
+	const int index = choice_find(sched_name, "scheduling policy", name, err);
+	uint64_t priority;
+
+	if (index < 0)
+		return index;
+	*sched = policies[index];
+	if (!*colon)
+		return 0;
+	if (!sched->priority)
+		return error_set(err, -EINVAL, "%s takes no priority", name);
+	if (parse_count(colon + 1, 1, 99, &priority, err) < 0)
+		return error_wrap(err, -EINVAL, "the priority in '%s'", text);
+	sched->priority = (int)priority;
+	return 0;
+}
