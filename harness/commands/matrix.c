@@ -25,15 +25,13 @@ static int add_cell(struct plan *plan, struct cpu_pair pair, struct error *err)
 	const struct topology *topology = &plan->machine->topology;
 	const char *relation =
 		placement_name(placement_relation(topology, pair.cpus[0], pair.cpus[1]));
-	const struct cpu_assignment assignment = {
-		{ pair.cpus, 2 }, placement_distance(topology, pair.cpus[0], pair.cpus[1])
-	};
 	struct config config; /* owns nothing */
 
 	schema_init(&config_schema, &config);
 	config.processes = 2;
 	config.placement = (char *)(relation ? relation : "cross-cpu");
-	return plan_add_cell(plan, &config, &assignment, err);
+	config.numa_distance = placement_distance(topology, pair.cpus[0], pair.cpus[1]);
+	return plan_add_pair(plan, &config, pair.cpus[0], pair.cpus[1], err);
 }
 
 static int plan_cells(struct job *job, bool all_pairs, struct error *err)

@@ -150,7 +150,7 @@ static int plan_rows(struct job *job, struct document *theirs, const struct conf
 
 		if (number == known) {
 			planned[number] = (int64_t)job->result.doc.points.count;
-			rc = plan_add_from_file(&job->plan, &model.config, err);
+			rc = plan_add(&job->plan, &model.config, err);
 		}
 		row->measured_index = planned[number];
 	}

@@ -81,7 +81,7 @@ static int plan_each_cpu(struct plan *plan, const struct latency_trial *trial, s
 	config.processes = MEMBERS;
 	config.sched = (char *)trial->sched;
 	cpuset_for_each(cpu, &trial->targets) {
-		const int rc = plan_add_per_cpu(plan, &config, cpu, err);
+		const int rc = plan_add_pair(plan, &config, cpu, cpu, err);
 
 		if (rc < 0)
 			return rc;

@@ -71,10 +71,10 @@ int points_measure(struct job *job, struct error *err)
 	plan_add_findings(&job->plan);
 	if (job->options.dry_run) {
 		plan_list_members(&job->plan);
-		job->result.doc.estimated_ns = estimate_plan_ns(&job->plan, &job->rule);
+		job->result.doc.estimated_ns = plan_estimate_ns(&job->plan, &job->rule);
 		return 0;
 	}
-	estimate_warn_of_length(&job->plan, &job->rule);
+	plan_warn_of_length(&job->plan, &job->rule);
 	for (size_t i = 0; i < job->result.doc.points.count; i++)
 		if (job->result.doc.points.items[i].status == FIGURE_PLANNED)
 			LIST_ADD(measurements,

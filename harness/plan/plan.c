@@ -1,44 +1,11 @@
 #include "harness/plan/plan.h"
 
-#include <stdlib.h>
-
 #include "common/text.h"
 #include "harness/plan/nodes.h"
 #include "lat/ring/mempolicy.h"
 #include "lat/ring/ring.h"
 #include "results/formats/lmbench/log/command.h"
 #include "results/model/config.h"
-
-/* A configuration with every value filled in, and the same parsed. */
-struct request {
-	struct config config;
-	struct settings settings;
-};
-
-/* Call schema_clear() on request->config whether or not this fails. */
-static int request_open(struct request *request, const struct config *given, axis_set parsed,
-			struct error *err)
-{
-	struct config *config = &request->config;
-	const struct sched_setting *sched = &request->settings.sched;
-
-	schema_copy(&config_schema, config, given);
-	config_fill_defaults(config);
-	config->rings = MAX(config->rings, 1);
-
-	int rc = rlimits_check_size((uint64_t)MAX(config->processes, 0), (uint64_t)config->rings, 0,
-				    0, err);
-
-	if (rc == 0)
-		rc = settings_parse(config, parsed, &request->settings, err);
-	if (rc < 0)
-		return rc;
-	/* An option gives "fifo:90", where a point has two values. */
-	free(config->sched);
-	config->sched = alloc_string(sched->name);
-	config->priority = sched->priority ? sched->priority : UNKNOWN_COUNT;
-	return 0;
-}
 
 void plan_forget_members(struct point *point)
 {
@@ -134,19 +101,17 @@ static int assign_memory(const struct plan *plan, const struct planned_point *pl
 		       : mempolicy_available(err);
 }
 
-static int check_with(const struct plan *plan, const struct planned_point *planned,
-		      struct error *err)
-{
-	const struct cpuset cpus = planned_point_cpus(planned);
-
-	return with_check(&planned->settings.with, plan->machine, &planned->settings.spec, &cpus,
-			  err);
-}
+/* A configuration with every value filled in, and the same parsed. */
+struct request {
+	struct config config;
+	struct settings settings;
+};
 
 static int add_assigned(struct plan *plan, const struct request *request,
 			const struct cpu_assignment *assignment, struct error *err)
 {
 	struct point *point = add_point(plan, &request->config, err);
+	const struct settings *settings = &request->settings;
 	struct error why;
 
 	if (!point)
@@ -154,91 +119,127 @@ static int add_assigned(struct plan *plan, const struct request *request,
 
 	struct planned_point *planned = &plan->points.items[plan->points.count - 1];
 
-	planned->settings = request->settings;
+	planned->settings = *settings;
 	point->config.numa_distance = assignment->numa_distance;
-	if (assign_cpus(plan, planned, point, assignment, &why) < 0 ||
-	    assign_memory(plan, planned, point, &why) < 0 || check_with(plan, planned, &why) < 0)
+
+	const int rc = assign_cpus(plan, planned, point, assignment, &why);
+	const struct cpuset cpus = planned_point_cpus(planned);
+
+	if (rc < 0 || assign_memory(plan, planned, point, &why) < 0 ||
+	    with_check(&settings->with, plan->machine, &settings->spec, &cpus, &why) < 0)
 		skip(point, why.message);
 	return 0;
 }
 
 const struct cpu_assignments *plan_assignments(struct plan *plan, enum placement placement)
 {
-	if (!plan->chosen[placement])
-		plan->assignments[placement] =
-			placement_choose(&plan->machine->topology, &plan->machine->candidates,
+	struct cpu_assignments *best = &plan->assignments[placement];
+
+	if (!best->list.count && !best->reason)
+		*best = placement_choose(&plan->machine->topology, &plan->machine->candidates,
 					 plan->machine->cpus_given, placement);
-	plan->chosen[placement] = true;
-	return &plan->assignments[placement];
+	return best;
 }
 
 static int add_placed(struct plan *plan, const struct request *request, struct error *err)
 {
-	const struct cpu_assignments *assignments =
-		plan_assignments(plan, request->settings.placement);
+	const struct cpu_assignments *best = plan_assignments(plan, request->settings.placement);
 	const int64_t distance = request->config.numa_distance;
-	bool added = false;
+	const size_t before = plan->points.count;
 	int rc = 0;
 
-	for (size_t i = 0; i < assignments->list.count && rc == 0; i++) {
-		const struct cpu_assignment *assignment = &assignments->list.items[i];
-
-		if (distance != UNKNOWN_COUNT && distance != assignment->numa_distance)
-			continue;
-		rc = add_assigned(plan, request, assignment, err);
-		added = true;
-	}
-	if (added)
+	list_for_each(assignment, best->list)
+		if (rc == 0 && (distance == UNKNOWN_COUNT || distance == assignment->numa_distance))
+			rc = add_assigned(plan, request, assignment, err);
+	if (rc < 0 || plan->points.count > before)
 		return rc;
 	return plan_add_skipped(plan, &request->config,
-				assignments->reason ? assignments->reason
-						    : "no two CPUs are at that NUMA distance",
-				err);
+				best->reason ?: "no two CPUs are at that NUMA distance", err);
+}
+
+/* The best CPUs, one for each ring. */
+static int add_balanced(struct plan *plan, const struct request *request, struct error *err)
+{
+	const struct ring_spec *spec = &request->settings.spec;
+	struct cpu_assignment assignment = { .numa_distance = UNKNOWN_COUNT };
+	size_t count;
+	SCOPED_FREE int *ranked =
+		topology_rank(&plan->machine->topology, &plan->machine->candidates, &count);
+	SCOPED_FREE char *too_few = alloc_printf(
+		"%u rings need one CPU each, but only %zu can be used", spec->rings, count);
+
+	if (count < spec->rings)
+		return plan_add_skipped(plan, &request->config, too_few, err);
+	for (unsigned task = 0; task < ring_tasks(spec); task++)
+		LIST_ADD(assignment.cpus, ranked[task / spec->members]);
+
+	const int rc = add_assigned(plan, request, &assignment, err);
+
+	free(assignment.cpus.items);
+	return rc;
+}
+
+/* With `cpus`, the placement is only a name. */
+static int add(struct plan *plan, const struct config *given, const struct cpu_assignment *cpus,
+	       struct error *err)
+{
+	const bool is_balanced = text_equal(given->placement, PLACEMENT_BALANCED);
+	const axis_set unparsed = cpus || is_balanced ? AXIS_BIT(AXIS_PLACEMENT) : 0;
+	struct request request;
+	struct error why;
+	int rc = rlimits_check_size((uint64_t)MAX(given->processes, 0),
+				    (uint64_t)MAX(given->rings, 1), 0, 0, err);
+
+	if (rc < 0)
+		return rc;
+	schema_copy(&config_schema, &request.config, given);
+	if (settings_parse(&request.config, AXES_ALL & ~unparsed, &request.settings, &why) < 0)
+		rc = plan_add_skipped(plan, given, why.message, err);
+	else if (cpus)
+		rc = add_assigned(plan, &request, cpus, err);
+	else
+		rc = (is_balanced ? add_balanced : add_placed)(plan, &request, err);
+	schema_clear(&config_schema, &request.config);
+	return rc;
 }
 
 int plan_add(struct plan *plan, const struct config *config, struct error *err)
 {
-	struct request request;
-	int rc = request_open(&request, config, AXES_ALL, err);
+	return add(plan, config, NULL, err);
+}
 
-	if (rc == 0)
-		rc = add_placed(plan, &request, err);
-	schema_clear(&config_schema, &request.config);
+int plan_add_pair(struct plan *plan, const struct config *config, int a, int b, struct error *err)
+{
+	const struct cpu_assignment cpus = { { (int[]){ a, b }, 2 }, config->numa_distance };
+	const int rc = add(plan, config, &cpus, err);
+
+	if (rc == 0) {
+		plan->doc->points.items[plan->points.count - 1].matrix = a != b;
+		plan->doc->points.items[plan->points.count - 1].per_cpu = a == b;
+	}
 	return rc;
 }
 
-int plan_add_on(struct plan *plan, const struct config *config, const struct cpu_assignment *cpus,
-		struct error *err)
+int plan_add_like(struct plan *plan, const struct point *point, struct error *err)
 {
-	struct request request;
-	int rc = request_open(&request, config, AXES_ALL & ~AXIS_BIT(AXIS_PLACEMENT), err);
+	const int64_t *cpus = point->member_cpus.items;
 
-	if (rc == 0)
-		rc = add_assigned(plan, &request, cpus, err);
-	schema_clear(&config_schema, &request.config);
-	return rc;
+	if (!(point->matrix || point->per_cpu) || point->member_cpus.count != 2)
+		return plan_add(plan, &point->config, err);
+	return plan_add_pair(plan, &point->config, (int)MIN(cpus[0], LIMIT_CPUS),
+			     (int)MIN(cpus[1], LIMIT_CPUS), err);
 }
 
-int plan_add_cell(struct plan *plan, const struct config *config, const struct cpu_assignment *cpus,
-		  struct error *err)
+int plan_baseline(struct plan *plan, const struct document *baseline, struct error *err)
 {
-	struct document *doc = plan->doc;
-	const int rc = plan_add_on(plan, config, cpus, err);
+	SCOPED(config_index_free) struct config_index distinct = { .axes = AXES_ALL };
 
-	if (rc == 0)
-		doc->points.items[doc->points.count - 1].matrix = true;
-	return rc;
-}
-
-int plan_add_per_cpu(struct plan *plan, const struct config *config, int cpu, struct error *err)
-{
-	int cpus[] = { cpu, cpu };
-	const struct cpu_assignment assignment = { { cpus, COUNT_OF(cpus) }, UNKNOWN_COUNT };
-	const int rc = plan_add_on(plan, config, &assignment, err);
-
-	if (rc == 0)
-		plan->doc->points.items[plan->doc->points.count - 1].per_cpu = true;
-	return rc;
+	list_for_each(point, baseline->points)
+		config_index_add(&distinct, point);
+	list_for_each(point, distinct.firsts)
+		if (plan_add_like(plan, point, err) < 0)
+			return error_wrap(err, -E2BIG, "--baseline");
+	return 0;
 }
 
 void plan_free(struct plan *plan)
@@ -258,83 +259,8 @@ struct planned_point plan_on_cpu(unsigned members, int cpu)
 
 	schema_init(&config_schema, &config);
 	config.processes = members;
-	config_fill_defaults(&config);
 	settings_parse(&config, AXES_ALL, &planned.settings, &ignored);
 	schema_clear(&config_schema, &config);
 	LIST_ADD(planned.cpus, cpu);
 	return planned;
-}
-
-/* The best CPUs, one for each ring. */
-static int add_balanced(struct plan *plan, const struct config *config, struct error *err)
-{
-	const int64_t rings = MAX(config->rings, 1);
-	const int64_t members = MAX(config->processes, 1);
-	int rc = rlimits_check_size((uint64_t)members, (uint64_t)rings, 0, 0, err);
-
-	if (rc < 0)
-		return rc;
-
-	struct cpu_assignment assignment = { .numa_distance = UNKNOWN_COUNT };
-	size_t count;
-	SCOPED_FREE int *ranked =
-		topology_rank(&plan->machine->topology, &plan->machine->candidates, &count);
-
-	if (count < (size_t)rings)
-		rc = error_set(err, -EINVAL,
-			       "%lld rings need one CPU each, but only %zu can be used",
-			       (long long)rings, count);
-	for (int64_t task = 0; rc == 0 && task < rings * members; task++)
-		LIST_ADD(assignment.cpus, ranked[task / members]);
-	if (rc == 0)
-		rc = plan_add_on(plan, config, &assignment, err);
-	free(assignment.cpus.items);
-	return rc;
-}
-
-int plan_add_from_file(struct plan *plan, const struct config *config, struct error *err)
-{
-	const int rc = text_equal(config->placement, PLACEMENT_BALANCED)
-			       ? add_balanced(plan, config, err)
-			       : plan_add(plan, config, err);
-
-	if (rc != -EINVAL)
-		return rc;
-
-	const struct error why = *err;
-
-	return plan_add_skipped(plan, config, why.message, err);
-}
-
-/* A matrix cell keeps its two CPUs, and a target of `ctxbench validate` its one. */
-static int add_cell(struct plan *plan, const struct point *cell, struct error *err)
-{
-	int cpus[2];
-
-	for (size_t member = 0; member < COUNT_OF(cpus); member++)
-		cpus[member] = (int)MIN(cell->member_cpus.items[member], LIMIT_CPUS);
-	if (cell->per_cpu)
-		return plan_add_per_cpu(plan, &cell->config, cpus[0], err);
-	return plan_add_cell(plan, &cell->config,
-			     &(struct cpu_assignment){ { cpus, 2 }, cell->config.numa_distance },
-			     err);
-}
-
-int plan_baseline(struct plan *plan, const struct document *baseline, struct error *err)
-{
-	struct config_index seen = { .axes = AXES_ALL };
-	int rc = 0;
-
-	for (size_t i = 0; i < baseline->points.count && rc == 0; i++) {
-		const struct point *point = &baseline->points.items[i];
-
-		if (config_index_find(&seen, point) != CONFIG_NONE)
-			continue;
-		config_index_add(&seen, point);
-		rc = (point->matrix || point->per_cpu) && point->member_cpus.count == 2
-			     ? add_cell(plan, point, err)
-			     : plan_add_from_file(plan, &point->config, err);
-	}
-	config_index_free(&seen);
-	return rc < 0 ? error_wrap(err, rc, "--baseline") : 0;
 }

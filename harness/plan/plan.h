@@ -32,24 +32,24 @@ struct plan {
 	struct document *doc;
 	LIST_OF(struct planned_point) points;
 	struct cpu_assignments assignments[PLACEMENT_COUNT]; /* each chosen when first needed */
-	bool chosen[PLACEMENT_COUNT];
 };
 
 /*
  * Adds a configuration, with the defaults for whatever it leaves unknown. It becomes a point for
  * each NUMA distance if it is cross-node and states none, and a skipped point if this host cannot
- * do it. Fails past a limit; and with -EINVAL, having added nothing, for a value that is not known.
+ * do it or a value is not known. The placement "balanced" gives each ring a CPU of its own. Fails
+ * only past a limit.
  */
 int plan_add(struct plan *plan, const struct config *config, struct error *err);
 
-/* The same on these CPUs, whatever the placement is called; and as a cell of a matrix. */
-int plan_add_on(struct plan *plan, const struct config *config, const struct cpu_assignment *cpus,
-		struct error *err);
-int plan_add_cell(struct plan *plan, const struct config *config, const struct cpu_assignment *cpus,
-		  struct error *err);
+/* The same with CPUs that tell it from other points: a matrix cell, or the ring of one CPU. */
+int plan_add_pair(struct plan *plan, const struct config *config, int a, int b, struct error *err);
 
-/* The same as the ring of one CPU, which tells it from the others. */
-int plan_add_per_cpu(struct plan *plan, const struct config *config, int cpu, struct error *err);
+/* Either of those, as a point of a file was planned. */
+int plan_add_like(struct plan *plan, const struct point *point, struct error *err);
+
+/* Each configuration of the baseline once, though several hosts have it. */
+int plan_baseline(struct plan *plan, const struct document *baseline, struct error *err);
 
 /* Adds a configuration that cannot be measured, without looking at its values. */
 int plan_add_skipped(struct plan *plan, const struct config *config, const char *reason,
@@ -85,16 +85,8 @@ void plan_add_findings(struct plan *plan);
 /* For --dry-run: lists each member's CPU and nodes. */
 void plan_list_members(struct plan *plan);
 
-/*
- * As plan_add(), but a value that is not known gives a skipped point with the reason, and the
- * placement "balanced" gives each ring a CPU of its own. Fails past a limit.
- */
-int plan_add_from_file(struct plan *plan, const struct config *config, struct error *err);
-
-/* Each configuration of the baseline once, though several hosts have it. */
-int plan_baseline(struct plan *plan, const struct document *baseline, struct error *err);
-
-double estimate_plan_ns(const struct plan *plan, const struct rule *rule);
+/* Roughly how long it takes. */
+double plan_estimate_ns(const struct plan *plan, const struct rule *rule);
 
 /* Says on standard error if it is long, and no option limits it. */
-void estimate_warn_of_length(const struct plan *plan, const struct rule *rule);
+void plan_warn_of_length(const struct plan *plan, const struct rule *rule);

@@ -177,7 +177,7 @@ static double round_estimate_ns(const struct document *doc, size_t *planned)
 	return round_ns;
 }
 
-double estimate_plan_ns(const struct plan *plan, const struct rule *rule)
+double plan_estimate_ns(const struct plan *plan, const struct rule *rule)
 {
 	size_t planned;
 	const double round_ns = round_estimate_ns(plan->doc, &planned);
@@ -187,7 +187,7 @@ double estimate_plan_ns(const struct plan *plan, const struct rule *rule)
 	return planned ? fmin(limit_ns, fmax(rule->min_time_ns, RUNS_EXPECTED * round_ns)) : 0;
 }
 
-void estimate_warn_of_length(const struct plan *plan, const struct rule *rule)
+void plan_warn_of_length(const struct plan *plan, const struct rule *rule)
 {
 	size_t planned;
 	const double needed_ns = RUNS_EXPECTED * round_estimate_ns(plan->doc, &planned);

@@ -232,6 +232,10 @@ int settings_add_word(enum axis axis, const char *word, struct word_list *words,
 int settings_parse(struct config *config, axis_set set, struct settings *settings,
 		   struct error *err)
 {
+	struct sched_setting *sched = &settings->sched;
+
+	config_fill_defaults(config);
+	config->rings = MAX(config->rings, 1);
 	*settings = (struct settings){ .spec = {
 					       .members = (unsigned)config->processes,
 					       .rings = (unsigned)config->rings,
@@ -241,7 +245,10 @@ int settings_parse(struct config *config, axis_set set, struct settings *setting
 		if (axis_spec(axis)->kind == AXIS_KIND_WORD &&
 		    settings_parse_word(axis, *config_word(config, axis), settings, err) < 0)
 			return -EINVAL;
-	if (settings->sched.priority && config->priority != UNKNOWN_COUNT)
-		settings->sched.priority = (int)MIN(config->priority, INT16_MAX);
+	if (sched->priority && config->priority != UNKNOWN_COUNT)
+		sched->priority = (int)MIN(config->priority, INT16_MAX);
+	free(config->sched);
+	config->sched = alloc_string(sched->name);
+	config->priority = sched->priority ?: UNKNOWN_COUNT;
 	return 0;
 }

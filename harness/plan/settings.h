@@ -39,6 +39,9 @@ int settings_parse_word(enum axis axis, const char *word, struct settings *setti
 /* Checks a word of an option, and adds what it stands for, written as a point keeps it. */
 int settings_add_word(enum axis axis, const char *word, struct word_list *words, struct error *err);
 
-/* Parses the numbers of `config`, and its words on `set`. All of them must be known. */
+/*
+ * Parses the numbers of `config`, and its words on `set`. It is left as a point keeps it: with the
+ * defaults filled in, and "fifo:90" as two values.
+ */
 int settings_parse(struct config *config, axis_set set, struct settings *settings,
 		   struct error *err);
