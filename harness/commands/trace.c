@@ -5,10 +5,10 @@
 #include "common/atomic_file.h"
 #include "common/parse.h"
 #include "harness/commands/command.h"
-#include "harness/measure/long_pass.h"
+#include "harness/latency/measure.h"
 #include "harness/measure/points.h"
-#include "harness/measure/trace/measure.h"
 #include "harness/plan/sweep.h"
+#include "harness/trace/measure.h"
 
 #define DEFAULT_PROCESSES "2"
 #define DEFAULT_HOPS 50000U

@@ -1,8 +1,8 @@
 /* ctxbench validate: a host against a policy, with every target CPU measured. */
 #include "harness/commands/command.h"
+#include "harness/latency/measure.h"
+#include "harness/latency/rules.h"
 #include "harness/measure/points.h"
-#include "harness/measure/tail/measure.h"
-#include "harness/validate/latency.h"
 #include "results/analysis/host_verdict.h"
 
 #define MEMBERS 2

@@ -1,8 +1,7 @@
 #include "harness/measure/passes.h"
 
 #include "common/cli/program.h"
-#include "harness/invocation/job.h"
-#include "harness/measure/tail/measure.h"
+#include "harness/latency/measure.h"
 #include "lat/methods/perf_counters.h"
 
 #define COUNTING_NS 200e6

@@ -6,7 +6,45 @@
 
 #include "common/cli/choice.h"
 #include "common/host/cpuset.h"
-#include "lat/trace/event.h"
+
+/* What tracer.c sets up, and decode.c knows the records by. */
+#define TRACEFS "/sys/kernel/tracing"
+#define MEMBER_MARK "member "
+#define KPROBE_ENTRY "schedule_entry"
+#define KPROBE_RETURN "schedule_return"
+
+enum event_kind {
+	EVENT_MEMBER,	       /* `pid` is member number `other` */
+	EVENT_WAKING,	       /* of the task `other` */
+	EVENT_SWITCH,	       /* from `pid` to `other`, which is called `name` */
+	EVENT_INTERRUPT_ENTRY, /* of the handler `name` */
+	EVENT_SOFTIRQ_ENTRY,   /* of `name` */
+	EVENT_HANDLER_EXIT,    /* of the latest of those two */
+	EVENT_SCHEDULE_ENTRY,
+	EVENT_SCHEDULE_RETURN,
+};
+
+#define EVENT_IDLE_PID 0
+
+/* What the tracer saw, in a form that does not depend on the kernel. */
+struct event {
+	uint64_t at_ns; /* by clock_now_ns() */
+	enum event_kind kind;
+	int cpu;
+	int pid; /* of the task that was running, as the first PID namespace knows it */
+	int other;
+	bool preempted; /* a switch that left `pid` runnable */
+	char name[31];
+};
+
+/* In time order on each CPU, and about so between CPUs. The owner frees `items`. */
+struct events {
+	struct event *items;
+	size_t count;
+	uint64_t lost;
+	uint64_t whole_from_ns;	 /* where some were overwritten, none from after this time */
+	uint64_t whole_until_ns; /* where some were lost, none from before this time */
+};
 
 /* The ways to see schedule() begin and end, the best first. */
 enum schedule_method {

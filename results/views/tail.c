@@ -4,8 +4,7 @@
 
 #include "common/text.h"
 #include "common/units.h"
-#include "results/views/culprit.h"
-#include "results/views/distribution.h"
+#include "results/views/latency.h"
 #include "results/views/names.h"
 #include "results/views/view.h"
 

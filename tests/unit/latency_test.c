@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "harness/validate/latency.h"
+#include "harness/latency/rules.h"
 
 #define CPUS 2
 

@@ -6,7 +6,7 @@
 
 #include "common/parse.h"
 #include "common/text.h"
-#include "harness/measure/trace/analysis.h"
+#include "harness/trace/timeline.h"
 
 #define TWO_MEMBERS "member 0 0 10 0 0\nmember 0 0 11 1 0\n"
 

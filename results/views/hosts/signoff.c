@@ -1,8 +1,8 @@
 /* The report of `ctxbench validate`: the verdict, the host, each CPU, each rule, and what to do. */
 #include "common/host/cpuset.h"
 #include "common/units.h"
-#include "results/views/culprit.h"
 #include "results/views/hosts/validation.h"
+#include "results/views/latency.h"
 #include "results/views/names.h"
 #include "results/views/series_text.h"
 #include "results/views/view.h"

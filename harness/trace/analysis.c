@@ -1,4 +1,5 @@
-#include "harness/measure/trace/analysis.h"
+/* From a timeline to the figures of a trace. Pure functions. */
+#include "harness/trace/timeline.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "lat/methods/tail/hop_log.h"
+#include "lat/latency/sample_log.h"
 
 static struct spike longer(struct spike a, struct spike b)
 {

@@ -1,9 +1,11 @@
-/* Who had each CPU when, replayed from the tracer's events. Pure functions. */
+/* Who had each CPU when, replayed from the tracer's events, and what follows from that. */
 #pragma once
 
+#include "common/atomic_file.h"
 #include "common/histogram.h"
-#include "lat/trace/stretch.h"
+#include "lat/trace/timed_hops.h"
 #include "results/model/schema.h"
+#include "results/model/trace.h"
 
 enum actor {
 	ACTOR_IDLE,
@@ -52,3 +54,16 @@ struct timeline {
 ALLOCATES struct timeline *timeline_replay(const struct events *events,
 					   const struct stretch *stretch);
 void timeline_free(struct timeline *timeline);
+
+#define ANALYSIS_WORST_HOPS 10U
+
+/* Fills in the traced hops and their parts, the switches, the intruders and the worst hops. */
+void analysis_fill(struct trace *trace, const struct timeline *timeline);
+
+/* `distribution` is as schema_init() left it. */
+void analysis_summarise_hops(struct distribution *distribution, const struct stamped_hop *hops,
+			     size_t count);
+
+/* Chrome trace-event JSON, which Perfetto opens. Its context is a timeline with at least one hop.
+ */
+atomic_file_content chrome_write;

@@ -1,12 +1,12 @@
-#include "lat/methods/tail/soak.h"
+#include "lat/latency/soak.h"
 
 #include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
 
 #include "common/clock.h"
-#include "lat/methods/tail/chunk.h"
 #include "lat/ring/ring.h"
+#include "lat/latency/chunk.h"
 
 #define WARM_UP_NS (5 * NS_PER_MS)
 #define CLOCK_BATCHES 16U

@@ -1,8 +1,8 @@
-#include "harness/measure/trace/chrome.h"
+/* A timeline as Chrome trace-event JSON. */
+#include "harness/trace/timeline.h"
 
 #include <inttypes.h>
 
-#include "harness/measure/trace/timeline.h"
 #include "results/formats/json/value.h"
 
 /* The format knows processes and threads. These two stand for groups of tracks. */

@@ -1,7 +1,7 @@
 /* Finding spikes that keep coming back, among others that come at random. Pure functions. */
 #pragma once
 
-#include "lat/methods/tail/hop_log.h"
+#include "lat/latency/sample_log.h"
 #include "results/model/tail.h"
 
 /*

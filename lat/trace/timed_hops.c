@@ -1,4 +1,4 @@
-#include "lat/trace/stretch.h"
+#include "lat/trace/timed_hops.h"
 
 #include <string.h>
 

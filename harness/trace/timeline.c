@@ -1,4 +1,4 @@
-#include "harness/measure/trace/timeline.h"
+#include "harness/trace/timeline.h"
 
 #include <stdlib.h>
 

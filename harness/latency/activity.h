@@ -2,7 +2,25 @@
 #pragma once
 
 #include "envcheck/host/activity.h"
-#include "harness/measure/tail/suspects.h"
+#include "envcheck/host/sysroot/sysroot.h"
+#include "results/model/tail.h"
+
+#define SUSPECTS_MOST 16U
+
+struct task_time {
+	uint64_t tid;
+	uint64_t started; /* tells it from an earlier task with the same id */
+	uint64_t run_ns;
+	int64_t turns; /* unknown on a kernel without CONFIG_SCHED_INFO */
+	int cpu;       /* where it last ran */
+	char *name;
+};
+
+/* In the order of their ids. */
+struct task_times {
+	struct task_time *items;
+	size_t count;
+};
 
 /* A part that the host does not show is empty. */
 struct activity {

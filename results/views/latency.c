@@ -1,5 +1,12 @@
-#include "results/views/distribution.h"
+#include "results/views/latency.h"
 
+#include <inttypes.h>
+
+#include "common/text.h"
+#include "common/units.h"
+#include "results/views/names.h"
+
+#define MOST_SUSPECTS 3U
 #define FINEST_ROWS_PER_DOUBLING 8
 
 void distribution_columns(struct table *table, const char *counted)
@@ -87,4 +94,28 @@ void distribution_plot(struct chart *chart, const struct distribution *distribut
 	if (distribution->samples > 1)
 		chart_dot(chart, 100 - 100 / fmin((double)distribution->samples, 1e12),
 			  distribution->max, true);
+}
+
+char *suspects_text(const struct tail_activity *activity, bool is_verbose)
+{
+	const size_t most = is_verbose ? MOST_SUSPECTS : 1;
+	struct text text = { 0 };
+
+	for (size_t i = 0; activity && i < MIN(activity->suspects.count, most); i++) {
+		const struct tail_suspect *task = &activity->suspects.items[i];
+
+		text_add_item(&text, "; ", "task %s (PID %" PRId64 ") ran for %s", task->name,
+			      task->pid, units_time(task->run_ns).text);
+		if (task->count > 1)
+			text_add(&text, " in %" PRId64 " turns", task->count);
+		if (!task->confined)
+			text_add(&text, ", perhaps on other CPUs");
+	}
+	if (activity && activity->interrupt_sources.count) {
+		const struct tail_source *busiest = activity->interrupt_sources.items;
+
+		text_add_item(&text, "; ", "interrupt %s came %" PRId64 " time%s", busiest->name,
+			      busiest->count, names_plural((size_t)busiest->count));
+	}
+	return text.bytes;
 }

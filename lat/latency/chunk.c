@@ -1,4 +1,4 @@
-#include "lat/methods/tail/chunk.h"
+#include "lat/latency/chunk.h"
 
 #define CHUNK_HOPS 8192U
 #define LEAST_STAMP_LAPS 32U

@@ -1,7 +1,7 @@
 /* The pass of `ctxbench trace`: a stretch of hops, each with its times, traced or not. */
 #pragma once
 
-#include "lat/methods/tail/chunk.h"
+#include "lat/latency/chunk.h"
 #include "lat/trace/tracer.h"
 
 struct stretch_goal {

@@ -1,4 +1,4 @@
-#include "harness/measure/trace/measure.h"
+#include "harness/trace/measure.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -6,9 +6,8 @@
 #include "common/clock.h"
 #include "common/guardian.h"
 #include "common/units.h"
-#include "harness/measure/long_pass.h"
-#include "harness/measure/trace/analysis.h"
-#include "harness/measure/trace/chrome.h"
+#include "harness/latency/measure.h"
+#include "harness/trace/timeline.h"
 #include "results/views/names.h"
 
 #define BUFFER_BYTES_PER_HOP 384U /* a wake-up, and two switches with both ends of schedule() */

@@ -1,4 +1,4 @@
-#include "harness/validate/latency.h"
+#include "harness/latency/rules.h"
 
 #include "common/units.h"
 

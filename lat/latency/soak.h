@@ -1,7 +1,7 @@
 /* The tail pass: every hop timed by itself, for any length of time. */
 #pragma once
 
-#include "lat/methods/tail/hop_log.h"
+#include "lat/latency/sample_log.h"
 #include "lat/ring/ring.h"
 
 /* It goes on until it has both. */

@@ -1,0 +1,219 @@
+#include "harness/latency/activity.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "common/clock.h"
+#include "common/parse.h"
+#include "envcheck/host/tasks.h"
+
+static void add_thread(struct sysroot *root, int pid, int tid, void *times)
+{
+	SCOPED_FREE char *schedstat = tasks_read_file(root, pid, tid, "schedstat");
+	uint64_t counts[3] = { 0 }; /* time on a CPU, time in its queue, and turns */
+	const char *cursor = schedstat ? schedstat : "";
+	struct task_stat stat;
+
+	if (!tasks_read_stat(root, pid, tid, &stat))
+		return;
+	for (size_t i = 0; i < COUNT_OF(counts) && parse_digits(&cursor, &counts[i]); i++)
+		cursor += *cursor == ' ';
+
+	const uint64_t ticks = stat.field[TASK_USER_TICKS] + stat.field[TASK_SYSTEM_TICKS];
+
+	/* Ticks miss the task that runs for microseconds. */
+	const struct task_time task = {
+		.tid = (uint64_t)tid,
+		.started = stat.field[TASK_START_TICKS],
+		.run_ns =
+			counts[2] ? counts[0] : ticks * (NS_PER_S / (uint64_t)sysconf(_SC_CLK_TCK)),
+		.turns = counts[2] ? (int64_t)counts[2] : UNKNOWN_COUNT,
+		.cpu = (int)stat.field[TASK_CPU],
+		.name = alloc_string(stat.name),
+	};
+
+	LIST_ADD(*(struct task_times *)times, task);
+}
+
+static int by_tid(const void *a, const void *b)
+{
+	const struct task_time *first = a, *second = b;
+
+	return (first->tid > second->tid) - (first->tid < second->tid);
+}
+
+/* Of every thread that is visible, but the caller's. */
+static struct task_times task_times_read(struct sysroot *root)
+{
+	struct task_times times = { 0 };
+
+	tasks_visit(root, 0, add_thread, &times);
+	if (times.count)
+		qsort(times.items, times.count, sizeof(*times.items), by_tid);
+	return times;
+}
+
+static void task_times_free(struct task_times *times)
+{
+	for (size_t i = 0; i < times->count; i++)
+		free(times->items[i].name);
+	free(times->items);
+}
+
+static void task_times_subtract(struct task_times *later, const struct task_times *earlier)
+{
+	for (size_t i = 0; earlier->count && i < later->count; i++) {
+		struct task_time *task = &later->items[i];
+		const struct task_time *before =
+			bsearch(task, earlier->items, earlier->count, sizeof(*task), by_tid);
+
+		if (!before || before->started != task->started)
+			continue;
+		task->run_ns -= MIN(before->run_ns, task->run_ns);
+		if (task->turns != UNKNOWN_COUNT && before->turns != UNKNOWN_COUNT)
+			task->turns -= MIN(before->turns, task->turns);
+	}
+}
+
+static bool is_confined(struct sysroot *root, int tid, const struct cpuset *cpus)
+{
+	SCOPED_FREE char *list = tasks_read_status(root, tid, tid, "Cpus_allowed_list");
+	struct cpuset allowed;
+
+	return list && cpuset_parse_list(list, CPU_NONE, &allowed, NULL) == 0 &&
+	       cpuset_is_subset(&allowed, cpus);
+}
+
+static int longest_first(const void *a, const void *b)
+{
+	const struct task_time *first = a, *second = b;
+
+	return (first->run_ns < second->run_ns) - (first->run_ns > second->run_ns);
+}
+
+static void suspects_list(struct sysroot *root, const struct task_times *rise,
+			  const struct cpuset *cpus, struct tail_activity *seen)
+{
+	struct task_times ran = { 0 }; /* borrows the names */
+
+	for (size_t i = 0; i < rise->count; i++)
+		if (rise->items[i].run_ns && cpuset_has(cpus, rise->items[i].cpu))
+			LIST_ADD(ran, rise->items[i]);
+	if (ran.count)
+		qsort(ran.items, ran.count, sizeof(*ran.items), longest_first);
+	for (size_t i = 0; i < MIN(ran.count, SUSPECTS_MOST); i++) {
+		const struct task_time *task = &ran.items[i];
+
+		LIST_ADD(seen->suspects,
+			 ((struct tail_suspect){ alloc_string(task->name), (int64_t)task->tid,
+						 (double)task->run_ns, task->turns,
+						 is_confined(root, (int)task->tid, cpus) }));
+	}
+	free(ran.items);
+}
+
+static void read_counters(struct sysroot *root, struct activity *activity)
+{
+	SCOPED_FREE char *text = NULL;
+
+	activity->at_ns = clock_now_ns();
+	interrupts_read(root, &activity->interrupts, NULL);
+	if (sysroot_read(root, &text, NULL, "/proc/softirqs") == 0)
+		interrupts_parse(text, &activity->softirqs, NULL);
+	proc_stat_read(root, NULL, &activity->times, NULL);
+}
+
+/* The search of the tasks is slow, and stays outside the time in which interrupts are counted. */
+void activity_begin(struct activity_span *span, struct sysroot *root)
+{
+	*span = (struct activity_span){ root, .before.tasks = task_times_read(root) };
+	read_counters(root, &span->before);
+}
+
+static void take_rise(struct interrupts *after, const struct interrupts *before)
+{
+	if (before->row_count)
+		interrupts_subtract(after, before);
+	else
+		interrupts_free(after);
+}
+
+void activity_end(struct activity_span *span)
+{
+	read_counters(span->root, &span->after);
+	span->after.tasks = task_times_read(span->root);
+	take_rise(&span->after.interrupts, &span->before.interrupts);
+	take_rise(&span->after.softirqs, &span->before.softirqs);
+	task_times_subtract(&span->after.tasks, &span->before.tasks);
+}
+
+static void free_moment(struct activity *activity)
+{
+	interrupts_free(&activity->interrupts);
+	interrupts_free(&activity->softirqs);
+	free(activity->times.cpus);
+	task_times_free(&activity->tasks);
+}
+
+void activity_free(struct activity_span *span)
+{
+	free_moment(&span->before);
+	free_moment(&span->after);
+}
+
+static int busiest_first(const void *a, const void *b)
+{
+	const struct tail_source *first = a, *second = b;
+
+	return (first->count < second->count) - (first->count > second->count);
+}
+
+/* Returns the total. */
+static int64_t list_sources(const struct interrupts *rise, const struct cpuset *cpus,
+			    struct tail_sources *sources)
+{
+	int64_t total = 0;
+
+	if (!rise->row_count)
+		return UNKNOWN_COUNT;
+	for (const struct interrupt *row = rise->rows; row < rise->rows + rise->row_count; row++) {
+		const int64_t count = (int64_t)interrupts_on(rise, row, cpus);
+		const char *name =
+			row->irq != INTERRUPT_NAMED && *row->name ? row->name : row->label;
+
+		if (count)
+			LIST_ADD(*sources, ((struct tail_source){ alloc_string(name), count }));
+		total += count;
+	}
+	if (sources->count)
+		qsort(sources->items, sources->count, sizeof(*sources->items), busiest_first);
+	return total;
+}
+
+static double steal_ns(const struct cpu_times *after, const struct cpu_times *before,
+		       const struct cpuset *cpus)
+{
+	double ticks = 0;
+
+	cpuset_for_each(cpu, cpus) {
+		if ((size_t)cpu >= MIN(after->count, before->count) ||
+		    after->cpus[cpu].steal < before->cpus[cpu].steal)
+			return NAN;
+		ticks += (double)(after->cpus[cpu].steal - before->cpus[cpu].steal);
+	}
+	return ticks * 1e9 / (double)sysconf(_SC_CLK_TCK);
+}
+
+struct tail_activity *activity_on(const struct activity_span *span, const struct cpuset *cpus)
+{
+	struct tail_activity *seen = schema_new(&tail_activity_schema);
+	const struct activity *after = &span->after;
+
+	seen->cpus = cpuset_format_list(cpus);
+	seen->elapsed = (double)(after->at_ns - span->before.at_ns);
+	seen->steal = steal_ns(&after->times, &span->before.times, cpus);
+	seen->interrupts = list_sources(&after->interrupts, cpus, &seen->interrupt_sources);
+	seen->softirqs = list_sources(&after->softirqs, cpus, &seen->softirq_sources);
+	suspects_list(span->root, &after->tasks, cpus, seen);
+	return seen;
+}
