@@ -91,8 +91,8 @@ static int longest_first(const void *a, const void *b)
 	return (first->run_ns < second->run_ns) - (first->run_ns > second->run_ns);
 }
 
-static void suspects_list(struct sysroot *root, const struct task_times *rise,
-			  const struct cpuset *cpus, struct tail_activity *seen)
+static void list_tasks(struct sysroot *root, const struct task_times *rise,
+		       const struct cpuset *cpus, struct tail_activity *seen)
 {
 	struct task_times ran = { 0 }; /* borrows the names */
 
@@ -101,13 +101,13 @@ static void suspects_list(struct sysroot *root, const struct task_times *rise,
 			LIST_ADD(ran, rise->items[i]);
 	if (ran.count)
 		qsort(ran.items, ran.count, sizeof(*ran.items), longest_first);
-	for (size_t i = 0; i < MIN(ran.count, SUSPECTS_MOST); i++) {
+	for (size_t i = 0; i < MIN(ran.count, MOST_TASKS); i++) {
 		const struct task_time *task = &ran.items[i];
 
-		LIST_ADD(seen->suspects,
-			 ((struct tail_suspect){ alloc_string(task->name), (int64_t)task->tid,
-						 (double)task->run_ns, task->turns,
-						 is_confined(root, (int)task->tid, cpus) }));
+		LIST_ADD(seen->tasks,
+			 ((struct tail_task){ alloc_string(task->name), (int64_t)task->tid,
+					      (double)task->run_ns, task->turns,
+					      is_confined(root, (int)task->tid, cpus) }));
 	}
 	free(ran.items);
 }
@@ -214,6 +214,6 @@ struct tail_activity *activity_on(const struct activity_span *span, const struct
 	seen->steal = steal_ns(&after->times, &span->before.times, cpus);
 	seen->interrupts = list_sources(&after->interrupts, cpus, &seen->interrupt_sources);
 	seen->softirqs = list_sources(&after->softirqs, cpus, &seen->softirq_sources);
-	suspects_list(span->root, &after->tasks, cpus, seen);
+	list_tasks(span->root, &after->tasks, cpus, seen);
 	return seen;
 }

@@ -5,7 +5,7 @@
 #include "envcheck/host/sysroot/sysroot.h"
 #include "results/model/tail.h"
 
-#define SUSPECTS_MOST 16U
+#define MOST_TASKS 16U
 
 struct task_time {
 	uint64_t tid;

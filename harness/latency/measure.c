@@ -91,7 +91,7 @@ static double throttling_period_ns(struct sysroot *root)
 static void summarise(struct tail *tail, const struct soak *soak, const struct job *job,
 		      const struct long_pass *pass, size_t rings)
 {
-	const struct hop_log *log = &soak->log;
+	const struct sample_log *log = &soak->log;
 	const struct ring_spec *spec = &pass->setup.spec;
 
 	distribution_summarise(&tail->hops, &log->hops);
@@ -99,7 +99,7 @@ static void summarise(struct tail *tail, const struct soak *soak, const struct j
 		return;
 
 	const double observed = (double)log->hops.sum_ns / (double)soak->elapsed_ns / (double)rings;
-	const struct period_suspects suspects = {
+	const struct known_periods known = {
 		.tick_ns = tick_period_ns(),
 		.throttling_ns = throttling_period_ns(job->machine.root),
 		.lap_ns = tail->hops.mean * spec->members,
@@ -113,11 +113,11 @@ static void summarise(struct tail *tail, const struct soak *soak, const struct j
 	tail->interference = tail->hops.p999 > TAIL_INTERFERENCE_RATIO * tail->hops.mean;
 	tail->spike_threshold = (double)log->spike_threshold_ns;
 	tail->spike_count = (int64_t)log->spike_count;
-	for (const struct spike *spike = log->worst; spike < log->worst + HOP_LOG_SLOTS; spike++)
+	for (const struct spike *spike = log->worst; spike < log->worst + SAMPLE_LOG_SLOTS; spike++)
 		if (spike->ns)
 			LIST_ADD(tail->spikes,
 				 ((struct tail_spike){ (double)spike->at_ns, (double)spike->ns }));
-	period_search(log, &suspects, tail);
+	period_search(log, &known, tail);
 }
 
 /*

@@ -11,7 +11,7 @@
 bool period_find(const struct spike *spikes, size_t count, struct tail_period *found);
 
 /* Periods that have a known cause; NaN for one that does not apply. */
-struct period_suspects {
+struct known_periods {
 	double tick_ns;
 	double throttling_ns;
 	double lap_ns;
@@ -19,5 +19,5 @@ struct period_suspects {
 };
 
 /* Adds to tail->periods each distinct period that the log shows among spikes of a size. */
-void period_search(const struct hop_log *log, const struct period_suspects *suspects,
+void period_search(const struct sample_log *log, const struct known_periods *known,
 		   struct tail *tail);

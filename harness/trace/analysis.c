@@ -21,7 +21,7 @@ void analysis_summarise_hops(struct distribution *distribution, const struct sta
 	distribution_summarise(distribution, histogram);
 }
 
-/* The part of an intruder's slice that lies within some spans. */
+/* The part of an interfering slice that lies within some spans. */
 struct share {
 	const struct slice *slice;
 	uint64_t ns;
@@ -45,7 +45,7 @@ static int by_name_task_and_visit(const void *a, const void *b)
 
 static int by_time_taken(const void *a, const void *b)
 {
-	const struct intruder *first = a, *second = b;
+	const struct interference *first = a, *second = b;
 
 	if (first->total_ns == second->total_ns)
 		return strcmp(first->name, second->name);
@@ -53,7 +53,7 @@ static int by_time_taken(const void *a, const void *b)
 }
 
 /* `cpus` is NULL, or has for each span the CPUs on which it counts. */
-static uint64_t overlap_ns(const struct slice *slice, const struct span *spans,
+static uint64_t overlap_ns(const struct slice *slice, const struct hop_span *spans,
 			   const struct cpuset *cpus, size_t count)
 {
 	uint64_t sum_ns = 0;
@@ -69,54 +69,55 @@ static uint64_t overlap_ns(const struct slice *slice, const struct span *spans,
 }
 
 /* The shares are of one name, in the order of their tasks and visits. */
-static void sum_shares(struct intruder *intruder, const struct share *shares, size_t count)
+static void sum_shares(struct interference *source, const struct share *shares, size_t count)
 {
 	double visit_ns = 0, task_ns = 0, most_task_ns = 0;
 
-	intruder->kind = alloc_string(actor_name(shares->slice->actor));
-	intruder->name = alloc_string(shares->slice->name);
-	intruder->count = 0;
-	intruder->total_ns = 0;
+	source->kind = alloc_string(actor_name(shares->slice->actor));
+	source->name = alloc_string(shares->slice->name);
+	source->count = 0;
+	source->total_ns = 0;
 	for (size_t i = 0; i < count; i++) {
 		const struct slice *slice = shares[i].slice;
 		const double ns = (double)shares[i].ns;
 
 		if (!i || slice->visit != shares[i - 1].slice->visit) {
-			intruder->count++;
+			source->count++;
 			visit_ns = 0;
 		}
 		visit_ns += ns;
-		intruder->total_ns += ns;
-		intruder->longest_ns = fmax(intruder->longest_ns, visit_ns);
+		source->total_ns += ns;
+		source->longest_ns = fmax(source->longest_ns, visit_ns);
 		if (slice->actor != ACTOR_TASK)
 			continue;
 		if (!i || slice->number != shares[i - 1].slice->number) {
-			LIST_ADD(intruder->pids, slice->number);
+			LIST_ADD(source->pids, slice->number);
 			task_ns = 0;
 		}
 		task_ns += ns;
 		if (task_ns > most_task_ns) {
 			most_task_ns = task_ns;
-			intruder->pid = slice->number;
+			source->pid = slice->number;
 		}
 	}
 }
 
-static struct intruders sum_by_name(const struct share *shares, size_t count)
+static struct interference_list sum_by_name(const struct share *shares, size_t count)
 {
-	struct intruders intruders = { 0 };
+	struct interference_list sources = { 0 };
 
 	for (size_t first = 0, end = 0; first < count; first = end) {
 		while (end < count && !compare_names(shares[first].slice, shares[end].slice))
 			end++;
-		sum_shares(LIST_ADD_RECORD(intruders, &intruder_schema), shares + first,
+		sum_shares(LIST_ADD_RECORD(sources, &interference_schema), shares + first,
 			   end - first);
 	}
-	return intruders;
+	return sources;
 }
 
-static struct intruders rank_intruders(const struct timeline *timeline, const struct span *spans,
-				       const struct cpuset *cpus, size_t span_count)
+static struct interference_list rank_sources(const struct timeline *timeline,
+					     const struct hop_span *spans,
+					     const struct cpuset *cpus, size_t span_count)
 {
 	LIST_OF(struct share) shares = { 0 };
 
@@ -129,18 +130,18 @@ static struct intruders rank_intruders(const struct timeline *timeline, const st
 			LIST_ADD(shares, ((struct share){ slice, ns }));
 	}
 	if (!shares.count)
-		return (struct intruders){ 0 };
+		return (struct interference_list){ 0 };
 	qsort(shares.items, shares.count, sizeof(*shares.items), by_name_task_and_visit);
 
-	const struct intruders intruders = sum_by_name(shares.items, shares.count);
+	const struct interference_list sources = sum_by_name(shares.items, shares.count);
 
-	qsort(intruders.items, intruders.count, sizeof(*intruders.items), by_time_taken);
+	qsort(sources.items, sources.count, sizeof(*sources.items), by_time_taken);
 	free(shares.items);
-	return intruders;
+	return sources;
 }
 
 /* Where a member ran during a span; empty if the trace does not show it. */
-static struct cpuset cpus_of(const struct timeline *timeline, unsigned member, struct span span)
+static struct cpuset cpus_of(const struct timeline *timeline, unsigned member, struct hop_span span)
 {
 	struct cpuset cpus = { 0 };
 
@@ -158,12 +159,12 @@ static struct cpuset cpus_of(const struct timeline *timeline, unsigned member, s
  * Only what is in the token's way delays a hop: on the sender's CPU until the wake-up, and on the
  * receiver's from then on. A receiver that needed no waking can have been held up all along.
  */
-static struct intruders rank_culprits(const struct timeline *timeline,
-				      const struct stamped_hop *hop)
+static struct interference_list rank_sources_of_hop(const struct timeline *timeline,
+						    const struct stamped_hop *hop)
 {
-	const struct span whole = { hop->from_ns, hop->to_ns };
+	const struct hop_span whole = { hop->from_ns, hop->to_ns };
 	const uint64_t woken_ns = timeline->woken_ns[hop - timeline->hops];
-	const struct span legs[] = { { hop->from_ns, woken_ns }, { woken_ns, hop->to_ns } };
+	const struct hop_span legs[] = { { hop->from_ns, woken_ns }, { woken_ns, hop->to_ns } };
 	const unsigned sender = (hop->to_member ? hop->to_member : timeline->members) - 1;
 	const struct cpuset cpus[] = {
 		cpus_of(timeline, sender, whole),
@@ -172,9 +173,9 @@ static struct intruders rank_culprits(const struct timeline *timeline,
 	const struct cpuset both = cpuset_or(&cpus[0], &cpus[1]);
 
 	if (cpuset_is_empty(&cpus[0]) || cpuset_is_empty(&cpus[1]))
-		return rank_intruders(timeline, &whole, NULL, 1);
-	return woken_ns ? rank_intruders(timeline, legs, cpus, COUNT_OF(legs))
-			: rank_intruders(timeline, &whole, &both, 1);
+		return rank_sources(timeline, &whole, NULL, 1);
+	return woken_ns ? rank_sources(timeline, legs, cpus, COUNT_OF(legs))
+			: rank_sources(timeline, &whole, &both, 1);
 }
 
 static void list_worst_hops(struct trace *trace, const struct timeline *timeline)
@@ -197,7 +198,7 @@ static void list_worst_hops(struct trace *trace, const struct timeline *timeline
 			.hop_ns = (double)length_ns(hop),
 			.to_member = hop->to_member,
 			.switches = timeline->switches[hop - timeline->hops],
-			.intruders = rank_culprits(timeline, hop),
+			.sources = rank_sources_of_hop(timeline, hop),
 		};
 
 		LIST_ADD(trace->worst_hops, entry);
@@ -208,7 +209,7 @@ static struct trace_switches count_switches(const struct timeline *timeline)
 {
 	struct trace_switches switches = {
 		.preempted_by_member = (int64_t)timeline->preempted_by_member,
-		.preempted_by_intruder = (int64_t)timeline->preempted_by_intruder,
+		.preempted_by_other = (int64_t)timeline->preempted_by_other,
 	};
 	double total = 0;
 
@@ -231,7 +232,6 @@ void analysis_fill(struct trace *trace, const struct timeline *timeline)
 	distribution_summarise(&trace->on_cpu_ns, &timeline->on_cpu);
 	distribution_summarise(&trace->schedule_ns, &timeline->schedule);
 	trace->switches = count_switches(timeline);
-	trace->intruders =
-		rank_intruders(timeline, timeline->spans.items, NULL, timeline->spans.count);
+	trace->sources = rank_sources(timeline, timeline->spans.items, NULL, timeline->spans.count);
 	list_worst_hops(trace, timeline);
 }

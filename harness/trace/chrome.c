@@ -29,7 +29,7 @@ static void begin_event(FILE *out, int group, int track, uint64_t at_ns, uint64_
 		(unsigned)(ns % NS_PER_US));
 }
 
-static void put_slice(FILE *out, const struct slice *slice, const struct span *whole)
+static void put_slice(FILE *out, const struct slice *slice, const struct hop_span *whole)
 {
 	const uint64_t from_ns = MAX(slice->from_ns, whole->from_ns);
 	const uint64_t to_ns = MIN(slice->to_ns, whole->to_ns);
@@ -54,8 +54,8 @@ static void put_slice(FILE *out, const struct slice *slice, const struct span *w
 int chrome_write(FILE *out, const void *context, UNUSED struct error *err)
 {
 	const struct timeline *timeline = context;
-	const struct span whole = { timeline->hops[0].from_ns,
-				    timeline->hops[timeline->hop_count - 1].to_ns };
+	const struct hop_span whole = { timeline->hops[0].from_ns,
+					timeline->hops[timeline->hop_count - 1].to_ns };
 	struct cpuset cpus = { 0 };
 
 	fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n", out);

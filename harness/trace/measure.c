@@ -8,21 +8,21 @@
 #include "common/units.h"
 #include "harness/latency/measure.h"
 #include "harness/trace/timeline.h"
-#include "results/views/names.h"
+#include "results/model/config.h"
 
 #define BUFFER_BYTES_PER_HOP 384U /* a wake-up, and two switches with both ends of schedule() */
 #define BUFFER_BYTES_TO_SPARE (2 * MIB)
 #define MOST_BUFFER_BYTES (512 * MIB) /* on all CPUs together */
-#define LONGEST_STRETCH_NS (2 * NS_PER_S)
+#define LONGEST_PASS_NS (2 * NS_PER_S)
 #define LONGEST_NS 1e18
 #define SWEEP_TRIES 100U
 #define SWEEP_PAUSE_NS (50 * NS_PER_MS)
 
-struct takings {
-	struct stretch before; /* untraced too */
-	struct stretch traced;
-	struct stretch untraced;
-	struct events events;
+struct trace_passes {
+	struct timed_hops before; /* untraced too */
+	struct timed_hops traced;
+	struct timed_hops untraced;
+	struct trace_events events;
 };
 
 static bool is_watch(const struct trace_request *request)
@@ -30,10 +30,10 @@ static bool is_watch(const struct trace_request *request)
 	return !isnan(request->stop_at_ns);
 }
 
-static int take_stretch(const struct trace_request *request, const struct long_pass *pass,
-			const struct tracer *tracer, struct stretch *stretch, struct error *err)
+static int time_hops(const struct trace_request *request, const struct long_pass *pass,
+		     const struct tracer *tracer, struct timed_hops *timed, struct error *err)
 {
-	struct stretch_goal goal = { (size_t)request->hops, LONGEST_STRETCH_NS };
+	struct timed_hops_goal goal = { (size_t)request->hops, LONGEST_PASS_NS };
 
 	if (tracer && is_watch(request)) {
 		goal.elapsed_ns = (uint64_t)fmin(request->watch_ns, LONGEST_NS);
@@ -41,7 +41,7 @@ static int take_stretch(const struct trace_request *request, const struct long_p
 	}
 
 	const int rc =
-		stretch_run(&pass->setup.spec, tracer, &goal, stretch, pass->setup.reports, err);
+		timed_hops_run(&pass->setup.spec, tracer, &goal, timed, pass->setup.reports, err);
 
 	return rc < 0 ? rc : ring_setup_verify(&pass->setup, NULL, err);
 }
@@ -70,7 +70,7 @@ static void sweep_after_kill(void *tracer)
 }
 
 static int take_traced(const struct trace_request *request, struct tracer *tracer,
-		       struct long_pass *pass, struct takings *takings, struct error *err)
+		       struct long_pass *pass, struct trace_passes *passes, struct error *err)
 {
 	const struct tracer_request wanted = {
 		.cpus = pass->cpus,
@@ -91,9 +91,9 @@ static int take_traced(const struct trace_request *request, struct tracer *trace
 		error_note("waiting for a hop over %s; Ctrl-C or --max-time ends the wait",
 			   units_time(request->stop_at_ns).text);
 	if (rc == 0)
-		rc = take_stretch(request, pass, tracer, &takings->traced, err);
+		rc = time_hops(request, pass, tracer, &passes->traced, err);
 	if (rc == 0)
-		rc = tracer_read(tracer, &takings->events, err);
+		rc = tracer_read(tracer, &passes->events, err);
 	if (tracer_close(tracer, &late) < 0)
 		error_print(&late);
 	guardian_dismiss(guardian);
@@ -113,20 +113,20 @@ static void explain_schedule(struct trace *trace, const struct tracer *tracer)
 }
 
 /* The host's speed can change between two runs by more than tracing costs. */
-static void rate_tracing(struct trace *trace, const struct takings *takings)
+static void rate_tracing(struct trace *trace, const struct trace_passes *passes)
 {
 	struct distribution before;
 
-	analysis_summarise_hops(schema_init(&distribution_schema, &before), takings->before.hops,
-				takings->before.count);
-	analysis_summarise_hops(&trace->untraced_hop_ns, takings->untraced.hops,
-				takings->untraced.count);
+	analysis_summarise_hops(schema_init(&distribution_schema, &before), passes->before.hops,
+				passes->before.count);
+	analysis_summarise_hops(&trace->untraced_hop_ns, passes->untraced.hops,
+				passes->untraced.count);
 	trace->tracing_cost_ns = trace->hop_ns.p50 - trace->untraced_hop_ns.p50;
 	trace->untraced_drift_ns = trace->untraced_hop_ns.p50 - before.p50;
 	schema_clear(&distribution_schema, &before);
 }
 
-static struct trace_stop *describe_stop(double limit_ns, const struct stretch_totals *all)
+static struct trace_stop *describe_stop(double limit_ns, const struct hop_totals *all)
 {
 	struct trace_stop *stop = schema_new(&trace_stop_schema);
 
@@ -143,7 +143,7 @@ static struct trace_stop *describe_stop(double limit_ns, const struct stretch_to
 
 /* A watch without --max-time ends so, and its owner still wants to know how it went. */
 static void note_interrupted_watch(const struct trace_request *request,
-				   const struct stretch_totals *all, struct document *doc)
+				   const struct hop_totals *all, struct document *doc)
 {
 	if (is_watch(request) && all->count)
 		document_add_finding(doc, 0, "watch-interrupted", all->stopped,
@@ -154,10 +154,10 @@ static void note_interrupted_watch(const struct trace_request *request,
 				     units_time((double)all->max_ns).text);
 }
 
-static int add_trace(const struct takings *takings, const struct timeline *timeline,
+static int add_trace(const struct trace_passes *passes, const struct timeline *timeline,
 		     struct document *doc, struct trace **added, struct error *err)
 {
-	const struct stretch *traced = &takings->traced;
+	const struct timed_hops *traced = &passes->traced;
 
 	if (traced->all.stopped && (!timeline->hop_count || timeline->hops + timeline->hop_count !=
 								    traced->hops + traced->count))
@@ -174,48 +174,48 @@ static int add_trace(const struct takings *takings, const struct timeline *timel
 	struct trace *trace = *added = LIST_ADD_RECORD(doc->traces, &trace_schema);
 
 	trace->host = 0;
-	trace->events = (int64_t)takings->events.count;
-	trace->lost_events = (int64_t)takings->events.lost;
+	trace->events = (int64_t)passes->events.count;
+	trace->lost_events = (int64_t)passes->events.lost;
 	analysis_fill(trace, timeline);
-	rate_tracing(trace, takings);
+	rate_tracing(trace, passes);
 	return 0;
 }
 
 int trace_measure(const struct trace_request *request, struct tracer *tracer, struct job *job,
 		  const struct point *point, struct error *err)
 {
-	struct takings takings = { 0 };
+	struct trace_passes passes = { 0 };
 	struct timeline *timeline = NULL;
 	struct trace *trace = NULL;
 	struct long_pass pass;
 	int rc = long_pass_open(&pass, job, plan_of(&job->plan, point), err);
 
 	if (rc == 0)
-		rc = take_stretch(request, &pass, NULL, &takings.before, err);
+		rc = time_hops(request, &pass, NULL, &passes.before, err);
 	if (rc == 0)
-		rc = take_traced(request, tracer, &pass, &takings, err);
+		rc = take_traced(request, tracer, &pass, &passes, err);
 	if (rc == 0)
-		rc = take_stretch(request, &pass, NULL, &takings.untraced, err);
+		rc = time_hops(request, &pass, NULL, &passes.untraced, err);
 	if (rc == 0) {
-		timeline = timeline_replay(&takings.events, &takings.traced);
-		rc = add_trace(&takings, timeline, &job->result.doc, &trace, err);
+		timeline = timeline_replay(&passes.events, &passes.traced);
+		rc = add_trace(&passes, timeline, &job->result.doc, &trace, err);
 	}
 	if (rc == 0) {
-		trace->ring = names_benchmark(point);
+		trace->ring = config_label(point, config_unusual(point));
 		trace->cpus = cpuset_format_list(&pass.cpus);
 		explain_schedule(trace, tracer);
 		if (is_watch(request))
-			trace->stop = describe_stop(request->stop_at_ns, &takings.traced.all);
+			trace->stop = describe_stop(request->stop_at_ns, &passes.traced.all);
 	}
 	if (rc == -EINTR)
-		note_interrupted_watch(request, &takings.traced.all, &job->result.doc);
+		note_interrupted_watch(request, &passes.traced.all, &job->result.doc);
 	if (rc == 0 && request->timeline)
 		rc = atomic_file_write(request->timeline, chrome_write, timeline, err);
 	long_pass_close(&pass);
 	timeline_free(timeline);
-	free(takings.before.hops);
-	free(takings.untraced.hops);
-	free(takings.traced.hops);
-	free(takings.events.items);
+	free(passes.before.hops);
+	free(passes.untraced.hops);
+	free(passes.traced.hops);
+	free(passes.events.items);
 	return rc;
 }

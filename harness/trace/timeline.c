@@ -97,7 +97,7 @@ static void end_slice(struct timeline *timeline, struct cpu *cpu, uint64_t at_ns
 	cpu->since_ns = at_ns;
 }
 
-static void begin_visit(struct replay *replay, struct cpu *cpu, const struct event *event,
+static void begin_visit(struct replay *replay, struct cpu *cpu, const struct trace_event *event,
 			enum actor actor, int number)
 {
 	cpu->stack[cpu->depth++] = (struct slice){
@@ -109,7 +109,7 @@ static void begin_visit(struct replay *replay, struct cpu *cpu, const struct eve
 	};
 }
 
-static void on_waking(struct replay *replay, const struct event *event)
+static void on_waking(struct replay *replay, const struct trace_event *event)
 {
 	struct timeline *timeline = replay->timeline;
 	const struct stamped_hop *hop = hop_at(timeline, event->at_ns);
@@ -122,7 +122,7 @@ static void on_waking(struct replay *replay, const struct event *event)
 		timeline->woken_ns[hop - timeline->hops] = event->at_ns;
 }
 
-static void on_switch(struct replay *replay, struct cpu *cpu, const struct event *event)
+static void on_switch(struct replay *replay, struct cpu *cpu, const struct trace_event *event)
 {
 	struct timeline *timeline = replay->timeline;
 	const struct stamped_hop *hop = hop_at(timeline, event->at_ns);
@@ -134,7 +134,7 @@ static void on_switch(struct replay *replay, struct cpu *cpu, const struct event
 	if (leaving && event->preempted) {
 		leaving->woken_ns = 0; /* a wake-up that came before it could fall asleep */
 		timeline->preempted_by_member += hop && coming;
-		timeline->preempted_by_intruder += hop && !coming;
+		timeline->preempted_by_other += hop && !coming;
 	}
 	end_slice(timeline, cpu, event->at_ns);
 	cpu->depth = 0;
@@ -152,7 +152,7 @@ static void on_switch(struct replay *replay, struct cpu *cpu, const struct event
 		timeline->switches[hop - timeline->hops]++;
 }
 
-static void on_handler(struct replay *replay, struct cpu *cpu, const struct event *event)
+static void on_handler(struct replay *replay, struct cpu *cpu, const struct trace_event *event)
 {
 	end_slice(replay->timeline, cpu, event->at_ns);
 	if (event->kind == EVENT_HANDLER_EXIT)
@@ -167,7 +167,7 @@ static void on_handler(struct replay *replay, struct cpu *cpu, const struct even
  * One task calls schedule() and another returns from it, so the two ends are paired by CPU. With
  * no switch between them, or more than one, they are not the ends of one switch.
  */
-static void on_schedule(struct replay *replay, struct cpu *cpu, const struct event *event)
+static void on_schedule(struct replay *replay, struct cpu *cpu, const struct trace_event *event)
 {
 	const bool entry = event->kind == EVENT_SCHEDULE_ENTRY;
 	const bool by_member = find_member(replay, event->pid);
@@ -179,7 +179,7 @@ static void on_schedule(struct replay *replay, struct cpu *cpu, const struct eve
 	cpu->switches_since_entry = 0;
 }
 
-static void on_event(struct replay *replay, const struct event *event)
+static void on_event(struct replay *replay, const struct trace_event *event)
 {
 	struct cpu *cpu = cpu_of(replay, (size_t)event->cpu);
 
@@ -204,11 +204,11 @@ static void on_event(struct replay *replay, const struct event *event)
 	}
 }
 
-static void take_hops(struct timeline *timeline, const struct stretch *stretch,
-		      const struct events *events)
+static void take_hops(struct timeline *timeline, const struct timed_hops *timed,
+		      const struct trace_events *events)
 {
-	const struct stamped_hop *hop = stretch->hops, *end = hop + stretch->count;
-	struct span *span = NULL;
+	const struct stamped_hop *hop = timed->hops, *end = hop + timed->count;
+	struct hop_span *span = NULL;
 
 	while (hop < end && hop->from_ns < events->whole_from_ns)
 		hop++;
@@ -224,12 +224,12 @@ static void take_hops(struct timeline *timeline, const struct stretch *stretch,
 	timeline->woken_ns = alloc_zeroed(timeline->hop_count, sizeof(*timeline->woken_ns));
 }
 
-struct timeline *timeline_replay(const struct events *events, const struct stretch *stretch)
+struct timeline *timeline_replay(const struct trace_events *events, const struct timed_hops *timed)
 {
 	struct timeline *timeline = alloc_zeroed(1, sizeof(*timeline));
 	struct replay replay = { timeline };
 
-	take_hops(timeline, stretch, events);
+	take_hops(timeline, timed, events);
 	for (size_t i = 0; i < events->count; i++)
 		if (events->items[i].kind == EVENT_MEMBER)
 			LIST_ADD(replay.members,

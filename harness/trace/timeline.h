@@ -10,7 +10,7 @@
 enum actor {
 	ACTOR_IDLE,
 	ACTOR_MEMBER,
-	ACTOR_TASK, /* this and the next two are intruders */
+	ACTOR_TASK, /* this and the next two are interference */
 	ACTOR_INTERRUPT,
 	ACTOR_SOFTIRQ,
 };
@@ -29,7 +29,7 @@ struct slice {
 };
 
 /* A time in which hops followed each other without a gap. */
-struct span {
+struct hop_span {
 	uint64_t from_ns;
 	uint64_t to_ns;
 };
@@ -41,23 +41,23 @@ struct timeline {
 	unsigned members;
 	uint32_t *switches; /* a hop each: those that gave a CPU to a member */
 	uint64_t *woken_ns; /* a hop each: when its receiver was woken, or 0 */
-	LIST_OF(struct span) spans;
+	LIST_OF(struct hop_span) spans;
 	LIST_OF(struct slice) slices; /* in time order on each CPU */
 	struct histogram wake_to_run;
 	struct histogram on_cpu;
 	struct histogram schedule;
 	uint64_t preempted_by_member;
-	uint64_t preempted_by_intruder;
+	uint64_t preempted_by_other;
 };
 
 /* The result borrows from both. */
-ALLOCATES struct timeline *timeline_replay(const struct events *events,
-					   const struct stretch *stretch);
+ALLOCATES struct timeline *timeline_replay(const struct trace_events *events,
+					   const struct timed_hops *timed);
 void timeline_free(struct timeline *timeline);
 
 #define ANALYSIS_WORST_HOPS 10U
 
-/* Fills in the traced hops and their parts, the switches, the intruders and the worst hops. */
+/* Fills in the traced hops and their parts, the switches, the sources and the worst hops. */
 void analysis_fill(struct trace *trace, const struct timeline *timeline);
 
 /* `distribution` is as schema_init() left it. */

@@ -5,23 +5,23 @@ static struct spike longer(struct spike a, struct spike b)
 	return b.ns > a.ns ? b : a;
 }
 
-static void widen_slots(struct hop_log *log)
+static void widen_slots(struct sample_log *log)
 {
-	for (size_t i = 0; i < HOP_LOG_SLOTS; i++)
-		log->worst[i] = i < HOP_LOG_SLOTS / 2
+	for (size_t i = 0; i < SAMPLE_LOG_SLOTS; i++)
+		log->worst[i] = i < SAMPLE_LOG_SLOTS / 2
 					? longer(log->worst[2 * i], log->worst[2 * i + 1])
 					: (struct spike){ 0 };
 	log->slot_bits++;
 }
 
-void hop_log_add_spike(struct hop_log *log, struct spike spike)
+void sample_log_add_spike(struct sample_log *log, struct spike spike)
 {
 	const unsigned top_bit = 63U - (unsigned)__builtin_clzll(spike.ns | 1);
-	struct spike_octave *octave = &log->octaves[MIN(top_bit, HOP_LOG_OCTAVES - 1)];
+	struct spike_octave *octave = &log->octaves[MIN(top_bit, SAMPLE_LOG_OCTAVES - 1)];
 
 	log->spike_count++;
-	octave->recent[octave->count++ % HOP_LOG_RECENT] = spike;
-	while (spike.at_ns >> log->slot_bits >= HOP_LOG_SLOTS)
+	octave->recent[octave->count++ % SAMPLE_LOG_RECENT] = spike;
+	while (spike.at_ns >> log->slot_bits >= SAMPLE_LOG_SLOTS)
 		widen_slots(log);
 
 	struct spike *worst = &log->worst[spike.at_ns >> log->slot_bits];

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "common/clock.h"
-#include "lat/ring/ring.h"
 #include "lat/latency/chunk.h"
+#include "lat/ring/ring.h"
 
 #define WARM_UP_NS (5 * NS_PER_MS)
 #define CLOCK_BATCHES 16U
@@ -64,8 +64,8 @@ static bool enter_chunk(struct ledger *ledger, const struct soak_goal *goal, str
 
 	pthread_mutex_lock(&ledger->lock);
 	while (chunk_next(&chunk))
-		hop_log_add(&soak->log, chunk.hop.from_ns - soak->began_ns,
-			    chunk.hop.to_ns - chunk.hop.from_ns);
+		sample_log_add(&soak->log, chunk.hop.from_ns - soak->began_ns,
+			       chunk.hop.to_ns - chunk.hop.from_ns);
 	if (counted_to_ns) {
 		soak->elapsed_ns += chunk.hop.to_ns - *counted_to_ns;
 		*counted_to_ns = chunk.hop.to_ns;

@@ -12,7 +12,7 @@ struct soak_goal {
 
 /* Start from zeros and log.spike_threshold_ns. */
 struct soak {
-	struct hop_log log;
+	struct sample_log log;
 	uint64_t began_ns;
 	uint64_t elapsed_ns; /* without the time for which it was stopped */
 	double clock_cost_ns;

@@ -43,7 +43,8 @@ int tracer_mark_member(UNUSED const struct tracer *tracer, UNUSED unsigned task,
 	return absent(err);
 }
 
-int tracer_read(UNUSED const struct tracer *tracer, UNUSED struct events *events, struct error *err)
+int tracer_read(UNUSED const struct tracer *tracer, UNUSED struct trace_events *events,
+		struct error *err)
 {
 	return absent(err);
 }

@@ -14,7 +14,7 @@
 struct record {
 	struct tep_event *format;
 	struct tep_record *raw;
-	struct events *events;
+	struct trace_events *events;
 };
 
 static uint64_t number_of(const struct record *record, const char *name)
@@ -28,9 +28,9 @@ static uint64_t number_of(const struct record *record, const char *name)
 }
 
 /* The result lasts until the next is added. */
-static struct event *add_event(const struct record *record, enum event_kind kind)
+static struct trace_event *add_event(const struct record *record, enum trace_event_kind kind)
 {
-	struct event *event = ARRAY_PUSH(record->events->items, record->events->count);
+	struct trace_event *event = ARRAY_PUSH(record->events->items, record->events->count);
 
 	event->at_ns = record->raw->ts;
 	event->kind = kind;
@@ -39,7 +39,8 @@ static struct event *add_event(const struct record *record, enum event_kind kind
 	return event;
 }
 
-static void name_after_field(struct event *event, const struct record *record, const char *name)
+static void name_after_field(struct trace_event *event, const struct record *record,
+			     const char *name)
 {
 	int length = 0;
 	const char *text = tep_get_field_raw(NULL, record->format, name, record->raw, &length, 0);
@@ -49,7 +50,7 @@ static void name_after_field(struct event *event, const struct record *record, c
 
 static void decode_switch(const struct record *record)
 {
-	struct event *event = add_event(record, EVENT_SWITCH);
+	struct trace_event *event = add_event(record, EVENT_SWITCH);
 
 	event->pid = (int)number_of(record, "prev_pid");
 	event->other = (int)number_of(record, "next_pid");
@@ -72,7 +73,7 @@ static void decode_softirq(const struct record *record)
 	static const char *const names[] = { "HI",	 "TIMER",   "NET_TX", "NET_RX",	 "BLOCK",
 					     "IRQ_POLL", "TASKLET", "SCHED",  "HRTIMER", "RCU" };
 	const uint64_t vector = number_of(record, "vec");
-	struct event *event = add_event(record, EVENT_SOFTIRQ_ENTRY);
+	struct trace_event *event = add_event(record, EVENT_SOFTIRQ_ENTRY);
 
 	if (vector < COUNT_OF(names))
 		snprintf(event->name, sizeof(event->name), "%s", names[vector]);
@@ -96,7 +97,7 @@ static void decode_vector(const struct record *record)
 		return;
 	}
 
-	struct event *event = add_event(record, EVENT_INTERRUPT_ENTRY);
+	struct trace_event *event = add_event(record, EVENT_INTERRUPT_ENTRY);
 
 	snprintf(event->name, sizeof(event->name), "%.*s", (int)(last_word - name), name);
 }
@@ -104,7 +105,7 @@ static void decode_vector(const struct record *record)
 /* It is recorded when it is over, with its length. */
 static void decode_nmi(const struct record *record)
 {
-	struct event *event = add_event(record, EVENT_INTERRUPT_ENTRY);
+	struct trace_event *event = add_event(record, EVENT_INTERRUPT_ENTRY);
 
 	event->at_ns -= MIN(number_of(record, "delta_ns"), event->at_ns);
 	snprintf(event->name, sizeof(event->name), "NMI");
@@ -184,7 +185,7 @@ static uint64_t counter_of(const char *stats, const char *label)
 	return parse_digits(&digits, &count) ? count : 0;
 }
 
-static uint64_t first_seen_ns(const struct events *events, int cpu)
+static uint64_t first_seen_ns(const struct trace_events *events, int cpu)
 {
 	for (size_t i = 0; i < events->count; i++)
 		if (events->items[i].cpu == cpu)
@@ -192,7 +193,7 @@ static uint64_t first_seen_ns(const struct events *events, int cpu)
 	return UINT64_MAX;
 }
 
-static uint64_t last_seen_ns(const struct events *events, int cpu)
+static uint64_t last_seen_ns(const struct trace_events *events, int cpu)
 {
 	for (size_t i = events->count; i-- > 0;)
 		if (events->items[i].cpu == cpu)
@@ -201,7 +202,7 @@ static uint64_t last_seen_ns(const struct events *events, int cpu)
 }
 
 /* Narrows the time for which the events are whole to what this CPU's buffer has kept. */
-static int note_losses(const struct tracer *tracer, int cpu, struct events *events,
+static int note_losses(const struct tracer *tracer, int cpu, struct trace_events *events,
 		       struct error *err)
 {
 	char *path = alloc_printf("per_cpu/cpu%d/stats", cpu);
@@ -224,7 +225,7 @@ static int note_losses(const struct tracer *tracer, int cpu, struct events *even
 	return 0;
 }
 
-int tracer_read(const struct tracer *tracer, struct events *events, struct error *err)
+int tracer_read(const struct tracer *tracer, struct trace_events *events, struct error *err)
 {
 	const char *const systems[] = { "sched",  "irq",	"irq_vectors", "nmi",
 					"ftrace", tracer->name, NULL };
@@ -232,7 +233,7 @@ int tracer_read(const struct tracer *tracer, struct events *events, struct error
 	struct cpuset cpus = tracer->cpus;
 	int rc = 0;
 
-	*events = (struct events){ .whole_until_ns = UINT64_MAX };
+	*events = (struct trace_events){ .whole_until_ns = UINT64_MAX };
 	if (!formats ||
 	    tracefs_iterate_raw_events(formats, tracer->instance, (cpu_set_t *)cpus.words,
 				       sizeof(cpus.words), decode, events) < 0)

@@ -9,13 +9,13 @@
 
 /* In shared memory. */
 struct notes {
-	struct stretch_totals all;
+	struct hop_totals all;
 	struct stamped_hop hops[]; /* circular */
 };
 
-struct stretching {
+struct timing {
 	const struct tracer *tracer;
-	const struct stretch_goal *goal;
+	const struct timed_hops_goal *goal;
 	size_t stamp_laps;
 	struct notes *notes;
 };
@@ -33,21 +33,21 @@ static void record(struct leader *leader, const struct tracer *tracer, bool on)
 static int mark(void *context, unsigned task, UNUSED const struct working_set *set,
 		struct error *err)
 {
-	const struct stretching *stretching = context;
+	const struct timing *timing = context;
 
-	return stretching->tracer ? tracer_mark_member(stretching->tracer, task, err) : 0;
+	return timing->tracer ? tracer_mark_member(timing->tracer, task, err) : 0;
 }
 
 /* Returns whether the goal is reached. */
-static bool note_chunk(const struct stretching *stretching, struct chunk chunk, uint64_t began_ns)
+static bool note_chunk(const struct timing *timing, struct chunk chunk, uint64_t began_ns)
 {
-	const struct stretch_goal *goal = stretching->goal;
-	struct stretch_totals *all = &stretching->notes->all;
+	const struct timed_hops_goal *goal = timing->goal;
+	struct hop_totals *all = &timing->notes->all;
 
 	while (chunk_next(&chunk)) {
 		const uint64_t ns = chunk.hop.to_ns - chunk.hop.from_ns;
 
-		stretching->notes->hops[all->count++ % goal->hops] = chunk.hop;
+		timing->notes->hops[all->count++ % goal->hops] = chunk.hop;
 		all->sum_ns += ns;
 		all->max_ns = MAX(all->max_ns, ns);
 		all->elapsed_ns = chunk.hop.to_ns - began_ns;
@@ -60,42 +60,41 @@ static bool note_chunk(const struct stretching *stretching, struct chunk chunk, 
 
 static void lead(struct leader *leader, void *context)
 {
-	const struct stretching *stretching = context;
-	const struct stretch_goal *goal = stretching->goal;
+	const struct timing *timing = context;
+	const struct timed_hops_goal *goal = timing->goal;
 	const unsigned members = leader_spec(leader)->members;
-	struct notes *notes = stretching->notes;
+	struct notes *notes = timing->notes;
 
 	memset(notes, 0, sizeof(*notes) + goal->hops * sizeof(*notes->hops));
 
-	const uint64_t laps =
-		chunk_laps(stretching->stamp_laps, leader_warm_up(leader, WARM_UP_NS));
+	const uint64_t laps = chunk_laps(timing->stamp_laps, leader_warm_up(leader, WARM_UP_NS));
 
-	record(leader, stretching->tracer, true);
+	record(leader, timing->tracer, true);
 	leader_open_window(leader);
 	for (const uint64_t began_ns = clock_now_ns();; leader_rest(leader)) {
 		const uint64_t laps_left =
 			goal->stop_at_ns ? laps : howmany(goal->hops - notes->all.count, members);
 
-		if (note_chunk(stretching, chunk_take(leader, MIN(laps, laps_left)), began_ns))
+		if (note_chunk(timing, chunk_take(leader, MIN(laps, laps_left)), began_ns))
 			break;
 	}
 	leader_close_window(leader);
-	record(leader, stretching->tracer, false);
+	record(leader, timing->tracer, false);
 }
 
-static void keep_hops(struct stretch *stretch, const struct notes *notes, size_t room)
+static void keep_hops(struct timed_hops *timed, const struct notes *notes, size_t room)
 {
-	stretch->count = (size_t)MIN(notes->all.count, room);
-	stretch->hops = alloc_zeroed(stretch->count, sizeof(*stretch->hops));
-	for (size_t i = 0; i < stretch->count; i++)
-		stretch->hops[i] = notes->hops[(notes->all.count - stretch->count + i) % room];
+	timed->count = (size_t)MIN(notes->all.count, room);
+	timed->hops = alloc_zeroed(timed->count, sizeof(*timed->hops));
+	for (size_t i = 0; i < timed->count; i++)
+		timed->hops[i] = notes->hops[(notes->all.count - timed->count + i) % room];
 }
 
-int stretch_run(const struct ring_spec *spec, const struct tracer *tracer,
-		const struct stretch_goal *goal, struct stretch *stretch,
-		struct member_report *reports, struct error *err)
+int timed_hops_run(const struct ring_spec *spec, const struct tracer *tracer,
+		   const struct timed_hops_goal *goal, struct timed_hops *timed,
+		   struct member_report *reports, struct error *err)
 {
-	struct stretching stretching = {
+	struct timing timing = {
 		tracer,
 		goal,
 		chunk_stamp_laps(spec),
@@ -104,21 +103,21 @@ int stretch_run(const struct ring_spec *spec, const struct tracer *tracer,
 	/* The marks go to the end of the trace that the buffer keeps. */
 	const struct member_hook hook = { .open = goal->stop_at_ns ? NULL : mark,
 					  .close = goal->stop_at_ns ? mark : NULL,
-					  .context = &stretching,
+					  .context = &timing,
 					  .next = spec->hooks };
-	const struct ring_pass pass = { lead, &stretching, .stamp_laps = stretching.stamp_laps };
+	const struct ring_pass pass = { lead, &timing, .stamp_laps = timing.stamp_laps };
 	struct ring_spec marked = *spec;
 
-	*stretch = (struct stretch){ 0 };
-	if (!stretching.notes)
+	*timed = (struct timed_hops){ 0 };
+	if (!timing.notes)
 		return -ENOMEM;
 	marked.hooks = &hook;
 
 	const int rc = ring_run(&marked, &pass, reports, err);
 
-	stretch->all = stretching.notes->all;
+	timed->all = timing.notes->all;
 	if (rc == 0)
-		keep_hops(stretch, stretching.notes, goal->hops);
-	shared_unmap(stretching.notes);
+		keep_hops(timed, timing.notes, goal->hops);
+	shared_unmap(timing.notes);
 	return rc;
 }

@@ -1,10 +1,10 @@
-/* The pass of `ctxbench trace`: a stretch of hops, each with its times, traced or not. */
+/* The pass of `ctxbench trace`: a list of hops, each with its times, traced or not. */
 #pragma once
 
 #include "lat/latency/chunk.h"
 #include "lat/trace/tracer.h"
 
-struct stretch_goal {
+struct timed_hops_goal {
 	size_t hops;
 	uint64_t elapsed_ns; /* it ends then at the latest */
 
@@ -13,12 +13,12 @@ struct stretch_goal {
 };
 
 /* Hops in time order, by the tracer's clock. There is a gap after each chunk. */
-struct stretch {
+struct timed_hops {
 	struct stamped_hop *hops; /* the owner frees it */
 	size_t count;
 
 	/* Of all hops, kept or not. */
-	struct stretch_totals {
+	struct hop_totals {
 		uint64_t count;
 		uint64_t sum_ns;
 		uint64_t max_ns;
@@ -31,6 +31,6 @@ struct stretch {
  * Runs one ring, with a counter window. `tracer` is NULL or open. Returns as ring_run() does, and
  * gives the totals after a failure too.
  */
-int stretch_run(const struct ring_spec *spec, const struct tracer *tracer,
-		const struct stretch_goal *goal, struct stretch *stretch,
-		struct member_report *reports, struct error *err);
+int timed_hops_run(const struct ring_spec *spec, const struct tracer *tracer,
+		   const struct timed_hops_goal *goal, struct timed_hops *timed,
+		   struct member_report *reports, struct error *err);

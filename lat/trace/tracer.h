@@ -13,7 +13,7 @@
 #define KPROBE_ENTRY "schedule_entry"
 #define KPROBE_RETURN "schedule_return"
 
-enum event_kind {
+enum trace_event_kind {
 	EVENT_MEMBER,	       /* `pid` is member number `other` */
 	EVENT_WAKING,	       /* of the task `other` */
 	EVENT_SWITCH,	       /* from `pid` to `other`, which is called `name` */
@@ -27,9 +27,9 @@ enum event_kind {
 #define EVENT_IDLE_PID 0
 
 /* What the tracer saw, in a form that does not depend on the kernel. */
-struct event {
+struct trace_event {
 	uint64_t at_ns; /* by clock_now_ns() */
-	enum event_kind kind;
+	enum trace_event_kind kind;
 	int cpu;
 	int pid; /* of the task that was running, as the first PID namespace knows it */
 	int other;
@@ -38,8 +38,8 @@ struct event {
 };
 
 /* In time order on each CPU, and about so between CPUs. The owner frees `items`. */
-struct events {
-	struct event *items;
+struct trace_events {
+	struct trace_event *items;
 	size_t count;
 	uint64_t lost;
 	uint64_t whole_from_ns;	 /* where some were overwritten, none from after this time */
@@ -91,7 +91,7 @@ int tracer_record(const struct tracer *tracer, bool on, struct error *err);
 int tracer_mark_member(const struct tracer *tracer, unsigned task, struct error *err);
 
 /* Takes all that was recorded. */
-int tracer_read(const struct tracer *tracer, struct events *events, struct error *err);
+int tracer_read(const struct tracer *tracer, struct trace_events *events, struct error *err);
 
 /* Ends with tracer_sweep(). */
 int tracer_close(struct tracer *tracer, struct error *err);

@@ -23,15 +23,15 @@ static const struct field source_fields[] = {
 };
 static const struct schema source_schema = { sizeof(struct tail_source), source_fields };
 
-static const struct field suspect_fields[] = {
-	FIELD(struct tail_suspect, name, FIELD_STRING, .required = true),
-	FIELD(struct tail_suspect, pid, FIELD_COUNT),
-	FIELD(struct tail_suspect, run_ns, FIELD_NUMBER),
-	FIELD(struct tail_suspect, count, FIELD_COUNT),
-	FIELD(struct tail_suspect, confined, FIELD_FLAG, .always = true),
+static const struct field task_fields[] = {
+	FIELD(struct tail_task, name, FIELD_STRING, .required = true),
+	FIELD(struct tail_task, pid, FIELD_COUNT),
+	FIELD(struct tail_task, run_ns, FIELD_NUMBER),
+	FIELD(struct tail_task, count, FIELD_COUNT),
+	FIELD(struct tail_task, confined, FIELD_FLAG, .always = true),
 	{ 0 },
 };
-static const struct schema suspect_schema = { sizeof(struct tail_suspect), suspect_fields };
+static const struct schema task_schema = { sizeof(struct tail_task), task_fields };
 
 #define ACTIVITY(...) FIELD(struct tail_activity, __VA_ARGS__)
 
@@ -43,7 +43,7 @@ static const struct field activity_fields[] = {
 	ACTIVITY(softirqs, FIELD_COUNT),
 	ACTIVITY(interrupt_sources, FIELD_RECORDS(&source_schema)),
 	ACTIVITY(softirq_sources, FIELD_RECORDS(&source_schema)),
-	ACTIVITY(suspects, FIELD_RECORDS(&suspect_schema)),
+	{ "suspects", offsetof(struct tail_activity, tasks), FIELD_RECORDS(&task_schema) },
 	{ 0 },
 };
 const struct schema tail_activity_schema = { sizeof(struct tail_activity), activity_fields };

@@ -29,7 +29,7 @@ struct tail_sources {
 };
 
 /* A task that ran during the pass, and was last on one of the ring's CPUs. */
-struct tail_suspect {
+struct tail_task {
 	char *name;
 	int64_t pid; /* a thread's own id */
 	double run_ns;
@@ -46,7 +46,7 @@ struct tail_activity {
 	int64_t softirqs;
 	struct tail_sources interrupt_sources;
 	struct tail_sources softirq_sources;
-	LIST_OF(struct tail_suspect) suspects; /* the busiest first */
+	LIST_OF(struct tail_task) tasks; /* the busiest first */
 };
 
 struct tail {
@@ -60,7 +60,7 @@ struct tail {
 	double max_p999;   /* the limit of --max-p999 */
 	double spike_threshold;
 	int64_t spike_count;
-	LIST_OF(struct tail_spike) spikes;   /* the worst of each stretch of the pass, in order */
+	LIST_OF(struct tail_spike) spikes;   /* the worst of each part of the pass, in order */
 	LIST_OF(struct tail_period) periods; /* the longest spikes first */
 	struct tail_activity *activity;
 };

@@ -1,23 +1,29 @@
 #include "results/model/trace.h"
 
-static const struct field intruder_fields[] = {
-	FIELD(struct intruder, kind, FIELD_STRING, .required = true),
-	FIELD(struct intruder, name, FIELD_STRING, .required = true),
-	FIELD(struct intruder, count, FIELD_COUNT),
-	FIELD(struct intruder, total_ns, FIELD_NUMBER),
-	FIELD(struct intruder, longest_ns, FIELD_NUMBER),
-	FIELD(struct intruder, pid, FIELD_COUNT),
-	FIELD(struct intruder, pids, FIELD_COUNT, .is_list = true),
+static const struct field interference_fields[] = {
+	FIELD(struct interference, kind, FIELD_STRING, .required = true),
+	FIELD(struct interference, name, FIELD_STRING, .required = true),
+	FIELD(struct interference, count, FIELD_COUNT),
+	FIELD(struct interference, total_ns, FIELD_NUMBER),
+	FIELD(struct interference, longest_ns, FIELD_NUMBER),
+	FIELD(struct interference, pid, FIELD_COUNT),
+	FIELD(struct interference, pids, FIELD_COUNT, .is_list = true),
 	{ 0 },
 };
-const struct schema intruder_schema = { sizeof(struct intruder), intruder_fields };
+const struct schema interference_schema = { sizeof(struct interference), interference_fields };
+
+#define SOURCES(type)                                                                      \
+	{                                                                                  \
+		"intruders", offsetof(type, sources), FIELD_RECORDS(&interference_schema), \
+			.always = true                                                     \
+	}
 
 static const struct field worst_hop_fields[] = {
 	FIELD(struct worst_hop, at_ns, FIELD_NUMBER),
 	FIELD(struct worst_hop, hop_ns, FIELD_NUMBER),
 	FIELD(struct worst_hop, to_member, FIELD_COUNT),
 	FIELD(struct worst_hop, switches, FIELD_COUNT),
-	FIELD(struct worst_hop, intruders, FIELD_RECORDS(&intruder_schema), .always = true),
+	SOURCES(struct worst_hop),
 	{ 0 },
 };
 static const struct schema worst_hop_schema = { sizeof(struct worst_hop), worst_hop_fields };
@@ -27,7 +33,8 @@ static const struct field switches_fields[] = {
 	FIELD(struct trace_switches, extra, FIELD_COUNT),
 	FIELD(struct trace_switches, hops_with_extra, FIELD_COUNT),
 	FIELD(struct trace_switches, preempted_by_member, FIELD_COUNT),
-	FIELD(struct trace_switches, preempted_by_intruder, FIELD_COUNT),
+	{ "preempted_by_intruder", offsetof(struct trace_switches, preempted_by_other),
+	  FIELD_COUNT },
 	{ 0 },
 };
 static const struct schema switches_schema = { sizeof(struct trace_switches), switches_fields };
@@ -63,7 +70,7 @@ static const struct field trace_fields[] = {
 	TRACE(schedule_method, FIELD_STRING),
 	TRACE(schedule_reason, FIELD_STRING),
 	TRACE(switches, FIELD_RECORD, .schema = &switches_schema),
-	TRACE(intruders, FIELD_RECORDS(&intruder_schema), .always = true),
+	SOURCES(struct trace),
 	TRACE(worst_hops, FIELD_RECORDS(&worst_hop_schema), .always = true),
 	TRACE(stop, FIELD_POINTER, .schema = &trace_stop_schema),
 	{ 0 },

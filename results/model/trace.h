@@ -4,7 +4,7 @@
 #include "results/model/distribution.h"
 
 /* All tasks, interrupts or softirqs of one name. Its times leave out whatever interrupted it. */
-struct intruder {
+struct interference {
 	char *kind; /* "task", "interrupt" or "softirq" */
 	char *name;
 	int64_t count;
@@ -15,8 +15,8 @@ struct intruder {
 };
 
 /* The longest total first. Laid out as a LIST_OF(). */
-struct intruders {
-	struct intruder *items;
+struct interference_list {
+	struct interference *items;
 	size_t count;
 };
 
@@ -25,7 +25,7 @@ struct worst_hop {
 	double hop_ns;
 	int64_t to_member;
 	int64_t switches;
-	struct intruders intruders; /* within this hop */
+	struct interference_list sources; /* within this hop */
 };
 
 /* A switch is counted when it gives a CPU to a member. */
@@ -34,7 +34,7 @@ struct trace_switches {
 	int64_t extra; /* those after the first of their hop */
 	int64_t hops_with_extra;
 	int64_t preempted_by_member; /* a member lost its CPU while it could still run */
-	int64_t preempted_by_intruder;
+	int64_t preempted_by_other;
 };
 
 /* The watch of --stop-at, of which the trace holds only the end. */
@@ -64,9 +64,9 @@ struct trace {
 	char *schedule_method; /* "kprobe", "graph" or "function" */
 	char *schedule_reason; /* why schedule_ns has no samples */
 	struct trace_switches switches;
-	struct intruders intruders;
+	struct interference_list sources;
 	LIST_OF(struct worst_hop) worst_hops;
 	struct trace_stop *stop;
 };
 
-extern const struct schema intruder_schema, trace_stop_schema, trace_schema;
+extern const struct schema interference_schema, trace_stop_schema, trace_schema;

@@ -6,7 +6,7 @@
 #include "common/units.h"
 #include "results/views/names.h"
 
-#define MOST_SUSPECTS 3U
+#define MOST_TASKS 3U
 #define FINEST_ROWS_PER_DOUBLING 8
 
 void distribution_columns(struct table *table, const char *counted)
@@ -96,13 +96,13 @@ void distribution_plot(struct chart *chart, const struct distribution *distribut
 			  distribution->max, true);
 }
 
-char *suspects_text(const struct tail_activity *activity, bool is_verbose)
+char *activity_text(const struct tail_activity *activity, bool is_verbose)
 {
-	const size_t most = is_verbose ? MOST_SUSPECTS : 1;
+	const size_t most = is_verbose ? MOST_TASKS : 1;
 	struct text text = { 0 };
 
-	for (size_t i = 0; activity && i < MIN(activity->suspects.count, most); i++) {
-		const struct tail_suspect *task = &activity->suspects.items[i];
+	for (size_t i = 0; activity && i < MIN(activity->tasks.count, most); i++) {
+		const struct tail_task *task = &activity->tasks.items[i];
 
 		text_add_item(&text, "; ", "task %s (PID %" PRId64 ") ran for %s", task->name,
 			      task->pid, units_time(task->run_ns).text);

@@ -17,4 +17,4 @@ void distribution_report(struct report *report, const struct distribution *distr
 void distribution_plot(struct chart *chart, const struct distribution *distribution);
 
 /* The busiest task, or several, and the busiest interrupt. NULL if `activity` is, or has none. */
-char *suspects_text(const struct tail_activity *activity, bool is_verbose);
+char *activity_text(const struct tail_activity *activity, bool is_verbose);

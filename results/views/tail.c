@@ -86,7 +86,7 @@ static const char *match_text(const char *matches)
 static void add_items(struct report *report, const struct entry *entry)
 {
 	const struct tail *tail = entry->tail;
-	SCOPED_FREE char *suspects = suspects_text(tail->activity, report->is_verbose);
+	SCOPED_FREE char *seen = activity_text(tail->activity, report->is_verbose);
 
 	if (tail->reason)
 		report_item(report, TONE_BAD, "cut short", "%s: %s", entry->name, tail->reason);
@@ -103,8 +103,8 @@ static void add_items(struct report *report, const struct entry *entry)
 			    units_time(period->spike).text, units_time(period->period).text,
 			    match_text(period->matches));
 	}
-	if (tail->spike_count > 0 && suspects)
-		report_item(report, TONE_PLAIN, "suspects", "%s: %s", entry->name, suspects);
+	if (tail->spike_count > 0 && seen)
+		report_item(report, TONE_PLAIN, "also ran", "%s: %s", entry->name, seen);
 }
 
 static void add_disagreement(struct report *report, const struct entry *entry)

@@ -11,11 +11,11 @@
 #define SPIKE_RATIO 2 /* to the median hop */
 
 /* Adds "task make (PID 812)" or "interrupt eth0". */
-static void culprit_name(struct text *text, const struct intruder *intruder)
+static void add_source_name(struct text *text, const struct interference *source)
 {
-	text_add(text, "%s %s", intruder->kind, intruder->name);
-	if (intruder->pid != UNKNOWN_COUNT)
-		text_add(text, " (PID %" PRId64 ")", intruder->pid);
+	text_add(text, "%s %s", source->kind, source->name);
+	if (source->pid != UNKNOWN_COUNT)
+		text_add(text, " (PID %" PRId64 ")", source->pid);
 }
 
 /* A trace that was stopped at once has too few hops for a median. */
@@ -24,45 +24,45 @@ static double usual_hop_ns(const struct trace *trace)
 	return isnan(trace->hop_ns.p50) ? trace->untraced_hop_ns.p50 : trace->hop_ns.p50;
 }
 
-/* Returns the culprit. Intruders are blamed only if they took most of the hop's extra time. */
-static const struct intruder *add_cause(struct text *text, const struct trace *trace)
+/* Returns the cause. Sources are blamed only if they took most of the hop's extra time. */
+static const struct interference *add_cause(struct text *text, const struct trace *trace)
 {
 	const struct worst_hop *hop = trace->worst_hops.items;
 	const double usual_ns = usual_hop_ns(trace);
 	double taken_ns = 0;
 
-	for (size_t i = 0; i < hop->intruders.count; i++)
-		taken_ns += hop->intruders.items[i].total_ns;
+	for (size_t i = 0; i < hop->sources.count; i++)
+		taken_ns += hop->sources.items[i].total_ns;
 	if (hop->hop_ns <= SPIKE_RATIO * usual_ns) {
 		text_add(text, ", which is no spike beside the median of %s",
 			 units_time(usual_ns).text);
 		return NULL;
 	}
-	if (!hop->intruders.count || 2 * taken_ns < hop->hop_ns - fmax(usual_ns, 0)) {
+	if (!hop->sources.count || 2 * taken_ns < hop->hop_ns - fmax(usual_ns, 0)) {
 		text_add(text, ", mostly for a cause that the tracer cannot see, such as a "
 			       "hypervisor, firmware or an idle state");
 		return NULL;
 	}
 	text_add(text, ": ");
-	culprit_name(text, hop->intruders.items);
-	text_add(text, " took %s of it", units_time(hop->intruders.items->total_ns).text);
-	if (2 * hop->intruders.items->total_ns < taken_ns)
-		text_add(text, ", and %zu others took %s", hop->intruders.count - 1,
-			 units_time(taken_ns - hop->intruders.items->total_ns).text);
-	return hop->intruders.items;
+	add_source_name(text, hop->sources.items);
+	text_add(text, " took %s of it", units_time(hop->sources.items->total_ns).text);
+	if (2 * hop->sources.items->total_ns < taken_ns)
+		text_add(text, ", and %zu others took %s", hop->sources.count - 1,
+			 units_time(taken_ns - hop->sources.items->total_ns).text);
+	return hop->sources.items;
 }
 
 static void describe_trace(struct text *text, const struct trace *trace)
 {
 	text_add(text, "The worst hop took %s", units_time(trace->worst_hops.items->hop_ns).text);
 
-	const struct intruder *culprit = add_cause(text, trace);
-	const struct intruder *busiest = trace->intruders.items;
+	const struct interference *cause = add_cause(text, trace);
+	const struct interference *busiest = trace->sources.items;
 
-	if (!trace->intruders.count || (culprit && text_equal(culprit->name, busiest->name)))
+	if (!trace->sources.count || (cause && text_equal(cause->name, busiest->name)))
 		return;
 	text_add(text, "; over all hops, ");
-	culprit_name(text, busiest);
+	add_source_name(text, busiest);
 	text_add(text, " took the most time, %s", units_time(busiest->total_ns).text);
 }
 
@@ -88,7 +88,7 @@ static enum tone tone_of(const struct trace *trace)
 	return !trace->stop ? TONE_PLAIN : trace->stop->stopped ? TONE_BAD : TONE_GOOD;
 }
 
-static void culprit_report(const struct document *doc, struct report *report)
+static void worst_hop_report(const struct document *doc, struct report *report)
 {
 	for (size_t i = 0; !doc->comparison && i < doc->traces.count; i++) {
 		const struct trace *trace = &doc->traces.items[i];
@@ -106,7 +106,7 @@ static void culprit_report(const struct document *doc, struct report *report)
 	}
 }
 
-static void culprit_cases(const struct document *doc, struct cases *cases)
+static void worst_hop_cases(const struct document *doc, struct cases *cases)
 {
 	for (size_t i = 0; i < doc->traces.count; i++) {
 		const struct trace *trace = &doc->traces.items[i];
@@ -121,11 +121,11 @@ static void culprit_cases(const struct document *doc, struct cases *cases)
 	}
 }
 
-const struct view culprit_view = { culprit_report, NULL, culprit_cases };
+const struct view worst_hop_view = { worst_hop_report, NULL, worst_hop_cases };
 
 #define HISTOGRAM_ROWS 10U
-#define MOST_CULPRITS 4U
-#define BRIEF_INTRUDERS 5U
+#define MOST_SOURCES_OF_HOP 4U
+#define BRIEF_SOURCES 5U
 #define MOST_DRIFT 0.25 /* of the cost of tracing */
 
 struct part {
@@ -167,7 +167,7 @@ static void add_notes(struct report *report, const struct trace *trace)
 			    names_plural((size_t)switches->hops_with_extra),
 			    switches->preempted_by_member,
 			    names_plural((size_t)switches->preempted_by_member),
-			    switches->preempted_by_intruder);
+			    switches->preempted_by_other);
 	if (trace->schedule_reason)
 		report_item(report, TONE_FAINT, "schedule()", "Not timed: %s.",
 			    report->is_verbose ? trace->schedule_reason : "--verbose says why");
@@ -211,18 +211,18 @@ static double cpu_time_ns(const struct trace *trace)
 	return trace->elapsed_ns * cpuset_count(&cpus);
 }
 
-static void add_pid_cell(struct table *table, const struct intruder *intruder)
+static void add_pid_cell(struct table *table, const struct interference *source)
 {
-	if (intruder->pid == UNKNOWN_COUNT)
+	if (source->pid == UNKNOWN_COUNT)
 		table_text(table, TONE_PLAIN, NULL);
-	else if (intruder->pids.count > 1)
-		table_cell(table, TONE_PLAIN, "%" PRId64 " and %zu more", intruder->pid,
-			   intruder->pids.count - 1);
+	else if (source->pids.count > 1)
+		table_cell(table, TONE_PLAIN, "%" PRId64 " and %zu more", source->pid,
+			   source->pids.count - 1);
 	else
-		table_cell(table, TONE_PLAIN, "%" PRId64, intruder->pid);
+		table_cell(table, TONE_PLAIN, "%" PRId64, source->pid);
 }
 
-static void add_intruders(struct report *report, const struct trace *trace)
+static void add_sources(struct report *report, const struct trace *trace)
 {
 	static const struct column_spec columns[] = {
 		{ "name" },
@@ -238,52 +238,51 @@ static void add_intruders(struct report *report, const struct trace *trace)
 
 	report_heading(report, "What else ran during %s of hops",
 		       units_time(trace->elapsed_ns).text);
-	if (!trace->intruders.count) {
+	if (!trace->sources.count) {
 		report_note(report, TONE_GOOD, "Nothing else ran on the ring's CPUs.");
 		return;
 	}
 
 	const size_t shown =
-		MIN(trace->intruders.count, report->is_verbose ? SIZE_MAX : BRIEF_INTRUDERS);
+		MIN(trace->sources.count, report->is_verbose ? SIZE_MAX : BRIEF_SOURCES);
 	struct table *table = report_table(report, columns);
 
 	for (size_t i = 0; i < shown; i++) {
-		const struct intruder *intruder = &trace->intruders.items[i];
+		const struct interference *source = &trace->sources.items[i];
 
-		table_text(table, TONE_PLAIN, intruder->name);
-		table_text(table, TONE_PLAIN, intruder->kind);
-		add_pid_cell(table, intruder);
-		table_time(table, TONE_PLAIN, intruder->total_ns);
-		table_number(table, TONE_PLAIN, 100 * intruder->total_ns / cpu_time_ns(trace), 2,
+		table_text(table, TONE_PLAIN, source->name);
+		table_text(table, TONE_PLAIN, source->kind);
+		add_pid_cell(table, source);
+		table_time(table, TONE_PLAIN, source->total_ns);
+		table_number(table, TONE_PLAIN, 100 * source->total_ns / cpu_time_ns(trace), 2,
 			     "%");
-		table_count(table, intruder->count);
-		table_time(table, TONE_PLAIN, intruder->longest_ns);
-		table_bar(table, TONE_PLAIN,
-			  intruder->total_ns / trace->intruders.items[0].total_ns);
+		table_count(table, source->count);
+		table_time(table, TONE_PLAIN, source->longest_ns);
+		table_bar(table, TONE_PLAIN, source->total_ns / trace->sources.items[0].total_ns);
 	}
-	if (shown < trace->intruders.count)
+	if (shown < trace->sources.count)
 		report_note(report, TONE_FAINT, "%zu more took less time.",
-			    trace->intruders.count - shown);
+			    trace->sources.count - shown);
 }
 
-/* What the intruders leave unexplained is named only where it is more than an ordinary hop. */
-static void add_culprits(struct table *table, const struct worst_hop *hop, double usual_ns)
+/* What the sources leave unexplained is named only where it is more than an ordinary hop. */
+static void add_sources_of_hop(struct table *table, const struct worst_hop *hop, double usual_ns)
 {
 	double rest_ns = hop->hop_ns - usual_ns;
 	SCOPED(text_free) struct text text = { 0 };
 
-	for (size_t i = 0; i < hop->intruders.count; i++) {
-		const struct intruder *intruder = &hop->intruders.items[i];
+	for (size_t i = 0; i < hop->sources.count; i++) {
+		const struct interference *source = &hop->sources.items[i];
 
-		rest_ns -= intruder->total_ns;
-		if (i >= MOST_CULPRITS)
+		rest_ns -= source->total_ns;
+		if (i >= MOST_SOURCES_OF_HOP)
 			continue;
 		text_add(&text, "%s", i ? ", " : "");
-		culprit_name(&text, intruder);
-		text_add(&text, " %s", units_time(intruder->total_ns).text);
+		add_source_name(&text, source);
+		text_add(&text, " %s", units_time(source->total_ns).text);
 	}
-	if (hop->intruders.count > MOST_CULPRITS)
-		text_add(&text, ", %zu more", hop->intruders.count - MOST_CULPRITS);
+	if (hop->sources.count > MOST_SOURCES_OF_HOP)
+		text_add(&text, ", %zu more", hop->sources.count - MOST_SOURCES_OF_HOP);
 	if (rest_ns > fmax(usual_ns, hop->hop_ns / 4))
 		text_add_item(&text, ", ", "unexplained %s", units_time(rest_ns).text);
 	table_text(table, TONE_PLAIN, text.length ? text.bytes : "nothing else");
@@ -313,7 +312,7 @@ static void add_worst_hops(struct report *report, const struct trace *trace)
 		table_time(table, TONE_PLAIN, hop->at_ns);
 		table_count(table, hop->to_member);
 		table_count(table, hop->switches);
-		add_culprits(table, hop, trace->hop_ns.p50);
+		add_sources_of_hop(table, hop, trace->hop_ns.p50);
 	}
 }
 
@@ -338,7 +337,7 @@ static void add_trace(struct report *report, const struct document *doc, const s
 		report_heading(report, "Histogram: %s", parts[i].name);
 		distribution_report(report, parts[i].times, parts[i].counted, HISTOGRAM_ROWS);
 	}
-	add_intruders(report, trace);
+	add_sources(report, trace);
 	if (report->is_verbose)
 		add_worst_hops(report, trace);
 	else
@@ -355,20 +354,21 @@ static void trace_report(const struct document *doc, struct report *report)
 static void trace_metrics(const struct document *doc, struct metrics *metrics)
 {
 	static const struct metric_family family = {
-		"ctxbench_intruder", "The time that an intruder took from a traced ring.", METRIC_NS
+		"ctxbench_intruder",
+		"The time that a source of interference took from a traced ring.", METRIC_NS
 	};
 
 	for (size_t i = 0; i < doc->traces.count; i++) {
 		const struct trace *trace = &doc->traces.items[i];
 
-		for (size_t n = 0; n < trace->intruders.count; n++) {
-			const struct intruder *intruder = &trace->intruders.items[n];
+		for (size_t n = 0; n < trace->sources.count; n++) {
+			const struct interference *source = &trace->sources.items[n];
 			struct metric *metric =
-				metrics_add(metrics, &family, trace->host, intruder->total_ns);
+				metrics_add(metrics, &family, trace->host, source->total_ns);
 
 			metric_label(metric, "ring", trace->ring);
-			metric_label(metric, "kind", intruder->kind);
-			metric_label(metric, "name", intruder->name);
+			metric_label(metric, "kind", source->kind);
+			metric_label(metric, "name", source->name);
 		}
 	}
 }

@@ -1,7 +1,7 @@
 #include "results/views/view.h"
 
 static const struct view *const views[] = {
-	&culprit_view,	      &check_grid_view, &hosts_view,	    &signoff_view,
+	&worst_hop_view,      &check_grid_view, &hosts_view,	    &signoff_view,
 	&comparison_view,     &trend_view,	&reproduction_view, &plan_view,
 	&points_view,	      &departures_view, &matrix_view,	    &tail_view,
 	&counters_view,	      &ops_view,	&trace_view,	    &budget_view,

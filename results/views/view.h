@@ -22,7 +22,7 @@ struct view {
 	void (*cases)(const struct document *doc, struct cases *cases);
 };
 
-extern const struct view culprit_view, hosts_view, signoff_view, check_grid_view, comparison_view,
+extern const struct view worst_hop_view, hosts_view, signoff_view, check_grid_view, comparison_view,
 	trend_view, reproduction_view, plan_view, points_view, departures_view, matrix_view,
 	tail_view, counters_view, ops_view, trace_view, budget_view, findings_view, runs_view,
 	checks_view, validation_view, check_findings_view, command_view, setup_view;

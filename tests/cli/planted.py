@@ -11,7 +11,7 @@ NAME, PERIOD_NS, BURST_NS = "planted-hog", 10e6, 500e3
 
 @contextlib.contextmanager
 def hog():
-    with Background(*realtime_guard(), BUILD / "tests" / "intruder", CPU) as task:
+    with Background(*realtime_guard(), BUILD / "tests" / "plant_stalls", CPU) as task:
         if not task.stdout.readline():
             pytest.skip(task.stderr.read())
         yield

@@ -66,7 +66,7 @@ def overlaps(events, read):
     return [a for a, b in itertools.pairwise(slices) if a[:2] == b[:2] and a[2] + a[3] > b[2]]
 
 
-def test_a_planted_task_leads_the_intruders(tracefs, tmp_path):
+def test_a_planted_task_leads_the_sources(tracefs, tmp_path):
     """The ring is real-time, so that the machine's other load cannot take the lead."""
     saved, timeline = tmp_path / "trace.json", tmp_path / "timeline.json"
     options = ("--sched", "fifo:10", "--hops", 30000, "-o", saved, "--timeline", timeline)

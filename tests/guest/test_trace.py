@@ -39,8 +39,8 @@ def test_between_cpus_schedule_leads_to_idle(guest):
     assert trace["schedule_ns"]["samples"] == 0 and "no switch" in trace["schedule_reason"]
 
 
-def test_a_planted_task_leads_the_intruders(guest):
-    with guest.background("intruder 1") as hog:
+def test_a_planted_task_leads_the_sources(guest):
+    with guest.background("plant_stalls 1") as hog:
         hog.wait_until(f"[ -s {hog.folder}/stdout ]")
         (trace,) = guest.document(f"{TRACE} --hops 2000", status=MEASURED)["traces"]
     tasks = [each["name"] for each in trace["intruders"] if each["kind"] == "task"]

@@ -133,8 +133,8 @@ static struct source *next_source(struct scene *scene)
 
 static struct tail *play(struct scene scene)
 {
-	const struct period_suspects suspects = { 4e6, 1e9, 2 * HOP_NS, NAN };
-	struct hop_log *log = alloc_zeroed(1, sizeof(*log));
+	const struct known_periods known = { 4e6, 1e9, 2 * HOP_NS, NAN };
+	struct sample_log *log = alloc_zeroed(1, sizeof(*log));
 	struct tail *tail = schema_new(&tail_schema);
 	uint64_t *seed = &scene.seed;
 
@@ -145,7 +145,7 @@ static struct tail *play(struct scene scene)
 
 		for (unsigned i = 0; i <= source->burst; i++) {
 			if (fmod(at_ns, 23e6) >= 23e6 * scene.blind_share)
-				hop_log_add(
+				sample_log_add(
 					log, (uint64_t)at_ns,
 					(uint64_t)(source->spike_ns * (0.8 + 0.4 * uniform(seed))));
 			at_ns += 20 * source->spike_ns * uniform(seed);
@@ -154,7 +154,7 @@ static struct tail *play(struct scene scene)
 				  (source->random ? -log1p(-uniform(seed))
 						  : 1 + source->jitter * (2 * uniform(seed) - 1));
 	}
-	period_search(log, &suspects, tail);
+	period_search(log, &known, tail);
 	free(log);
 	return tail;
 }
@@ -225,14 +225,14 @@ TEST(random_spikes_have_no_period)
 	}
 }
 
-TEST(a_slow_stretch_is_no_period)
+TEST(slow_hops_in_a_row_are_no_period)
 {
-	struct hop_log *log = alloc_zeroed(1, sizeof(*log));
+	struct sample_log *log = alloc_zeroed(1, sizeof(*log));
 	struct tail *tail = schema_new(&tail_schema);
 
 	for (uint64_t i = 1; i < 200; i++)
-		hop_log_add(log, i * 300000, 300000);
-	period_search(log, &(struct period_suspects){ NAN, NAN, NAN, NAN }, tail);
+		sample_log_add(log, i * 300000, 300000);
+	period_search(log, &(struct known_periods){ NAN, NAN, NAN, NAN }, tail);
 	assert_int_equal(tail->periods.count, 0);
 	free_tail(tail);
 	free(log);
@@ -240,16 +240,16 @@ TEST(a_slow_stretch_is_no_period)
 
 TEST(the_timeline_keeps_an_early_worst_spike_through_a_day)
 {
-	struct hop_log *log = alloc_zeroed(1, sizeof(*log));
+	struct sample_log *log = alloc_zeroed(1, sizeof(*log));
 	size_t filled = 0;
 
-	hop_log_add(log, 12345, NS_PER_S);
+	sample_log_add(log, 12345, NS_PER_S);
 	for (uint64_t second = 1; second < 86400; second++)
-		hop_log_add(log, second * NS_PER_S, 20000);
-	for (size_t i = 0; i < HOP_LOG_SLOTS; i++)
+		sample_log_add(log, second * NS_PER_S, 20000);
+	for (size_t i = 0; i < SAMPLE_LOG_SLOTS; i++)
 		filled += log->worst[i].ns > 0;
 	assert_int_equal(log->worst[0].at_ns, 12345);
-	assert_in_range(filled, HOP_LOG_SLOTS / 2, HOP_LOG_SLOTS);
+	assert_in_range(filled, SAMPLE_LOG_SLOTS / 2, SAMPLE_LOG_SLOTS);
 	free(log);
 }
 
@@ -280,7 +280,7 @@ int main(void)
 		cmocka_unit_test(the_tick_and_its_multiples_are_named),
 		cmocka_unit_test(two_periods_are_told_apart_by_size),
 		cmocka_unit_test(random_spikes_have_no_period),
-		cmocka_unit_test(a_slow_stretch_is_no_period),
+		cmocka_unit_test(slow_hops_in_a_row_are_no_period),
 		cmocka_unit_test(the_timeline_keeps_an_early_worst_spike_through_a_day),
 		cmocka_unit_test(a_multiplexed_counter_is_scaled_and_one_that_never_ran_is_unknown),
 	};

@@ -19,7 +19,7 @@ static const char *kind_name(size_t index)
 }
 
 /* The lines are described in the fixture. */
-static void parse_line(char *line, struct events *events, struct stretch *stretch)
+static void parse_line(char *line, struct trace_events *events, struct timed_hops *timed)
 {
 	const char *kind = strsep(&line, " ");
 	const char *cursor = line;
@@ -29,38 +29,40 @@ static void parse_line(char *line, struct events *events, struct stretch *stretc
 	for (size_t i = 0; i < COUNT_OF(numbers) && parse_digits(&cursor, &numbers[i]); i++)
 		cursor += *cursor == ' ';
 	if (text_equal(kind, "hop")) {
-		*ARRAY_PUSH(stretch->hops, stretch->count) =
+		*ARRAY_PUSH(timed->hops, timed->count) =
 			(struct stamped_hop){ numbers[0], numbers[1], (unsigned)numbers[2] };
 		return;
 	}
 
 	const int index = choice_find(kind_name, "kind", kind, &err);
-	struct event *event = ARRAY_PUSH(events->items, events->count);
+	struct trace_event *event = ARRAY_PUSH(events->items, events->count);
 
 	assert_true(index >= 0);
-	*event = (struct event){ numbers[0],	  (enum event_kind)index, (int)numbers[1],
-				 (int)numbers[2], (int)numbers[3],	  numbers[4] };
+	*event = (struct trace_event){ numbers[0],	(enum trace_event_kind)index,
+				       (int)numbers[1], (int)numbers[2],
+				       (int)numbers[3], numbers[4] };
 	snprintf(event->name, sizeof(event->name), "%s", text_trim(line + (cursor - line)));
 }
 
 static struct trace analyse_stream(FILE *in, uint64_t whole_from_ns, uint64_t whole_until_ns)
 {
-	struct events events = { .whole_from_ns = whole_from_ns, .whole_until_ns = whole_until_ns };
-	struct stretch stretch = { 0 };
+	struct trace_events events = { .whole_from_ns = whole_from_ns,
+				       .whole_until_ns = whole_until_ns };
+	struct timed_hops timed = { 0 };
 	struct trace trace;
 
 	assert_non_null(in);
 	for (char line[200]; fgets(line, sizeof(line), in);)
 		if (line[0] != '#')
-			parse_line(line, &events, &stretch);
+			parse_line(line, &events, &timed);
 	fclose(in);
 
-	struct timeline *timeline = timeline_replay(&events, &stretch);
+	struct timeline *timeline = timeline_replay(&events, &timed);
 
 	analysis_fill(schema_init(&trace_schema, &trace), timeline);
 	timeline_free(timeline);
 	free(events.items);
-	free(stretch.hops);
+	free(timed.hops);
 	return trace;
 }
 
@@ -75,32 +77,32 @@ static struct trace analyse_recording(uint64_t whole_from_ns, uint64_t whole_unt
 			      whole_until_ns);
 }
 
-static void expect_intruder(const struct intruders *intruders, size_t rank, const char *kind,
-			    const char *name, int64_t count, double total_ns, double longest_ns)
+static void expect_source(const struct interference_list *sources, size_t rank, const char *kind,
+			  const char *name, int64_t count, double total_ns, double longest_ns)
 {
-	assert_true(rank < intruders->count);
-	assert_string_equal(intruders->items[rank].kind, kind);
-	assert_string_equal(intruders->items[rank].name, name);
-	assert_int_equal(intruders->items[rank].count, count);
-	assert_near(intruders->items[rank].total_ns, total_ns, 0);
-	assert_near(intruders->items[rank].longest_ns, longest_ns, 0);
+	assert_true(rank < sources->count);
+	assert_string_equal(sources->items[rank].kind, kind);
+	assert_string_equal(sources->items[rank].name, name);
+	assert_int_equal(sources->items[rank].count, count);
+	assert_near(sources->items[rank].total_ns, total_ns, 0);
+	assert_near(sources->items[rank].longest_ns, longest_ns, 0);
 }
 
-TEST(a_recorded_hog_leads_the_intruders_and_explains_the_worst_hop)
+TEST(a_recorded_hog_leads_the_sources_and_explains_the_worst_hop)
 {
 	struct trace trace = analyse_recording(0, UINT64_MAX);
 	const struct worst_hop *worst = trace.worst_hops.items;
 
-	assert_int_equal(trace.intruders.count, 2);
-	expect_intruder(&trace.intruders, 0, "task", "planted-hog", 1, 516606, 516606);
-	expect_intruder(&trace.intruders, 1, "interrupt", "local_timer", 1, 3965, 3965);
+	assert_int_equal(trace.sources.count, 2);
+	expect_source(&trace.sources, 0, "task", "planted-hog", 1, 516606, 516606);
+	expect_source(&trace.sources, 1, "interrupt", "local_timer", 1, 3965, 3965);
 	assert_int_equal(trace.worst_hops.count, ANALYSIS_WORST_HOPS);
 	assert_near(worst[0].hop_ns, 552019, 0);
 	assert_near(worst[0].at_ns, 28071 - 5637, 0);
 	assert_int_equal(worst[0].switches, 2);
-	expect_intruder(&worst[0].intruders, 0, "task", "planted-hog", 1, 516606, 516606);
+	expect_source(&worst[0].sources, 0, "task", "planted-hog", 1, 516606, 516606);
 	assert_near(worst[1].hop_ns, 6119, 0);
-	assert_int_equal(worst[1].intruders.count, 0);
+	assert_int_equal(worst[1].sources.count, 0);
 	schema_clear(&trace_schema, &trace);
 }
 
@@ -118,7 +120,7 @@ TEST(recorded_hops_are_taken_apart)
 	assert_int_equal(trace.switches.extra, 1);
 	assert_int_equal(trace.switches.hops_with_extra, 1);
 	assert_int_equal(trace.switches.preempted_by_member, 7);
-	assert_int_equal(trace.switches.preempted_by_intruder, 1);
+	assert_int_equal(trace.switches.preempted_by_other, 1);
 	assert_int_equal(trace.schedule_ns.samples, 0);
 	schema_clear(&trace_schema, &trace);
 }
@@ -128,7 +130,7 @@ TEST(hops_after_a_loss_are_left_out)
 	struct trace trace = analyse_recording(0, 60000);
 
 	assert_int_equal(trace.hop_ns.samples, 6);
-	assert_int_equal(trace.intruders.count, 0);
+	assert_int_equal(trace.sources.count, 0);
 	schema_clear(&trace_schema, &trace);
 }
 
@@ -138,7 +140,7 @@ TEST(hops_whose_events_were_overwritten_are_left_out)
 
 	assert_in_range(trace.hop_ns.samples, 1, 12);
 	assert_near(trace.worst_hops.items[0].at_ns, 0, 0);
-	assert_string_equal(trace.worst_hops.items[0].intruders.items[0].name, "planted-hog");
+	assert_string_equal(trace.worst_hops.items[0].sources.items[0].name, "planted-hog");
 	schema_clear(&trace_schema, &trace);
 }
 
@@ -158,11 +160,11 @@ TEST(schedule_is_timed_across_the_switch_and_never_across_a_sleep)
 
 	assert_int_equal(trace.schedule_ns.samples, 1);
 	assert_near(trace.schedule_ns.max, 90, 0);
-	assert_int_equal(trace.intruders.count, 0);
+	assert_int_equal(trace.sources.count, 0);
 	schema_clear(&trace_schema, &trace);
 }
 
-TEST(nested_intruders_are_charged_their_own_time_only)
+TEST(nested_sources_are_charged_their_own_time_only)
 {
 	struct trace trace =
 		analyse(TWO_MEMBERS "hop 50 2000 1\n"
@@ -175,24 +177,24 @@ TEST(nested_intruders_are_charged_their_own_time_only)
 				    "switch 1000 0 99 98 0 a daemon\n"
 				    "switch 1100 0 98 11 0 ring\n");
 
-	assert_int_equal(trace.intruders.count, 3);
-	expect_intruder(&trace.intruders, 0, "task", "a daemon", 2, 700, 600);
-	assert_int_equal(trace.intruders.items[0].pid, 99);
-	assert_int_equal(trace.intruders.items[0].pids.count, 2);
-	assert_int_equal(trace.intruders.items[1].pid, UNKNOWN_COUNT);
-	expect_intruder(&trace.intruders, 1, "softirq", "NET_RX", 1, 250, 250);
-	expect_intruder(&trace.intruders, 2, "interrupt", "eth0", 1, 50, 50);
+	assert_int_equal(trace.sources.count, 3);
+	expect_source(&trace.sources, 0, "task", "a daemon", 2, 700, 600);
+	assert_int_equal(trace.sources.items[0].pid, 99);
+	assert_int_equal(trace.sources.items[0].pids.count, 2);
+	assert_int_equal(trace.sources.items[1].pid, UNKNOWN_COUNT);
+	expect_source(&trace.sources, 1, "softirq", "NET_RX", 1, 250, 250);
+	expect_source(&trace.sources, 2, "interrupt", "eth0", 1, 50, 50);
 	schema_clear(&trace_schema, &trace);
 }
 
-TEST(what_runs_while_the_ring_rests_is_no_intruder)
+TEST(what_runs_while_the_ring_rests_is_no_interference)
 {
 	struct trace trace = analyse(TWO_MEMBERS "hop 50 100 0\nhop 1000 1100 1\n"
 						 "waking 90 0 10 11\n"
 						 "switch 200 0 10 99 0 daemon\n"
 						 "switch 1030 0 99 11 0 ring\n");
 
-	expect_intruder(&trace.intruders, 0, "task", "daemon", 1, 30, 30);
+	expect_source(&trace.sources, 0, "task", "daemon", 1, 30, 30);
 	assert_int_equal(trace.wake_to_run_ns.samples, 0);
 	assert_near(trace.elapsed_ns, 150, 0);
 	schema_clear(&trace_schema, &trace);
@@ -209,25 +211,25 @@ TEST(a_hop_is_blamed_only_on_what_was_in_its_way)
 						 "switch 64 1 97 0 0 swapper\n"
 						 "waking 65 0 10 11\n"
 						 "switch 70 0 10 96 0 late\n"
-						 "switch 800 1 0 99 0 culprit\n"
+						 "switch 800 1 0 99 0 cause\n"
 						 "switch 900 1 99 11 0 ring\n");
 
-	expect_intruder(&trace.intruders, 0, "task", "bystander", 1, 940, 940);
-	assert_int_equal(trace.worst_hops.items[0].intruders.count, 1);
-	expect_intruder(&trace.worst_hops.items[0].intruders, 0, "task", "culprit", 1, 100, 100);
+	expect_source(&trace.sources, 0, "task", "bystander", 1, 940, 940);
+	assert_int_equal(trace.worst_hops.items[0].sources.count, 1);
+	expect_source(&trace.worst_hops.items[0].sources, 0, "task", "cause", 1, 100, 100);
 	schema_clear(&trace_schema, &trace);
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(a_recorded_hog_leads_the_intruders_and_explains_the_worst_hop),
+		cmocka_unit_test(a_recorded_hog_leads_the_sources_and_explains_the_worst_hop),
 		cmocka_unit_test(recorded_hops_are_taken_apart),
 		cmocka_unit_test(hops_after_a_loss_are_left_out),
 		cmocka_unit_test(hops_whose_events_were_overwritten_are_left_out),
 		cmocka_unit_test(schedule_is_timed_across_the_switch_and_never_across_a_sleep),
-		cmocka_unit_test(nested_intruders_are_charged_their_own_time_only),
-		cmocka_unit_test(what_runs_while_the_ring_rests_is_no_intruder),
+		cmocka_unit_test(nested_sources_are_charged_their_own_time_only),
+		cmocka_unit_test(what_runs_while_the_ring_rests_is_no_interference),
 		cmocka_unit_test(a_hop_is_blamed_only_on_what_was_in_its_way),
 	};
 

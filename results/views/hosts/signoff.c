@@ -7,7 +7,7 @@
 #include "results/views/series_text.h"
 #include "results/views/view.h"
 
-#define MOST_CPUS_WITH_SUSPECTS 8U
+#define MOST_CPUS_WITH_ACTIVITY 8U
 
 static int cpu_of(const struct point *point)
 {
@@ -165,20 +165,20 @@ static void add_remedy(struct report *report, const struct host *host,
 		report_code(report, "%s", rule->remedy);
 }
 
-static void add_suspects(struct report *report, const struct document *doc)
+static void add_activities(struct report *report, const struct document *doc)
 {
 	size_t shown = 0;
 
-	for (size_t i = 0; i < doc->points.count && shown < MOST_CPUS_WITH_SUSPECTS; i++) {
+	for (size_t i = 0; i < doc->points.count && shown < MOST_CPUS_WITH_ACTIVITY; i++) {
 		const struct point *point = &doc->points.items[i];
-		SCOPED_FREE char *suspects =
+		SCOPED_FREE char *seen =
 			point->tail_ns && breaks_limit(doc->validation, NULL, point)
-				? suspects_text(point->tail_ns->activity, report->is_verbose)
+				? activity_text(point->tail_ns->activity, report->is_verbose)
 				: NULL;
 
-		if (suspects)
-			report_item(report, TONE_PLAIN, shown++ ? "" : "suspects", "CPU %d: %s",
-				    cpu_of(point), suspects);
+		if (seen)
+			report_item(report, TONE_PLAIN, shown++ ? "" : "also ran", "CPU %d: %s",
+				    cpu_of(point), seen);
 	}
 }
 
@@ -194,7 +194,7 @@ static void add_remedies(struct report *report, const struct document *doc)
 				add_remedy(report, &doc->hosts.items[0],
 					   &validation->rules.items[j]);
 		if (order[i] == RULE_FAIL)
-			add_suspects(report, doc);
+			add_activities(report, doc);
 	}
 }
 

@@ -1,6 +1,6 @@
 /*
- * intruder CPU: a planted fault. Under the name "planted-hog" and SCHED_FIFO, it takes 500 µs of
- * every 10 ms on that CPU. It prints a line once it has begun, and ends after a minute at most.
+ * plant_stalls CPU: a planted fault. Under the name "planted-hog" and SCHED_FIFO, it takes 500 µs
+ * of every 10 ms on that CPU. It prints a line once it has begun, and ends after a minute at most.
  */
 #include <sched.h>
 #include <signal.h>
@@ -17,7 +17,7 @@
 
 int main(int argc, char **argv)
 {
-	struct error err = { "usage: intruder CPU" };
+	struct error err = { "usage: plant_stalls CPU" };
 	uint64_t cpu;
 
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
