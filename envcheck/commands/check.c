@@ -205,6 +205,7 @@ static enum status judge(const struct request *request, const struct output *out
 	int rc = output_check(output, &err);
 
 	document_start(&doc);
+	doc.kind = DOCUMENT_CHECKS;
 	doc.strict = request->strict && !request->policy;
 	if (rc == 0)
 		rc = output_check_plan(output, &doc, false, &err);

@@ -44,6 +44,7 @@ static int draw_up(struct job *job, const struct budget_request *request, struct
 	if (rc < 0) /* the sample may be hard to repeat, so it is kept without a cost */
 		budget.reason = alloc_printf("the cost was not measured: %s", err->message);
 	budget_settle(&budget);
+	job->result.doc.kind = DOCUMENT_BUDGET;
 	LIST_ADD(job->result.doc.budgets, budget);
 	return rc == 0 && program_interrupted() ? error_set(err, -EINTR, "interrupted") : rc;
 }

@@ -41,6 +41,7 @@ static enum status published_main(int argc, char *const *argv)
 	int rc = options_parse(&usage, groups, argc, argv, &words, &err);
 
 	document_start(&doc);
+	doc.kind = DOCUMENT_PUBLISHED;
 	if (rc == 0)
 		rc = search(&words, &doc, &err);
 	if (rc == 0)

@@ -104,6 +104,8 @@ static int trace_points(const struct trace_request *request, struct sweep *sweep
 		if (long_pass_suits(&job->result.doc.points.items[i]))
 			rc = trace_measure(request, &tracer, job, &job->result.doc.points.items[i],
 					   err);
+	if (job->result.doc.traces.count)
+		job->result.doc.kind = DOCUMENT_TRACE;
 	return rc;
 }
 

@@ -37,6 +37,7 @@ static enum status follow(const struct word_list *paths, double threshold_percen
 
 	input_skips_runs = true;
 	document_start(&doc);
+	doc.kind = DOCUMENT_TREND;
 	for (size_t i = 0; i < paths->count; i++) {
 		files[count].name = input_name(paths->items[i]);
 		if (input_read(paths->items[i], &files[count].doc, &err) == 0) {

@@ -139,6 +139,7 @@ static int validate(const struct request *request, const struct policy *policy, 
 		return rc;
 	trial.points = doc->points.items;
 	trial.count = doc->points.count;
+	doc->kind = doc->points.count ? DOCUMENT_SIGNOFF : DOCUMENT_CHECKS;
 	doc->validation = policy_judge(policy, &doc->hosts.items[0]);
 	policy_note_idle_rules(policy, doc);
 	latency_judge(&trial, doc->validation);

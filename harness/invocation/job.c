@@ -53,6 +53,7 @@ int job_open(struct job *job, struct error *err)
 {
 	int rc = rule_settle(&job->rule, err);
 
+	job->result.doc.kind = job->options.dry_run ? DOCUMENT_PLAN : DOCUMENT_FIGURES;
 	if (rc == 0 && job->options.root && !job->options.dry_run)
 		rc = error_set(err, -EINVAL,
 			       "--root needs --dry-run: a captured host cannot be measured");

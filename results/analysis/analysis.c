@@ -56,7 +56,7 @@ void document_analyse(struct document *doc)
 	best_pairs_find(doc);
 
 	/* There the hosts are two sides or several nights, and no fleet. */
-	if (!document_figures_are_evidence(doc) && !find_history(doc)) {
+	if (!doc->comparison && !doc->trend && !doc->reproduction && !find_history(doc)) {
 		fleet_rank(doc);
 		departures_find(doc);
 	}

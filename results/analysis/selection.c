@@ -4,14 +4,6 @@
 
 #include "common/text.h"
 
-bool selection_is_plan(const struct document *doc)
-{
-	for (size_t i = 0; i < doc->points.count; i++)
-		if (doc->points.items[i].status == FIGURE_PLANNED)
-			return true;
-	return !isnan(doc->estimated_ns);
-}
-
 struct selection selection_all(const struct document *doc)
 {
 	struct selection selection = { 0 };
@@ -23,7 +15,7 @@ struct selection selection_all(const struct document *doc)
 
 struct selection selection_of(const struct document *doc, bool matrix)
 {
-	const size_t count = selection_is_plan(doc) ? 0 : doc->points.count;
+	const size_t count = doc->kind == DOCUMENT_PLAN ? 0 : doc->points.count;
 	struct selection selection = { 0 };
 
 	for (size_t i = 0; i < count; i++)

@@ -14,9 +14,6 @@ struct groups {
 	LIST_OF(struct selection) list;
 };
 
-/* True of a document that --dry-run made. */
-bool selection_is_plan(const struct document *doc);
-
 struct selection selection_all(const struct document *doc);
 
 /* The matrix cells, or the other points. Both are empty in a plan. */

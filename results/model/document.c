@@ -37,60 +37,36 @@ static const struct field finding_fields[] = {
 };
 const struct schema finding_schema = { sizeof(struct finding), finding_fields };
 
+static CHOICE_NAMES(kind_name, "", "checks", "plan", "figures", "trace", "signoff", "budget",
+		    "comparison", "drift", "trend", "published", "reproduction")
+
 #define DOCUMENT(...) FIELD(struct document, __VA_ARGS__)
 
-static const struct field document_fields[] = {
-	DOCUMENT(format, FIELD_STRING, .required = true),
-	DOCUMENT(version, FIELD_COUNT, .required = true),
-	DOCUMENT(tool, FIELD_RECORD, .schema = &tool_schema),
-	DOCUMENT(started, FIELD_STRING),
-	DOCUMENT(elapsed_ns, FIELD_NUMBER),
-	DOCUMENT(estimated_ns, FIELD_NUMBER),
-	DOCUMENT(partial, FIELD_FLAG),
-	DOCUMENT(strict, FIELD_FLAG),
-	DOCUMENT(rule, FIELD_POINTER, .schema = &rule_record_schema),
-	DOCUMENT(hosts, FIELD_RECORDS(&host_schema), .always = true),
-	DOCUMENT(points, FIELD_RECORDS(&point_schema), .always = true),
-	DOCUMENT(ops, FIELD_RECORDS(&op_result_schema), .always = true),
-	DOCUMENT(traces, FIELD_RECORDS(&trace_schema)),
-	DOCUMENT(budgets, FIELD_RECORDS(&budget_schema)),
-	DOCUMENT(findings, FIELD_RECORDS(&finding_schema)),
-	DOCUMENT(validation, FIELD_POINTER, .schema = &validation_schema),
-	DOCUMENT(comparison, FIELD_POINTER, .schema = &comparison_schema),
-	DOCUMENT(reproduction, FIELD_POINTER, .schema = &reproduction_schema),
-	DOCUMENT(trend, FIELD_POINTER, .schema = &trend_schema),
-	DOCUMENT(analysis, FIELD_RECORD, .schema = &analysis_schema),
-	{ 0 },
-};
+	static const struct field document_fields[] = {
+		DOCUMENT(format, FIELD_STRING, .required = true),
+		DOCUMENT(version, FIELD_COUNT, .required = true),
+		DOCUMENT(kind, FIELD_CHOICE, .names = kind_name),
+		DOCUMENT(tool, FIELD_RECORD, .schema = &tool_schema),
+		DOCUMENT(started, FIELD_STRING),
+		DOCUMENT(elapsed_ns, FIELD_NUMBER),
+		DOCUMENT(estimated_ns, FIELD_NUMBER),
+		DOCUMENT(partial, FIELD_FLAG),
+		DOCUMENT(strict, FIELD_FLAG),
+		DOCUMENT(rule, FIELD_POINTER, .schema = &rule_record_schema),
+		DOCUMENT(hosts, FIELD_RECORDS(&host_schema), .always = true),
+		DOCUMENT(points, FIELD_RECORDS(&point_schema), .always = true),
+		DOCUMENT(ops, FIELD_RECORDS(&op_result_schema), .always = true),
+		DOCUMENT(traces, FIELD_RECORDS(&trace_schema)),
+		DOCUMENT(budgets, FIELD_RECORDS(&budget_schema)),
+		DOCUMENT(findings, FIELD_RECORDS(&finding_schema)),
+		DOCUMENT(validation, FIELD_POINTER, .schema = &validation_schema),
+		DOCUMENT(comparison, FIELD_POINTER, .schema = &comparison_schema),
+		DOCUMENT(reproduction, FIELD_POINTER, .schema = &reproduction_schema),
+		DOCUMENT(trend, FIELD_POINTER, .schema = &trend_schema),
+		DOCUMENT(analysis, FIELD_RECORD, .schema = &analysis_schema),
+		{ 0 },
+	};
 const struct schema document_schema = { sizeof(struct document), document_fields };
-
-enum document_kind document_kind(const struct document *doc)
-{
-	const bool has_figures = doc->points.count || doc->ops.count;
-
-	if (doc->comparison)
-		return has_figures ? DOCUMENT_COMPARISON : DOCUMENT_DRIFT;
-	if (doc->trend)
-		return DOCUMENT_TREND;
-	if (doc->reproduction)
-		return doc->reproduction->measured_host == UNKNOWN_COUNT ? DOCUMENT_PUBLISHED
-									 : DOCUMENT_REPRODUCTION;
-	if (has_figures && doc->hosts.count > 1) /* several files, shown together */
-		return DOCUMENT_FIGURES;
-	if (doc->validation && doc->points.count && doc->hosts.count == 1)
-		return DOCUMENT_SIGNOFF;
-	if (doc->budgets.count)
-		return DOCUMENT_BUDGET;
-	if (doc->traces.count)
-		return DOCUMENT_TRACE;
-	return has_figures ? DOCUMENT_FIGURES : DOCUMENT_CHECKS;
-}
-
-bool document_figures_are_evidence(const struct document *doc)
-{
-	return doc->comparison || doc->trend || doc->reproduction ||
-	       document_kind(doc) == DOCUMENT_SIGNOFF;
-}
 
 const struct host *document_host(const struct document *doc, int64_t host)
 {
@@ -129,6 +105,65 @@ void document_set_subcommand(const char *name)
 	subcommand = name;
 }
 
+/* An interrupted run can have planned figures too, beside measured ones. */
+static bool is_plan(const struct document *doc)
+{
+	unsigned statuses = 0;
+
+	list_for_each(point, doc->points)
+		statuses |= 1U << point->status;
+	list_for_each(op, doc->ops)
+		statuses |= 1U << op->status;
+	return !isnan(doc->estimated_ns) ||
+	       (statuses & ~(1U << FIGURE_SKIPPED)) == 1U << FIGURE_PLANNED;
+}
+
+static enum document_kind kind_by_content(const struct document *doc)
+{
+	const bool has_figures = doc->points.count || doc->ops.count;
+
+	if (doc->comparison)
+		return has_figures ? DOCUMENT_COMPARISON : DOCUMENT_DRIFT;
+	if (doc->trend)
+		return DOCUMENT_TREND;
+	if (doc->reproduction)
+		return doc->reproduction->measured_host == UNKNOWN_COUNT ? DOCUMENT_PUBLISHED
+									 : DOCUMENT_REPRODUCTION;
+	if (is_plan(doc))
+		return DOCUMENT_PLAN;
+	if (has_figures && doc->hosts.count > 1)
+		return DOCUMENT_FIGURES;
+	if (doc->validation && doc->points.count && doc->hosts.count == 1)
+		return DOCUMENT_SIGNOFF;
+	if (doc->budgets.count)
+		return DOCUMENT_BUDGET;
+	if (doc->traces.count)
+		return DOCUMENT_TRACE;
+	return has_figures ? DOCUMENT_FIGURES : DOCUMENT_CHECKS;
+}
+
+/* Views rely on this, and a file may have been edited. */
+static bool has_what_its_kind_needs(const struct document *doc)
+{
+	switch (doc->kind) {
+	case DOCUMENT_UNSTATED:
+		return false;
+	case DOCUMENT_SIGNOFF:
+		return doc->validation && doc->hosts.count == 1;
+	case DOCUMENT_COMPARISON:
+	case DOCUMENT_DRIFT:
+		return doc->comparison;
+	case DOCUMENT_TREND:
+		return doc->trend;
+	case DOCUMENT_PUBLISHED:
+		return doc->reproduction;
+	case DOCUMENT_REPRODUCTION:
+		return doc->reproduction && document_host(doc, doc->reproduction->measured_host);
+	default:
+		return true;
+	}
+}
+
 void document_upgrade(struct document *doc)
 {
 	static const char *const released[] = { "run",	   "matrix",	"ops",
@@ -138,6 +173,8 @@ void document_upgrade(struct document *doc)
 	const char *found = "envcheck";
 
 	schema_clear(&analysis_schema, &doc->analysis);
+	if (!has_what_its_kind_needs(doc))
+		doc->kind = kind_by_content(doc);
 	if (tool->subcommand || !tool->command.count)
 		return;
 	for (size_t i = 0; tool->command.count > 1 && i < COUNT_OF(released); i++)

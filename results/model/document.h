@@ -47,9 +47,27 @@ enum verbosity {
 	VERBOSITY_QUIET,   /* the verdict alone */
 };
 
+/* What a document is about, which decides its views. All else in it was found on the way. */
+enum document_kind {
+	DOCUMENT_UNSTATED, /* only while a file is being read */
+	DOCUMENT_CHECKS,
+	DOCUMENT_PLAN,
+	DOCUMENT_FIGURES, /* points and operations; or several files, shown together */
+	DOCUMENT_TRACE,
+	DOCUMENT_SIGNOFF, /* a policy's verdict on one host and its figures */
+	DOCUMENT_BUDGET,
+	DOCUMENT_COMPARISON,
+	DOCUMENT_DRIFT, /* a comparison of hosts that were only checked */
+	DOCUMENT_TREND,
+	DOCUMENT_PUBLISHED,
+	DOCUMENT_REPRODUCTION,
+	DOCUMENT_KIND_COUNT,
+};
+
 struct document {
 	char *format;
 	int64_t version;
+	enum document_kind kind; /* set by whatever adds the section of that name */
 	struct tool tool;
 	char *started;
 	double elapsed_ns;
@@ -71,27 +89,7 @@ struct document {
 	enum verbosity verbosity; /* set before each writing, and never saved */
 };
 
-/* What a document is about. All else in it was measured or checked on the way. */
-enum document_kind {
-	DOCUMENT_CHECKS,
-	DOCUMENT_FIGURES, /* points and operations */
-	DOCUMENT_TRACE,
-	DOCUMENT_SIGNOFF, /* a policy's verdict on one host and its figures */
-	DOCUMENT_BUDGET,
-	DOCUMENT_COMPARISON,
-	DOCUMENT_DRIFT, /* a comparison of hosts that were only checked */
-	DOCUMENT_TREND,
-	DOCUMENT_PUBLISHED,
-	DOCUMENT_REPRODUCTION,
-	DOCUMENT_KIND_COUNT,
-};
-
 extern const struct schema rule_record_schema, finding_schema, document_schema;
-
-enum document_kind document_kind(const struct document *doc);
-
-/* Another section sets the figures out and has the verdict, so that they are only its detail. */
-bool document_figures_are_evidence(const struct document *doc);
 
 /* NULL for an index that is unknown or out of range. */
 const struct host *document_host(const struct document *doc, int64_t host);
@@ -103,7 +101,7 @@ double document_time_s(const char *date);
 /* For main(): the subcommand of every document that this process starts. `name` is kept. */
 void document_set_subcommand(const char *name);
 
-/* After reading: derives what a document of the first release does not state. */
+/* After reading or merging files: derives what they do not state, such as the kind. */
 void document_upgrade(struct document *doc);
 
 /* An empty document; and one that says which program started it, and when. */

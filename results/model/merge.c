@@ -63,7 +63,7 @@ void merge_documents(struct document *whole, struct document *part, const char *
 
 		places[i] = (int64_t)(whole->hosts.count + i);
 		host->strict |= part->strict;
-		host->require_tuned |= document_kind(part) == DOCUMENT_CHECKS;
+		host->require_tuned |= part->kind == DOCUMENT_CHECKS;
 		if (!host->started)
 			host->started = alloc_string(document_host_started(part, host));
 	}

@@ -43,7 +43,8 @@ struct report {
 	/* Set for the views: they add every column and every check. */
 	bool is_verbose;
 
-	/* Set by a view: the blocks added while it is true appear in HTML alone. */
+	/* The blocks added while it is true appear in HTML alone. views_report() sets it for each
+	 * view. */
 	bool detail;
 	LIST_OF(struct block *) blocks;
 };

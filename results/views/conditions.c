@@ -21,7 +21,7 @@ static void add_host(struct report *report, const struct document *doc, size_t i
 static void add_origin(struct report *report, const struct document *doc)
 {
 	/* The words of a command that read files are file names, perhaps a thousand. */
-	const bool has_command = doc->hosts.count == 1 && document_kind(doc) != DOCUMENT_TREND;
+	const bool has_command = doc->hosts.count == 1 && doc->kind != DOCUMENT_TREND;
 	SCOPED_FREE char *command = names_command(doc);
 	SCOPED(text_free) struct text line = { 0 };
 

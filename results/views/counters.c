@@ -78,7 +78,6 @@ static void counters_report(const struct document *doc, struct report *report)
 		if (point->counters && point->counters->reason)
 			LIST_ADD(failed.points, point);
 	}
-	report->detail = document_figures_are_evidence(doc);
 	if (counted.points.count || failed.points.count)
 		report_heading(report, "Counters");
 	if (counted.points.count)

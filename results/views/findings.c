@@ -4,7 +4,7 @@
 #include "results/views/names.h"
 #include "results/views/view.h"
 
-static void add_findings(const struct document *doc, struct report *report)
+static void findings_report(const struct document *doc, struct report *report)
 {
 	if (doc->findings.count)
 		report_heading(report, "Findings");
@@ -36,18 +36,4 @@ static void findings_metrics(const struct document *doc, struct metrics *metrics
 	}
 }
 
-static void findings_report(const struct document *doc, struct report *report)
-{
-	if (document_kind(doc) != DOCUMENT_CHECKS)
-		add_findings(doc, report);
-}
-
-/* A report of checks alone starts with its verdict, so there they come last. */
-static void check_findings_report(const struct document *doc, struct report *report)
-{
-	if (document_kind(doc) == DOCUMENT_CHECKS)
-		add_findings(doc, report);
-}
-
 const struct view findings_view = { findings_report, findings_metrics };
-const struct view check_findings_view = { check_findings_report };

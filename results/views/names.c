@@ -21,7 +21,7 @@ const char *names_subject(const struct document *doc)
 		[DOCUMENT_REPRODUCTION] = "reproduction",
 	};
 
-	return subjects[document_kind(doc)];
+	return subjects[doc->kind];
 }
 
 void names_add_labels(struct text *text, const char *separator, const struct host *host)

@@ -15,6 +15,7 @@
 struct op_list {
 	int64_t host;
 	LIST_OF(const struct op_result *) ops;
+	bool is_evidence;
 	double bar_to_ns; /* the same for every host */
 };
 
@@ -146,7 +147,7 @@ static void add_reason(struct report *report, const struct op_list *list, size_t
 static void add_list(struct report *report, const struct document *doc, const struct op_list *list)
 {
 	/* A comparison or a budget has set these figures out already, and has the verdict. */
-	bool is_evidence = document_figures_are_evidence(doc);
+	bool is_evidence = list->is_evidence;
 	const char *host = host_name_among_many(doc, list->host);
 	struct series_tally tally = { 0 };
 
@@ -207,11 +208,12 @@ static void ops_report(const struct document *doc, struct report *report)
 		struct op_list *list = &lists[MIN((uint64_t)op->host, count - 1)];
 
 		list->host = op->host;
+		list->is_evidence = report->detail;
 		LIST_ADD(list->ops, op);
 		if (op_result_is_measured(op))
 			bar_to_ns = fmax(bar_to_ns, op->ns.median);
 	}
-	if (report->shows_detail && document_kind(doc) == DOCUMENT_FIGURES)
+	if (report->shows_detail && doc->kind == DOCUMENT_FIGURES)
 		add_chart(report, doc);
 	for (size_t i = 0; i < count; i++) {
 		lists[i].bar_to_ns = bar_to_ns;

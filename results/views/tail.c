@@ -250,7 +250,6 @@ static void tail_report(const struct document *doc, struct report *report)
 				 ((struct entry){ point->tail_ns, names_point(doc, point, varying),
 						  point->hop_ns.median }));
 	}
-	report->detail = document_figures_are_evidence(doc);
 	if (entries.count)
 		report_entries(report, entries.items, entries.count);
 	for (size_t i = 0; i < entries.count; i++)

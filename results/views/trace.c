@@ -90,7 +90,7 @@ static enum tone tone_of(const struct trace *trace)
 
 static void worst_hop_report(const struct document *doc, struct report *report)
 {
-	for (size_t i = 0; !doc->comparison && i < doc->traces.count; i++) {
+	for (size_t i = 0; i < doc->traces.count; i++) {
 		const struct trace *trace = &doc->traces.items[i];
 		const char *host = host_name_among_many(doc, trace->host);
 		SCOPED(text_free) struct text text = { 0 };

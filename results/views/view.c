@@ -1,22 +1,73 @@
 #include "results/views/view.h"
 
-static const struct view *const views[] = {
-	&worst_hop_view,      &check_grid_view, &hosts_view,	    &signoff_view,
-	&comparison_view,     &trend_view,	&reproduction_view, &plan_view,
-	&points_view,	      &departures_view, &matrix_view,	    &tail_view,
-	&counters_view,	      &ops_view,	&trace_view,	    &budget_view,
-	&findings_view,	      &runs_view,	&validation_view,   &checks_view,
-	&check_findings_view, &command_view,	&setup_view,
+/* Sets of kinds. */
+enum {
+	CHECKS = 1 << DOCUMENT_CHECKS,
+	PLAN = 1 << DOCUMENT_PLAN,
+	FIGURES = 1 << DOCUMENT_FIGURES,
+	TRACE = 1 << DOCUMENT_TRACE,
+	SIGNOFF = 1 << DOCUMENT_SIGNOFF,
+	BUDGET = 1 << DOCUMENT_BUDGET,
+	COMPARISON = 1 << DOCUMENT_COMPARISON,
+	DRIFT = 1 << DOCUMENT_DRIFT,
+	TREND = 1 << DOCUMENT_TREND,
+	PUBLISHED = 1 << DOCUMENT_PUBLISHED,
+	REPRODUCTION = 1 << DOCUMENT_REPRODUCTION,
+	ALL = (1 << DOCUMENT_KIND_COUNT) - 1,
+
+	/* The figures are the answer; or they are the evidence for another section's answer. */
+	MEASURED = FIGURES | TRACE | BUDGET,
+	JUDGED = SIGNOFF | COMPARISON | TREND | PUBLISHED | REPRODUCTION,
 };
+
+/* Which views each kind has, in the order of the report. */
+static const struct view_use {
+	const struct view *view;
+	unsigned shown;
+	unsigned detail;     /* in HTML alone */
+	unsigned unreported; /* only its metrics */
+} uses[] = {
+	{ &worst_hop_view, MEASURED | SIGNOFF },
+	{ &check_grid_view, CHECKS, .detail = MEASURED | PLAN },
+	{ &partial_view, ALL },
+	{ &hosts_view, MEASURED | PLAN, .detail = CHECKS | COMPARISON | DRIFT | REPRODUCTION,
+	  .unreported = SIGNOFF | TREND | PUBLISHED },
+	{ &signoff_view, SIGNOFF },
+	{ &comparison_view, COMPARISON | DRIFT },
+	{ &trend_view, TREND },
+	{ &published_view, PUBLISHED },
+	{ &reproduction_view, REPRODUCTION },
+	{ &plan_view, PLAN },
+	{ &points_view, MEASURED, .detail = JUDGED, .unreported = PLAN },
+	{ &departures_view, MEASURED | PLAN | CHECKS },
+	{ &matrix_view, MEASURED, .detail = JUDGED },
+	{ &tail_view, MEASURED, .detail = JUDGED },
+	{ &counters_view, MEASURED, .detail = JUDGED },
+	{ &ops_view, FIGURES | TRACE | PLAN, .detail = BUDGET | JUDGED },
+	{ &trace_view, MEASURED | SIGNOFF },
+	{ &budget_view, MEASURED },
+	{ &findings_view, ALL & ~CHECKS },
+	{ &runs_view, .detail = MEASURED | JUDGED },
+	{ &validation_view, MEASURED | PLAN | CHECKS, .unreported = SIGNOFF },
+	{ &checks_view, ALL & ~SIGNOFF, .detail = SIGNOFF },
+	{ &findings_view, CHECKS },
+	{ &command_view, .detail = ALL },
+	{ &setup_view, ALL },
+};
+
+static bool is_used(const struct view_use *use, const struct document *doc)
+{
+	return (use->shown | use->detail | use->unreported) & 1U << doc->kind;
+}
 
 void views_report(const struct document *doc, struct report *report)
 {
 	report->is_verbose = report->shows_detail || report->is_for_others ||
 			     doc->verbosity == VERBOSITY_VERBOSE;
-	for (size_t i = 0; i < COUNT_OF(views); i++) {
-		report->detail = false;
-		if (views[i]->report)
-			views[i]->report(doc, report);
+	for (size_t i = 0; i < COUNT_OF(uses); i++) {
+		report->detail = uses[i].detail & 1U << doc->kind;
+		if (report->detail || uses[i].shown & 1U << doc->kind)
+			uses[i].view->report(doc, report);
 	}
 	for (size_t i = 0; i < report->blocks.count; i++)
 		if (report->blocks.items[i]->kind == BLOCK_TABLE)
@@ -25,14 +76,14 @@ void views_report(const struct document *doc, struct report *report)
 
 void views_metrics(const struct document *doc, struct metrics *metrics)
 {
-	for (size_t i = 0; i < COUNT_OF(views); i++)
-		if (views[i]->metrics)
-			views[i]->metrics(doc, metrics);
+	for (size_t i = 0; i < COUNT_OF(uses); i++)
+		if (is_used(&uses[i], doc) && uses[i].view->metrics)
+			uses[i].view->metrics(doc, metrics);
 }
 
 void views_cases(const struct document *doc, struct cases *cases)
 {
-	for (size_t i = 0; i < COUNT_OF(views); i++)
-		if (views[i]->cases)
-			views[i]->cases(doc, cases);
+	for (size_t i = 0; i < COUNT_OF(uses); i++)
+		if (is_used(&uses[i], doc) && uses[i].view->cases)
+			uses[i].view->cases(doc, cases);
 }

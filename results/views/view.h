@@ -2,8 +2,8 @@
  * A view presents one section of the document, once for all formats: as report blocks (text,
  * Markdown, HTML), as metrics (Prometheus, Bencher, gha) and as test cases (JUnit).
  *
- * Every view sees every document, and adds nothing where its section is absent. The document may
- * come from a file, so any field may be unknown.
+ * The table in view.c says which views each kind of document has. The document may come from a
+ * file, so any field may be unknown and any list empty.
  */
 #pragma once
 
@@ -15,7 +15,7 @@
 /* Ends the verdict of a plan, by which a later --dry-run knows the file. */
 #define VIEW_PLAN_MARK "Nothing was measured."
 
-/* Each hook is optional. */
+/* Only `report` is required. */
 struct view {
 	void (*report)(const struct document *doc, struct report *report);
 	void (*metrics)(const struct document *doc, struct metrics *metrics);
@@ -25,9 +25,9 @@ struct view {
 extern const struct view worst_hop_view, hosts_view, signoff_view, check_grid_view, comparison_view,
 	trend_view, reproduction_view, plan_view, points_view, departures_view, matrix_view,
 	tail_view, counters_view, ops_view, trace_view, budget_view, findings_view, runs_view,
-	checks_view, validation_view, check_findings_view, command_view, setup_view;
+	checks_view, validation_view, partial_view, published_view, command_view, setup_view;
 
-/* Each runs every view, in the order of the table in view.c. */
+/* Each runs the views of the document's kind. */
 void views_report(const struct document *doc, struct report *report);
 void views_metrics(const struct document *doc, struct metrics *metrics);
 void views_cases(const struct document *doc, struct cases *cases);

@@ -275,8 +275,7 @@ static enum change_verdict judge_drift(const struct comparer *comparer)
 
 static bool holds_checks_alone(const struct document *doc)
 {
-	return document_kind(doc) == DOCUMENT_CHECKS && doc->hosts.count &&
-	       doc->hosts.items[0].checks.count;
+	return doc->kind == DOCUMENT_CHECKS && doc->hosts.count && doc->hosts.items[0].checks.count;
 }
 
 #define MOVE_LIST(to, from) ((to) = (from), (from).items = NULL, (from).count = 0)
@@ -319,6 +318,7 @@ int compare_files(struct compared_file *base, struct compared_file *fresh,
 	}
 	for (size_t i = 0; i < doc->hosts.count; i++)
 		doc->hosts.items[i].require_tuned = false; /* no check decides this status */
+	doc->kind = comparer.checks_alone ? DOCUMENT_DRIFT : DOCUMENT_COMPARISON;
 	doc->comparison = schema_new(&comparison_schema);
 	doc->comparison->base_file = alloc_string(base->name);
 	doc->comparison->new_file = alloc_string(fresh->name);

@@ -143,6 +143,7 @@ void agreement_conclude(struct document *doc, struct document *theirs, const cha
 
 	theirs->reproduction = NULL;
 	merge_documents(doc, theirs, name);
+	doc->kind = DOCUMENT_REPRODUCTION;
 	doc->reproduction = reproduction;
 	reproduction->measured_host = 0;
 	for (size_t i = 0; i < reproduction->figures.count; i++) {

@@ -106,7 +106,7 @@ static void fill_with_checks(struct csv_table *table, const struct document *doc
 /* What the command was run for, rather than what it measured on the way. */
 static void fill(struct csv_table *table, const struct document *doc)
 {
-	const enum document_kind kind = document_kind(doc);
+	const enum document_kind kind = doc->kind;
 
 	table->parts[PART_HOST] = csv_columns_of_host();
 	if (kind == DOCUMENT_DRIFT && doc->comparison->differences.count)

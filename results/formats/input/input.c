@@ -141,18 +141,6 @@ int input_read_stream(FILE *stream, const char *name, struct document *doc, size
 	return 0;
 }
 
-/* CSV has no estimate. An interrupted run can have planned rows too, beside measured ones. */
-static bool has_only_planned_rows(const struct document *doc)
-{
-	unsigned statuses = 0;
-
-	list_for_each(point, doc->points)
-		statuses |= 1U << point->status;
-	list_for_each(op, doc->ops)
-		statuses |= 1U << op->status;
-	return (statuses & ~(1U << FIGURE_SKIPPED)) == 1U << FIGURE_PLANNED;
-}
-
 bool input_holds_plan(const char *path, const struct reader *reader)
 {
 	struct input_file file = { .name = path, .doc = &(struct document){ 0 } };
@@ -163,10 +151,10 @@ bool input_holds_plan(const char *path, const struct reader *reader)
 		return false;
 	document_init(file.doc);
 
-	const bool is_plan = source_open(&file.source, stream, &ignored) == 0 &&
-			     reader->read(&file, &ignored) == 0 &&
-			     (reader->imports ? has_only_planned_rows(file.doc)
-					      : !isnan(file.doc->estimated_ns));
+	if (source_open(&file.source, stream, &ignored) == 0 && reader->read(&file, &ignored) == 0)
+		document_upgrade(file.doc);
+
+	const bool is_plan = file.doc->kind == DOCUMENT_PLAN;
 
 	document_clear(file.doc);
 	source_close(&file.source);
@@ -225,6 +213,7 @@ int input_read_all(const struct word_list *paths, struct document *doc, struct e
 	const size_t known = doc->findings.count;
 
 	merge_repeated_hosts(doc);
+	document_upgrade(doc);
 	for (size_t i = known; i < doc->findings.count; i++)
 		if (doc->findings.items[i].warning)
 			input_note_once(doc->findings.items[i].text);

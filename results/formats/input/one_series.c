@@ -88,6 +88,7 @@ void one_series_copy(struct document *to, const struct document *from, int64_t h
 		     bool with_common)
 {
 	document_init(to);
+	to->kind = from->kind;
 	to->partial = from->partial;
 	schema_copy(&host_schema, LIST_ADD_RECORD(to->hosts, &host_schema),
 		    &from->hosts.items[host]);

@@ -178,15 +178,11 @@ static void add_drift(struct report *report, const struct document *doc)
 static void comparison_report(const struct document *doc, struct report *report)
 {
 	const struct comparison *comparison = doc->comparison;
-
-	if (!comparison)
-		return;
-
 	const struct changes_summary summary = changes_summarise(comparison);
 
 	report_heading(report, "%s → %s", comparison->base_file ? comparison->base_file : "BASE",
 		       comparison->new_file ? comparison->new_file : "NEW");
-	if (document_kind(doc) == DOCUMENT_DRIFT) {
+	if (doc->kind == DOCUMENT_DRIFT) {
 		add_drift(report, doc);
 		return;
 	}
@@ -213,12 +209,9 @@ static const struct metric_family drift_family = {
 
 static void comparison_metrics(const struct document *doc, struct metrics *metrics)
 {
-	if (!doc->comparison)
-		return;
-
 	const struct changes_summary summary = changes_summarise(doc->comparison);
 
-	if (document_kind(doc) == DOCUMENT_DRIFT) {
+	if (doc->kind == DOCUMENT_DRIFT) {
 		metrics_add(metrics, &drift_family, UNKNOWN_COUNT,
 			    (double)count_drift(doc->comparison));
 		return;
@@ -283,7 +276,7 @@ static void comparison_cases(const struct document *doc, struct cases *cases)
 {
 	const bool many_hosts = doc->comparison && changes_summarise(doc->comparison).many_hosts;
 
-	if (doc->comparison && document_kind(doc) == DOCUMENT_DRIFT)
+	if (doc->comparison && doc->kind == DOCUMENT_DRIFT)
 		add_drift_case(cases, doc);
 	for (size_t i = 0; doc->comparison && i < doc->comparison->changes.count; i++)
 		add_case(cases, &doc->comparison->changes.items[i], many_hosts,

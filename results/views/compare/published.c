@@ -7,6 +7,7 @@
 #include "results/model/host.h"
 #include "results/views/names.h"
 #include "results/views/points/points.h"
+#include "results/views/view.h"
 
 /* More entries than this are a line each. */
 #define MOST_IN_FULL 4U
@@ -140,7 +141,7 @@ static void add_lines(struct report *report, const struct document *doc)
 		add_line(table, doc, (int64_t)i);
 }
 
-void published_list(struct report *report, const struct document *doc)
+static void published_report(const struct document *doc, struct report *report)
 {
 	const size_t entries = doc->hosts.count, figures = doc->reproduction->figures.count;
 
@@ -157,3 +158,5 @@ void published_list(struct report *report, const struct document *doc)
 			    ? "'ctxbench published ID' shows an entry with its source, and "
 			    : "");
 }
+
+const struct view published_view = { published_report };

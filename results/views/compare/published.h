@@ -4,9 +4,6 @@
 #include "results/model/document.h"
 #include "results/report/report.h"
 
-/* The list of a document whose reproduction has measured nothing. */
-void published_list(struct report *report, const struct document *doc);
-
 /* What the host at `index` says of its figures, a line each; with `all`, the conditions too. */
 void published_facts(struct report *report, const struct document *doc, int64_t index, bool all);
 

@@ -253,17 +253,8 @@ static void explain_ours(struct report *report, const struct document *doc,
 
 static void reproduction_report(const struct document *doc, struct report *report)
 {
-	if (!doc->reproduction)
-		return;
-
 	const int64_t measured_host = doc->reproduction->measured_host;
 	const struct host *ours = document_host(doc, measured_host);
-
-	if (!ours) {
-		published_list(report, doc);
-		return;
-	}
-
 	SCOPED(selection_free) struct selection all = selection_all(doc);
 	SCOPED(groups_free) struct groups hosts = selection_split(&all, 0, true);
 
@@ -284,7 +275,7 @@ static const struct metric_family ratio_family = { "ctxbench_reproduction_ratio"
 
 static void reproduction_metrics(const struct document *doc, struct metrics *metrics)
 {
-	for (size_t i = 0; doc->reproduction && i < doc->reproduction->figures.count; i++) {
+	for (size_t i = 0; i < doc->reproduction->figures.count; i++) {
 		const struct reproduced *row = &doc->reproduction->figures.items[i];
 		const struct point *ours = point_at(doc, row->measured_index);
 
@@ -303,7 +294,7 @@ static void reproduction_metrics(const struct document *doc, struct metrics *met
 /* Disagreement is no failure, so what is not reproduced is "skipped". */
 static void reproduction_cases(const struct document *doc, struct cases *cases)
 {
-	for (size_t i = 0; doc->reproduction && i < doc->reproduction->figures.count; i++) {
+	for (size_t i = 0; i < doc->reproduction->figures.count; i++) {
 		const struct reproduced *row = &doc->reproduction->figures.items[i];
 		const struct point *ours = point_at(doc, row->measured_index);
 

@@ -334,8 +334,6 @@ static void trend_report(const struct document *doc, struct report *report)
 	const struct trend *trend = doc->trend;
 	const char *period[2] = { NULL, NULL };
 
-	if (!trend)
-		return;
 	find_period(trend, period);
 
 	SCOPED_FREE char *from = date_text(period[0], true, NULL),
@@ -370,7 +368,7 @@ static void trend_metrics(const struct document *doc, struct metrics *metrics)
 	static const struct metric_family level_family = { "ctxbench_trend_level",
 							   "The newest level.", METRIC_NS };
 
-	for (size_t i = 0; doc->trend && i < doc->trend->series.count; i++) {
+	for (size_t i = 0; i < doc->trend->series.count; i++) {
 		const struct trend_series *series = &doc->trend->series.items[i];
 
 		metric_label(metrics_add(metrics, &change_family, series->host,
@@ -383,7 +381,7 @@ static void trend_metrics(const struct document *doc, struct metrics *metrics)
 
 static void trend_cases(const struct document *doc, struct cases *cases)
 {
-	for (size_t i = 0; doc->trend && i < doc->trend->series.count; i++) {
+	for (size_t i = 0; i < doc->trend->series.count; i++) {
 		const struct trend_series *series = &doc->trend->series.items[i];
 
 		cases_add(cases, "trend", series->host, series->name,

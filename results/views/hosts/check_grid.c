@@ -140,10 +140,7 @@ static void check_grid_report(const struct document *doc, struct report *report)
 {
 	struct check_columns columns = columns_of(doc);
 
-	/* Beside figures, the terminal gets only the failures. */
-	report->detail = document_kind(doc) != DOCUMENT_CHECKS;
-	if (columns.host_count > 1 && !document_figures_are_evidence(doc) &&
-	    doc->analysis.most_results < 0) {
+	if (columns.host_count > 1 && doc->analysis.most_results < 0) {
 		add_count(report, doc, columns.host_count);
 		add_grid(report, doc, &columns);
 	}

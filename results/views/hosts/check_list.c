@@ -55,7 +55,7 @@ void check_list_verdict(struct report *report, const struct document *doc, size_
 	size_t counts[COUNT_OF(groups)] = { 0 };
 	SCOPED(text_free) struct text subject = { 0 }, tally = { 0 };
 	enum tone tone = verdict == HOST_PASS ? TONE_GOOD : TONE_WARN;
-	const bool decides = document_kind(doc) == DOCUMENT_CHECKS || host->require_tuned;
+	const bool decides = doc->kind == DOCUMENT_CHECKS || host->require_tuned;
 	bool any_known = false;
 
 	for (size_t i = 0; i < host->checks.count; i++)
@@ -67,7 +67,7 @@ void check_list_verdict(struct report *report, const struct document *doc, size_
 			tone = TONE_WARN;
 		any_known |= counts[i] && groups[i].status != CHECK_UNKNOWN;
 	}
-	if (document_kind(doc) != DOCUMENT_CHECKS)
+	if (doc->kind != DOCUMENT_CHECKS)
 		text_add(&subject, "host tuning, for ");
 	if (cpus && strlen(cpus) <= LONGEST_TARGETS_BYTES)
 		text_add(&subject, "CPU%s %s of ", strpbrk(cpus, ",-") ? "s" : "", cpus);

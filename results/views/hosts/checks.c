@@ -58,7 +58,7 @@ static void add_failures(struct report *report, const struct document *doc)
 		for (size_t j = 0; j < doc->hosts.items[i].checks.count; j++)
 			if (doc->hosts.items[i].checks.items[j].status == CHECK_FAIL)
 				count_failure(&failures, i, &doc->hosts.items[i].checks.items[j]);
-	if (failures.count && document_kind(doc) == DOCUMENT_CHECKS)
+	if (failures.count && doc->kind == DOCUMENT_CHECKS)
 		report_heading(report, "Failed checks");
 	for (size_t i = 0; i < failures.count; i++) {
 		add_failure(report, doc, &failures.items[i]);
@@ -66,8 +66,7 @@ static void add_failures(struct report *report, const struct document *doc)
 	}
 	if (failures.count)
 		report_item(report, TONE_FAINT, "", "%s to see the details and the fixes",
-			    document_kind(doc) == DOCUMENT_CHECKS ? "add --verbose"
-								  : "run envcheck");
+			    doc->kind == DOCUMENT_CHECKS ? "add --verbose" : "run envcheck");
 	free(failures.items);
 	map_free(&failures.numbers);
 }
@@ -122,7 +121,7 @@ static void add_aside(struct report *report, const struct document *doc)
 /* With a given cost nothing was measured, so the host's tuning has no bearing on a budget. */
 static bool are_irrelevant(const struct document *doc)
 {
-	bool irrelevant = document_kind(doc) == DOCUMENT_BUDGET && !doc->ops.count;
+	bool irrelevant = doc->kind == DOCUMENT_BUDGET && !doc->ops.count;
 
 	for (size_t i = 0; i < doc->hosts.count; i++)
 		irrelevant &= !doc->hosts.items[i].require_tuned;
@@ -131,10 +130,10 @@ static bool are_irrelevant(const struct document *doc)
 
 static void checks_report(const struct document *doc, struct report *report)
 {
-	const bool is_aside = document_kind(doc) != DOCUMENT_CHECKS;
+	const bool is_aside = doc->kind != DOCUMENT_CHECKS;
 
 	if ((is_aside && report->is_for_others) || are_irrelevant(doc) ||
-	    (document_kind(doc) == DOCUMENT_SIGNOFF && !report->shows_detail))
+	    (report->detail && !report->shows_detail))
 		return;
 	if (is_aside && !report->shows_detail) {
 		add_aside(report, doc);
@@ -190,7 +189,7 @@ static void add_case(struct cases *cases, const struct document *doc, size_t hos
 
 	/* A check fails a build only where it also decided the exit status. */
 	const struct host *checked = &doc->hosts.items[host];
-	const bool decides = checked->require_tuned || document_kind(doc) == DOCUMENT_CHECKS;
+	const bool decides = checked->require_tuned || doc->kind == DOCUMENT_CHECKS;
 
 	if (host_check_fails(doc, checked, check))
 		outcome = decides ? OUTCOME_FAILED : OUTCOME_SKIPPED;

@@ -15,8 +15,7 @@ static void departures_report(const struct document *doc, struct report *report)
 			const bool plain = text_equal(departure->kind, "host");
 
 			/* A document of checks has shown them in its grid. */
-			if (text_equal(departure->kind, "check") &&
-			    document_kind(doc) == DOCUMENT_CHECKS)
+			if (text_equal(departure->kind, "check") && doc->kind == DOCUMENT_CHECKS)
 				continue;
 			text_add_item(&text, "; ", "%s%s%s is %s, not %s",
 				      plain ? "" : departure->kind, plain ? "" : " ",

@@ -54,18 +54,9 @@ static void add_tuning(struct report *report, const struct document *doc, size_t
 
 static void hosts_report(const struct document *doc, struct report *report)
 {
-	const bool measured = doc->points.count || doc->ops.count || doc->traces.count;
-
-	if (doc->partial)
-		report_verdict(report, TONE_WARN, PARTIAL);
-
-	/* These describe their hosts in tables of their own. */
-	if (document_kind(doc) == DOCUMENT_PUBLISHED || document_kind(doc) == DOCUMENT_TREND ||
-	    document_kind(doc) == DOCUMENT_SIGNOFF)
-		return;
-
-	/* The other reports lead with their verdict, and name the hosts themselves. */
-	report->detail = !measured || report->is_for_others || document_figures_are_evidence(doc);
+	/* A mail describes the hosts at its end, and plain arithmetic has measured none. */
+	report->detail |= report->is_for_others ||
+			  (!doc->points.count && !doc->ops.count && !doc->traces.count);
 	if (doc->hosts.count == 1)
 		add_line(report, &doc->hosts.items[0]);
 	else if (doc->hosts.count)
@@ -110,10 +101,17 @@ static void hosts_metrics(const struct document *doc, struct metrics *metrics)
 	}
 }
 
+static void partial_report(const struct document *doc, struct report *report)
+{
+	if (doc->partial)
+		report_verdict(report, TONE_WARN, PARTIAL);
+}
+
 static void hosts_cases(const struct document *doc, struct cases *cases)
 {
 	if (doc->partial)
 		cases_add(cases, "command", UNKNOWN_COUNT, "finished", OUTCOME_ERROR, PARTIAL);
 }
 
+const struct view partial_view = { partial_report };
 const struct view hosts_view = { hosts_report, hosts_metrics, hosts_cases };

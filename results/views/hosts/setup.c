@@ -73,7 +73,7 @@ static void setup_report(const struct document *doc, struct report *report)
 		report_code(report, "%s", command);
 
 	/* A publication or a log is described where its figures are. */
-	for (size_t i = 0; i < doc->hosts.count && document_kind(doc) != DOCUMENT_PUBLISHED; i++)
+	for (size_t i = 0; i < doc->hosts.count && doc->kind != DOCUMENT_PUBLISHED; i++)
 		if (doc->reproduction ? (int64_t)i == doc->reproduction->measured_host
 				      : doc->hosts.items[i].kernel != NULL)
 			add_host(report, doc, i);

@@ -200,8 +200,6 @@ static void add_remedies(struct report *report, const struct document *doc)
 
 static void signoff_report(const struct document *doc, struct report *report)
 {
-	if (document_kind(doc) != DOCUMENT_SIGNOFF)
-		return;
 	validation_verdict(report, doc, 0, doc->validation);
 	add_host(report, doc);
 	add_cpus(report, doc);

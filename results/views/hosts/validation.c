@@ -123,9 +123,7 @@ static void validation_report(const struct document *doc, struct report *report)
 {
 	const bool is_alone = doc->hosts.count == 1;
 
-	if (document_kind(doc) == DOCUMENT_SIGNOFF)
-		return;
-	for (size_t i = 0; !doc->comparison && i < doc->hosts.count; i++) {
+	for (size_t i = 0; i < doc->hosts.count; i++) {
 		const struct validation *validation = host_validation(doc, &doc->hosts.items[i]);
 
 		if (!validation || (!is_alone && validation->verdict == RULE_PASS))
@@ -177,7 +175,7 @@ static void validation_metrics(const struct document *doc, struct metrics *metri
 
 static void validation_cases(const struct document *doc, struct cases *cases)
 {
-	for (size_t i = 0; !doc->comparison && i < doc->hosts.count; i++) {
+	for (size_t i = 0; i < doc->hosts.count; i++) {
 		const struct validation *validation = host_validation(doc, &doc->hosts.items[i]);
 
 		for (size_t j = 0; validation && j < validation->rules.count; j++) {

@@ -193,7 +193,6 @@ static void matrix_report(const struct document *doc, struct report *report)
 {
 	SCOPED(groups_free) struct groups matrices = best_pair_matrices(doc);
 
-	report->detail = document_figures_are_evidence(doc);
 	for (size_t i = 0; i < matrices.list.count; i++)
 		add_matrix(report, doc, &matrices.list.items[i],
 			   &doc->analysis.best_pairs.items[i]);

@@ -35,7 +35,7 @@ static void add_plan(struct report *report, const struct selection *selection)
 
 static void plan_report(const struct document *doc, struct report *report)
 {
-	if (!selection_is_plan(doc) || !doc->points.count)
+	if (!doc->points.count)
 		return;
 
 	SCOPED(selection_free) struct selection selection = selection_all(doc);

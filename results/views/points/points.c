@@ -121,7 +121,7 @@ static void add_each_host(struct report *report, const struct document *doc,
 static void add_sweep(struct report *report, const struct document *doc,
 		      const struct selection *selection)
 {
-	const bool is_evidence = document_figures_are_evidence(doc);
+	const bool is_evidence = report->detail;
 	SCOPED(groups_free) struct groups hosts = selection_split(selection, 0, true);
 
 	report->detail = true;

@@ -177,7 +177,7 @@ static void add_chart(struct report *report, const struct document *doc, bool of
 					     (struct chart_axis){ "change", CHART_CHANGE },
 					     "The change in the %s, paired by round",
 					     of_hop ? "hop time" : "switch cost");
-			chart->is_main = !document_figures_are_evidence(doc);
+			chart->is_main = !report->detail;
 			chart->marked_means = "inconclusive";
 		}
 		add_chart_row(chart, doc, point, of_hop ? &versus->hop_ns : &versus->switch_ns,
@@ -203,7 +203,6 @@ void versus_report(const struct document *doc, struct report *report)
 	const axis_set varying = config_varying(doc->points.items, doc->points.count);
 	struct table *table = NULL;
 
-	report->detail = document_figures_are_evidence(doc);
 	for (size_t i = 0; i < doc->points.count; i++) {
 		if (!reference_of(doc, &doc->points.items[i]))
 			continue;
