@@ -10,6 +10,8 @@ for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM, signal.SIGTSTP):
 
 
 def pytest_unconfigure(config):
+    if hasattr(config, "workerinput"):  # the controller counts for all of xdist's workers
+        return
     stats = config.pluginmanager.get_plugin("terminalreporter").stats
     passed, skipped = len(stats.get("passed", [])), len(stats.get("skipped", []))
     failed = len(stats.get("failed", [])) + len(stats.get("error", []))

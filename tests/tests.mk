@@ -15,6 +15,7 @@ UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(UNIT_SOURCES))
 TEST_TOOLS := $(patsubst tests/tools/%.c,$(BUILD)/tests/%,$(wildcard tests/tools/*.c))
 PRELOADS := $(patsubst tests/preload/%.c,$(BUILD)/tests/%.so,$(wildcard tests/preload/*.c))
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
+PYTEST = CTXBENCH_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest tests/unit tests/cli
 
 .PHONY: test golden test-programs test-sanitize lint lint-c lint-scripts format bench
 
@@ -36,7 +37,8 @@ $(PRELOADS): $(BUILD)/tests/%.so: tests/preload/%.c
 test:
 	@$(NEED) build test
 	@$(MAKE) -s $(JOBS) test-programs
-	@CTXBENCH_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest tests/unit tests/cli $(if $(ONLY),-k '$(ONLY)')
+	@$(PYTEST) $(if $(ONLY),-k '$(ONLY)',-m 'not ring' -n auto --dist loadgroup); first=$$?; \
+		$(if $(ONLY),,$(PYTEST) -m ring &&) exit $$first
 
 golden:
 	@CTXBENCH_WRITE_GOLDEN=1 $(MAKE) -s test ONLY=golden

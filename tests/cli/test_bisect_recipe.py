@@ -11,6 +11,8 @@ import pytest
 from made_up import point, result
 from support import BUILD, CTXBENCH, ROOT, run
 
+pytestmark = pytest.mark.ring
+
 GIT = ("git", "-c", "user.name=test", "-c", "user.email=test@example.invalid")
 UNSTABLE = point(ns=2400, status="unstable")
 

@@ -9,6 +9,8 @@ from made_up import show
 from processes import Background, require, stat_fields, wait_for
 from support import BUILD, CTXBENCH, QUICK, document, refusal, run
 
+pytestmark = pytest.mark.ring
+
 SHORT = ("--interval", "300ms", "--cost", "1us")
 
 # Its first thread sleeps for good, so all the switching is the others'.

@@ -11,6 +11,8 @@ from made_up import show
 from processes import Background, require, stat_fields, wait_for
 from support import BUILD, CTXBENCH, QUICK, document, refusal, run
 
+pytestmark = pytest.mark.ring
+
 SERVER = BUILD / "tests" / "forking_server"
 SHORT = ("--interval", "500ms", "--cost", "1us")
 

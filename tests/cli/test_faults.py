@@ -10,6 +10,8 @@ from processes import CPU, PINNED, Background, Held, as_ordinary_user, as_proces
 from processes import realtime_guard, require, stat_fields, wait_for, without_proc_and_sys
 from support import CTXBENCH, LAT_CTX, QUICK, SANITIZED, document, run
 
+pytestmark = pytest.mark.ring
+
 EARLIER = "an earlier result\n"
 ENDLESS = ("--procs", 2, "--min-time", "10m")
 

@@ -7,6 +7,8 @@ import pytest
 from made_up import point, result
 from support import BUILD, CTXBENCH, MEASURED, QUICK, ROOT, document, run
 
+pytestmark = pytest.mark.ring
+
 # Whatever this host does, the point is stable after 20 runs.
 LENIENT = "--procs 2 --min-time 0 --max-time 100s --keep-all --cv 100000"
 

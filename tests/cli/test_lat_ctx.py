@@ -10,6 +10,8 @@ from processes import CPU, CPUS, PINNED, Held, as_process_one, limited, realtime
 from processes import wait_for, without_proc_and_sys
 from support import EVERY_ROW, LAT_CTX, SANITIZED, read_terminal, run
 
+pytestmark = pytest.mark.ring
+
 BLOCK = re.compile(r'\n"size=(\d+)k ovr=(-?\d+\.\d\d)\n((?:\d+ \d+\.\d\d\n)*)')
 
 

@@ -11,6 +11,8 @@ from made_up import host, result, show
 from processes import CPU, Background, require, wait_for
 from support import BUILD, CTXBENCH, QUICK, SANITIZED, document, refusal, run
 
+pytestmark = pytest.mark.ring
+
 NAMES = """add cached-cpu indirect-call cycle-counter clock-vdso gettimeofday clock-syscall
 sched-getcpu getcpu-vdso getcpu-syscall rdtscp rdpid cpuid numa-node-of-cpu getpid-syscall
 getpid-libc getppid getpid-seccomp read-1 write-null page-fault read-each readv mmap io-uring

@@ -98,6 +98,7 @@ def test_prometheus_carries_warnings():
     assert 'id="keep-all"' in line and line.endswith(" 1")
 
 
+@pytest.mark.ring
 def test_renaming_the_program_changes_no_label(tmp_path):
     for program, arguments in (ENVCHECK, ["--only", "smt"]), (CTXBENCH, ["ops", "add", *QUICK]):
         labels = []

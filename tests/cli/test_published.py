@@ -81,6 +81,7 @@ def test_the_plan_follows_the_source(name, placement, sched, priority):
     }
 
 
+@pytest.mark.ring
 def test_reproducing_an_entry(tmp_path):
     saved = tmp_path / "saved.json"
     text = run(CTXBENCH, "reproduce", "phytium-n90-vhe", *STEADY, "-o", saved).stdout
@@ -107,6 +108,7 @@ def test_reproducing_an_entry(tmp_path):
     assert run(CTXBENCH, "show", saved).stdout == text
 
 
+@pytest.mark.ring
 def test_the_published_range_counts_where_there_is_one(tmp_path):
     listed = document(CTXBENCH, "published", "ti-j7200-evm")
     ranges = [(-1e12, 1e12), (1e11, 1e12), (-1e12, -1e11)]
@@ -130,6 +132,7 @@ def test_reproducing_a_log_takes_its_command(tmp_path):
     ]
 
 
+@pytest.mark.ring
 def test_what_several_hosts_share_is_measured_once_and_the_rest_is_named():
     theirs = result([point(), point(host=1, ns=5000), *matrix([0, 1])], [host("a"), host("b")])
     doc = document(CTXBENCH, "reproduce", "-", *QUICK, input=json.dumps(theirs), status=MEASURED)
@@ -143,6 +146,7 @@ def test_what_several_hosts_share_is_measured_once_and_the_rest_is_named():
     assert any("1 of 3" in finding["text"] for finding in doc["findings"])
 
 
+@pytest.mark.ring
 def test_the_same_cpu_model_is_not_called_different_hardware():
     ours = document(CTXBENCH, "run", "--procs", "2", *QUICK, status=MEASURED)
     if not ours["hosts"][0]["cpu_model"]:
@@ -166,10 +170,12 @@ def test_the_same_cpu_model_is_not_called_different_hardware():
         (["-"], json.dumps(result(matrix([0, 1]))), "no switch cost to reproduce"),
     ],
 )
+@pytest.mark.ring
 def test_what_cannot_be_reproduced(arguments, text, message):
     assert message in refusal(CTXBENCH, "reproduce", *arguments, input=text)
 
 
+@pytest.mark.ring
 def test_the_time_limit_is_that_of_any_command():
     command = (CTXBENCH, "reproduce", "phytium-n90-vhe", *QUICK)
     assert document(*command, status=3)["rule"]["max_time_ns"] >= 25e9
@@ -204,6 +210,7 @@ def test_what_cannot_be_run_is_skipped_beside_what_can(fields, reason):
     assert reason in skipped["reason"]
 
 
+@pytest.mark.ring
 def test_a_skipped_point_does_not_count_as_the_same_condition():
     theirs = json.dumps(result([point(transport="pigeon")]))
     done = run(CTXBENCH, "reproduce", "-", input=theirs, status=2)
@@ -218,6 +225,7 @@ def test_the_ranges_of_the_tuning_guide():
 
 
 @pytest.mark.parametrize("word, ns", [("1", 3000), ("without", 3000), ("with the patch", 2000)])
+@pytest.mark.ring
 def test_one_series_is_reproduced(word, ns):
     doc = document(
         CTXBENCH, "reproduce", "-", "--series", word, *QUICK, input=MAIL, status=MEASURED
@@ -225,6 +233,7 @@ def test_one_series_is_reproduced(word, ns):
     assert [figure["published_ns"] for figure in doc["reproduction"]["figures"]] == [ns]
 
 
+@pytest.mark.ring
 def test_options_state_what_the_source_does_not_and_overrule_what_it_does():
     options = ("--placement", "same-cpu", "--sched", "batch", "--rings", "2", "--series", "1")
     text = "$ lat_ctx -s 0 2\n" + MAIL
@@ -246,6 +255,7 @@ def test_a_policy_takes_its_priority_with_it():
     assert {(p["sched"], p.get("priority")) for p in plan["points"]} == {("other", None)}
 
 
+@pytest.mark.ring
 def test_conditions_name_mitigations_and_not_vulnerabilities():
     states = {
         "meltdown": "Mitigation: PTI",

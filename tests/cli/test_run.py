@@ -11,6 +11,8 @@ from processes import CPU, CPUS, Background, Held, as_ordinary_user, limited, re
 from processes import require
 from support import CTXBENCH, MEASURED, QUICK, SANITIZED, document, read_terminal, refusal, run
 
+pytestmark = pytest.mark.ring
+
 
 def measure(*options, prefix=(), **more):
     return document(*prefix, CTXBENCH, "run", *QUICK, *options, status=3, **more)

@@ -13,6 +13,8 @@ from processes import CPU, CPUS, Held, as_ordinary_user, realtime_guard, stat_fi
 from support import CTXBENCH, MEASURED, QUICK, document, refusal, run
 from wording import assert_golden
 
+pytestmark = pytest.mark.ring
+
 RUN = (CTXBENCH, "run", "--cpus", CPU, "--procs", 2, *QUICK)
 STEADY = ("--keep-all", "--cv", 100000, "--max-runs", 100)  # so the tail decides the status
 PERCENTILES = ("min", "p50", "p90", "p99", "p999", "p9999", "max")

@@ -12,6 +12,8 @@ from processes import CPU, CPUS, Held, as_ordinary_user, realtime_guard, require
 from support import BUILD, CTXBENCH, MEASURED, QUICK, document, refusal, run
 from wording import assert_golden
 
+pytestmark = pytest.mark.ring
+
 TRACE = (CTXBENCH, "trace", "--cpus", CPU, "--time-schedule", "off", *QUICK)
 SHORT = (*TRACE, "--hops", 2000)
 TRACEFS = "/sys/kernel/tracing"

@@ -10,6 +10,8 @@ from processes import CPU, CPUS, Held, as_ordinary_user, realtime_guard
 from support import CTXBENCH, QUICK, document, refusal, run
 from wording import assert_golden
 
+pytestmark = pytest.mark.ring
+
 TARGETS = CPUS[-2:]
 VALIDATE = (CTXBENCH, "validate", *QUICK)
 NO_CHECKS = f"[checks]\ncpus = {','.join(map(str, TARGETS))}\nrequire =\n"

@@ -10,6 +10,8 @@ from processes import CPU
 from support import CTXBENCH, QUICK, document, refusal, run
 from wording import assert_golden
 
+pytestmark = pytest.mark.ring
+
 RUN = (CTXBENCH, "run", "--cpus", CPU)
 
 

@@ -11,6 +11,8 @@ from made_up import point, result
 from processes import CPU, CPUS, Held, as_ordinary_user
 from support import BUILD, CTXBENCH, FIXTURES, MEASURED, QUICK, document, preloaded, refusal, run
 
+pytestmark = pytest.mark.ring
+
 RUN = (CTXBENCH, "run", "--procs", 2, "--cpus", CPU)
 
 

@@ -1,28 +1,36 @@
 """Runs the programs of tests/unit/*_test.c, and reports each cmocka case as a test of its own."""
 
+import functools
 import re
 from pathlib import Path
 
 import pytest
 from support import BUILD, ROOT, run
 
-# Only a program knows its cases for sure, so they run when the tests are collected.
-RUNS = {
-    source.stem: run(BUILD / "tests" / source.stem, status=None, cwd=ROOT, timeout=600)
-    for source in sorted(Path(__file__).parent.glob("*_test.c"))
-}
-CASES = [
-    (program, case)
-    for program, done in RUNS.items()
-    for case in re.findall(r"^\[ RUN +\] (\w+)", done.stdout, re.MULTILINE) or ["(none ran)"]
-]
+SOURCES = sorted(Path(__file__).parent.glob("*_test.c"))
 
 
-@pytest.mark.parametrize("program, case", CASES)
+def cases(source):
+    """One worker takes all cases of a program, which then runs once."""
+    text = source.read_text()
+    marks = [pytest.mark.xdist_group(source.stem)]
+    marks += [pytest.mark.ring] if "ring_run(" in text else []
+    names = re.findall(r"^TEST\((\w+)\)", text, re.MULTILINE)
+    return [pytest.param(source.stem, name, marks=marks) for name in (*names, "all")]
+
+
+@functools.cache
+def result(program):
+    return run(BUILD / "tests" / program, status=None, cwd=ROOT, timeout=600)
+
+
+@pytest.mark.parametrize("program, case", [case for source in SOURCES for case in cases(source)])
 def test_unit(program, case):
-    done = RUNS[program]
+    done = result(program)
     output = done.stdout + done.stderr
-    assert done.returncode == 0 or "[  FAILED  ]" in output, output  # a crash, or a leak
-    if f"[  SKIPPED ] {case}\n" in output:
+    if case == "all":  # this also finds a crash or a leak
+        assert done.returncode == 0 and "[       OK ]" in output, output
+    elif f"[  SKIPPED ] {case}\n" in output:
         pytest.skip(output.split(f"] {case}\n")[1].split("[  SKIPPED")[0].strip())
-    assert f"[       OK ] {case}\n" in output, output
+    else:
+        assert f"[       OK ] {case}\n" in output, output
