@@ -111,30 +111,33 @@ static void subtract_times(struct cpu_times *after, const struct cpu_times *befo
 }
 
 /* CPU time is sampled innermost, so that our own reading is not taken for load. */
-void host_activity_sample(struct sysroot *root, const struct cpuset *watched,
-			  struct host_activity *activity)
+void host_activity_begin(struct sysroot *root, const struct cpuset *watched,
+			 struct host_activity *activity)
 {
-	SCOPED(interrupts_free) struct interrupts interrupts = { 0 };
-	struct cpu_times times = { 0 };
-	const int64_t smis = sample_smis(root, "before/smi-count");
-
-	*activity = (struct host_activity){ 0 };
+	*activity =
+		(struct host_activity){ .smis_since_boot = sample_smis(root, "before/smi-count") };
 	start_idle(root, watched, activity);
 	activity->interrupts_rc =
-		interrupts_sample(root, "before", &interrupts, &activity->interrupts_err);
+		interrupts_sample(root, "before", &activity->interrupts, &activity->interrupts_err);
+	activity->began_ns = clock_now_ns();
+	activity->times_rc = proc_stat_read(root, "before", &activity->times, &activity->times_err);
+}
 
-	const uint64_t start_ns = clock_now_ns();
+void host_activity_end(struct sysroot *root, struct host_activity *activity)
+{
+	SCOPED(interrupts_free) struct interrupts interrupts = activity->interrupts;
+	const struct cpu_times times = activity->times;
+	const int64_t smis = activity->smis_since_boot;
 
-	activity->times_rc = proc_stat_read(root, "before", &times, &activity->times_err);
-	if (sysroot_is_live(root))
-		clock_sleep_ns(HOST_ACTIVITY_NS);
+	activity->interrupts = (struct interrupts){ 0 };
+	activity->times = (struct cpu_times){ 0 };
 	if (activity->times_rc == 0)
 		activity->times_rc =
 			proc_stat_read(root, "after", &activity->times, &activity->times_err);
 	if (activity->interrupts_rc == 0)
 		activity->interrupts_rc = interrupts_sample(root, "after", &activity->interrupts,
 							    &activity->interrupts_err);
-	activity->seconds = length_in_seconds(root, clock_now_ns() - start_ns);
+	activity->seconds = length_in_seconds(root, clock_now_ns() - activity->began_ns);
 	finish_idle(root, activity);
 	activity->smis_since_boot = sample_smis(root, "after/smi-count");
 	activity->smis = smis < 0 || activity->smis_since_boot < smis
@@ -143,6 +146,15 @@ void host_activity_sample(struct sysroot *root, const struct cpuset *watched,
 	subtract_times(&activity->times, &times);
 	interrupts_subtract(&activity->interrupts, &interrupts);
 	free(times.cpus);
+}
+
+void host_activity_sample(struct sysroot *root, const struct cpuset *watched,
+			  struct host_activity *activity)
+{
+	host_activity_begin(root, watched, activity);
+	if (sysroot_is_live(root))
+		clock_sleep_ns(HOST_ACTIVITY_NS);
+	host_activity_end(root, activity);
 }
 
 void host_activity_free(struct host_activity *activity)

@@ -1,4 +1,4 @@
-/* What happened on a host during one short sleep, which all the checks that need it share. */
+/* What happened on a host between two moments: for the checks, and around a latency test. */
 #pragma once
 
 #include "envcheck/host/interrupts.h"
@@ -14,6 +14,7 @@ struct idle_usage {
 
 /* Each part holds rises. Its code is -ENOENT in a tree that is no capture. */
 struct host_activity {
+	uint64_t began_ns;
 	double seconds; /* between the two samples of the interrupts */
 	struct interrupts interrupts;
 	int interrupts_rc;
@@ -30,7 +31,12 @@ struct host_activity {
 	size_t entered_count;
 };
 
-/* Idle states are watched on `watched` alone. Sleeps only on the running host. */
+/* Idle states are watched on `watched` alone. The activity can be read once it has ended. */
+void host_activity_begin(struct sysroot *root, const struct cpuset *watched,
+			 struct host_activity *activity);
+void host_activity_end(struct sysroot *root, struct host_activity *activity);
+
+/* Both, around one short sleep if the host is the running one. */
 void host_activity_sample(struct sysroot *root, const struct cpuset *watched,
 			  struct host_activity *activity);
 void host_activity_free(struct host_activity *activity);

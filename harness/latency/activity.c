@@ -7,6 +7,17 @@
 #include "common/parse.h"
 #include "envcheck/host/tasks.h"
 
+#define MOST_TASKS 16U
+
+struct task_time {
+	uint64_t tid;
+	uint64_t started; /* tells it from an earlier task with the same id */
+	uint64_t run_ns;
+	int64_t turns; /* unknown on a kernel without CONFIG_SCHED_INFO */
+	int cpu;       /* where it last ran */
+	char *name;
+};
+
 static void add_thread(struct sysroot *root, int pid, int tid, void *times)
 {
 	SCOPED_FREE char *schedstat = tasks_read_file(root, pid, tid, "schedstat");
@@ -92,7 +103,7 @@ static int longest_first(const void *a, const void *b)
 }
 
 static void list_tasks(struct sysroot *root, const struct task_times *rise,
-		       const struct cpuset *cpus, struct tail_activity *seen)
+		       const struct cpuset *cpus, struct cpu_activity *seen)
 {
 	struct task_times ran = { 0 }; /* borrows the names */
 
@@ -105,72 +116,60 @@ static void list_tasks(struct sysroot *root, const struct task_times *rise,
 		const struct task_time *task = &ran.items[i];
 
 		LIST_ADD(seen->tasks,
-			 ((struct tail_task){ alloc_string(task->name), (int64_t)task->tid,
-					      (double)task->run_ns, task->turns,
-					      is_confined(root, (int)task->tid, cpus) }));
+			 ((struct task_activity){ alloc_string(task->name), (int64_t)task->tid,
+						  (double)task->run_ns, task->turns,
+						  is_confined(root, (int)task->tid, cpus) }));
 	}
 	free(ran.items);
 }
 
-static void read_counters(struct sysroot *root, struct activity *activity)
+static struct interrupts read_softirqs(struct sysroot *root)
 {
+	struct interrupts softirqs = { 0 };
 	SCOPED_FREE char *text = NULL;
 
-	activity->at_ns = clock_now_ns();
-	interrupts_read(root, &activity->interrupts, NULL);
 	if (sysroot_read(root, &text, NULL, "/proc/softirqs") == 0)
-		interrupts_parse(text, &activity->softirqs, NULL);
-	proc_stat_read(root, NULL, &activity->times, NULL);
+		interrupts_parse(text, &softirqs, NULL);
+	return softirqs;
 }
 
 /* The search of the tasks is slow, and stays outside the time in which interrupts are counted. */
-void activity_begin(struct activity_span *span, struct sysroot *root)
+void activity_begin(struct activity_span *span, struct sysroot *root, const struct cpuset *cpus)
 {
-	*span = (struct activity_span){ root, .before.tasks = task_times_read(root) };
-	read_counters(root, &span->before);
-}
-
-static void take_rise(struct interrupts *after, const struct interrupts *before)
-{
-	if (before->row_count)
-		interrupts_subtract(after, before);
-	else
-		interrupts_free(after);
+	*span = (struct activity_span){ root, .tasks = task_times_read(root) };
+	span->softirqs = read_softirqs(root);
+	host_activity_begin(root, cpus, &span->host);
 }
 
 void activity_end(struct activity_span *span)
 {
-	read_counters(span->root, &span->after);
-	span->after.tasks = task_times_read(span->root);
-	take_rise(&span->after.interrupts, &span->before.interrupts);
-	take_rise(&span->after.softirqs, &span->before.softirqs);
-	task_times_subtract(&span->after.tasks, &span->before.tasks);
-}
+	SCOPED(interrupts_free) struct interrupts softirqs = span->softirqs;
+	SCOPED(task_times_free) struct task_times tasks = span->tasks;
 
-static void free_moment(struct activity *activity)
-{
-	interrupts_free(&activity->interrupts);
-	interrupts_free(&activity->softirqs);
-	free(activity->times.cpus);
-	task_times_free(&activity->tasks);
+	host_activity_end(span->root, &span->host);
+	span->softirqs = read_softirqs(span->root);
+	span->tasks = task_times_read(span->root);
+	interrupts_subtract(&span->softirqs, &softirqs);
+	task_times_subtract(&span->tasks, &tasks);
 }
 
 void activity_free(struct activity_span *span)
 {
-	free_moment(&span->before);
-	free_moment(&span->after);
+	host_activity_free(&span->host);
+	interrupts_free(&span->softirqs);
+	task_times_free(&span->tasks);
 }
 
 static int busiest_first(const void *a, const void *b)
 {
-	const struct tail_source *first = a, *second = b;
+	const struct named_count *first = a, *second = b;
 
 	return (first->count < second->count) - (first->count > second->count);
 }
 
 /* Returns the total. */
 static int64_t list_sources(const struct interrupts *rise, const struct cpuset *cpus,
-			    struct tail_sources *sources)
+			    struct named_counts *sources)
 {
 	int64_t total = 0;
 
@@ -182,7 +181,7 @@ static int64_t list_sources(const struct interrupts *rise, const struct cpuset *
 			row->irq != INTERRUPT_NAMED && *row->name ? row->name : row->label;
 
 		if (count)
-			LIST_ADD(*sources, ((struct tail_source){ alloc_string(name), count }));
+			LIST_ADD(*sources, ((struct named_count){ alloc_string(name), count }));
 		total += count;
 	}
 	if (sources->count)
@@ -190,30 +189,18 @@ static int64_t list_sources(const struct interrupts *rise, const struct cpuset *
 	return total;
 }
 
-static double steal_ns(const struct cpu_times *after, const struct cpu_times *before,
-		       const struct cpuset *cpus)
+struct cpu_activity *activity_on(const struct activity_span *span, const struct cpuset *cpus)
 {
-	double ticks = 0;
-
-	cpuset_for_each(cpu, cpus) {
-		if ((size_t)cpu >= MIN(after->count, before->count) ||
-		    after->cpus[cpu].steal < before->cpus[cpu].steal)
-			return NAN;
-		ticks += (double)(after->cpus[cpu].steal - before->cpus[cpu].steal);
-	}
-	return ticks * 1e9 / (double)sysconf(_SC_CLK_TCK);
-}
-
-struct tail_activity *activity_on(const struct activity_span *span, const struct cpuset *cpus)
-{
-	struct tail_activity *seen = schema_new(&tail_activity_schema);
-	const struct activity *after = &span->after;
+	struct cpu_activity *seen = schema_new(&cpu_activity_schema);
+	const struct host_activity *host = &span->host;
 
 	seen->cpus = cpuset_format_list(cpus);
-	seen->elapsed = (double)(after->at_ns - span->before.at_ns);
-	seen->steal = steal_ns(&after->times, &span->before.times, cpus);
-	seen->interrupts = list_sources(&after->interrupts, cpus, &seen->interrupt_sources);
-	seen->softirqs = list_sources(&after->softirqs, cpus, &seen->softirq_sources);
-	list_tasks(span->root, &after->tasks, cpus, seen);
+	seen->elapsed = round(1e9 * host->seconds);
+	if (host->times_rc == 0)
+		seen->steal = (double)host_activity_time_on(host, cpus).steal * 1e9 /
+			      (double)sysconf(_SC_CLK_TCK);
+	seen->interrupts = list_sources(&host->interrupts, cpus, &seen->interrupt_sources);
+	seen->softirqs = list_sources(&span->softirqs, cpus, &seen->softirq_sources);
+	list_tasks(span->root, &span->tasks, cpus, seen);
 	return seen;
 }

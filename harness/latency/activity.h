@@ -1,20 +1,10 @@
-/* The interrupts, softirqs, steal time and tasks that some CPUs saw between two moments. */
+/* What went on beside a latency test, as far as /proc and /sys show it to any user. */
 #pragma once
 
 #include "envcheck/host/activity.h"
-#include "envcheck/host/sysroot/sysroot.h"
-#include "results/model/tail.h"
+#include "results/model/latency.h"
 
-#define MOST_TASKS 16U
-
-struct task_time {
-	uint64_t tid;
-	uint64_t started; /* tells it from an earlier task with the same id */
-	uint64_t run_ns;
-	int64_t turns; /* unknown on a kernel without CONFIG_SCHED_INFO */
-	int cpu;       /* where it last ran */
-	char *name;
-};
+struct task_time;
 
 /* In the order of their ids. */
 struct task_times {
@@ -22,25 +12,18 @@ struct task_times {
 	size_t count;
 };
 
-/* A part that the host does not show is empty. */
-struct activity {
-	uint64_t at_ns;
-	struct interrupts interrupts;
+/* Once it has ended, each part holds its rise. One that the host does not show is empty. */
+struct activity_span {
+	struct sysroot *root;
+	struct host_activity host;
 	struct interrupts softirqs;
-	struct cpu_times times;
 	struct task_times tasks;
 };
 
-/* The two moments. In `after`, the interrupts, softirqs and tasks hold their rise. */
-struct activity_span {
-	struct sysroot *root;
-	struct activity before, after;
-};
-
-void activity_begin(struct activity_span *span, struct sysroot *root);
+void activity_begin(struct activity_span *span, struct sysroot *root, const struct cpuset *cpus);
 void activity_end(struct activity_span *span);
 void activity_free(struct activity_span *span);
 
-/* Of a span that has ended. The result belongs in a tail. */
-ALLOCATES struct tail_activity *activity_on(const struct activity_span *span,
-					    const struct cpuset *cpus);
+/* Of a span that has ended, for a document. */
+ALLOCATES struct cpu_activity *activity_on(const struct activity_span *span,
+					   const struct cpuset *cpus);

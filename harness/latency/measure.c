@@ -115,8 +115,8 @@ static void summarise(struct tail *tail, const struct soak *soak, const struct j
 	tail->spike_count = (int64_t)log->spike_count;
 	for (const struct spike *spike = log->worst; spike < log->worst + SAMPLE_LOG_SLOTS; spike++)
 		if (spike->ns)
-			LIST_ADD(tail->spikes,
-				 ((struct tail_spike){ (double)spike->at_ns, (double)spike->ns }));
+			LIST_ADD(tail->spikes, ((struct latency_spike){ (double)spike->at_ns,
+									(double)spike->ns }));
 	period_search(log, &known, tail);
 }
 
@@ -128,7 +128,7 @@ static int soak_through_stops(struct soak *soaks, size_t count, const struct soa
 			      struct long_pass *pass, struct activity_span *span, struct error *err)
 {
 	for (;;) {
-		activity_begin(span, pass->setup.job->machine.root);
+		activity_begin(span, pass->setup.job->machine.root, &pass->cpus);
 
 		const int rc =
 			soak_run(soaks, count, &pass->setup.spec, goal, pass->setup.reports, err);

@@ -103,7 +103,7 @@ static double rough_period_ns(const struct spike_band *band)
 	return period_ns;
 }
 
-bool period_find(const struct spike *spikes, size_t count, struct tail_period *found)
+bool period_find(const struct spike *spikes, size_t count, struct spike_period *found)
 {
 	if (count <= LEAST_PERIODS)
 		return false;
@@ -123,8 +123,8 @@ bool period_find(const struct spike *spikes, size_t count, struct tail_period *f
 		pairs = pair_up(&band, period_ns);
 		period_ns = quantile_median(band.gaps_ns, pairs);
 	}
-	*found = (struct tail_period){ period_ns, quantile_median(band.sizes_ns, pairs),
-				       (int64_t)pairs };
+	*found = (struct spike_period){ period_ns, quantile_median(band.sizes_ns, pairs),
+					(int64_t)pairs };
 	free(band.gaps_ns);
 	free(band.sizes_ns);
 	return (double)pairs >= LEAST_COVERAGE * band.span_ns / period_ns;
@@ -169,7 +169,7 @@ static bool is_near(double ns, double to_ns, double tolerance)
 	return fabs(ns - to_ns) <= tolerance * to_ns;
 }
 
-static const char *match_of(const struct tail_period *found, const struct known_periods *known)
+static const char *match_of(const struct spike_period *found, const struct known_periods *known)
 {
 	if (is_near(found->period, known->tick_ns, MATCH_TOLERANCE))
 		return "tick";
@@ -185,7 +185,7 @@ static const char *match_of(const struct tail_period *found, const struct known_
 }
 
 /* A band that holds only some spikes of a source can show a multiple of its period. */
-static bool is_echo(const struct tail_period *echo, const struct tail_period *source)
+static bool is_echo(const struct spike_period *echo, const struct spike_period *source)
 {
 	const double multiple = round(echo->period / source->period);
 
@@ -194,9 +194,9 @@ static bool is_echo(const struct tail_period *echo, const struct tail_period *so
 	       (multiple > 1 || echo->count <= source->count);
 }
 
-static void add_period(struct tail *tail, const struct tail_period *found)
+static void add_period(struct tail *tail, const struct spike_period *found)
 {
-	struct tail_period *known = tail->periods.items;
+	struct spike_period *known = tail->periods.items;
 	size_t kept = 0;
 
 	for (size_t i = 0; i < tail->periods.count; i++)
@@ -215,7 +215,7 @@ void period_search(const struct sample_log *log, const struct known_periods *kno
 	/* Bands overlap, so that spikes of about one size are together in at least one. */
 	for (size_t octave = SAMPLE_LOG_OCTAVES - 1; octave-- > 0;) {
 		struct spike band[2 * SAMPLE_LOG_RECENT];
-		struct tail_period found;
+		struct spike_period found;
 
 		if (period_find(band, gather(&log->octaves[octave], band), &found))
 			add_period(tail, &found);

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "lat/latency/sample_log.h"
-#include "results/model/tail.h"
+#include "results/model/latency.h"
 
 /*
  * The period of some of `spikes`, which are in time order; false if there is none beyond chance.
  * Spikes may be missing, and their phase may drift. Leaves found->matches NULL.
  */
-bool period_find(const struct spike *spikes, size_t count, struct tail_period *found);
+bool period_find(const struct spike *spikes, size_t count, struct spike_period *found);
 
 /* Periods that have a known cause; NaN for one that does not apply. */
 struct known_periods {

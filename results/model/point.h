@@ -4,8 +4,8 @@
 #include "results/model/axes.h"
 #include "results/model/counters.h"
 #include "results/model/derived/versus.h"
+#include "results/model/latency.h"
 #include "results/model/series.h"
-#include "results/model/tail.h"
 
 /* A switch cost under this share of the hop time is below resolution. */
 #define POINT_RESOLUTION 0.1

@@ -1,7 +1,7 @@
 /* A hop taken apart by the kernel's tracer. */
 #pragma once
 
-#include "results/model/distribution.h"
+#include "results/model/latency.h"
 
 /* All tasks, interrupts or softirqs of one name. Its times leave out whatever interrupted it. */
 struct interference {

@@ -96,13 +96,13 @@ void distribution_plot(struct chart *chart, const struct distribution *distribut
 			  distribution->max, true);
 }
 
-char *activity_text(const struct tail_activity *activity, bool is_verbose)
+char *activity_text(const struct cpu_activity *activity, bool is_verbose)
 {
 	const size_t most = is_verbose ? MOST_TASKS : 1;
 	struct text text = { 0 };
 
 	for (size_t i = 0; activity && i < MIN(activity->tasks.count, most); i++) {
-		const struct tail_task *task = &activity->tasks.items[i];
+		const struct task_activity *task = &activity->tasks.items[i];
 
 		text_add_item(&text, "; ", "task %s (PID %" PRId64 ") ran for %s", task->name,
 			      task->pid, units_time(task->run_ns).text);
@@ -112,7 +112,7 @@ char *activity_text(const struct tail_activity *activity, bool is_verbose)
 			text_add(&text, ", perhaps on other CPUs");
 	}
 	if (activity && activity->interrupt_sources.count) {
-		const struct tail_source *busiest = activity->interrupt_sources.items;
+		const struct named_count *busiest = activity->interrupt_sources.items;
 
 		text_add_item(&text, "; ", "interrupt %s came %" PRId64 " time%s", busiest->name,
 			      busiest->count, names_plural((size_t)busiest->count));

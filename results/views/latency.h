@@ -1,7 +1,7 @@
 /* What the views of tails, traces and latency tests share. */
 #pragma once
 
-#include "results/model/tail.h"
+#include "results/model/latency.h"
 #include "results/report/report.h"
 
 /* Columns from the count to the maximum, and a row's cells in them; `p999_tone` is for P99.9. */
@@ -17,4 +17,4 @@ void distribution_report(struct report *report, const struct distribution *distr
 void distribution_plot(struct chart *chart, const struct distribution *distribution);
 
 /* The busiest task, or several, and the busiest interrupt. NULL if `activity` is, or has none. */
-char *activity_text(const struct tail_activity *activity, bool is_verbose);
+char *activity_text(const struct cpu_activity *activity, bool is_verbose);

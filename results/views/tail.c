@@ -96,7 +96,7 @@ static void add_items(struct report *report, const struct entry *entry)
 			    "'ctxbench trace' can name it",
 			    entry->name, tail->hops.p999 / tail->hops.mean);
 	for (size_t i = 0; i < tail->periods.count; i++) {
-		const struct tail_period *period = &tail->periods.items[i];
+		const struct spike_period *period = &tail->periods.items[i];
 
 		report_item(report, period->matches ? TONE_PLAIN : TONE_WARN, "periodic",
 			    "%s: a hop of about %s comes every %s; %s", entry->name,
@@ -132,7 +132,7 @@ static void add_verdict(struct report *report, const struct entry *entry)
 }
 
 static void describe_sources(struct text *text, const char *what, int64_t total,
-			     const struct tail_sources *sources)
+			     const struct named_counts *sources)
 {
 	if (total < 0) {
 		text_add(text, "%ss unknown", what);
@@ -146,7 +146,7 @@ static void describe_sources(struct text *text, const char *what, int64_t total,
 		text_add(text, sources->count > MOST_SOURCES ? ", and others)" : ")");
 }
 
-static void add_activity(struct report *report, const struct tail_activity *activity)
+static void add_activity(struct report *report, const struct cpu_activity *activity)
 {
 	SCOPED(text_free) struct text text = { 0 };
 

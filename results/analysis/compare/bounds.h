@@ -2,7 +2,7 @@
 #pragma once
 
 #include "results/model/derived/comparison.h"
-#include "results/model/distribution.h"
+#include "results/model/latency.h"
 #include "results/model/series.h"
 
 /* One figure, and the runs that it came from. */

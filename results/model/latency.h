@@ -1,15 +1,41 @@
-/* The distribution of single hops, and what went on beside them. Times are in nanoseconds. */
+/* Single times, summarised, and what went on beside them. Times are in nanoseconds. */
 #pragma once
 
-#include "results/model/distribution.h"
+#include "common/histogram.h"
+#include "results/model/schema.h"
 
-struct tail_spike {
+struct distribution_bucket {
+	double from;
+	double to; /* not included */
+	int64_t count;
+};
+
+/* A percentile that the count cannot support is unknown. */
+struct distribution {
+	int64_t samples;
+	double min;
+	double mean;
+	double p50;
+	double p90;
+	double p99;
+	double p999;
+	double p9999;
+	double max;
+	LIST_OF(struct distribution_bucket) histogram; /* eight to a doubling; none is empty */
+};
+
+extern const struct schema distribution_bucket_schema, distribution_schema;
+
+/* `distribution` is as schema_init() left it. */
+void distribution_summarise(struct distribution *distribution, const struct histogram *histogram);
+
+struct latency_spike {
 	double at; /* since the pass began */
 	double ns;
 };
 
 /* Spikes of about one size that keep coming back. */
-struct tail_period {
+struct spike_period {
 	double period;
 	double spike;  /* their median */
 	int64_t count; /* of those examined, the ones that another followed a period later */
@@ -17,19 +43,19 @@ struct tail_period {
 			*/
 };
 
-struct tail_source {
+struct named_count {
 	char *name;
 	int64_t count;
 };
 
 /* The busiest first. Laid out as a LIST_OF(). */
-struct tail_sources {
-	struct tail_source *items;
+struct named_counts {
+	struct named_count *items;
 	size_t count;
 };
 
 /* A task that ran during the pass, and was last on one of the ring's CPUs. */
-struct tail_task {
+struct task_activity {
 	char *name;
 	int64_t pid; /* a thread's own id */
 	double run_ns;
@@ -38,15 +64,15 @@ struct tail_task {
 };
 
 /* What the ring's CPUs saw. A count is unknown where /proc does not show it. */
-struct tail_activity {
+struct cpu_activity {
 	char *cpus;
 	double elapsed;
 	double steal;
 	int64_t interrupts;
 	int64_t softirqs;
-	struct tail_sources interrupt_sources;
-	struct tail_sources softirq_sources;
-	LIST_OF(struct tail_task) tasks; /* the busiest first */
+	struct named_counts interrupt_sources;
+	struct named_counts softirq_sources;
+	LIST_OF(struct task_activity) tasks; /* the busiest first */
 };
 
 struct tail {
@@ -60,14 +86,14 @@ struct tail {
 	double max_p999;   /* the limit of --max-p999 */
 	double spike_threshold;
 	int64_t spike_count;
-	LIST_OF(struct tail_spike) spikes;   /* the worst of each part of the pass, in order */
-	LIST_OF(struct tail_period) periods; /* the longest spikes first */
-	struct tail_activity *activity;
+	LIST_OF(struct latency_spike) spikes; /* the worst of each part of the pass, in order */
+	LIST_OF(struct spike_period) periods; /* the longest spikes first */
+	struct cpu_activity *activity;
 };
 
 #define TAIL_INTERFERENCE_RATIO 10
 
-extern const struct schema tail_activity_schema, tail_schema;
+extern const struct schema cpu_activity_schema, tail_schema;
 
 enum tail_verdict {
 	TAIL_NO_LIMIT,
