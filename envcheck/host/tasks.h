@@ -45,6 +45,8 @@ bool tasks_visit(struct sysroot *root, uint64_t most_ns, task_visitor *visit, vo
 /* Fields of a thread's stat file, numbered as in proc(5). */
 enum task_stat_field {
 	TASK_STATE = 3,
+	TASK_PARENT = 4,
+	TASK_GROUP = 5,
 	TASK_FLAGS = 9,
 	TASK_MINOR_FAULTS = 10,
 	TASK_CHILDREN_MINOR_FAULTS = 11,

@@ -24,6 +24,8 @@ static int option_label(void *field, const char *value, struct error *err)
 const struct option_spec job_host_options[] = {
 	{ "cpus", "LIST", "the CPUs to choose from, such as 2 or 4-7,12", option_string,
 	  offsetof(struct job_options, cpus) },
+	{ "force", NULL, "measure a reserved CPU even if other work is using it", option_flag,
+	  offsetof(struct job_options, force) },
 	{ "label", "KEY=VALUE", "keep a label with the result; may be repeated", option_label,
 	  offsetof(struct job_options, labels) },
 	{ "require-tuned", NULL, "let the host checks count in the exit status", option_flag,
@@ -64,10 +66,26 @@ int job_open(struct job *job, struct error *err)
 	if (rc == 0)
 		rc = output_check(&job->result.output, err);
 	if (rc == 0)
-		rc = machine_open(&job->machine, job->options.root, job->options.cpus, err);
+		rc = machine_open(&job->machine, job->options.root, job->options.cpus,
+				  job->options.force, err);
 	if (rc == 0 && job->options.dry_run)
 		result_spare_files(&job->result);
 	return rc;
+}
+
+/* Unpinned members go beyond the targets. A dry run only warns. */
+static int spare_taken_cpus(struct job *job, struct cpuset cpus, struct error *err)
+{
+	list_for_each(planned, job->plan.points)
+		if (planned->settings.placement == PLACEMENT_UNPINNED)
+			cpus = cpuset_or(&cpus, &job->machine.roaming);
+
+	const int rc = job->options.force ? 0 : cpu_use_check(&job->machine, &cpus, err);
+
+	if (rc == 0 || !job->options.dry_run)
+		return rc;
+	document_add_finding(&job->result.doc, 0, "cpu-in-use", true, "%s.", err->message);
+	return 0;
 }
 
 int job_begin(struct job *job, const struct cpuset *targets, struct error *err)
@@ -77,6 +95,8 @@ int job_begin(struct job *job, const struct cpuset *targets, struct error *err)
 
 	if (output_check_plan(&job->result.output, &job->result.doc, !options->dry_run, err) < 0)
 		return -EINVAL;
+	if (spare_taken_cpus(job, *targets, err) < 0)
+		return -EBUSY;
 	program_catch_interrupts();
 	job->targets = *targets;
 	host->require_tuned = options->require_tuned && !options->dry_run;

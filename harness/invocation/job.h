@@ -15,6 +15,7 @@
 struct job_options {
 	const char *cpus;
 	struct word_list labels;
+	bool force;
 	bool require_tuned;
 	bool tune;
 	bool dry_run;
@@ -59,7 +60,10 @@ void job_init(struct job *job, const struct rule_defaults *defaults);
 /* Checks the options and the output files, and reads the topology and the baseline. */
 int job_open(struct job *job, struct error *err);
 
-/* Tunes (with --tune), describes and checks the host for `targets`. Ctrl-C is caught from here. */
+/*
+ * Refuses `targets` if other work has one of them. Then tunes (with --tune), describes and checks
+ * the host for them. Ctrl-C is caught from here.
+ */
 int job_begin(struct job *job, const struct cpuset *targets, struct error *err);
 
 /* Runs the rounds, with progress and saving on the way. Returns as rounds_run() does. */

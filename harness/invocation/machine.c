@@ -1,6 +1,7 @@
 #include "harness/invocation/machine.h"
 
 #include <sched.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/host/affinity.h"
@@ -48,9 +49,16 @@ static int choose_candidates(struct machine *machine, const char *cpus, struct e
 	return 0;
 }
 
-int machine_open(struct machine *machine, const char *root, const char *cpus, struct error *err)
+static void leave_out_taken(const struct machine *machine, struct cpuset *cpus)
 {
-	const int rc = sysroot_open(root, &machine->root, err);
+	if (!cpuset_is_subset(cpus, &machine->taken))
+		*cpus = cpuset_minus(cpus, &machine->taken);
+}
+
+int machine_open(struct machine *machine, const char *root, const char *cpus, bool force,
+		 struct error *err)
+{
+	int rc = sysroot_open(root, &machine->root, err);
 
 	if (rc < 0)
 		return rc;
@@ -59,11 +67,22 @@ int machine_open(struct machine *machine, const char *root, const char *cpus, st
 	if (sysroot_is_live(machine->root))
 		mempolicy_narrow_to_allowed(&machine->nodes);
 	machine->cpus_given = cpus != NULL;
-	return choose_candidates(machine, cpus, err);
+	rc = choose_candidates(machine, cpus, err);
+	if (rc < 0)
+		return rc;
+	cpu_use_read(machine);
+	if (!cpus && !force) {
+		leave_out_taken(machine, &machine->candidates);
+		leave_out_taken(machine, &machine->roaming);
+	}
+	return 0;
 }
 
 void machine_close(struct machine *machine)
 {
+	list_for_each(task, machine->bound_tasks)
+		free(task->name);
+	free(machine->bound_tasks.items);
 	topology_free(&machine->topology);
 	sysroot_close(machine->root);
 }

@@ -6,13 +6,7 @@
 #include <cpuid.h>
 #endif
 
-#include "common/clock.h"
-#include "envcheck/host/proc_stat.h"
-#include "envcheck/host/tasks.h"
-
-/* Five of /proc/stat's ticks. One of them can be our own, or rounding. */
-#define PAUSE_NS (50 * NS_PER_MS)
-#define BUSY_TICKS 2U
+#include "harness/invocation/machine.h"
 
 /* "0.20 0.18 0.12 1/80 11206": the number before the slash counts the caller too. */
 static bool others_runnable(void *root)
@@ -26,34 +20,12 @@ static bool others_runnable(void *root)
 
 static bool find_busy(void *root, struct cpuset *busy)
 {
-	struct cpu_times before, after;
-	bool counted = false;
-
-	proc_stat_read(root, NULL, &before, NULL);
-	clock_sleep_ns(PAUSE_NS);
-	proc_stat_read(root, NULL, &after, NULL);
-	*busy = (struct cpuset){ 0 };
-	for (size_t cpu = 0; cpu < MIN(before.count, after.count); cpu++) {
-		counted |= after.cpus[cpu].total > before.cpus[cpu].total;
-		if (after.cpus[cpu].busy >= before.cpus[cpu].busy + BUSY_TICKS)
-			cpuset_add(busy, (int)cpu);
-	}
-	free(before.cpus);
-	free(after.cpus);
-	return counted;
+	return cpu_use_find_busy(root, busy);
 }
 
 static char *name_task(void *root, int cpu)
 {
-	struct runnable_tasks found;
-	char *name = NULL;
-
-	tasks_find_runnable(root, &found, NULL);
-	for (size_t i = 0; i < found.count && !name; i++)
-		if (found.tasks[i].cpu == cpu)
-			name = alloc_printf("%s (pid %d)", found.tasks[i].name, found.tasks[i].id);
-	tasks_free(&found);
-	return name;
+	return cpu_use_name_running(root, cpu);
 }
 
 struct rival_finder neighbours_finder(struct sysroot *root)

@@ -73,15 +73,18 @@ int64_t placement_distance(const struct topology *topology, int a, int b)
 	return MAX(there, back);
 }
 
-/* Isolated CPUs count most, then two of one class, then their places in the ranking. */
+/* Idle CPUs count most, then isolated ones, then two of one class, then their places in the
+ * ranking. */
 static uint64_t pair_cost(const struct topology *topology, const int *ranked, size_t i, size_t j)
 {
+	const uint64_t use =
+		(uint64_t)topology->cpus[ranked[i]].use + topology->cpus[ranked[j]].use;
 	const uint64_t shared = (uint64_t)!cpuset_has(&topology->isolated, ranked[i]) +
 				!cpuset_has(&topology->isolated, ranked[j]);
 	const uint64_t mixed =
 		differ(topology->cpus[ranked[i]].core_class, topology->cpus[ranked[j]].core_class);
 
-	return shared << 48 | mixed << 40 | (uint64_t)(i + j) << 16 | i;
+	return use << 56 | shared << 48 | mixed << 40 | (uint64_t)(i + j) << 16 | i;
 }
 
 static int by_distance(const void *left, const void *right)
@@ -100,7 +103,7 @@ static struct cpu_assignment *add_assignment(struct cpu_assignments *assignments
 
 /* A CPU's place, by which CPUs that are alike for a relation are sorted together. */
 struct place {
-	int group[4];
+	int group[5];
 	int core;
 	size_t rank;
 };
@@ -140,7 +143,8 @@ static size_t keep_best(struct place *places, size_t count)
 	return kept;
 }
 
-/* For SMT a group is a core. Otherwise it is a node's CPUs of one cache, class and isolation. */
+/* For SMT a group is a core. Otherwise it is a node's CPUs of one cache, class, isolation and use.
+ */
 static struct place *group_places(const struct topology *topology, const int *ranked, size_t *count,
 				  enum placement relation)
 {
@@ -157,7 +161,8 @@ static struct place *group_places(const struct topology *topology, const int *ra
 						at->core,
 						i };
 		else
-			places[i] = (struct place){ { at->node, at->llc, at->core_class, isolated },
+			places[i] = (struct place){ { at->node, at->llc, at->core_class, isolated,
+						      (int)at->use },
 						    at->core,
 						    i };
 	}

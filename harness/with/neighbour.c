@@ -54,13 +54,14 @@ static struct cpuset related(const struct with_use *use, const struct cpuset *am
 	return found;
 }
 
-/* Another core rather than an SMT sibling; and beyond the candidates, no isolated CPU. */
+/* Another core rather than an SMT sibling; and beyond the candidates, no reserved CPU. */
 static int choose_cpu(const struct with_use *use, int *cpu, struct error *err)
 {
 	static const enum placement relations[] = { PLACEMENT_SAME_LLC, PLACEMENT_SMT };
 	const struct topology *topology = &use->machine->topology;
 	const struct cpuset others = cpuset_minus(&topology->permitted, &topology->isolated);
-	const struct cpuset *const pools[] = { &use->machine->candidates, &others };
+	const struct cpuset spare = cpuset_minus(&use->machine->candidates, &use->machine->taken);
+	const struct cpuset *const pools[] = { &spare, &others };
 
 	if (cpuset_is_empty(&use->cpus))
 		return error_set(

@@ -2,7 +2,7 @@
 # nothing behind. docs/guide/many-hosts.md lists the variables.
 #
 #   make static
-#   ansible-playbook -i inventory packaging/ansible/measure.yml
+#   ansible-playbook -i inventory packaging/ansible/measure.yml -e 'ctxbench_options="--cpus 6"'
 #   ansible-playbook -i inventory packaging/ansible/measure.yml -e ctxbench_policy=site.ini
 ---
 - name: Check and measure the hosts
@@ -18,7 +18,10 @@
     policy_file: "{{ ctxbench_policy | expanduser | realpath }}"
     policy_option: "{{ '--policy policy.ini' if has_policy else '' }}"
     subcommand: "{{ 'validate' if has_policy else 'run' }}"
-    jobs:
+    # Measuring takes a CPU for seconds, so the host's owner must name one, or give a policy.
+    measures: "{{ has_policy or '--cpus' in ctxbench_options | default('') }}"
+    jobs: "{{ all_jobs if measures else all_jobs[:1] }}"
+    all_jobs:
       - name: envcheck
         command: "./envcheck {{ policy_option }} {{ envcheck_options | default('') }}"
       - name: "{{ subcommand }}"
@@ -100,5 +103,5 @@
 
     - name: Say how to read them
       ansible.builtin.debug:
-        msg: "ctxbench show {{ results_dir | quote }}/{{ subcommand }}/*.json"
+        msg: "ctxbench show {{ results_dir | quote }}/{{ (jobs | last).name }}/*.json"
       run_once: true

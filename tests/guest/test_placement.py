@@ -136,3 +136,15 @@ def test_the_kernels_structures_follow_the_memory(tuned, mem, tasks, node):
         allowed = tuned.run(f"grep Cpus_allowed_list /proc/{job.pid}/status").stdout.split()[1]
         assert allowed == str(4 - 4 * node)
     tuned.wait_until("! pidof ctxbench")
+
+
+def test_an_isolated_cpu_in_use_is_spared(tuned):
+    command = "ctxbench run --procs 2 --min-time 0 --max-runs 1"
+    with tuned.background("taskset -c 7 md5sum /dev/zero"):
+        tuned.wait_until("grep -q '^Cpus_allowed_list:.7$' /proc/$(pidof md5sum)/status")
+        assert "md5sum" in tuned.run(f"{command} --cpus 7", status=2).stderr
+        assert "md5sum" in tuned.run("ctxbench trace --cpus 7", status=2).stderr
+        assert set(tuned.document(command, status=3)["points"][0]["member_cpus"]) <= {2, 3}
+        tuned.run(f"{command} --cpus 7 --force", status=3)
+    # The shell and the pipeline of the command itself are no other work.
+    assert tuned.run(f"taskset -c 7 sh -c '{command} --cpus 7 | cat; :'").stderr == ""

@@ -11,7 +11,7 @@ import pytest
 from shipping import files_under, need
 from support import CTXBENCH, QUICK, ROOT, document, run
 
-QUICKLY = " ".join(QUICK)
+QUICKLY = " ".join((*QUICK, "--cpus", str(max(os.sched_getaffinity(0)))))
 
 
 @pytest.fixture
@@ -48,11 +48,12 @@ def test_the_playbook_collects_each_hosts_documents(play, tmp_path):
     printed = play(
         f"db1 ctxbench_options='--procs 2 {QUICKLY}' envcheck_options='--only isolation'\n"
         f"db2 ctxbench_options='--procs 4 {QUICKLY}'\n"
+        "db3 ctxbench_options='--procs 2'\n"
     )
     (results,) = (tmp_path / "build/hosts").iterdir()
     assert files_under(results) == {
         f"{job}/{host}.json" for job in ("run", "envcheck") for host in ("db1", "db2")
-    }
+    } | {"envcheck/db3.json"}
     assert f"ctxbench show {results}/run/*.json" in printed
     assert list((tmp_path / "work").iterdir()) == []
 
@@ -64,7 +65,7 @@ def test_the_playbook_collects_each_hosts_documents(play, tmp_path):
 
 def test_the_playbook_goes_on_when_a_host_fails_and_says_why(play, tmp_path):
     printed = play(
-        f"bad ctxbench_options=--prcs\ngood ctxbench_options='--procs 2 {QUICKLY}'\n",
+        f"bad ctxbench_options='--prcs --cpus 0'\ngood ctxbench_options='--procs 2 {QUICKLY}'\n",
         ctxbench_results="my results",
         status=2,
     )
@@ -102,13 +103,14 @@ def test_systemd_accepts_the_units(prefix):
     assert len(units) == 2 and "ctxbench" not in done.stderr
 
 
-def test_the_service_writes_a_file_that_the_collector_can_read(prefix, tmp_path):
-    unit = (prefix / "lib/systemd/system/ctxbench.service").read_text()
+@pytest.mark.parametrize("options", ["", "--procs 2", f"--procs 2 {QUICKLY}"])
+def test_the_service_measures_only_a_named_cpu(prefix, tmp_path, options):
+    unit = (prefix / "lib/systemd/system/ctxbench.service").read_text().replace("\\\n", " ")
     settings = re.findall(r"^(\w+)=(.*)", unit, re.M)
     assignments = [shlex.split(text)[0] for key, text in settings if key == "Environment"]
     variables = dict(assignment.split("=", 1) for assignment in assignments)
     variables["TEXTFILE_DIR"] = str(tmp_path / "textfiles")
-    variables["CTXBENCH_OPTIONS"] += f" {QUICKLY}"
+    variables["CTXBENCH_OPTIONS"] = options
     fine = (0, *map(int, dict(settings)["SuccessExitStatus"].split()))
     umask = int(dict(settings)["UMask"], 8)
 
@@ -119,4 +121,5 @@ def test_the_service_writes_a_file_that_the_collector_can_read(prefix, tmp_path)
     (written,) = (tmp_path / "textfiles").iterdir()
     assert written.name == "ctxbench.prom" and written.stat().st_mode & 0o004
     metrics = set(re.findall(r"^(\w+)\{", written.read_text(), re.M))
-    assert {"ctxbench_switch_seconds", "ctxbench_check_status"} <= metrics
+    assert "ctxbench_check_status" in metrics
+    assert ("ctxbench_switch_seconds" in metrics) == ("--cpus" in options)

@@ -8,6 +8,7 @@
 
 struct candidate {
 	int cpu;
+	int use;
 	int balanced;
 	int core_class;
 	int noise; /* doublings of the interrupt count over the quietest of its kind */
@@ -26,6 +27,8 @@ static int compare_candidates(const void *first, const void *second)
 	const struct candidate *b = second;
 	const int kind = compare_kinds(a, b);
 
+	if (a->use != b->use)
+		return a->use - b->use;
 	return kind ? kind : a->noise != b->noise ? a->noise - b->noise : b->cpu - a->cpu;
 }
 
@@ -65,6 +68,8 @@ int *topology_rank(const struct topology *topology, const struct cpuset *among, 
 			end++;
 		rate_noise(topology, candidates + first, end - first);
 	}
+	for (size_t i = 0; i < *count; i++)
+		candidates[i].use = (int)topology->cpus[candidates[i].cpu].use;
 	qsort(candidates, *count, sizeof(*candidates), compare_candidates);
 	for (size_t i = 0; i < *count; i++)
 		ranking[i] = candidates[i].cpu;

@@ -6,6 +6,15 @@
 #define TOPOLOGY_UNKNOWN (-1)
 #define TOPOLOGY_CACHE_LEVELS 4
 
+/* Other work on a CPU, from the least reason to avoid it to the most. */
+enum cpu_use {
+	CPU_IDLE, /* or nobody has looked: topology_read() does not */
+	CPU_SIBLING_BUSY,
+	CPU_BUSY,
+	CPU_SIBLING_TAKEN,
+	CPU_TAKEN, /* it is reserved, and in use */
+};
+
 /* Any field can be TOPOLOGY_UNKNOWN. Two CPUs share a thing if its number is known and equal. */
 struct topology_cpu {
 	int core; /* the lowest CPU among its SMT siblings, itself included */
@@ -14,6 +23,7 @@ struct topology_cpu {
 	int node;	    /* an id, not an index; unknown if no listed node has the CPU */
 	int core_class;	    /* 0 is the fastest; known for all online CPUs or for none */
 	int64_t interrupts; /* of devices, since boot */
+	enum cpu_use use;
 };
 
 struct topology_node {
@@ -49,9 +59,10 @@ int topology_distance(const struct topology *topology, int from_node, int to_nod
 void topology_read_caches(struct sysroot *root, int cpu, uint64_t bytes[TOPOLOGY_CACHE_LEVELS]);
 
 /*
- * The online CPUs of `among`, best first, in an array that the caller frees: isolated ones, then
- * the faster class, then fewer interrupts, then the higher number. Interrupt counts within a
- * factor of two of the quietest are a tie, so that the order holds from one command to the next.
+ * The online CPUs of `among`, best first, in an array that the caller frees: idle ones, then
+ * isolated ones, then the faster class, then fewer interrupts, then the higher number. Interrupt
+ * counts within a factor of two of the quietest are a tie, so that the order holds from one command
+ * to the next.
  */
 ALLOCATES int *topology_rank(const struct topology *topology, const struct cpuset *among,
 			     size_t *count);

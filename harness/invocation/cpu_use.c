@@ -1,0 +1,154 @@
+/* What other work is on the host's CPUs. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "common/clock.h"
+#include "envcheck/host/proc_stat.h"
+#include "envcheck/host/task_affinity.h"
+#include "envcheck/host/tasks.h"
+#include "harness/invocation/machine.h"
+
+/* Five of /proc/stat's ticks. One of them can be our own, or rounding. */
+#define PAUSE_NS (50 * NS_PER_MS)
+#define BUSY_TICKS 2U
+#define BUSY_ONE_IN 5U /* of the ticks, which a capture has more of */
+
+bool cpu_use_find_busy(struct sysroot *root, struct cpuset *busy)
+{
+	const bool is_live = sysroot_is_live(root);
+	struct cpu_times before, after;
+	bool counted = false;
+
+	proc_stat_read(root, is_live ? NULL : "before", &before, NULL);
+	if (is_live)
+		clock_sleep_ns(PAUSE_NS);
+	proc_stat_read(root, is_live ? NULL : "after", &after, NULL);
+	*busy = (struct cpuset){ 0 };
+	for (size_t cpu = 0; cpu < MIN(before.count, after.count); cpu++) {
+		const uint64_t ticks = after.cpus[cpu].total - before.cpus[cpu].total;
+
+		counted |= ticks > 0;
+		if (after.cpus[cpu].busy >=
+		    before.cpus[cpu].busy + MAX(BUSY_TICKS, ticks / BUSY_ONE_IN))
+			cpuset_add(busy, (int)cpu);
+	}
+	free(before.cpus);
+	free(after.cpus);
+	return counted;
+}
+
+char *cpu_use_name_running(struct sysroot *root, int cpu)
+{
+	struct runnable_tasks found;
+	char *name = NULL;
+
+	tasks_find_runnable(root, &found, NULL);
+	for (size_t i = 0; i < found.count && !name; i++)
+		if (found.tasks[i].cpu == cpu)
+			name = alloc_printf("%s (pid %d)", found.tasks[i].name, found.tasks[i].id);
+	tasks_free(&found);
+	return name;
+}
+
+/*
+ * Whether it only waits for this command: process 1; a shell or sudo that started it; or the rest
+ * of its pipeline, which has the CPUs of such a shell.
+ */
+static bool waits_for_us(struct sysroot *root, const struct movable_task *task)
+{
+	struct task_stat its, ours;
+
+	if (!sysroot_is_live(root) || !tasks_read_stat(root, task->pid, task->tid, &its))
+		return false;
+	for (int pid = getpid(); pid && tasks_read_stat(root, pid, pid, &ours);) {
+		const int parent = (int)ours.field[TASK_PARENT];
+		SCOPED_FREE char *cpus =
+			tasks_read_status(root, parent, parent, "Cpus_allowed_list");
+
+		if (task->pid == parent || (its.field[TASK_PARENT] == ours.field[TASK_PARENT] &&
+					    its.field[TASK_GROUP] == ours.field[TASK_GROUP] &&
+					    text_equal(task->cpus, cpus)))
+			return true;
+		pid = parent;
+	}
+	return task->pid == 1;
+}
+
+/* A task that can run only on reserved CPUs was put there to work, even if it sleeps just now. */
+static void find_bound(struct machine *machine)
+{
+	const struct topology *topology = &machine->topology;
+	struct movable_tasks found;
+
+	task_affinity_search(machine->root, &topology->isolated, true, &found, NULL);
+	list_for_each(task, found.tasks) {
+		struct cpuset cpus = { 0 };
+
+		cpuset_parse_list(task->cpus, CPU_NONE, &cpus, NULL);
+		cpus = cpuset_and(&cpus, &topology->online);
+		if (task->is_kernel_thread || !cpuset_is_subset(&cpus, &topology->isolated) ||
+		    cpuset_is_subset(&cpus, &machine->taken) || waits_for_us(machine->root, task))
+			continue;
+		machine->taken = cpuset_or(&machine->taken, &cpus);
+		LIST_ADD(machine->bound_tasks,
+			 ((struct bound_task){
+				 cpus, alloc_printf("%s (pid %d)", task->name, task->pid) }));
+	}
+	task_affinity_free(&found);
+}
+
+static void rate_cpus(struct topology *topology, const struct cpuset *cpus, enum cpu_use use,
+		      enum cpu_use of_siblings)
+{
+	struct cpuset cores = { 0 };
+
+	cpuset_for_each(cpu, cpus)
+		cpuset_add(&cores, topology->cpus[cpu].core);
+	cpuset_for_each(cpu, &topology->online) {
+		if (cpuset_has(cpus, cpu))
+			topology->cpus[cpu].use = use;
+		else if (cpuset_has(&cores, topology->cpus[cpu].core))
+			topology->cpus[cpu].use = of_siblings;
+	}
+}
+
+void cpu_use_read(struct machine *machine)
+{
+	struct topology *topology = &machine->topology;
+	const bool may_take = cpuset_intersects(&machine->candidates, &topology->isolated);
+	struct cpuset busy;
+
+	if (!may_take && cpuset_count(&machine->candidates) < 2)
+		return;
+	cpu_use_find_busy(machine->root, &busy);
+	busy = cpuset_and(&busy, &topology->online);
+	if (may_take)
+		find_bound(machine);
+
+	const struct cpuset busy_reserved = cpuset_and(&busy, &topology->isolated);
+
+	machine->taken = cpuset_or(&machine->taken, &busy_reserved);
+	rate_cpus(topology, &busy, CPU_BUSY, CPU_SIBLING_BUSY);
+	rate_cpus(topology, &machine->taken, CPU_TAKEN, CPU_SIBLING_TAKEN);
+}
+
+int cpu_use_check(const struct machine *machine, const struct cpuset *cpus, struct error *err)
+{
+	const struct cpuset taken = cpuset_and(cpus, &machine->taken);
+	const int cpu = cpuset_first(&taken);
+
+	if (cpu == CPU_NONE)
+		return 0;
+
+	SCOPED_FREE char *running = cpu_use_name_running(machine->root, cpu);
+	const char *name = running;
+
+	list_for_each(task, machine->bound_tasks)
+		if (!name && cpuset_has(&task->cpus, cpu))
+			name = task->name;
+	return error_set(
+		err, -EBUSY,
+		"CPU %d is reserved, and %s is using it; choose another CPU with --cpus, or "
+		"add --force to measure it anyway",
+		cpu, name ? name : "another task");
+}
