@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "results/formats/json/value.h"
+#include "results/formats/json/json.h"
 
 /* The format knows processes and threads. These two stand for groups of tracks. */
 #define RING_GROUP 1

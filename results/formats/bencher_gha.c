@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "results/formats/format.h"
-#include "results/formats/json/value.h"
+#include "results/formats/json/json.h"
 #include "results/formats/unique_names.h"
 #include "results/views/view.h"
 

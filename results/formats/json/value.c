@@ -1,4 +1,4 @@
-#include "results/formats/json/value.h"
+#include "results/formats/json/json.h"
 
 #include <jansson.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "results/formats/format.h"
-#include "results/formats/json/value.h"
+#include "results/formats/json/json.h"
 
 /* An object or array being written. */
 struct nest {
