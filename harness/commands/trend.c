@@ -35,7 +35,6 @@ static enum status follow(const struct word_list *paths, double threshold_percen
 	struct error err;
 	size_t count = 0;
 
-	input_skips_runs = true;
 	document_start(&doc);
 	doc.kind = DOCUMENT_TREND;
 	for (size_t i = 0; i < paths->count; i++) {

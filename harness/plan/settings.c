@@ -169,6 +169,11 @@ static char *format_with(const struct settings *settings)
 	return with_format(&settings->with);
 }
 
+static int parse_unknown(const char *text, UNUSED struct settings *settings, struct error *err)
+{
+	return text ? error_set(err, -EINVAL, "only a later release can measure %s", text) : 0;
+}
+
 static const struct word_parser {
 	choice_names *choices;
 	int (*parse)(const char *text, struct settings *settings, struct error *err);
@@ -184,6 +189,7 @@ static const struct word_parser {
 	[AXIS_SCHED] = { sched_name, parse_sched, format_sched },
 	[AXIS_METHOD] = { method_name, parse_method },
 	[AXIS_WITH] = { with_name, parse_with, format_with },
+	[AXIS_UNKNOWN] = { NULL, parse_unknown },
 };
 
 choice_names *settings_choices(enum axis axis)

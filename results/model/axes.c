@@ -11,10 +11,11 @@ static const struct axis_spec axes[AXIS_COUNT] = {
 };
 
 static const struct field config_fields[] = {
-#define AXIS(id, member, kind, ...)                                            \
-	FIELD(struct config, member,                                           \
-	      AXIS_KIND_##kind == AXIS_KIND_WORD ? FIELD_STRING : FIELD_COUNT, \
-	      .required = AXIS_##id == AXIS_PROCESSES, .always = AXIS_##id == AXIS_SIZE),
+#define AXIS(id, member, kind, ...)                                                      \
+	FIELD(struct config, member,                                                     \
+	      AXIS_KIND_##kind == AXIS_KIND_WORD ? FIELD_STRING : FIELD_COUNT,           \
+	      .required = AXIS_##id == AXIS_PROCESSES, .always = AXIS_##id == AXIS_SIZE, \
+	      .is_derived = AXIS_##id == AXIS_UNKNOWN),
 #include "results/model/axis_table.h"
 #undef AXIS
 	{ 0 },
@@ -57,7 +58,7 @@ int64_t *config_number(struct config *config, enum axis axis)
 
 static void fill(struct config *config, enum axis axis, const char *value)
 {
-	if (!value)
+	if (!value || axis == AXIS_UNKNOWN)
 		return;
 	if (axes[axis].kind == AXIS_KIND_WORD) {
 		if (!*config_word(config, axis))

@@ -53,3 +53,7 @@ AXIS(WITH, with, WORD, .name = "with", .option = "with",
      .help = "a feature or load to add; a+b applies both; cgroup and spin take a value, as in "
 	     "cgroup:2 and spin:1us",
      .usual = "none", .older = "none", .lat_ctx = "none", .before = "with ")
+
+/* The axes of a later release, as the reader of JSON found them: "hugepages=on stride=64". */
+AXIS(UNKNOWN, unknown_keys, WORD, .name = "other", .usual = "none", .older = "none",
+     .lat_ctx = "none")

@@ -66,7 +66,8 @@ static CHOICE_NAMES(kind_name, "", "checks", "plan", "figures", "trace", "signof
 		DOCUMENT(analysis, FIELD_RECORD, .schema = &analysis_schema),
 		{ 0 },
 	};
-const struct schema document_schema = { sizeof(struct document), document_fields };
+const struct schema document_schema = { sizeof(struct document), document_fields,
+					offsetof(struct document, later_keys) };
 
 const struct host *document_host(const struct document *doc, int64_t host)
 {

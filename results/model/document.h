@@ -87,6 +87,7 @@ struct document {
 	struct trend *trend;
 	struct analysis analysis;
 	enum verbosity verbosity; /* set before each writing, and never saved */
+	char *later_keys;	  /* see struct schema */
 };
 
 extern const struct schema rule_record_schema, finding_schema, document_schema;

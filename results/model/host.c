@@ -84,7 +84,8 @@ static const struct field host_fields[] = {
 	FIELD(struct host, started, FIELD_STRING),
 	{ 0 },
 };
-const struct schema host_schema = { sizeof(struct host), host_fields };
+const struct schema host_schema = { sizeof(struct host), host_fields,
+				    offsetof(struct host, later_keys) };
 
 void host_set_label(struct host *host, const char *key, const char *value)
 {

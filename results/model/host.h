@@ -83,6 +83,7 @@ struct host {
 	/* Those of its own document, where several are merged. */
 	bool strict;
 	char *started;
+	char *later_keys; /* see struct schema */
 };
 
 extern const struct schema check_irq_schema, check_task_schema, check_result_schema,

@@ -3,6 +3,8 @@
 
 #include "results/model/document.h"
 
+#define FINDING_INPUT "input"
+
 /* Gives `name` as their source to the hosts that have none. */
 void merge_name_sources(struct document *doc, const char *name);
 
@@ -13,8 +15,8 @@ void merge_name_sources(struct document *doc, const char *name);
  */
 void merge_documents(struct document *whole, struct document *part, const char *name);
 
-/*
- * LMbench saves each run on a host as a file of its own. Joins the hosts of such files that agree
- * in name, kernel, architecture and labels, and the points of one configuration on them.
- */
-void merge_repeated_hosts(struct document *doc);
+/* Replaces each host index i, at any depth, by `places[i]`. */
+void merge_renumber_hosts(const struct schema *schema, void *record, const int64_t *places);
+
+/* For a point that moves by so many places: its reference is of its host, and moves with it. */
+void merge_shift_reference(struct point *point, int64_t places);

@@ -17,7 +17,8 @@ static const struct field result_fields[] = {
 	FIELD_EMBEDDED(struct op_result, series, &series_schema),
 	{ 0 },
 };
-const struct schema op_result_schema = { sizeof(struct op_result), result_fields };
+const struct schema op_result_schema = { sizeof(struct op_result), result_fields,
+					 offsetof(struct op_result, later_keys) };
 
 static double run_cycles(const struct run *run)
 {

@@ -19,6 +19,7 @@ struct op_result {
 	double times_add;     /* the median over that of `add` */
 	double times_syscall; /* ... and of `getpid-syscall` */
 	char *system_call;    /* OP_CALL_NONE or OP_CALL_MADE, where a seccomp filter proved it */
+	char *later_keys;     /* see struct schema */
 };
 
 extern const struct schema op_result_schema;

@@ -38,7 +38,8 @@ static const struct field point_fields[] = {
 	FIELD_EMBEDDED(struct point, series, &series_schema),
 	{ 0 },
 };
-const struct schema point_schema = { sizeof(struct point), point_fields };
+const struct schema point_schema = { sizeof(struct point), point_fields,
+				     offsetof(struct point, later_keys) };
 
 bool point_headline_is_hop(const struct point *point)
 {

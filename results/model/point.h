@@ -44,6 +44,7 @@ struct point {
 	struct versus *versus;
 	struct tail *tail_ns;
 	struct counters *counters;
+	char *later_keys; /* see struct schema */
 };
 
 extern const struct schema point_schema;

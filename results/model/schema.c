@@ -22,6 +22,11 @@ static bool holds_records(const struct field *field)
 	return field->kind == FIELD_RECORD || field->kind == FIELD_LABELS;
 }
 
+char **schema_later_keys(const struct schema *schema, const void *record)
+{
+	return schema->later_keys ? (char **)((const char *)record + schema->later_keys) : NULL;
+}
+
 bool field_is_list(const struct field *field)
 {
 	return field->is_list || field->kind == FIELD_LABELS;
@@ -114,6 +119,8 @@ static void copy_list(const struct field *field, struct any_list *to, const stru
 void schema_copy(const struct schema *schema, void *to, const void *from)
 {
 	memcpy(to, from, schema->bytes);
+	if (schema->later_keys)
+		*schema_later_keys(schema, to) = alloc_string(*schema_later_keys(schema, from));
 	for (const struct field *field = schema->fields; field->key; field++) {
 		void *target = (char *)to + field->offset;
 		const void *source = (const char *)from + field->offset;
@@ -139,6 +146,8 @@ static void free_item(const struct field *field, void *item)
 
 static void free_fields(const struct schema *schema, void *record)
 {
+	if (schema->later_keys)
+		free(*schema_later_keys(schema, record));
 	for (const struct field *field = schema->fields; field->key; field++) {
 		void *member = (char *)record + field->offset;
 		const struct any_list *list = member;

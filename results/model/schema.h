@@ -28,11 +28,12 @@ struct field {
 	const char *key; /* NULL ends a table */
 	size_t offset;
 	enum field_kind kind;
-	bool is_list;  /* the member is a LIST_OF() the kind */
-	bool always;   /* written as null or [] when unknown or empty, instead of left out */
-	bool is_true;  /* a flag that is true in a file without it; needs `always` */
-	bool required; /* a file without it is refused */
-	bool embedded; /* a FIELD_RECORD whose keys stand among its parent's, in JSON and CSV */
+	bool is_list;	 /* the member is a LIST_OF() the kind */
+	bool always;	 /* written as null or [] when unknown or empty, instead of left out */
+	bool is_true;	 /* a flag that is true in a file without it; needs `always` */
+	bool required;	 /* a file without it is refused */
+	bool is_derived; /* a string that is not in JSON, and in CSV only where it is set */
+	bool embedded;	 /* a FIELD_RECORD whose keys stand among its parent's, in JSON and CSV */
 	const struct schema *schema;
 	choice_names *names;
 };
@@ -40,6 +41,12 @@ struct field {
 struct schema {
 	size_t bytes;
 	const struct field *fields;
+
+	/*
+	 * 0, or the offset of a `char *` for what a later release wrote and this one does not know.
+	 * It is a JSON object in the record's shape, and also serves the records within it.
+	 */
+	size_t later_keys;
 };
 
 /* LIST_ADD() for a record with nothing known yet. Yields a pointer to it. */
@@ -87,6 +94,9 @@ struct __attribute__((may_alias)) any_list {
 	char *items;
 	size_t count;
 };
+
+/* NULL if the schema has no such member. */
+char **schema_later_keys(const struct schema *schema, const void *record);
 
 bool field_is_list(const struct field *field);
 size_t field_item_bytes(const struct field *field);

@@ -163,7 +163,7 @@ def test_an_option_overrules_the_file(site):
     [
         SITE.replace("\n", "\r\n").encode("utf-8-sig"),
         SITE.replace("\n", "\r\n").encode("utf-16"),
-        SITE.replace("\n", "\r").replace("2us", "2 µs").encode("cp1252"),
+        SITE.replace("\n", "\r").replace("2us", "2 µs").encode(),
         SITE.replace("\n", "\n  ").replace(" = ", "=").rstrip(),
         SITE.replace("\n", "   # why" + ", and why" * 40 + "\n"),
         SITE.replace(", ", ",\n    ").replace("turbo", "turbo,"),

@@ -5,7 +5,7 @@ import io
 import json
 
 import pytest
-from readers import BLOCK, BLOCK_RUNS, read, refused, runs, saved
+from readers import BLOCK, BLOCK_RUNS, read, refused, runs, saved, series
 from support import CTXBENCH, document, refusal, run
 
 SMALLEST = "size_kb,processes,usec\n16,2,2.29\n16,4,3.94\n16,8,14.10\n"
@@ -72,11 +72,19 @@ def test_the_smallest_file_however_it_was_saved(text):
     }
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
-def test_encodings(tmp_path, encoding):
-    path = saved(tmp_path, "host\tsize_kb\tprocesses\tµs\ncafé–1\t0\t2\t2,5\n".encode(encoding))
-    doc = document(CTXBENCH, "show", path)
-    assert (doc["hosts"][0]["name"], runs(doc)) == ("café–1", [(0, 2, 2.5)])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_the_byte_order_mark_gives_the_encoding(tmp_path, encoding):
+    text = "\ufeffhost\tsize_kb\tprocesses\tµs\ncafé–\U0001f600\t0\t2\t2,5\n"
+    doc = document(CTXBENCH, "show", saved(tmp_path, text.encode(encoding)))
+    assert (doc["hosts"][0]["name"], runs(doc)) == ("café–\U0001f600", [(0, 2, 2.5)])
+
+
+@pytest.mark.parametrize("encoding, names", [("gbk", ("修改前", "修改后")), ("cp1252", "éè")])
+def test_text_that_is_not_utf8_gives_its_figures_and_a_message(tmp_path, encoding, names):
+    text = "variant,size_kb,processes,usec\n{},0,2,2.10\n{},0,2,2.90\n".format(*names)
+    doc = document(CTXBENCH, "show", saved(tmp_path, text.encode(encoding)))
+    assert [usec for _, usec in series(doc)] == [[2.1], [2.9]]
+    assert "not UTF-8" in doc["findings"][0]["text"] and "iconv" in doc["findings"][0]["text"]
 
 
 @pytest.mark.parametrize(

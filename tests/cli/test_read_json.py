@@ -4,7 +4,7 @@ import json
 
 import pytest
 from readers import BLOCK, read, refused, saved
-from support import CTXBENCH, document
+from support import CTXBENCH, FIXTURES, document, run
 
 POINT = {"host": 0, "processes": 2, "size_bytes": 0, "status": "stable"}
 DOCUMENT = {
@@ -16,13 +16,18 @@ DOCUMENT = {
     "ops": [{"host": 0, "name": "add", "status": "stable", "ns": {"median": 0.3}}],
     "findings": [{"host": 0, "id": "note", "text": "a finding"}],
 }
+NAMED_VALUES = ("labels", "facts", "mitigations")
+
+
+def figure(ns):
+    return {"median": ns, "ci_low": ns - 1, "ci_high": ns + 1}
 
 
 def changed(**keys):
     return json.dumps({**DOCUMENT, **keys})
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
 def test_a_document_reads_however_it_was_saved(tmp_path, encoding):
     text = json.dumps(DOCUMENT, ensure_ascii=False, indent=1, sort_keys=True).replace("\n", "\r\n")
     doc = document(CTXBENCH, "show", saved(tmp_path, text.encode(encoding)))
@@ -31,9 +36,57 @@ def test_a_document_reads_however_it_was_saved(tmp_path, encoding):
     assert doc["points"][0]["runs"][0]["hop_ns"] == 3580.5
 
 
-def test_unknown_keys_are_ignored():
-    points = [{**DOCUMENT["points"][0], "later": {"a": [1]}, "processes": 2.0}]
-    assert read(changed(later=[1, {"b": None}], points=points)) == read(changed())
+def with_a_key_everywhere(value):
+    if isinstance(value, list):
+        return [with_a_key_everywhere(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    inner = {k: v if k in NAMED_VALUES else with_a_key_everywhere(v) for k, v in value.items()}
+    return {**inner, "later": {"é": [1, 0.1, None], "keys": len(value)}}
+
+
+@pytest.mark.parametrize("path", sorted((FIXTURES / "version-1").iterdir()), ids=lambda p: p.name)
+def test_the_keys_of_a_later_release_are_kept(tmp_path, path):
+    later = with_a_key_everywhere(read(path.read_text()))
+    file = saved(tmp_path, json.dumps(later), "later.json")
+    run(CTXBENCH, "show", file, "-o", file)
+    assert json.loads(file.read_text()) == later
+
+
+@pytest.mark.parametrize("values", [("off", "on"), (64, 128), (False, True), (None, "on")])
+def test_points_that_differ_in_an_unknown_key_stay_apart(tmp_path, values):
+    points = [
+        {**POINT, "huge": value, "joules": ns / 7, "switch_ns": figure(ns)}
+        for value, ns in zip(values, (2000, 4000))
+    ]
+    base = saved(tmp_path, changed(points=points, ops=[]), "base")
+    swapped = [{**point, "joules": 0.5} for point in reversed(points)]
+    new = saved(tmp_path, changed(points=swapped, ops=[]), "new")
+    done = run(CTXBENCH, "compare", base, new, "--format", "json")
+    changes = json.loads(done.stdout)["comparison"]["changes"]
+    assert [change["change_percent"] for change in changes] == [0, 0]
+    assert "'huge'" in done.stderr and "joules" not in done.stderr
+
+
+def test_a_point_with_an_unknown_axis_is_not_measured_without_it(tmp_path):
+    base = saved(tmp_path, changed(points=[{**POINT, "huge": "on"}], ops=[]))
+    (point,) = document(CTXBENCH, "run", "--dry-run", "--baseline", base, status=None)["points"]
+    assert point["status"] == "skipped" and "huge=on" in point["reason"]
+
+
+def test_an_unknown_word_is_kept_and_is_no_pass(tmp_path):
+    point = {**POINT, "switch_ns": figure(2000)}
+    later = changed(points=[{**point, "status": "settled", "cause": "thermal"}], ops=[])
+    (back,) = read(later, warns="does not know the cause 'thermal'")["points"]
+    assert (back["status"], back["cause"]) == ("settled", "thermal")
+    base = saved(tmp_path, changed(points=[point], ops=[]))
+    run(CTXBENCH, "compare", base, "-", input=later, status=3)
+
+
+def test_a_document_that_is_not_utf8_gives_its_figures(tmp_path):
+    text = changed().replace("abc123", "é").encode("latin-1")
+    done = run(CTXBENCH, "show", saved(tmp_path, text), "--format", "json")
+    assert "iconv" in done.stderr and json.loads(done.stdout)["points"] == read(changed())["points"]
 
 
 def test_a_point_without_a_host_gets_one():
@@ -58,7 +111,6 @@ def test_a_point_without_a_host_gets_one():
         (changed(points=[{**POINT, "size_bytes": -1}]), "points[0].size_bytes: expected a whole"),
         (changed(points=[{**POINT, "host": 1}]), "points[0].host: there is no host 1"),
         (changed(ops=[{"host": 7, "name": "add"}]), "ops[0].host: there is no host 7"),
-        (changed(points=[{**POINT, "status": "stabel"}]), "did you mean 'stable'"),
         (
             changed(points=[{**POINT, "runs": [{}, {"hop_ns": "1"}]}]),
             "points[0].runs[1].hop_ns: expected a number",

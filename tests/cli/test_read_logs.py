@@ -96,6 +96,10 @@ def test_encodings(tmp_path, encoding):
     assert runs(document(CTXBENCH, "show", path)) == BLOCK_RUNS
 
 
+def test_a_long_log_of_any_script_is_utf8():
+    assert runs(read("修改前\U0001f600\n" * 40_000 + BLOCK)) == BLOCK_RUNS
+
+
 def test_every_block_of_a_long_log_is_read():
     assert len(runs(read(BLOCK.replace("\n", "\r\n") * 9000))) == 27_000
 

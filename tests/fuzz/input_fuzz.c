@@ -6,13 +6,14 @@
 
 #include "results/analysis/analysis.h"
 #include "results/formats/format.h"
+#include "results/formats/input/import.h"
 #include "results/formats/input/input.h"
 #include "results/model/merge.h"
 
 static int read_bytes(const void *bytes, size_t size, struct document *doc, struct error *err)
 {
 	FILE *stream = fmemopen((void *)bytes, size, "r");
-	size_t warnings;
+	SCOPED(list_free_words) struct word_list warnings = { 0 };
 
 	REQUIRE(stream);
 
@@ -66,7 +67,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	write_as(format_at(size % formats), &doc);
 	schema_copy(&document_schema, &copy, &doc);
 	merge_documents(&doc, &copy, "copy");
-	merge_repeated_hosts(&doc);
+	import_join_result_files(&doc);
 	document_clear(&doc);
 	return 0;
 }

@@ -90,6 +90,7 @@ static void fill_record(struct generator *generator, const struct schema *schema
 			field->required || field->embedded || text_equal(field->key, "host");
 
 		if ((!needed && !below(generator, 4)) ||
+		    (field->is_derived && !generator->for_csv) ||
 		    (generator->for_csv && field->is_list && field->schema))
 			continue;
 		if (!field_is_list(field))
@@ -176,7 +177,7 @@ static void write_and_read(format_writer *write, const struct document *doc, str
 {
 	FILE *file = tmpfile();
 	struct error err;
-	size_t warnings;
+	SCOPED(list_free_words) struct word_list warnings = { 0 };
 
 	assert_non_null(file);
 	assert_int_equal(write(file, doc, &err), 0);

@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "results/formats/input/source.h"
-
 #define NO_BREAK_SPACE "\xc2\xa0"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf" /* in the middle of files that were joined */
 
@@ -29,10 +27,10 @@ void csv_skip_line(struct csv_cursor *cursor)
 	skip_line_end(cursor);
 }
 
-/* The length of the blank at `text`, or 0. DOS ends a file with what we also use for NUL. */
+/* The length of the blank at `text`, or 0. DOS ends a file with Ctrl-Z. */
 static size_t blank_length(const char *text, char separator)
 {
-	if (*text == ' ' || *text == SOURCE_NUL || (*text == '\t' && separator != '\t'))
+	if (*text == ' ' || *text == '\x1a' || (*text == '\t' && separator != '\t'))
 		return 1;
 	return text_after(text, NO_BREAK_SPACE) ? 2 : text_after(text, BYTE_ORDER_MARK) ? 3 : 0;
 }

@@ -8,6 +8,7 @@
 #include "common/text.h"
 #include "common/units.h"
 #include "results/formats/input/reader.h"
+#include "results/model/merge.h"
 
 /* The highest run over the lowest. LMbench's usual 15% either way makes 1.35. */
 #define WIDEST_SPREAD 1.5
@@ -127,7 +128,7 @@ static bool is_spread_out(const struct point *point, double *low_ns, double *hig
 	return count > 1 && *high_ns >= WIDEST_SPREAD * *low_ns;
 }
 
-size_t import_warn_of_spread(struct document *doc, const size_t *file_counts)
+void import_warn_of_spread(struct document *doc, const size_t *file_counts)
 {
 	bool *warned = alloc_zeroed(doc->hosts.count, sizeof(*warned));
 	size_t count = 0;
@@ -155,7 +156,6 @@ size_t import_warn_of_spread(struct document *doc, const size_t *file_counts)
 		free(name);
 	}
 	free(warned);
-	return count;
 }
 
 char *import_kernel(const char *system_and_release)
@@ -163,4 +163,73 @@ char *import_kernel(const char *system_and_release)
 	const char *release = text_after(system_and_release, "Linux ");
 
 	return *system_and_release ? alloc_string(release ? release : system_and_release) : NULL;
+}
+
+/* For each host, whether it is fully named and has nothing but runs of the original's. */
+static bool *find_result_file_hosts(const struct document *doc)
+{
+	bool *found = alloc_zeroed(doc->hosts.count, sizeof(*found));
+
+	for (size_t i = 0; i < doc->points.count; i++) {
+		const struct host *host = &doc->hosts.items[doc->points.items[i].host];
+
+		found[doc->points.items[i].host] =
+			host->name && host->kernel && host->arch && !host->checks.count;
+	}
+	list_for_each(point, doc->points)
+		found[point->host] &= point->status == FIGURE_IMPORTED && point->runs.count &&
+				      text_equal(point->config.method, "lat_ctx");
+	return found;
+}
+
+static void note_joined_hosts(struct document *doc, const size_t *file_counts)
+{
+	for (size_t i = 0; i < doc->hosts.count; i++)
+		if (file_counts[i] > 1)
+			document_add_finding(doc, (int64_t)i, FINDING_INPUT, false,
+					     "%zu files name the same host and kernel, so their "
+					     "figures are taken for runs of the same points",
+					     file_counts[i]);
+}
+
+void import_join_result_files(struct document *doc)
+{
+	bool *joinable = find_result_file_hosts(doc);
+	int64_t *places = alloc_zeroed(doc->hosts.count, sizeof(*places));
+	size_t *file_counts = alloc_zeroed(doc->hosts.count, sizeof(*file_counts));
+	struct import import = { .doc = doc };
+	struct document old;
+
+	schema_init(&document_schema, &old);
+	memcpy(&old.hosts, &doc->hosts, sizeof(old.hosts));
+	memcpy(&old.points, &doc->points, sizeof(old.points));
+	memset(&doc->hosts, 0, sizeof(doc->hosts));
+	memset(&doc->points, 0, sizeof(doc->points));
+	for (size_t i = 0; i < old.hosts.count; i++) {
+		char *own = joinable[i] ? NULL : alloc_printf("%zu", i);
+
+		places[i] = import_host(&import, &old.hosts.items[i], own);
+		file_counts[places[i]]++;
+		free(own);
+	}
+	merge_renumber_hosts(&document_schema, doc, places);
+	for (size_t i = 0; i < old.points.count; i++) {
+		struct point *point = &old.points.items[i];
+
+		point->host = places[point->host];
+		if (file_counts[point->host] == 1) {
+			merge_shift_reference(point, (int64_t)doc->points.count - (int64_t)i);
+			LIST_ADD(doc->points, *point);
+			schema_init(&point_schema, point);
+		}
+		for (size_t j = 0; j < point->runs.count; j++)
+			import_run(&import, point, point->runs.items[j]);
+	}
+	import_finish(&import);
+	note_joined_hosts(doc, file_counts);
+	import_warn_of_spread(doc, file_counts);
+	document_clear(&old);
+	free(file_counts);
+	free(places);
+	free(joinable);
 }

@@ -40,9 +40,15 @@ void import_finish(struct import *import);
 
 /*
  * Adds a warning for each host on which the runs of a point disagree so much that they may be of
- * different things, and returns how many. With `file_counts`, only for hosts of several files.
+ * different things. With `file_counts`, only for hosts of several files.
  */
-size_t import_warn_of_spread(struct document *doc, const size_t *file_counts);
+void import_warn_of_spread(struct document *doc, const size_t *file_counts);
 
 /* "6.1.0" for Linux, as our own documents have it; "SunOS 5.5" for others. The caller frees it. */
 char *import_kernel(const char *system_and_release);
+
+/*
+ * LMbench saves each run on a host as a file of its own. Joins the hosts of such files that agree
+ * in name, kernel, architecture and labels, and the points of one configuration on them.
+ */
+void import_join_result_files(struct document *doc);

@@ -1,11 +1,35 @@
 #include "results/formats/input/input.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/map.h"
 #include "results/formats/input/import.h"
 #include "results/formats/input/reader.h"
 #include "results/model/merge.h"
+
+void input_warn(struct input_file *file, size_t line, const char *format, ...)
+{
+	struct text text = { 0 };
+	va_list args;
+
+	if (++file->warning_count > MOST_WARNINGS)
+		return;
+	if (line)
+		text_add(&text, "line %zu: ", line);
+	va_start(args, format);
+	text_add_va(&text, format, args);
+	va_end(args);
+	if (file->warning_count == 1)
+		error_format(&file->first_warning, "%s", text_string(&text));
+	LIST_ADD(file->warnings, alloc_printf("%s: %s", file->name, text_string(&text)));
+	text_free(&text);
+}
+
+void input_leave_out(struct input_file *file, size_t line, const char *row, const char *why)
+{
+	input_warn(file, line, "left out '%.100s': %s", row + strspn(row, " \t"), why);
+}
 
 /* In the order in which they are asked. What the others do not recognise is searched as a log. */
 static const struct reader *const readers[] = { &json_reader, &csv_reader, &log_reader };
@@ -13,7 +37,6 @@ static const struct reader *const readers[] = { &json_reader, &csv_reader, &log_
 #define UNREADABLE SIZE_MAX
 
 const struct reader *input_format;
-bool input_skips_runs;
 
 /* All that this command has read, by device and inode, with an index of `readers`; and said. */
 static struct map files_read, notes;
@@ -96,44 +119,62 @@ void input_start_over(struct input_file *file)
 {
 	document_clear(file->doc);
 	start_document(file->doc);
+	list_free_words(&file->warnings);
 	file->warning_count = 0;
 }
 
-static int read_any_form(struct input_file *file, struct error *err)
+static int read_with(const struct reader *reader, struct input_file *file, struct error *err)
 {
-	const struct reader *reader = readers[file->reader = choose_reader(&file->source)];
 	const int rc = reader->read(file, err);
+	const struct error cause = rc < 0 ? *err : (struct error){ "" };
 
-	if (rc == -EINVAL && !input_format && file->source.bytes_read) {
-		const struct error cause = *err;
-
+	if (rc == -EINVAL && file->source.is_not_utf8)
+		error_format(err, "%s; " SOURCE_NOT_UTF8, cause.message);
+	else if (rc == -EINVAL && !input_format && file->source.bytes_read)
 		error_format(err, "%s (read as %s; --input-format chooses another format)",
 			     cause.message, reader->name);
-	}
-	input_sum_up_warnings(file);
-	if (rc == 0 && reader->imports) {
-		merge_name_sources(file->doc, file->name);
-		file->warning_count += import_warn_of_spread(file->doc, NULL);
-	}
+	if (file->source.is_not_utf8)
+		LIST_ADD(file->warnings, alloc_printf("%s: " SOURCE_NOT_UTF8, file->name));
+	if (file->warning_count > MOST_WARNINGS)
+		LIST_ADD(file->warnings,
+			 alloc_printf("%s: %zu more warnings like these", file->name,
+				      file->warning_count - MOST_WARNINGS));
 	return rc;
 }
 
-int input_read_stream(FILE *stream, const char *name, struct document *doc, size_t *warning_count,
-		      struct error *err)
+static void finish_import(struct input_file *file)
+{
+	struct document *doc = file->doc;
+
+	for (size_t i = 0; i < file->warnings.count; i++)
+		document_add_finding(doc, UNKNOWN_COUNT, FINDING_INPUT, true, "%s",
+				     file->warnings.items[i]);
+	merge_name_sources(doc, file->name);
+	import_warn_of_spread(doc, NULL);
+	for (size_t i = file->warnings.count; i < doc->findings.count; i++)
+		list_add_word(&file->warnings, doc->findings.items[i].text);
+}
+
+int input_read_stream(FILE *stream, const char *name, struct document *doc,
+		      struct word_list *warnings, struct error *err)
 {
 	struct input_file file = { .name = name, .doc = doc };
 	int rc = source_open(&file.source, stream, err);
+	const size_t reader = choose_reader(&file.source);
 
 	start_document(doc);
 	if (rc == 0)
-		rc = read_any_form(&file, err);
+		rc = read_with(readers[reader], &file, err);
 	source_close(&file.source);
-	remember(stream, rc == 0 ? file.reader : UNREADABLE);
-	*warning_count = rc == 0 && file.warning_count ? doc->findings.count : 0;
+	remember(stream, rc == 0 ? reader : UNREADABLE);
 	if (rc < 0) {
+		list_free_words(&file.warnings);
 		document_clear(doc);
 		return error_wrap(err, rc, "%s", name);
 	}
+	if (readers[reader]->imports)
+		finish_import(&file);
+	*warnings = file.warnings;
 	document_upgrade(doc);
 	for (size_t i = 0; i < doc->points.count; i++)
 		if (doc->points.items[i].status != FIGURE_IMPORTED)
@@ -156,6 +197,7 @@ bool input_holds_plan(const char *path, const struct reader *reader)
 
 	const bool is_plan = file.doc->kind == DOCUMENT_PLAN;
 
+	list_free_words(&file.warnings);
 	document_clear(file.doc);
 	source_close(&file.source);
 	fclose(stream);
@@ -176,12 +218,12 @@ int input_read(const char *path, struct document *doc, struct error *err)
 		return error_errno(err, "cannot open %s", path);
 	}
 
-	size_t warning_count;
-	const int rc = input_read_stream(stream, input_name(path), doc, &warning_count, err);
+	SCOPED(list_free_words) struct word_list warnings = { 0 };
+	const int rc = input_read_stream(stream, input_name(path), doc, &warnings, err);
 
 	/* Here, since most output formats have no place for a finding. */
-	for (size_t i = 0; i < warning_count; i++)
-		input_note_once(doc->findings.items[i].text);
+	for (size_t i = 0; i < warnings.count; i++)
+		input_note_once(warnings.items[i]);
 	if (stream != stdin)
 		fclose(stream);
 	return rc;
@@ -212,7 +254,7 @@ int input_read_all(const struct word_list *paths, struct document *doc, struct e
 
 	const size_t known = doc->findings.count;
 
-	merge_repeated_hosts(doc);
+	import_join_result_files(doc);
 	document_upgrade(doc);
 	for (size_t i = known; i < doc->findings.count; i++)
 		if (doc->findings.items[i].warning)

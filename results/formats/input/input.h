@@ -11,9 +11,6 @@
 extern const struct option_spec input_options[];
 extern const struct reader *input_format; /* NULL: each file's content decides */
 
-/* For a command that needs only the figures: single runs, the bulk of a file, may be left out. */
-extern bool input_skips_runs;
-
 #define INPUT_OPTION_GROUP                            \
 	{                                             \
 		"Input", input_options, &input_format \
@@ -22,13 +19,13 @@ extern bool input_skips_runs;
 /*
  * Reads `path`, or standard input for "-", into `doc`, which need not be initialised and is left
  * empty on failure. Every host index is in range, and every point and operation has one. What
- * had to be left out is said on standard error, and kept as findings.
+ * had to be left out is said on standard error, and kept as findings unless the file is JSON.
  */
 int input_read(const char *path, struct document *doc, struct error *err);
 
-/* The same from an open stream, in silence: the first `*warning_count` findings are new. */
-int input_read_stream(FILE *stream, const char *name, struct document *doc, size_t *warning_count,
-		      struct error *err);
+/* The same from an open stream, in silence: `warnings`, which is empty, gets what it would say. */
+int input_read_stream(FILE *stream, const char *name, struct document *doc,
+		      struct word_list *warnings, struct error *err);
 
 /*
  * The same for one or more files, whose hosts then stand side by side. One that cannot be read is

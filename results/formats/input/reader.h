@@ -4,20 +4,19 @@
 #include "results/formats/input/source.h"
 #include "results/model/document.h"
 
-#define FINDING_INPUT "input"
 #define MOST_WARNINGS 20 /* a damaged log could have millions */
 
 /* One file on its way into a document. */
 struct input_file {
 	const char *name; /* as messages call it */
 	struct source source;
-	size_t reader;	      /* its row in input.c */
-	struct document *doc; /* starts empty */
-	size_t warning_count;
+	struct document *doc;	    /* starts empty */
+	struct word_list warnings;  /* each starts with the name */
+	size_t warning_count;	    /* also those past MOST_WARNINGS */
 	struct error first_warning; /* the likeliest cause, if the file yields no figures */
 };
 
-/* Records, as a finding, that something on a line was left out or left unknown, and why. */
+/* Says that something was left out or left unknown, and why. `line` is 0 if there is none. */
 void input_warn(struct input_file *file, size_t line, const char *format, ...) PRINTF_LIKE(3);
 
 /* The same for a row, which it quotes. Every reader has these reasons. */
@@ -30,9 +29,6 @@ void input_leave_out(struct input_file *file, size_t line, const char *row, cons
 /* Forgets all figures and warnings so far. */
 void input_start_over(struct input_file *file);
 
-/* Call at the end: says how many warnings there were beyond those that are recorded. */
-void input_sum_up_warnings(struct input_file *file);
-
 struct reader {
 	const char *name; /* as --input-format has it */
 
@@ -42,7 +38,7 @@ struct reader {
 	/* A message need not name the file. After a failure the caller clears the document. */
 	int (*read)(struct input_file *file, struct error *err);
 
-	/* The file is not a document of ours, so its hosts get its name as their source. */
+	/* The file is not a document of ours, so it gets its name as a source, and the warnings. */
 	bool imports;
 };
 

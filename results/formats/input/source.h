@@ -1,4 +1,4 @@
-/* An input file as UTF-8, whatever it was saved as: a piece at a time, or whole. */
+/* The text of an input file: as its byte order mark says, or else UTF-8. In pieces, or whole. */
 #pragma once
 
 #include <stdio.h>
@@ -6,16 +6,16 @@
 #include "common/error.h"
 #include "common/text.h"
 
-/* Stands for a NUL byte, so that the text is one C string. */
-#define SOURCE_NUL '\x1a'
+#define SOURCE_NOT_UTF8                                        \
+	"the text is not UTF-8, so its names may look wrong; " \
+	"convert it with: iconv -f ENCODING -t UTF-8 FILE"
 
 struct source {
 	FILE *stream;
-	struct text text; /* decoded, and not yet discarded */
+	struct text text; /* what is not yet discarded, without its NULs */
 	bool at_end;	  /* the stream has no more */
 	uint64_t bytes_read;
-	unsigned unit_bytes; /* 1, 2 or 4: UTF-8, UTF-16 or UTF-32 */
-	bool big_endian;
+	bool is_not_utf8; /* so far; the bad bytes are left in the text */
 };
 
 /*
@@ -28,5 +28,5 @@ void source_close(struct source *source);
 /* Discards the first `used_bytes` of the text, and appends the next piece. */
 int source_advance(struct source *source, size_t used_bytes, struct error *err);
 
-/* Appends all the rest. Bytes that are not UTF-8 are then taken for Windows-1252. */
+/* Appends all the rest. */
 int source_read_all(struct source *source, struct error *err);

@@ -1,8 +1,56 @@
 /* The document itself, streamed from its schemas: a tree of it would be many times its size. */
 #include <inttypes.h>
+#include <jansson.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
+#include "common/alloc.h"
+#include "common/utf8.h"
 #include "results/formats/format.h"
 #include "results/formats/json/json.h"
+
+static bool is_all_printable(const char *string)
+{
+	while (*string)
+		if (!utf8_is_printable(utf8_next(&string)))
+			return false;
+	return true;
+}
+
+static void put_value(FILE *out, const json_t *value, size_t flags)
+{
+	SCOPED_FREE char *encoded = json_dumps(value, JSON_ENCODE_ANY | flags);
+
+	if (!encoded)
+		alloc_fail();
+	for (char *rest = encoded; rest;) {
+		fputs(strsep(&rest, "\x7f"), out);
+		fputs(rest ? "\\u007F" : "", out);
+	}
+}
+
+/* JSON allows DEL, the C1 controls and the marks that reorder text, but a terminal obeys them. */
+void json_put_string(FILE *out, const char *string)
+{
+	SCOPED_FREE char *valid = string ? utf8_repair(string) : NULL;
+	json_t *value = valid ? json_string(valid) : json_null();
+
+	put_value(out, value, valid && !is_all_printable(string) ? JSON_ENSURE_ASCII : 0);
+	json_decref(value);
+}
+
+/* Always with a point or an exponent, for readers that tell integers from reals. */
+void json_put_number(FILE *out, double number)
+{
+	char digits[32];
+
+	snprintf(digits, sizeof(digits), "%.10g", number);
+	if (isfinite(number))
+		fprintf(out, "%s%s", digits, strpbrk(digits, ".e") ? "" : ".0");
+	else
+		fputs("null", out);
+}
 
 /* An object or array being written. */
 struct nest {
@@ -82,14 +130,19 @@ static void nest_close(const struct nest *nest, char bracket)
 	fputc(bracket, nest->out);
 }
 
-static void put_record(FILE *out, int depth, const struct schema *schema, const void *record);
+/* `later`, here and below, is the part of some record's `later_keys` for this value, or NULL. */
+static void put_record(FILE *out, int depth, const struct schema *schema, const void *record,
+		       json_t *later);
 
-static void put_item(FILE *out, int depth, const struct field *field, const void *item)
+static void put_item(FILE *out, int depth, const struct field *field, const void *item,
+		     json_t *later)
 {
-	if (field->kind == FIELD_FLAG)
+	if (json_is_string(later)) /* a word that we do not know */
+		json_put_string(out, json_string_value(later));
+	else if (field->kind == FIELD_FLAG)
 		fputs(*(const bool *)item ? "true" : "false", out);
 	else if (field->kind == FIELD_RECORD)
-		put_record(out, depth, field->schema, item);
+		put_record(out, depth, field->schema, item, later);
 	else if (!item_is_known(field, item))
 		fputs("null", out);
 	else if (field->kind == FIELD_NUMBER)
@@ -101,7 +154,7 @@ static void put_item(FILE *out, int depth, const struct field *field, const void
 	else if (field->kind == FIELD_CHOICE)
 		json_put_string(out, field->names(*(const unsigned *)item));
 	else
-		put_record(out, depth, field->schema, *(void *const *)item);
+		put_record(out, depth, field->schema, *(void *const *)item, later);
 }
 
 static void put_labels(FILE *out, int depth, const struct any_list *list)
@@ -118,51 +171,69 @@ static void put_labels(FILE *out, int depth, const struct any_list *list)
 	nest_close(&nest, '}');
 }
 
-static void put_list(FILE *out, int depth, const struct field *field, const struct any_list *list)
+static void put_list(FILE *out, int depth, const struct field *field, const struct any_list *list,
+		     json_t *later)
 {
 	struct nest nest = nest_open(out, depth, !field->schema, '[');
 
 	for (size_t i = 0; i < list->count; i++) {
 		nest_next(&nest);
-		put_item(out, nest.depth, field, list->items + i * field_item_bytes(field));
+		put_item(out, nest.depth, field, list->items + i * field_item_bytes(field),
+			 json_array_get(later, i));
 	}
 	nest_close(&nest, ']');
 }
 
-static void put_members(struct nest *nest, const struct schema *schema, const void *record)
+/* Takes the keys of the schema out of `later`. */
+static void put_members(struct nest *nest, const struct schema *schema, const void *record,
+			json_t *later)
 {
 	for (const struct field *field = schema->fields; field->key; field++) {
 		const void *member = (const char *)record + field->offset;
-		const bool known = member_is_known(field, record);
+		json_t *within = later ? json_object_get(later, field->key) : NULL;
+		const bool known = within || member_is_known(field, record);
 
 		if (field->embedded)
-			put_members(nest, field->schema, member);
-		if (field->embedded || (!known && !field->always))
+			put_members(nest, field->schema, member, later);
+		if (field->embedded || field->is_derived || (!known && !field->always))
 			continue;
 		nest_next(nest);
 		fprintf(nest->out, "\"%s\": ", field->key);
 		if (field->kind == FIELD_LABELS)
 			put_labels(nest->out, nest->depth, member);
 		else if (field->is_list)
-			put_list(nest->out, nest->depth, field, member);
+			put_list(nest->out, nest->depth, field, member, within);
 		else if (!known && field->kind == FIELD_RECORD)
 			fputs("null", nest->out);
 		else
-			put_item(nest->out, nest->depth, field, member);
+			put_item(nest->out, nest->depth, field, member, within);
+		if (within)
+			json_object_del(later, field->key);
 	}
 }
 
-static void put_record(FILE *out, int depth, const struct schema *schema, const void *record)
+static void put_record(FILE *out, int depth, const struct schema *schema, const void *record,
+		       json_t *later)
 {
+	char *const *kept = schema_later_keys(schema, record);
+	json_t *own = kept && *kept ? json_loads(*kept, 0, NULL) : NULL;
 	struct nest nest = nest_open(out, depth, is_flat(schema), '{');
 
-	put_members(&nest, schema, record);
+	later = own ?: later;
+	put_members(&nest, schema, record, later);
+	for (void *at = json_object_iter(later); at; at = json_object_iter_next(later, at)) {
+		nest_next(&nest);
+		json_put_string(out, json_object_iter_key(at));
+		fputs(": ", out);
+		put_value(out, json_object_iter_value(at), JSON_ENSURE_ASCII);
+	}
 	nest_close(&nest, '}');
+	json_decref(own);
 }
 
 int json_write(FILE *out, const struct document *doc, UNUSED struct error *err)
 {
-	put_record(out, 0, &document_schema, doc);
+	put_record(out, 0, &document_schema, doc, NULL);
 	fputc('\n', out);
 	return 0;
 }

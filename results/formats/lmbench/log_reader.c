@@ -37,43 +37,29 @@ static size_t line_of_document(const char *head)
 	return key ? line : 0;
 }
 
-/* What one reading of a file learns about the place of its captions. */
-struct reading {
-	bool can_repeat;
-	enum caption_side side;
-	struct footers footers;
-};
-
-static int read_lines(struct input_file *file, struct reading *reading, struct error *err)
+/* `footers` is as captions_new() and captions_finish() take it. */
+static int read_lines(struct input_file *file, struct word_list *footers, bool can_repeat,
+		      struct error *err)
 {
 	struct import import = { .doc = file->doc };
-	struct captions captions;
-	struct summary_reader summary = { { file, &import, &captions } };
+	struct captions *captions = captions_new(footers);
+	struct summary_reader summary = { { file, &import, captions } };
 	struct lines lines = lines_start(&file->source);
 	const size_t document_line = line_of_document(text_string(&file->source.text));
 	struct line line = { 0 };
 	struct blocks blocks;
 	int rc;
 
-	captions_start(&captions);
-	captions.known = reading->side == CAPTIONS_BELOW ? &reading->footers : NULL;
-	blocks_start(&blocks, file, &import, &captions);
+	blocks_start(&blocks, file, &import, captions);
 	while ((rc = import_check_limits(&import, err)) == 0 &&
 	       (rc = lines_next(&lines, &line, err)) > 0) {
-		captions_remember(&captions, &line);
+		captions_remember(captions, &line);
 		if (!summary_read(&summary, &line))
 			blocks_read(&blocks, &line);
 	}
 	summary_finish(&summary);
 	blocks_finish(&blocks);
-	if (!captions.known) {
-		reading->side = captions_side(&captions);
-		reading->footers = captions.footers;
-	}
-	if (reading->side == CAPTIONS_BELOW && !reading->can_repeat)
-		reading->side = CAPTIONS_IN_DOUBT;
-	footers_warn(&reading->footers, reading->side, file);
-	captions_finish(&captions, file, reading->side == CAPTIONS_IN_DOUBT);
+	captions_finish(captions, file, can_repeat ? footers : NULL);
 	import_finish(&import);
 	if (rc == 0 && document_line && !file->doc->points.count)
 		return error_set(err, -EINVAL,
@@ -91,18 +77,15 @@ static int read_lines(struct input_file *file, struct reading *reading, struct e
 static int read_log(struct input_file *file, struct error *err)
 {
 	struct text *text = &file->source.text;
-	struct reading reading = { .can_repeat = file->source.at_end };
-	char *copy = reading.can_repeat ? alloc_copy(text_string(text), text->length + 1, 1) : NULL;
-	int rc = read_lines(file, &reading, err);
+	SCOPED(list_free_words) struct word_list footers = { 0 };
+	SCOPED_FREE char *copy = file->source.at_end ? alloc_string(text_string(text)) : NULL;
+	const int rc = read_lines(file, &footers, copy, err);
 
-	if (rc == 0 && copy && reading.side == CAPTIONS_BELOW) {
-		memcpy(text->bytes, copy, text->length);
-		input_start_over(file);
-		rc = read_lines(file, &reading, err);
-	}
-	list_free_words(&reading.footers.texts);
-	free(copy);
-	return rc;
+	if (rc < 0 || !copy || !footers.count)
+		return rc;
+	memcpy(text->bytes, copy, text->length);
+	input_start_over(file);
+	return read_lines(file, &footers, false, err);
 }
 
 const struct reader log_reader = { "lmbench", NULL, read_log, .imports = true };

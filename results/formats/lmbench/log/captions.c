@@ -1,15 +1,594 @@
 #include "results/formats/lmbench/log/captions.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "results/formats/lmbench/log/caption_walk.h"
+#include "results/formats/input/reader.h"
+#include "results/formats/lmbench/log/caption_text.h"
+#include "results/formats/lmbench/log/lines.h"
+#include "results/formats/lmbench/log/prefix.h"
+#include "results/formats/lmbench/scan.h"
 
-void captions_start(struct captions *captions)
+/* The latest lines of a log, and what each turned out to be. */
+
+#define RECENT_LINES 128 /* more than a whole LMbench summary has above its context switches */
+#define RECENT_TEXT_BYTES 200
+#define RECENT_START_BYTES 800
+
+struct recent_line {
+	char text[RECENT_TEXT_BYTES];
+	char start[RECENT_START_BYTES]; /* what a long line has before `text` */
+	size_t number;
+	enum line_role role;
+};
+
+struct recent_lines {
+	struct recent_line ring[RECENT_LINES];
+	size_t count; /* of all lines so far */
+};
+
+/* These two take the line `back` lines before the latest. Its text is "" if it is forgotten. */
+static const struct recent_line *recent_lines_at(const struct recent_lines *lines, size_t back)
 {
-	*captions = (struct captions){ 0 };
-	captions->lines.ring = alloc_zeroed(RECENT_LINES, sizeof(*captions->lines.ring));
-	captions->below = alloc_zeroed(1, sizeof(*captions->below));
+	return &lines->ring[(lines->count - 1 - back) % RECENT_LINES];
+}
+
+static const char *recent_lines_text(const struct recent_lines *lines, size_t back)
+{
+	return back < MIN(lines->count, RECENT_LINES) ? recent_lines_at(lines, back)->text : "";
+}
+
+/* The line is ROLE_TEXT at first. */
+/* Of a long line the end is kept, from the start of a character. */
+static void recent_lines_add(struct recent_lines *lines, const struct line *line)
+{
+	struct recent_line *kept = &lines->ring[lines->count++ % RECENT_LINES];
+	const size_t length = strlen(line->text);
+	size_t skipped = length - MIN(length, RECENT_TEXT_BYTES - 1);
+
+	while (skipped && (line->text[skipped] & 0xc0) == 0x80)
+		skipped++;
+	kept->number = line->number;
+	kept->role = ROLE_TEXT;
+	*(char *)mempcpy(kept->start, line->text, MIN(skipped, RECENT_START_BYTES - 1)) = '\0';
+	memcpy(kept->text, line->text + skipped, length - skipped + 1);
+}
+
+/*
+ * Some people write each caption below its figures. Read as headings, those would give "after" the
+ * name "before". The sign is a line under the last figures that looks like those under the others.
+ */
+
+/* How a line is written, whatever it says. */
+struct line_form {
+	enum text_kind kind;
+	int opening, closing; /* its first and last character, where they are marks */
+};
+
+/* The first text below some figures. */
+struct footer {
+	struct line_form form; /* TEXT_BLANK if it can be no caption */
+	size_t gap;	       /* lines between it and the figures */
+};
+
+struct footers {
+	struct line_form heading; /* of the first figures; TEXT_BLANK if they have none */
+	struct footer first;
+	size_t count;		/* those that were read as the next figures' captions */
+	bool has_heading;	/* some caption is not the first text below the figures before */
+	bool is_irregular;	/* they differ in form or in place */
+	struct word_list texts; /* the caption below each group of figures, or NULL */
+};
+
+enum caption_side {
+	CAPTIONS_ABOVE,
+	CAPTIONS_BELOW,
+	CAPTIONS_IN_DOUBT,
+};
+
+/* From a line directly above a header to the first row. */
+#define HEADER_LINES 2
+
+static int mark_or_none(char c)
+{
+	return ispunct((unsigned char)c) ? c : '\0';
+}
+
+static struct line_form line_form_of(const char *text)
+{
+	const enum text_kind kind = text_kind_of(text);
+
+	if (kind < TEXT_PLAIN || *text == '$')
+		return (struct line_form){ TEXT_BLANK };
+
+	const int opening = mark_or_none(*text), closing = mark_or_none(text[strlen(text) - 1]);
+
+	/* "after (patched)" is written like "before". */
+	return (struct line_form){ kind, opening, closing == ')' && !opening ? '\0' : closing };
+}
+
+static bool same_form(struct line_form a, struct line_form b)
+{
+	return a.kind == b.kind && a.opening == b.opening && a.closing == b.closing;
+}
+
+/* Notes a footer that was read as a caption, `distance` lines above the next figures' first row. */
+static void footers_add(struct footers *footers, struct footer footer, size_t distance)
+{
+	if (!footers->count++)
+		footers->first = footer;
+	footers->is_irregular |= !same_form(footer.form, footers->first.form) ||
+				 footer.gap != footers->first.gap ||
+				 footer.gap + HEADER_LINES > distance;
+}
+
+/* `last` is below the last figures; `ends_file` if no text follows it. */
+static enum caption_side footers_side(const struct footers *footers, struct footer last,
+				      bool ends_file)
+{
+	const struct footer first = footers->first;
+	const bool is_alike = same_form(first.form, last.form);
+	const bool points_down = first.form.closing == ':';
+
+	if (!footers->count || footers->has_heading || last.form.kind == TEXT_BLANK ||
+	    (points_down && !(is_alike && ends_file)))
+		return CAPTIONS_ABOVE;
+
+	/* A line above the first figures may be their caption, or the end of an introduction. */
+	if (footers->heading.kind != TEXT_BLANK)
+		return is_alike && last.gap == first.gap && !same_form(footers->heading, first.form)
+			       ? CAPTIONS_IN_DOUBT
+			       : CAPTIONS_ABOVE;
+	if (!is_alike)
+		return first.gap || last.gap ? CAPTIONS_ABOVE : CAPTIONS_IN_DOUBT;
+	return footers->is_irregular || last.gap != first.gap || points_down ||
+			       last.form.kind == TEXT_SENTENCE
+		       ? CAPTIONS_IN_DOUBT
+		       : CAPTIONS_BELOW;
+}
+
+/* All that stands above one series of figures, and whether later figures belong to it. */
+
+#define MOST_CAPTIONS 4
+#define NEARBY_SERIES 32 /* keeps a file of countless captions linear */
+
+struct caption_series {
+	struct caption captions[MOST_CAPTIONS]; /* the innermost first */
+	size_t count;
+	struct caption_subject subject; /* of its first figures */
+	char *marks;			/* its prefix, such as ">", unless that has names */
+	struct caption prose;		/* the rest of its captions' paragraphs; may be "" */
+	char *program;			/* "old/lat_ctx"; NULL if no command was shown */
+	struct word_list merged;	/* captions that were only alike, and were taken for one */
+	size_t merged_line;
+};
+
+#define MOST_NAMED 12 /* captions in one warning */
+
+static void note_merged(struct caption_series *series, const char *caption)
+{
+	if (series->merged.count <= MOST_NAMED && !list_has_word(&series->merged, caption))
+		list_add_word(&series->merged, caption);
+}
+
+/* The captions, and after them the prose. */
+static struct caption *part_of(struct caption_series *series, size_t index)
+{
+	return index < series->count ? &series->captions[index] : &series->prose;
+}
+
+/* If `later`, which starts on `line`, is more of `series`, then `series` takes note of it. */
+static bool caption_series_continues(struct caption_series *series, struct caption_series *later,
+				     size_t line)
+{
+	struct caption_series learnt = *series;
+	enum caption_match matches[MOST_CAPTIONS + 1] = { CAPTION_DIFFERS };
+
+	if (series->count != later->count || !text_equal(series->marks, later->marks) ||
+	    (series->program && later->program && !text_equal(series->program, later->program)))
+		return false;
+	for (size_t i = 0; i <= series->count; i++) {
+		matches[i] = caption_compare(part_of(&learnt, i), series->subject,
+					     part_of(later, i), later->subject);
+		if (matches[i] == CAPTION_DIFFERS)
+			return false;
+	}
+	for (size_t i = 0; i <= series->count; i++) {
+		if (matches[i] != CAPTION_ALIKE)
+			continue;
+		note_merged(&learnt, part_of(series, i)->text);
+		note_merged(&learnt, part_of(later, i)->text);
+		learnt.merged_line = learnt.merged_line ?: line;
+	}
+	learnt.program = learnt.program ?: alloc_string(later->program);
+	*series = learnt;
+	return true;
+}
+
+static void caption_series_free(struct caption_series *series)
+{
+	for (size_t i = 0; i < series->count; i++)
+		free(series->captions[i].text);
+	list_free_words(&series->merged);
+	free(series->marks);
+	free(series->prose.text);
+	free(series->program);
+}
+
+/* What `series` does not say anew still holds. */
+static void caption_series_inherit(struct caption_series *series,
+				   const struct caption_series *before)
+{
+	for (; series->count < before->count; series->count++)
+		series->captions[series->count].text =
+			alloc_string(before->captions[series->count].text);
+	if (!*series->prose.text) {
+		free(series->prose.text);
+		series->prose.text = alloc_string(before->prose.text);
+	}
+	series->program = series->program ?: alloc_string(before->program);
+}
+
+static const char *caption_at(const struct caption_series *series, size_t depth)
+{
+	return depth < series->count ? series->captions[depth].text : NULL;
+}
+
+/* The sentence of `prose` in which it first differs from `other`. */
+static void add_difference(struct text *label, const char *prose, const char *other)
+{
+	const char *start = prose;
+
+	for (const char *at = prose; *at && *at == *other; at++, other++)
+		if (text_after(at, ". "))
+			start = at + 2;
+
+	const char *end = strstr(start, ". ") ?: start + strlen(start);
+
+	text_add_item(label, ", ", "%.*s", (int)(end - start), start);
+}
+
+/* The fewest captions, from the innermost outwards, that tell one from the series around it. */
+static char *caption_series_label(const struct caption_series *all, size_t count, size_t index,
+				  bool is_named)
+{
+	const struct caption_series *series = &all[index];
+	const size_t end = MIN(count, index + NEARBY_SERIES);
+	bool needed[MOST_CAPTIONS + 1] = { false };
+	const char *other_prose = NULL;
+	bool needs_program = false, needs_marks = false;
+	struct text label = { 0 };
+
+	for (size_t i = index - MIN(index, NEARBY_SERIES); i < end; i++) {
+		const struct caption_series *other = &all[i];
+		size_t depth = 0;
+
+		while (depth < MOST_CAPTIONS &&
+		       text_equal(caption_at(series, depth), caption_at(other, depth)))
+			depth++;
+		needed[depth] = true;
+		if (depth < MOST_CAPTIONS)
+			continue;
+		if (!text_equal(series->prose.text, other->prose.text))
+			other_prose = other->prose.text;
+		needs_program |= !text_equal(series->program, other->program);
+		needs_marks |= !text_equal(series->marks, other->marks);
+	}
+	if (other_prose && *series->prose.text)
+		add_difference(&label, series->prose.text, other_prose);
+	for (size_t depth = series->count; depth--;) {
+		char *caption = caption_label(&series->captions[depth]);
+
+		if (needed[depth])
+			text_add_item(&label, ", ", "%s", caption);
+		free(caption);
+	}
+	if (needs_program && series->program)
+		text_add_item(&label, ", ", "%s", series->program);
+	if (needs_marks && *series->marks && !is_named)
+		text_add_item(&label, ", ", "marked %s", series->marks);
+	return text_take(&label);
+}
+
+/* Names the captions that were merged though they are not the same. */
+static void caption_series_warn(const struct caption_series *series, struct input_file *file)
+{
+	struct text names = { 0 };
+
+	for (size_t i = 0; i < series->merged.count; i++)
+		text_add_item(&names, ", ", i < MOST_NAMED ? "'%s'" : "and more",
+			      series->merged.items[i]);
+	if (names.length)
+		input_warn(file, series->merged_line,
+			   "merged the figures under %s as runs of one series. If they measure "
+			   "different things, give them captions that differ in a word",
+			   text_string(&names));
+	text_free(&names);
+}
+
+/* A walk up from some figures, for the captions, prose and program that stand above them. */
+
+#define TITLE_LINES 3 /* a longer paragraph without a colon or a full stop is a program's */
+
+#define PROSE_WORDS 5
+
+struct walk {
+	const struct recent_lines *lines;
+	const struct shape *prefix;
+	bool is_named;
+	struct caption_series *found;
+	enum text_kind below; /* the line under this one */
+	bool below_counts;
+	bool is_nearest;   /* no text has come between this line and the figures */
+	bool in_paragraph; /* the line under this one is a caption, or of its paragraph */
+	bool in_prose;	   /* ... and a sentence ends in the lines below */
+	bool in_command;   /* the line under this one is a part of a command */
+	struct text prose;
+	bool is_relative; /* the path of the program that was found */
+	char *folder;	  /* where the `cd` commands on the way lead; NULL if there were none */
+	bool is_subshell; /* ... which hold for one line only */
+	struct line_form innermost; /* of the line of the first caption that was found */
+};
+
+/* NULL for a line of another host. */
+static const char *text_at(const struct walk *walk, size_t back)
+{
+	const char *line = recent_lines_text(walk->lines, back);
+	const char *text = shape_skip(walk->prefix, line);
+
+	if (!text && walk->is_named)
+		return NULL;
+	text = text ? text : line;
+	return text + strspn(text, " \t>|");
+}
+
+static void add_caption(struct walk *walk, const char *text)
+{
+	const struct caption caption = caption_of(text);
+
+	if (*caption.text && !walk->found->count)
+		walk->innermost = line_form_of(text);
+	if (*caption.text)
+		walk->found->captions[walk->found->count++] = caption;
+	else
+		free(caption.text);
+}
+
+/* "(vanilla)" or "# vanilla" at the end of a header or a row, or NULL. */
+static const char *remark_of(const char *text)
+{
+	return strstr(text, " #") ?: strstr(text, " (");
+}
+
+/* "vanilla: lat_ctx 2", "lat_ctx 2  # vanilla", "lat_ctx 2 gives on vanilla:" */
+static void read_command(struct walk *walk, const char *text)
+{
+	const char *program = strstr(text, "lat_ctx") ?: strstr(text, "size=");
+	const char *comment = !program		? NULL
+			      : *program == 's' ? remark_of(program)
+						: strstr(program, " #");
+	const char *colon = strstr(text, ": ");
+
+	if (comment) {
+		add_caption(walk, comment);
+	} else if (colon && program && colon < program) {
+		char *before = alloc_substring(text, (size_t)(colon - text));
+
+		add_caption(walk, before);
+		free(before);
+	} else if (*text && text[strlen(text) - 1] == ':') {
+		add_caption(walk, text);
+	}
+}
+
+/* Two builds of lat_ctx are two things measured. */
+static void read_program(struct walk *walk, const char *text)
+{
+	const char *name = strstr(text, "lat_ctx "), *start = name;
+
+	if (!name || walk->found->program)
+		return;
+	while (start > text && !strchr(" \t'\"`;", start[-1]))
+		start--;
+	walk->is_relative = name > start && name[-1] == '/' && !strchr("/~$", *start);
+	start = name > start && name[-1] == '/' ? text_after(start, "./") ?: start : name;
+	walk->found->program = alloc_substring(start, (size_t)(name - start) + strlen("lat_ctx"));
+}
+
+/* "./lat_ctx" is another program in another folder. */
+static void read_folder(struct walk *walk, const char *text)
+{
+	for (size_t left = (size_t)((strstr(text, "lat_ctx ") ?: strchr(text, '\0')) - text);
+	     left--;) {
+		const char *at = text + left;
+		const char *path = text_after(at, "popd") ? ".." : text_after(at, "cd ") ?: text_after(at, "pushd ");
+
+		if (!path || (at > text && !strchr(" \t(;&'\"", at[-1])) ||
+		    (walk->folder && strchr("/~$", *walk->folder)))
+			continue;
+		path += strspn(path, " \t'\"");
+
+		int length = (int)strcspn(path, " \t;&|)'\"");
+		char *below = walk->folder;
+
+		length -= length > 1 && path[length - 1] == '/';
+		walk->folder =
+			alloc_printf("%.*s%s%s", length, path, below ? "/" : "", below ?: "");
+		walk->is_subshell |= strcspn(text, "('\"") < left;
+		free(below);
+	}
+}
+
+/* The way up is left out, so that "cd old" and a later "cd ../old" lead to one place. */
+static void place_program(struct walk *walk, char **latest_folder)
+{
+	const char *folder = walk->folder ?: *latest_folder;
+	char *program = walk->found->program;
+
+	while (folder && (text_after(folder, "./") || text_after(folder, "../")))
+		folder = strchr(folder, '/') + 1;
+	if (walk->is_relative && folder && folder[strspn(folder, ".")]) {
+		walk->found->program = alloc_printf("%s/%s", folder, program);
+		free(program);
+	}
+	if (!walk->folder || walk->is_subshell) {
+		free(walk->folder);
+		return;
+	}
+	free(*latest_folder);
+	*latest_folder = walk->folder;
+}
+
+static void add_prose(struct walk *walk, const char *text)
+{
+	char *below = text_take(&walk->prose);
+
+	text_add(&walk->prose, "%s %s", text, below);
+	free(below);
+}
+
+static size_t count_words(const char *text)
+{
+	size_t count = 0;
+
+	for (; *text; text = next_word(text))
+		count++;
+	return count;
+}
+
+/* Two paragraphs may end alike, and differ further up. A program's short lines are no paragraph. */
+static void read_paragraph(struct walk *walk, size_t back, enum text_kind kind, bool counts)
+{
+	const struct recent_line *line = recent_lines_at(walk->lines, back);
+	const char *text = text_at(walk, back);
+	const bool is_prose =
+		!counts && walk->in_paragraph && line->role == ROLE_TEXT &&
+		(kind == TEXT_SENTENCE ||
+		 (kind == TEXT_PLAIN && (walk->in_prose || count_words(text) >= PROSE_WORDS)));
+
+	walk->in_paragraph = counts || is_prose;
+	walk->in_prose = walk->in_paragraph && (walk->in_prose || kind == TEXT_SENTENCE);
+	if (is_prose)
+		add_prose(walk, text);
+	if (walk->in_paragraph && *line->start)
+		add_prose(walk, line->start);
+}
+
+static bool starts_paragraph(const struct walk *walk, size_t back)
+{
+	for (size_t above = back + 1; above <= back + TITLE_LINES; above++) {
+		const char *text = text_at(walk, above);
+
+		if (!text || recent_lines_at(walk->lines, above)->role != ROLE_TEXT ||
+		    *text == '$' || text_kind_of(text) != TEXT_PLAIN)
+			return true;
+	}
+	return false;
+}
+
+static bool is_caption(const struct walk *walk, enum text_kind kind, size_t back)
+{
+	if (kind == TEXT_SENTENCE ||
+	    (kind == TEXT_PLAIN && recent_lines_at(walk->lines, back)->role == ROLE_RESULTS))
+		return walk->is_nearest;
+	if (kind != TEXT_PLAIN)
+		return kind == TEXT_HEADING;
+
+	/* Not the title of other figures, nor the start of a sentence that does not count. */
+	if (walk->below == TEXT_NUMBERS || (walk->below >= TEXT_PLAIN && !walk->below_counts))
+		return false;
+	return walk->below == TEXT_RULER || starts_paragraph(walk, back);
+}
+
+/* "$ echo 0 > /proc/sys/...", the one kind of other command that is known to change a figure. */
+static bool changes_kernel(const char *text)
+{
+	return (strstr(text, "/sys/") || strstr(text, "sysctl ")) && strpbrk(text, ">=|");
+}
+
+static void read_line(struct walk *walk, size_t back, const char *text)
+{
+	const enum line_role role = recent_lines_at(walk->lines, back)->role;
+	const bool is_continued =
+		walk->in_command && *text && text[strlen(text) - 1] == '\\' && !strstr(text, ":\\");
+	const bool is_text = (role == ROLE_TEXT || role == ROLE_RESULTS) && !is_continued &&
+			     *text != '$' && !text_after(text, "+ ");
+	const enum text_kind kind = is_text ? text_kind_of(text) : TEXT_BLANK;
+	const bool counts = is_caption(walk, kind, back) || changes_kernel(text);
+
+	walk->in_command = role == ROLE_COMMAND || is_continued;
+	if (walk->in_command)
+		read_program(walk, text);
+	if (!is_text)
+		read_folder(walk, text);
+	read_paragraph(walk, back, kind, counts);
+	if (role == ROLE_COMMAND)
+		read_command(walk, text);
+	else if (counts)
+		add_caption(walk, text);
+	walk->is_nearest &= kind <= TEXT_RULER;
+	walk->below = kind;
+	walk->below_counts = counts;
+}
+
+static void find_captions(struct walk *walk)
+{
+	const size_t reach = MIN(walk->lines->count, RECENT_LINES - TITLE_LINES);
+	const char *row = walk->found->subject.processes > 0 ? text_at(walk, 0) : NULL;
+
+	if (row && is_digit(*row) && remark_of(row))
+		add_caption(walk, remark_of(row));
+	for (size_t back = 1; back < reach && walk->found->count < MOST_CAPTIONS; back++) {
+		const char *text = text_at(walk, back);
+
+		if (text && (recent_lines_at(walk->lines, back)->role == ROLE_FIGURES ||
+			     recent_lines_at(walk->lines, back)->role == ROLE_BANNER))
+			return;
+		if (text)
+			read_line(walk, back, text);
+	}
+}
+
+/*
+ * Fills in `found`, which has its subject, for the figures that start on the latest line. If
+ * `is_named`, a line without their prefix is another host's. `*folder` is where the latest `cd`
+ * led, and is kept up to date. Returns the form of the innermost caption's line.
+ */
+static struct line_form caption_walk(const struct recent_lines *lines, const struct shape *prefix,
+				     bool is_named, char **folder, struct caption_series *found)
+{
+	struct walk walk = { lines, prefix, is_named, found, .is_nearest = true };
+
+	find_captions(&walk);
+	place_program(&walk, folder);
+	found->prose = caption_of(text_string(&walk.prose));
+	text_free(&walk.prose);
+	return walk.innermost;
+}
+
+struct captions {
+	struct recent_lines lines;
+	LIST_OF(struct caption_series) series;
+	LIST_OF(size_t) series_of_host;
+	size_t current;	     /* the latest series without a name in its prefix, plus one */
+	size_t last_figures; /* the `lines.count` of the latest figures; 0 if there were none */
+	size_t last_text;    /* ... and of the first or second text below them */
+	struct shape prefix; /* of the latest figures */
+	struct recent_line below; /* the first text below them */
+	size_t below_at;	  /* its `lines.count` */
+	char *folder;		  /* where the latest `cd` led */
+	struct footers footers;
+	struct word_list known; /* borrowed: the captions that a first reading found below */
+	size_t passed;		/* how many of those */
+};
+
+struct captions *captions_new(const struct word_list *footers)
+{
+	struct captions *captions = alloc_zeroed(1, sizeof(*captions));
+
+	captions->known = *footers;
+	return captions;
 }
 
 /* Call once the latest line has been read, and so has its role. */
@@ -31,7 +610,7 @@ static void look_below_figures(struct captions *captions)
 		return;
 	captions->last_text = captions->lines.count;
 	if (captions->below_at < captions->last_figures) {
-		*captions->below = *line;
+		captions->below = *line;
 		captions->below_at = captions->lines.count;
 	}
 }
@@ -40,10 +619,10 @@ static void look_below_figures(struct captions *captions)
 static struct footer take_footer(const struct captions *captions, char **caption)
 {
 	const char *text =
-		shape_skip(&captions->prefix, captions->below->text) ?: captions->below->text;
+		shape_skip(&captions->prefix, captions->below.text) ?: captions->below.text;
 
 	*caption = NULL;
-	if (captions->below_at <= captions->last_figures || captions->below->role != ROLE_TEXT)
+	if (captions->below_at <= captions->last_figures || captions->below.role != ROLE_TEXT)
 		return (struct footer){ 0 };
 	text += strspn(text, " \t>|");
 	*caption = caption_of(text).text;
@@ -60,7 +639,7 @@ void captions_remember(struct captions *captions, const struct line *line)
 
 void captions_mark(struct captions *captions, size_t back, enum line_role role)
 {
-	recent_lines_at(&captions->lines, back)->role = role;
+	captions->lines.ring[(captions->lines.count - 1 - back) % RECENT_LINES].role = role;
 }
 
 const char *captions_line(const struct captions *captions, size_t back)
@@ -97,15 +676,15 @@ static void note_footer(struct captions *captions, const struct caption_series *
 	LIST_ADD(captions->footers.texts, caption);
 }
 
-/* On the second reading, each stretch of figures gets the caption that the first found below it. */
+/* On the second reading, each group of figures gets the caption that the first found below it. */
 static void use_footer(struct captions *captions, struct caption_series *found)
 {
-	captions->stretch += found->count > 0;
+	captions->passed += found->count > 0;
 	while (found->count)
 		free(found->captions[--found->count].text);
-	if (captions->stretch < captions->known->texts.count)
+	if (captions->passed < captions->known.count)
 		found->captions[found->count++].text =
-			alloc_string(captions->known->texts.items[captions->stretch]);
+			alloc_string(captions->known.items[captions->passed]);
 }
 
 size_t captions_series(struct captions *captions, const struct shape *prefix, size_t *own,
@@ -119,7 +698,7 @@ size_t captions_series(struct captions *captions, const struct shape *prefix, si
 	const struct line_form innermost =
 		caption_walk(&captions->lines, prefix, own, &captions->folder, &found);
 
-	if (captions->known)
+	if (captions->known.count)
 		use_footer(captions, &found);
 	else
 		note_footer(captions, &found, innermost);
@@ -160,25 +739,42 @@ int64_t captions_host(struct captions *captions, struct import *import, const st
 	return index;
 }
 
-enum caption_side captions_side(struct captions *captions)
+static enum caption_side captions_side(struct captions *captions)
 {
 	char *caption;
 
+	if (captions->lines.count)
+		look_below_figures(captions);
 	if (!captions->footers.count || !captions->series_of_host.count)
 		return CAPTIONS_ABOVE;
-	look_below_figures(captions);
 
 	const struct footer footer = take_footer(captions, &caption);
 
 	LIST_ADD(captions->footers.texts, caption);
-	captions->footers.last_line = captions->below->number;
 	return footers_side(&captions->footers, footer, captions->last_text == captions->below_at);
 }
 
-void captions_finish(struct captions *captions, struct input_file *file, bool in_doubt)
+void captions_finish(struct captions *captions, struct input_file *file, struct word_list *footers)
 {
 	struct document *doc = file->doc;
+	const enum caption_side side = captions_side(captions);
+	const bool in_doubt = side == CAPTIONS_IN_DOUBT || (side == CAPTIONS_BELOW && !footers);
 
+	if (in_doubt)
+		input_warn(file, captions->below.number,
+			   "'%s' is below the last figures, so the captions may belong to the "
+			   "figures above them. The series have numbers for names, and may be "
+			   "grouped wrongly; put each caption above its figures",
+			   captions->footers.texts.items[captions->footers.texts.count - 1]);
+	if (captions->known.count)
+		input_warn(file, captions->below.number,
+			   "'%s' is below the last figures, and the first have no caption above "
+			   "them, so each block has the caption below it",
+			   captions->known.items[captions->known.count - 1]);
+	if (side == CAPTIONS_BELOW && footers)
+		*footers = captions->footers.texts;
+	else
+		list_free_words(&captions->footers.texts);
 	for (size_t i = 0; doc->points.count && i < captions->series.count; i++)
 		caption_series_warn(&captions->series.items[i], file);
 	for (size_t i = 0; i < captions->series_of_host.count; i++) {
@@ -197,6 +793,5 @@ void captions_finish(struct captions *captions, struct input_file *file, bool in
 	free(captions->series.items);
 	free(captions->series_of_host.items);
 	free(captions->folder);
-	free(captions->below);
-	free(captions->lines.ring);
+	free(captions);
 }

@@ -10,30 +10,22 @@
 
 #include "results/formats/input/import.h"
 #include "results/formats/input/reader.h"
-#include "results/formats/lmbench/log/footers.h"
+#include "results/formats/lmbench/log/caption_text.h"
+#include "results/formats/lmbench/log/lines.h"
 #include "results/formats/lmbench/log/prefix.h"
-#include "results/formats/lmbench/log/recent_lines.h"
 
-struct caption_series;
-
-struct captions {
-	struct recent_lines lines;
-	LIST_OF(struct caption_series) series;
-	LIST_OF(size_t) series_of_host;
-	size_t current;	     /* the latest series without a name in its prefix, plus one */
-	size_t last_figures; /* the `lines.count` of the latest figures; 0 if there were none */
-	size_t last_text;    /* ... and of the first or second text below them */
-	struct shape prefix; /* of the latest figures */
-	struct recent_line *below; /* the first text below them */
-	size_t below_at;	   /* its `lines.count` */
-	char *folder;		   /* where the latest `cd` led */
-	struct footers footers;
-	const struct footers
-		*known; /* from a first reading, if the captions are below their figures */
-	size_t stretch; /* how many of those have been passed */
+/* What a reader has made of a line. */
+enum line_role {
+	ROLE_TEXT,
+	ROLE_COMMAND, /* of lat_ctx, or its header; may have a caption or a comment beside it */
+	ROLE_BANNER,  /* of a result file, whose figures are far below its caption */
+	ROLE_RESULTS, /* text in a result file, which is mostly the titles of other benchmarks */
+	ROLE_OTHER,   /* a prompt, or a line of another table */
+	ROLE_FIGURES,
 };
 
-void captions_start(struct captions *captions);
+/* `footers` is empty, or has what a first reading of the file left in it. */
+ALLOCATES struct captions *captions_new(const struct word_list *footers);
 
 /* Call for every line, before it is read. It is ROLE_TEXT until it is marked. */
 void captions_remember(struct captions *captions, const struct line *line);
@@ -59,8 +51,9 @@ const char *captions_innermost(const struct captions *captions, size_t series);
 int64_t captions_host(struct captions *captions, struct import *import, const struct host *host,
 		      const char *names, size_t series);
 
-/* Call once, at the end of the file. The caller then owns `footers`. */
-enum caption_side captions_side(struct captions *captions);
-
-/* Labels each host with what tells its series from the others, warns of guesses, and frees all. */
-void captions_finish(struct captions *captions, struct input_file *file, bool in_doubt);
+/*
+ * Labels each host with what tells its series from the others, warns of guesses, and frees all.
+ * Only its end shows that a file has its captions below their figures. They are then put into
+ * `footers`, for a second reading; that is NULL if there can be none.
+ */
+void captions_finish(struct captions *captions, struct input_file *file, struct word_list *footers);

@@ -3,10 +3,15 @@
 
 #include "results/formats/lmbench/log/captions.h"
 #include "results/formats/lmbench/log/command.h"
-#include "results/formats/lmbench/log/origin.h"
 #include "results/formats/lmbench/log/prefix.h"
 #include "results/model/config.h"
 #include "results/model/host.h"
+
+/* What is remembered of a title that takes three lines. */
+struct origin_title {
+	size_t ruler_line;
+	char name[64];
+};
 
 struct context {
 	struct host host;			 /* as far as the log has named it */

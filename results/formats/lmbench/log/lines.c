@@ -68,8 +68,6 @@ static char *clean(char *text)
 
 		if (*start == '\b' && to > text)
 			to--;
-		else if (*start == SOURCE_NUL && *from == SOURCE_NUL)
-			*to++ = ' '; /* a hole left by a crash must not join two numbers */
 		else if (plain > 0)
 			*to++ = (char)plain;
 		while (plain < 0 && start < from)
