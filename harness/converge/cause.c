@@ -12,7 +12,7 @@
 struct evidence {
 	const struct rule *rule;
 	const char *failed_checks;
-	const char *rival;
+	const char *source;
 	size_t runs, shared, slow, migrated;
 	double *kept_ns; /* in the order taken */
 	double *sorted_ns;
@@ -25,7 +25,7 @@ static char *cpu_shared(const struct evidence *evidence)
 		return NULL;
 	return alloc_printf("CPU shared: %s was using the same CPU; stop it, or choose another CPU "
 			    "with --cpus",
-			    evidence->rival ? evidence->rival : "another task or the hypervisor");
+			    evidence->source ? evidence->source : "another task or the hypervisor");
 }
 
 static char *host_speed(const struct evidence *evidence)
@@ -133,10 +133,10 @@ static char *scatter(UNUSED const struct evidence *evidence)
 }
 
 /* The first that gives a reason is the cause. */
-static const struct suspect {
+static const struct diagnosis {
 	enum series_cause cause;
 	char *(*reason)(const struct evidence *evidence);
-} suspects[] = {
+} diagnoses[] = {
 	{ SERIES_CPU_SHARED, cpu_shared },
 	{ SERIES_HOST_SPEED, seldom_at_full_speed },
 	{ SERIES_TOO_FEW_RUNS, too_few_runs },
@@ -154,8 +154,8 @@ void cause_find(const struct measurement *measurement, const struct rule *rule,
 {
 	struct series *series = measurement_series(measurement);
 	run_value *const headline = measurement_headline(measurement);
-	struct evidence evidence = { rule, failed_checks, measurement->rival, series->runs.count };
-	const struct suspect *suspect = suspects;
+	struct evidence evidence = { rule, failed_checks, measurement->source, series->runs.count };
+	const struct diagnosis *diagnosis = diagnoses;
 	char *reason;
 
 	evidence.kept_ns = alloc_zeroed(evidence.runs, sizeof(double));
@@ -170,9 +170,9 @@ void cause_find(const struct measurement *measurement, const struct rule *rule,
 	}
 	evidence.sorted_ns = alloc_copy(evidence.kept_ns, evidence.kept, sizeof(double));
 	quantile_sort(evidence.sorted_ns, evidence.kept);
-	while (!(reason = suspect->reason(&evidence)))
-		suspect++;
-	series_set_status(series, FIGURE_UNSTABLE, suspect->cause, reason);
+	while (!(reason = diagnosis->reason(&evidence)))
+		diagnosis++;
+	series_set_status(series, FIGURE_UNSTABLE, diagnosis->cause, reason);
 	free(evidence.kept_ns);
 	free(evidence.sorted_ns);
 }

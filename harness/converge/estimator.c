@@ -8,16 +8,16 @@
 #define CALL_LEVEL_FRACTION 0.02
 #define CALL_TOLERANCE 1.10
 
-/* A bit for each check of a run. */
-typedef uint32_t check_set;
+/* A bit for each probe of a run. */
+typedef uint32_t probe_set;
 
-#define ALL_CHECKS UINT32_MAX
+#define ALL_PROBES UINT32_MAX
 
-_Static_assert(RUN_LOG_CHECKS <= 32, "a check_set is too small");
+_Static_assert(RUN_LOG_PROBES <= 32, "a probe_set is too small");
 
-struct checks {
-	check_set slow;	 /* some CPU of the ring was */
-	check_set apart; /* the members were on several CPUs */
+struct probes {
+	probe_set slow;	 /* some CPU of the ring was */
+	probe_set apart; /* the members were on several CPUs */
 };
 
 struct cpu_calls {
@@ -57,38 +57,38 @@ static void find_call_levels(const struct measurement *measurement, struct level
 	}
 }
 
-static struct checks read_checks(const struct sample *sample, const struct levels *levels)
+static struct probes read_probes(const struct sample *sample, const struct levels *levels)
 {
-	struct checks checks = { 0 };
-	check_set seen = 0;
+	struct probes probes = { 0 };
+	probe_set seen = 0;
 
 	for (size_t i = 0; i < sample->log.probes.count; i++) {
 		const struct cpu_probe *probe = &sample->log.probes.items[i];
-		const check_set check = 1U << probe->check;
+		const probe_set bit = 1U << probe->number;
 
 		if (cpu_speed_is_slow(levels->speed, probe, sample_shows_clock(sample)) ||
 		    probe->probe.call_cycles > levels->calls[probe->cpu].most_cycles)
-			checks.slow |= check;
-		checks.apart |= seen & check;
-		seen |= check;
+			probes.slow |= bit;
+		probes.apart |= seen & bit;
+		seen |= bit;
 	}
 	if (sample->load == LOAD_ON_SAME_CORE)
-		checks.slow = 0;
-	return checks;
+		probes.slow = 0;
+	return probes;
 }
 
-static check_set checks_around(const struct interval *interval)
+static probe_set probes_around(const struct interval *interval)
 {
-	return 3U << (interval->checks_before - 1);
+	return 3U << (interval->next_probe - 1);
 }
 
-static bool lies_within(const struct interval *interval, check_set good)
+static bool lies_within(const struct interval *interval, probe_set good)
 {
-	return (checks_around(interval) & ~good) == 0;
+	return (probes_around(interval) & ~good) == 0;
 }
 
-/* Most intervals of each kind lie between two good checks. */
-static bool has_enough_intervals(const struct run_log *log, check_set good)
+/* Most intervals of each kind lie between two good probes. */
+static bool has_enough_intervals(const struct run_log *log, probe_set good)
 {
 	size_t all[INTERVAL_KINDS] = { 0 }, within[INTERVAL_KINDS] = { 0 };
 
@@ -102,7 +102,7 @@ static bool has_enough_intervals(const struct run_log *log, check_set good)
 	return true;
 }
 
-static double median_ns(const struct run_log *log, enum interval_kind kind, check_set good,
+static double median_ns(const struct run_log *log, enum interval_kind kind, probe_set good,
 			double *room)
 {
 	size_t count = 0;
@@ -115,7 +115,7 @@ static double median_ns(const struct run_log *log, enum interval_kind kind, chec
 	return quantile_of_sorted(room, count, 0.5);
 }
 
-static void set_times(const struct run_log *log, check_set good, struct run *run)
+static void set_times(const struct run_log *log, probe_set good, struct run *run)
 {
 	double *room = alloc_zeroed(MAX(log->intervals.count, log->probes.count), sizeof(*room));
 	size_t count = 0;
@@ -127,7 +127,7 @@ static void set_times(const struct run_log *log, check_set good, struct run *run
 	for (size_t i = 0; i < log->probes.count; i++) {
 		const struct probe *probe = &log->probes.items[i].probe;
 
-		if (!(good & 1U << log->probes.items[i].check) || isnan(probe->clock_hz))
+		if (!(good & 1U << log->probes.items[i].number) || isnan(probe->clock_hz))
 			continue;
 		run->probe_ns = fmax(run->probe_ns, round(probe_ns(probe)));
 		room[count++] = probe->clock_hz;
@@ -153,7 +153,7 @@ static bool others_seldom_run(const struct measurement *measurement)
 static bool was_shared(const struct sample *sample, const struct run *run,
 		       const struct levels *levels)
 {
-	if (sample->had_rival || run->cpu_share < ESTIMATOR_LEAST_CPU_SHARE)
+	if (sample->had_interference || run->cpu_share < ESTIMATOR_LEAST_CPU_SHARE)
 		return true;
 	return !sample->on_one_cpu && sample->others_ran && levels->others_seldom_run &&
 	       !sample->log.realtime;
@@ -163,12 +163,12 @@ static void classify(const struct sample *sample, const struct levels *levels,
 		     enum wanted_speed wanted, struct run *run)
 {
 	const struct run_log *log = &sample->log;
-	const struct checks checks = read_checks(sample, levels);
-	const check_set at_speed = wanted == WANT_CONTENDED ? checks.slow : ~checks.slow;
-	const bool is_apart = 2 * (unsigned)__builtin_popcount(checks.apart) > log->checks;
-	const check_set in_mode = !sample->has_modes ? ALL_CHECKS
-				  : is_apart	     ? checks.apart
-						     : ~checks.apart;
+	const struct probes probes = read_probes(sample, levels);
+	const probe_set at_speed = wanted == WANT_CONTENDED ? probes.slow : ~probes.slow;
+	const bool is_apart = 2 * (unsigned)__builtin_popcount(probes.apart) > log->next_probe;
+	const probe_set in_mode = !sample->has_modes ? ALL_PROBES
+				  : is_apart	     ? probes.apart
+						     : ~probes.apart;
 
 	run->mode = !sample->has_modes ? MODE_NONE : is_apart ? MODE_APART : MODE_ONE_CPU;
 	if (was_shared(sample, run, levels))
@@ -179,7 +179,7 @@ static void classify(const struct sample *sample, const struct levels *levels,
 		run->disturbance = DISTURBANCE_MIGRATION;
 	else
 		run->disturbance = DISTURBANCE_NONE;
-	set_times(log, run->disturbance || wanted == WANT_ALL ? ALL_CHECKS : at_speed & in_mode,
+	set_times(log, run->disturbance || wanted == WANT_ALL ? ALL_PROBES : at_speed & in_mode,
 		  run);
 }
 

@@ -77,6 +77,6 @@ void measurement_free(struct measurement *measurement)
 	for (size_t i = 0; i < measurement->samples.count; i++)
 		run_log_free(&measurement->samples.items[i].log);
 	free(measurement->samples.items);
-	free(measurement->rival);
+	free(measurement->source);
 	*measurement = (struct measurement){ 0 };
 }

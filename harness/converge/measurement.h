@@ -20,8 +20,8 @@ struct sample {
 	bool has_modes;	 /* it is a single unpinned ring */
 	bool migrated;
 	bool others_ran; /* just before or after it, some other task of the host was runnable */
-	bool had_rival;	 /* ... and one was found on a CPU of the ring */
-	bool was_kept;	 /* when its series was last judged */
+	bool had_interference; /* ... and one was found on a CPU of the ring */
+	bool was_kept;	       /* when its series was last judged */
 };
 
 /* Set `take_run`, `context` and one of the next two, and zero the rest. */
@@ -45,7 +45,7 @@ struct measurement {
 	LIST_OF(struct sample) samples; /* one for each run of the series */
 	double spent_ns;
 	size_t vetted_runs;
-	char *rival; /* the task last found waiting on one of its CPUs, if it could be named */
+	char *source; /* the task last found waiting on one of its CPUs, if it could be named */
 };
 
 /* Fills in what the ring and its members' reports say of a run, except its times. */

@@ -50,9 +50,9 @@ static double runs_wanted(const struct measurement *measurement)
 					     : kept / NEW_RUNS_ONE_IN;
 }
 
-static void search_for_rivals(struct rounds *rounds)
+static void search_for_interference(struct rounds *rounds)
 {
-	rivals_search(&rounds->rivals, rounds->measurements, rounds->count);
+	interference_search(&rounds->interference, rounds->measurements, rounds->count);
 	rounds->searched_at_ns = now_ns(rounds);
 }
 
@@ -133,10 +133,10 @@ static void note_run(struct rounds *rounds, struct sample *sample)
 	for (size_t i = 0; i < sample->log.probes.count; i++)
 		cpu_speed_add(rounds->speed, &sample->log.probes.items[i],
 			      sample_shows_clock(sample));
-	rivals_note_run(&rounds->rivals, sample);
+	interference_note_run(&rounds->interference, sample);
 	rounds->runs++;
 	if (now_ns(rounds) >= rounds->searched_at_ns + SEARCH_PERIOD_NS)
-		search_for_rivals(rounds);
+		search_for_interference(rounds);
 	if (rounds->world->between_runs)
 		rounds->world->between_runs(rounds->world->context);
 }
@@ -244,7 +244,7 @@ static int go_round(struct rounds *rounds, struct error *err)
 		if (!rounds->open && reviewed)
 			break;
 		if (!rounds->open)
-			search_for_rivals(rounds); /* which may open a measurement again */
+			search_for_interference(rounds); /* which may open a measurement again */
 		for (size_t i = 0; i < turns && rc == 0; i++)
 			rc = take_turn(rounds, order[i], group_order, err);
 		reviewed = !rounds->open;
@@ -276,7 +276,7 @@ static void try_contended(const struct rounds *rounds, struct measurement *measu
 /* A ring that leaves its CPUs idle has no CPU share to show that they were free. */
 static bool is_unchecked(const struct rounds *rounds, const struct measurement *measurement)
 {
-	return rounds->rivals.cannot_tell && !rounds->rule->keep_all &&
+	return rounds->interference.cannot_tell && !rounds->rule->keep_all &&
 	       !measurement->samples.items[0].on_one_cpu;
 }
 
@@ -322,7 +322,7 @@ void rounds_snapshot(struct rounds *rounds)
 
 int rounds_run(struct rounds *rounds, struct error *err)
 {
-	rounds->rivals.finder = &rounds->world->finder;
+	rounds->interference.finder = &rounds->world->finder;
 	rounds->limit_ns = rule_time_limit_ns(rounds->rule, INFINITY);
 	rounds->expected_ns = fmin(rounds->rule->min_time_ns, rounds->limit_ns);
 	for (size_t i = 0; i < rounds->count; i++)
@@ -331,7 +331,7 @@ int rounds_run(struct rounds *rounds, struct error *err)
 	const int rc = go_round(rounds, err);
 
 	if (rc != 0 && rc != -EINTR)
-		search_for_rivals(rounds);
+		search_for_interference(rounds);
 	if (rc == 0 || rc == -ETIME) {
 		conclude_all(rounds, SERIES_NO_CAUSE);
 		return 0;

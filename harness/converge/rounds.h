@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/converge/cpu_speed.h"
-#include "harness/converge/rivals.h"
+#include "harness/converge/interference.h"
 #include "harness/converge/rule.h"
 
 /* All that the rounds know of the outside, so that a test can play it without a clock. */
@@ -13,7 +13,7 @@ struct rounds_world {
 	/* Optional. Called after each run: the place to draw progress and to save. */
 	void (*between_runs)(void *context);
 	void *context;
-	struct rival_finder finder;
+	struct interference_finder finder;
 };
 
 /* Set the first six fields and zero the rest. */
@@ -31,7 +31,7 @@ struct rounds {
 	size_t open;	    /* measurements still going on, at the start of this round */
 	double expected_ns; /* when the rounds should end, as things stand */
 	uint64_t seed;
-	struct rivals rivals;
+	struct interference_watch interference;
 	double searched_at_ns;
 };
 

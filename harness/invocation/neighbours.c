@@ -28,9 +28,9 @@ static char *name_task(void *root, int cpu)
 	return cpu_use_name_running(root, cpu);
 }
 
-struct rival_finder neighbours_finder(struct sysroot *root)
+struct interference_finder neighbours_finder(struct sysroot *root)
 {
-	return (struct rival_finder){ others_runnable, find_busy, name_task, root };
+	return (struct interference_finder){ others_runnable, find_busy, name_task, root };
 }
 
 /* Servers of other architectures seldom have SMT to hide. */

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "envcheck/host/topology/topology.h"
-#include "harness/converge/rivals.h"
+#include "harness/converge/interference.h"
 
 /* Looks at the running host through `root`. */
-struct rival_finder neighbours_finder(struct sysroot *root);
+struct interference_finder neighbours_finder(struct sysroot *root);
 
 /* The CPUs that have no SMT sibling, and none that a hypervisor could hide. */
 struct cpuset neighbours_own_cores(const struct topology *topology);

@@ -37,7 +37,7 @@ struct leader {
 	uint64_t laps;	       /* of TOKEN_PASS */
 	uint64_t control_laps; /* of the other tokens */
 	unsigned agreements;
-	unsigned checks;
+	unsigned next_probe;
 	double lap_ns;
 	uint64_t working_since_ns;
 	uint64_t rested_ns;
@@ -283,7 +283,7 @@ uint64_t leader_time_overhead(struct leader *leader, uint64_t hops)
 void leader_probe(struct leader *leader)
 {
 	leader_park(leader);
-	leader->ring->shared->checks = ++leader->checks;
+	leader->ring->shared->next_probe = ++leader->next_probe;
 	if (leader->on_one_cpu)
 		member_obey(leader->member, TOKEN_PROBE);
 	else
@@ -296,7 +296,7 @@ void leader_log(struct leader *leader, enum interval_kind kind, double ns)
 	const struct ring *ring = leader->ring;
 
 	ring->intervals[ring->shared->interval_count++] =
-		(struct interval){ ns, kind, leader->checks };
+		(struct interval){ ns, kind, leader->next_probe };
 }
 
 static struct counter_window window_now(const struct leader *leader)

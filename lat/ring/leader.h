@@ -64,7 +64,7 @@ uint64_t leader_agree(struct leader *leader, uint64_t value);
 /* Alone, the first leader only. Warms its private links, and times `hops` over them. */
 uint64_t leader_time_overhead(struct leader *leader, uint64_t hops);
 
-/* Parks every ring, and probes each CPU that has a member. At most RUN_LOG_CHECKS times. */
+/* Parks every ring, and probes each CPU that has a member. At most RUN_LOG_PROBES times. */
 void leader_probe(struct leader *leader);
 
 /* Alone. Adds an interval to the pass's log. */

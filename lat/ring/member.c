@@ -134,13 +134,14 @@ static void set_up(struct member *member)
 static void probe_cpu(const struct ring *ring)
 {
 	struct ring_shared *shared = ring->shared;
-	const uint8_t checks = (uint8_t)shared->checks;
+	const uint8_t next_probe = (uint8_t)shared->next_probe;
 	const int cpu = sched_getcpu();
 
 	if (cpu >= 0 && cpu < (int)LIMIT_CPUS &&
-	    atomic_exchange(&shared->checked[cpu], checks) != checks)
+	    atomic_exchange(&shared->probed[cpu], next_probe) != next_probe)
 		ring->probes[shared->probe_count++] =
-			(struct cpu_probe){ probe_take(), (uint16_t)cpu, (uint16_t)(checks - 1) };
+			(struct cpu_probe){ probe_take(), (uint16_t)cpu,
+					    (uint16_t)(next_probe - 1) };
 }
 
 void member_obey(struct member *member, enum token token)

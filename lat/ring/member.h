@@ -16,8 +16,8 @@ struct ring_shared {
 	_Atomic bool realtime; /* the members have a real-time policy */
 	struct meeting meeting;
 	uint64_t agreed[2];
-	_Atomic unsigned checks;	     /* of the CPUs' speed, this one included */
-	_Atomic uint8_t checked[LIMIT_CPUS]; /* `checks` when the CPU was last probed */
+	_Atomic unsigned next_probe;	    /* after the one that is under way */
+	_Atomic uint8_t probed[LIMIT_CPUS]; /* `next_probe` when the CPU was last probed */
 	_Atomic unsigned probe_count;
 	_Atomic unsigned interval_count;
 	_Atomic uint64_t window_hops;

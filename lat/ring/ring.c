@@ -415,7 +415,7 @@ static int ring_open(struct ring *ring, const struct ring_spec *spec, const stru
 		.shared = shared_map(1, sizeof(*ring->shared), err),
 		.intervals =
 			shared_map(spec->rings, pass->intervals * sizeof(*ring->intervals), err),
-		.probes = shared_map(tasks, RUN_LOG_CHECKS * sizeof(*ring->probes), err),
+		.probes = shared_map(tasks, RUN_LOG_PROBES * sizeof(*ring->probes), err),
 		.reports = shared_map(tasks, sizeof(*ring->reports), err),
 		.words = shared_map(tasks + pass->overhead_links, sizeof(*ring->words), err),
 		.stamps = shared_map(tasks, pass->stamp_laps * sizeof(*ring->stamps), err),
@@ -471,7 +471,7 @@ static void hand_over(const struct ring *ring, struct member_report *reports)
 	const struct run_log log = {
 		.intervals = { ring->intervals, shared->interval_count },
 		.probes = { ring->probes, shared->probe_count },
-		.checks = shared->checks,
+		.next_probe = shared->next_probe,
 		.realtime = shared->realtime,
 		.window_ns = shared->window_ns,
 		.window_hops = shared->window_hops,

@@ -9,16 +9,16 @@ void run_log_append(struct run_log *log, const struct run_log *more)
 	for (size_t i = 0; i < more->intervals.count; i++) {
 		struct interval interval = more->intervals.items[i];
 
-		interval.checks_before += log->checks;
+		interval.next_probe += log->next_probe;
 		LIST_ADD(log->intervals, interval);
 	}
 	for (size_t i = 0; i < more->probes.count; i++) {
 		struct cpu_probe probe = more->probes.items[i];
 
-		probe.check = (uint16_t)(probe.check + log->checks);
+		probe.number = (uint16_t)(probe.number + log->next_probe);
 		LIST_ADD(log->probes, probe);
 	}
-	log->checks += more->checks;
+	log->next_probe += more->next_probe;
 	log->realtime = more->realtime;
 	log->window_ns += more->window_ns;
 	log->window_hops += more->window_hops;

@@ -5,7 +5,7 @@
 #include "lat/ring/probe.h"
 
 /* The most times that one run may probe its CPUs. */
-#define RUN_LOG_CHECKS 32U
+#define RUN_LOG_PROBES 32U
 
 enum interval_kind {
 	INTERVAL_HOP,
@@ -14,24 +14,24 @@ enum interval_kind {
 	INTERVAL_KINDS,
 };
 
-/* A check is one probe on each CPU of the ring. Checks are numbered from 0. */
+/* A probe runs on each CPU of the ring in turn. Probes are numbered from 0. */
 struct cpu_probe {
 	struct probe probe;
 	uint16_t cpu;
-	uint16_t check;
+	uint16_t number;
 };
 
 struct interval {
 	double ns; /* of one hop or operation */
 	enum interval_kind kind;
-	unsigned checks_before; /* so it lies between this check and the one before */
+	unsigned next_probe; /* so it lies between this probe and the one before */
 };
 
 /* Start from { 0 }. Each ring_run() adds to it. */
 struct run_log {
 	LIST_OF(struct interval) intervals;
-	LIST_OF(struct cpu_probe) probes; /* check after check */
-	unsigned checks;
+	LIST_OF(struct cpu_probe) probes; /* by number */
+	unsigned next_probe;
 	bool realtime;	      /* the members had a real-time policy */
 	uint64_t window_ns;   /* what the members' reports cover, less rests */
 	uint64_t window_hops; /* of all rings together */

@@ -287,15 +287,15 @@ static int replay_run(UNUSED const struct measurement *measurement, struct sampl
 	host.now_ns += next_number() * 1e6;
 	run->cpu_share = next_number();
 	sample->on_one_cpu = true;
-	for (; log->checks <= 10; log->checks++) {
-		struct cpu_probe probe = { .check = (uint16_t)log->checks };
+	for (; log->next_probe <= 10; log->next_probe++) {
+		struct cpu_probe probe = { .number = (uint16_t)log->next_probe };
 
-		if (log->checks)
+		if (log->next_probe)
 			LIST_ADD(log->intervals,
 				 ((struct interval){ next_number(),
-						     log->checks % 2 ? INTERVAL_HOP
-								     : INTERVAL_OVERHEAD,
-						     log->checks }));
+						     log->next_probe % 2 ? INTERVAL_HOP
+									 : INTERVAL_OVERHEAD,
+						     log->next_probe }));
 		probe.probe.clock_hz = (float)(next_number() * 1e6);
 		probe.probe.instructions_per_cycle = (float)next_number();
 		probe.probe.call_cycles = (float)next_number();

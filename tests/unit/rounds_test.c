@@ -116,15 +116,15 @@ SCRIPT(sharing_but_for_a_few_runs)
 	moment->cpu_share = moment->run % 3 ? 0.5 : 1;
 }
 
-SCRIPT(light_rival)
+SCRIPT(light_task)
 {
-	moment->has_rival = true;
+	moment->has_interference = true;
 	moment->switch_factor *= 1.4;
 }
 
-SCRIPT(rival_across_cpus)
+SCRIPT(task_across_cpus)
 {
-	moment->has_rival = moment->across_cpus = true;
+	moment->has_interference = moment->across_cpus = true;
 }
 
 SCRIPT(across_cpus)
@@ -143,40 +143,40 @@ TEST(a_steady_figure_from_a_shared_cpu_is_not_stable)
 {
 	assert_unstable(sharing, SERIES_CPU_SHARED, LACKS_FREE_CPU);
 	assert_unstable(sharing_but_for_a_few_runs, SERIES_CPU_SHARED, LACKS_FREE_CPU);
-	assert_unstable(light_rival, SERIES_CPU_SHARED, LACKS_FREE_CPU);
+	assert_unstable(light_task, SERIES_CPU_SHARED, LACKS_FREE_CPU);
 	assert_unstable(starved_neighbour_across_cpus, SERIES_CPU_SHARED, LACKS_FREE_CPU);
-	host.rival_cpu = 1;
-	assert_unstable(rival_across_cpus, SERIES_CPU_SHARED, LACKS_FREE_CPU);
+	host.busy_cpu = 1;
+	assert_unstable(task_across_cpus, SERIES_CPU_SHARED, LACKS_FREE_CPU);
 	host.without_proc = true;
 	assert_unstable(across_cpus, SERIES_CPU_UNCHECKED, LACKS_FREE_CPU);
-	host_play(light_rival, 1);
+	host_play(light_task, 1);
 	assert_contains(point->reason, "hog (pid 7) on CPU 0");
 }
 
-SCRIPT(rival)
+SCRIPT(other_task)
 {
-	moment->has_rival = true;
+	moment->has_interference = true;
 }
 
-SCRIPT(real_time_ring_with_a_rival)
+SCRIPT(real_time_ring_with_a_task)
 {
-	moment->has_rival = moment->realtime = true;
+	moment->has_interference = moment->realtime = true;
 }
 
-TEST(a_task_on_another_cpu_or_under_a_real_time_ring_is_no_rival)
+TEST(a_task_on_another_cpu_or_under_a_real_time_ring_does_not_interfere)
 {
-	host_play(real_time_ring_with_a_rival, 1);
+	host_play(real_time_ring_with_a_task, 1);
 	assert_stable(0);
 	host_reset(NULL);
-	host.rival_cpu = 1;
-	host_play(rival, 1);
+	host.busy_cpu = 1;
+	host_play(other_task, 1);
 	assert_stable(0);
 }
 
 SCRIPT(visitor_for_300_ms)
 {
 	if (host.now_ns > 0.9e9 && host.now_ns < 1.2e9)
-		light_rival(moment);
+		light_task(moment);
 }
 
 TEST(a_brief_visitor_costs_only_the_runs_that_it_touched)
@@ -190,8 +190,8 @@ TEST(a_brief_visitor_costs_only_the_runs_that_it_touched)
 SCRIPT(visitor_between_two_searches_across_cpus)
 {
 	moment->across_cpus = true;
-	moment->has_rival = host.now_ns > 1.1e9 && host.now_ns < 1.2e9;
-	moment->switch_factor *= moment->has_rival ? 5 : 1;
+	moment->has_interference = host.now_ns > 1.1e9 && host.now_ns < 1.2e9;
+	moment->switch_factor *= moment->has_interference ? 5 : 1;
 }
 
 TEST(so_does_one_that_no_search_finds)
@@ -302,7 +302,7 @@ int main(void)
 		ON_A_NEW_HOST(a_point_is_judged_as_soon_as_it_can_pass_after_the_level_has_moved),
 		ON_A_NEW_HOST(a_verdict_is_taken_back_when_the_host_turns_out_faster),
 		ON_A_NEW_HOST(a_steady_figure_from_a_shared_cpu_is_not_stable),
-		ON_A_NEW_HOST(a_task_on_another_cpu_or_under_a_real_time_ring_is_no_rival),
+		ON_A_NEW_HOST(a_task_on_another_cpu_or_under_a_real_time_ring_does_not_interfere),
 		ON_A_NEW_HOST(a_brief_visitor_costs_only_the_runs_that_it_touched),
 		ON_A_NEW_HOST(so_does_one_that_no_search_finds),
 		ON_A_NEW_HOST(the_likeliest_cause_is_named),

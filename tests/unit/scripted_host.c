@@ -40,7 +40,7 @@ static struct moment moment_of(const struct measurement *measurement, int cpu)
 	return moment;
 }
 
-static void check_cpus(const struct measurement *measurement, int cpus, struct run_log *log)
+static void probe_cpus(const struct measurement *measurement, int cpus, struct run_log *log)
 {
 	for (int cpu = 0; cpu < cpus; cpu++) {
 		const struct moment now = moment_of(measurement, cpu);
@@ -48,9 +48,9 @@ static void check_cpus(const struct measurement *measurement, int cpus, struct r
 					     (float)(now.call_cycles * now.slowdown) };
 
 		LIST_ADD(log->probes,
-			 ((struct cpu_probe){ probe, (uint16_t)cpu, (uint16_t)log->checks }));
+			 ((struct cpu_probe){ probe, (uint16_t)cpu, (uint16_t)log->next_probe }));
 	}
-	log->checks++;
+	log->next_probe++;
 }
 
 static int take_run(const struct measurement *measurement, struct sample *sample, struct run *run,
@@ -60,7 +60,7 @@ static int take_run(const struct measurement *measurement, struct sample *sample
 	const int cpus = start.across_cpus ? 2 : 1;
 
 	host.led[start.point] += host.runs++ % HOST_MOST_POINTS == 0;
-	check_cpus(measurement, cpus, &sample->log);
+	probe_cpus(measurement, cpus, &sample->log);
 	for (unsigned i = 0; i < 2 * INTERVALS; i++) {
 		const struct moment first = moment_of(measurement, 0);
 		const double slowdown =
@@ -71,9 +71,9 @@ static int take_run(const struct measurement *measurement, struct sample *sample
 		LIST_ADD(sample->log.intervals,
 			 ((struct interval){ cycles * slowdown / first.clock_hz * 1e9,
 					     i % 2 ? INTERVAL_OVERHEAD : INTERVAL_HOP,
-					     sample->log.checks }));
+					     sample->log.next_probe }));
 		host.now_ns += start.step_ns;
-		check_cpus(measurement, cpus, &sample->log);
+		probe_cpus(measurement, cpus, &sample->log);
 	}
 	sample->log.realtime = start.realtime;
 	sample->has_modes = start.unpinned;
@@ -96,12 +96,12 @@ static bool interrupted(UNUSED void *context)
 
 static bool others_runnable(UNUSED void *context)
 {
-	return host.without_proc || moment_of(host.measurements, 0).has_rival;
+	return host.without_proc || moment_of(host.measurements, 0).has_interference;
 }
 
 static bool find_busy(UNUSED void *context, struct cpuset *busy)
 {
-	*busy = host.without_proc ? (struct cpuset){ 0 } : cpuset_of(host.rival_cpu);
+	*busy = host.without_proc ? (struct cpuset){ 0 } : cpuset_of(host.busy_cpu);
 	return !host.without_proc;
 }
 

@@ -20,7 +20,7 @@ struct moment {
 	double slowdown;      /* of the hop, the overhead and the probe's calls */
 	double switch_factor; /* of the switch alone; read once a run, like the rest */
 	double cpu_share;
-	bool has_rival, realtime, migrated;
+	bool has_interference, realtime, migrated;
 	bool across_cpus, unpinned;
 	enum intended_load load;
 	double step_ns;
@@ -35,7 +35,7 @@ extern struct scripted_host {
 	script *script;
 	double now_ns, interrupt_at_ns;
 	uint64_t seed;
-	int rival_cpu;
+	int busy_cpu;
 	bool without_proc;
 	bool compares; /* the other points with the first */
 	struct rule rule;

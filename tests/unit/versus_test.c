@@ -112,10 +112,10 @@ TEST(a_busy_host_still_gives_an_answer_and_says_so)
 	assert_near(versus->hop_percent.median, 10, 0.5);
 }
 
-SCRIPT(planted_beside_a_rival)
+SCRIPT(planted_beside_a_task)
 {
 	planted(moment);
-	moment->has_rival = true;
+	moment->has_interference = true;
 }
 
 SCRIPT(second_point_is_not_supported)
@@ -125,7 +125,7 @@ SCRIPT(second_point_is_not_supported)
 
 TEST(a_shared_cpu_or_a_skipped_point_gives_no_difference)
 {
-	assert_int_equal(compare(planted_beside_a_rival, 0)->pairs, 0);
+	assert_int_equal(compare(planted_beside_a_task, 0)->pairs, 0);
 	assert_int_equal(host.points[1].versus->verdict, VERSUS_INCONCLUSIVE);
 	assert_null(compare(second_point_is_not_supported, 0));
 	assert_int_equal(host.points[0].status, FIGURE_STABLE);

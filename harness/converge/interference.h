@@ -1,13 +1,13 @@
 /*
- * Rivals: tasks that wait on a ring's CPU. One of low priority takes almost no CPU time from the
- * ring, yet makes every switch slower, because the scheduler has one more task to consider.
+ * Interference: tasks that wait on a ring's CPU. One of low priority takes almost no CPU time from
+ * the ring, yet makes every switch slower, because the scheduler has one more task to consider.
  */
 #pragma once
 
 #include "harness/converge/measurement.h"
 
 /* How to look at the host. */
-struct rival_finder {
+struct interference_finder {
 	/* Quick. False only if no task but the caller is runnable, on any CPU. */
 	bool (*others_runnable)(void *context);
 
@@ -20,15 +20,16 @@ struct rival_finder {
 };
 
 /* Set `finder` and zero the rest. */
-struct rivals {
-	const struct rival_finder *finder;
+struct interference_watch {
+	const struct interference_finder *finder;
 	bool others_ran;    /* after the latest run */
 	bool cannot_tell;   /* this host does not show which CPUs are busy */
 	struct cpuset busy; /* at the latest search */
 };
 
 /* Call after each run. */
-void rivals_note_run(struct rivals *rivals, struct sample *sample);
+void interference_note_run(struct interference_watch *interference, struct sample *sample);
 
-/* Marks the runs since the last search that had a rival, going by both searches. */
-void rivals_search(struct rivals *rivals, struct measurement *measurements, size_t count);
+/* Marks the runs since the last search that had interference, going by both searches. */
+void interference_search(struct interference_watch *interference, struct measurement *measurements,
+			 size_t count);

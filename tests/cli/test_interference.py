@@ -10,7 +10,7 @@ from support import CTXBENCH, MEASURED, document
 
 pytestmark = pytest.mark.ring
 
-# Nothing but a rival can keep a figure from being stable.
+# Nothing but another task can keep a figure from being stable.
 LENIENT = ("--cv", 100000, "--min-time", 0, "--max-runs", 21)
 PRIORITIES = {"nice 0": (), "nice 19": ("nice", "-n", 19), "idle": ("chrt", "--idle", 0)}
 

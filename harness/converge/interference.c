@@ -1,13 +1,14 @@
-#include "harness/converge/rivals.h"
+#include "harness/converge/interference.h"
 
 #include <stdlib.h>
 
-void rivals_note_run(struct rivals *rivals, struct sample *sample)
+void interference_note_run(struct interference_watch *interference, struct sample *sample)
 {
-	const bool before = rivals->others_ran;
+	const bool before = interference->others_ran;
 
-	rivals->others_ran = rivals->finder->others_runnable(rivals->finder->context);
-	sample->others_ran = before || rivals->others_ran;
+	interference->others_ran =
+		interference->finder->others_runnable(interference->finder->context);
+	sample->others_ran = before || interference->others_ran;
 }
 
 /* A busy CPU that the run used, or CPU_NONE. An ordinary task does not slow a real-time ring. */
@@ -25,29 +26,30 @@ struct last_name {
 	char *name;
 };
 
-static void name_rival(const struct rival_finder *finder, int cpu, struct last_name *last,
-		       struct measurement *measurement)
+static void name_source(const struct interference_finder *finder, int cpu, struct last_name *last,
+			struct measurement *measurement)
 {
 	if (cpu != last->cpu) {
 		free(last->name);
 		*last = (struct last_name){ cpu, finder->name_task(finder->context, cpu) };
 	}
 	if (last->name) {
-		free(measurement->rival);
-		measurement->rival = alloc_printf("%s on CPU %d", last->name, cpu);
+		free(measurement->source);
+		measurement->source = alloc_printf("%s on CPU %d", last->name, cpu);
 	}
 }
 
-void rivals_search(struct rivals *rivals, struct measurement *measurements, size_t count)
+void interference_search(struct interference_watch *interference, struct measurement *measurements,
+			 size_t count)
 {
-	const struct rival_finder *finder = rivals->finder;
+	const struct interference_finder *finder = interference->finder;
 	struct last_name last = { CPU_NONE };
 	struct cpuset busy = { 0 };
 
-	if (!rivals->cannot_tell && finder->others_runnable(finder->context))
-		rivals->cannot_tell = !finder->find_busy(finder->context, &busy);
+	if (!interference->cannot_tell && finder->others_runnable(finder->context))
+		interference->cannot_tell = !finder->find_busy(finder->context, &busy);
 
-	const struct cpuset either = cpuset_or(&busy, &rivals->busy);
+	const struct cpuset either = cpuset_or(&busy, &interference->busy);
 
 	for (struct measurement *each = measurements; each < measurements + count; each++) {
 		int cpu = CPU_NONE;
@@ -55,12 +57,12 @@ void rivals_search(struct rivals *rivals, struct measurement *measurements, size
 		for (; each->vetted_runs < each->samples.count; each->vetted_runs++) {
 			struct sample *sample = &each->samples.items[each->vetted_runs];
 
-			sample->had_rival = shared_cpu(sample, &either) != CPU_NONE;
+			sample->had_interference = shared_cpu(sample, &either) != CPU_NONE;
 			cpu = MAX(cpu, shared_cpu(sample, &busy));
 		}
 		if (cpu != CPU_NONE)
-			name_rival(finder, cpu, &last, each);
+			name_source(finder, cpu, &last, each);
 	}
 	free(last.name);
-	rivals->busy = busy;
+	interference->busy = busy;
 }
