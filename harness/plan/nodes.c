@@ -117,14 +117,36 @@ int64_t nodes_distance(const struct topology *topology, int cpu, const struct cp
 	return longest;
 }
 
-void nodes_add_remote_distances(const struct topology *topology, int cpu, struct cpuset *distances)
+struct cpuset nodes_remote_distances(const struct topology *topology, const struct cpuset *cpus)
 {
-	const int home = topology->cpus[cpu].node;
-	const struct cpuset remote = remote_nodes(topology, home);
+	struct cpuset distances = { 0 };
 
-	cpuset_for_each(node, &remote)
-		if (topology_distance(topology, home, node) > 0)
-			cpuset_add(distances, topology_distance(topology, home, node));
+	for (size_t i = 0; i < topology->node_count; i++) {
+		if (!cpuset_intersects(&topology->nodes[i].cpus, cpus))
+			continue;
+
+		const int home = topology->nodes[i].id;
+		const struct cpuset remote = remote_nodes(topology, home);
+
+		cpuset_for_each(node, &remote)
+			cpuset_add(&distances, topology_distance(topology, home, node));
+	}
+	cpuset_remove(&distances, 0);
+	return distances;
+}
+
+struct cpuset nodes_cpus_at(const struct topology *topology, const struct cpuset *distances)
+{
+	struct cpuset cpus = { 0 };
+
+	for (size_t i = 0; i < topology->node_count; i++) {
+		const struct cpuset has =
+			nodes_remote_distances(topology, &topology->nodes[i].cpus);
+
+		if (cpuset_is_subset(distances, &has))
+			cpus = cpuset_or(&cpus, &topology->nodes[i].cpus);
+	}
+	return cpus;
 }
 
 struct cpuset nodes_fork_cpus(const struct topology *topology, const struct cpuset *nodes,

@@ -14,8 +14,11 @@ int nodes_choose(const struct topology *topology, const struct cpuset *allowed,
 /* From `cpu` to the furthest of `nodes`, or UNKNOWN_COUNT. */
 int64_t nodes_distance(const struct topology *topology, int cpu, const struct cpuset *nodes);
 
-/* Adds to a set of numbers each distance at which `cpu` has remote memory. */
-void nodes_add_remote_distances(const struct topology *topology, int cpu, struct cpuset *distances);
+/* As a set of numbers: each distance at which one of `cpus` has remote memory. */
+struct cpuset nodes_remote_distances(const struct topology *topology, const struct cpuset *cpus);
+
+/* The CPUs that have remote memory at all of these distances. */
+struct cpuset nodes_cpus_at(const struct topology *topology, const struct cpuset *distances);
 
 /*
  * Where a parent with the mask `own` should run to fork a member that is bound for `cpu`, with its

@@ -1,6 +1,7 @@
 #include "harness/plan/plan.h"
 
 #include "common/text.h"
+#include "common/units.h"
 #include "harness/plan/nodes.h"
 #include "lat/ring/mempolicy.h"
 #include "lat/ring/ring.h"
@@ -75,12 +76,32 @@ static int assign_cpus(const struct plan *plan, struct planned_point *planned, s
 	return 0;
 }
 
+/* Memory that is bound to a full node gets a member killed, however much the others have. */
+static int check_room(const struct topology *topology, const struct cpuset *nodes,
+		      const struct point *point, struct error *err)
+{
+	double room_bytes = 0;
+
+	cpuset_for_each(node, nodes) {
+		const int64_t bytes = topology_find_node(topology, node)->memory_bytes;
+
+		room_bytes += bytes == TOPOLOGY_UNKNOWN ? INFINITY : (double)bytes;
+	}
+	if (config_memory_bytes(&point->config) <= room_bytes * LIMIT_MEMORY_PERCENT / 100)
+		return 0;
+	return error_set(err, -EOPNOTSUPP,
+			 "the working sets need %s, over %u%% of the %s on their NUMA nodes",
+			 units_memory(config_memory_bytes(&point->config)).text,
+			 LIMIT_MEMORY_PERCENT, units_memory(room_bytes).text);
+}
+
 /* Local memory needs no policy call, and without a working set not even a node that is allowed. */
 static int assign_memory(const struct plan *plan, const struct planned_point *planned,
 			 struct point *point, struct error *err)
 {
 	const struct mem_setting *mem = &planned->settings.mem;
 	int64_t distance = UNKNOWN_COUNT;
+	struct cpuset used = { 0 };
 
 	for (size_t task = 0; task < MAX(planned->cpus.count, 1); task++) {
 		const int cpu = planned_point_cpu(planned, task);
@@ -93,7 +114,10 @@ static int assign_memory(const struct plan *plan, const struct planned_point *pl
 				       ? 0
 				       : rc;
 		distance = MAX(distance, nodes_distance(&plan->machine->topology, cpu, &nodes));
+		used = cpuset_or(&used, &nodes);
 	}
+	if (mem->kind != MEM_LOCAL && check_room(&plan->machine->topology, &used, point, err) < 0)
+		return -EOPNOTSUPP;
 	if (plan->machine->topology.node_count > 1)
 		point->mem_distance = distance;
 	return mem->kind == MEM_LOCAL || !sysroot_is_live(plan->machine->root)
@@ -131,26 +155,117 @@ static int add_assigned(struct plan *plan, const struct request *request,
 	return 0;
 }
 
-const struct cpu_assignments *plan_assignments(struct plan *plan, enum placement placement)
+/* The first for the same NUMA distance, whose CPUs are all `within`; or NULL. */
+static const struct cpu_assignment *find_assignment(const struct cpu_assignments *assignments,
+						    int64_t numa_distance,
+						    const struct cpuset *within)
 {
-	struct cpu_assignments *best = &plan->assignments[placement];
+	list_for_each(assignment, assignments->list) {
+		bool fits = assignment->numa_distance == numa_distance;
 
-	if (!best->list.count && !best->reason)
-		*best = placement_choose(&plan->machine->topology, &plan->machine->candidates,
-					 plan->machine->cpus_given, placement);
-	return best;
+		list_for_each(cpu, assignment->cpus)
+			fits &= cpuset_has(within, *cpu);
+		if (fits)
+			return assignment;
+	}
+	return NULL;
+}
+
+/* Adds to those in use the best CPUs `within` the set, unless it has some of them already. */
+static const struct cpu_assignment *assign_within(struct plan *plan, enum placement placement,
+						  int64_t numa_distance, struct cpuset within)
+{
+	struct cpu_assignments *in_use = &plan->in_use[placement];
+
+	if (find_assignment(in_use, numa_distance, &within))
+		return find_assignment(in_use, numa_distance, &within);
+	within = cpuset_and(&within, &plan->machine->candidates);
+
+	SCOPED(placement_free)
+	struct cpu_assignments best = placement_choose(&plan->machine->topology, &within,
+						       plan->machine->cpus_given, placement);
+	const struct cpu_assignment *found = find_assignment(&best, numa_distance, &within);
+
+	if (!found)
+		return NULL;
+
+	struct cpu_assignment copy = { .numa_distance = numa_distance };
+
+	list_for_each(cpu, found->cpus)
+		LIST_ADD(copy.cpus, *cpu);
+	LIST_ADD(in_use->list, copy);
+	return &in_use->list.items[in_use->list.count - 1];
+}
+
+/*
+ * Points compare best on the same CPUs. So the first choice is those in use, and the second those
+ * that serve every memory distance of the sweep, if that does not give up an isolated CPU.
+ */
+static const struct cpu_assignment *choose_cpus(struct plan *plan, const struct settings *settings,
+						const struct cpu_assignment *best)
+{
+	const struct topology *topology = &plan->machine->topology;
+	const enum placement placement = settings->placement;
+	const struct cpuset own = cpuset_of(settings->mem.distance);
+	const struct cpuset able =
+		settings->mem.distance ? nodes_cpus_at(topology, &own) : topology->online;
+
+	if (placement == PLACEMENT_UNPINNED || placement == PLACEMENT_SPREAD)
+		return best;
+
+	const struct cpu_assignment *chosen =
+		find_assignment(&plan->in_use[placement], best->numa_distance, &able);
+
+	if (!chosen && !cpuset_is_empty(&plan->distances)) {
+		struct cpuset serve_all = nodes_cpus_at(topology, &plan->distances);
+
+		serve_all = cpuset_and(&serve_all, &able);
+		if (cpuset_has(&topology->isolated, best->cpus.items[0]))
+			serve_all = cpuset_and(&serve_all, &topology->isolated);
+		chosen = assign_within(plan, placement, best->numa_distance, serve_all);
+	}
+	return chosen ?: assign_within(plan, placement, best->numa_distance, able) ?: best;
+}
+
+void plan_reuse_cpus(struct plan *plan, const struct point *point)
+{
+	const struct machine *machine = plan->machine;
+	const struct cpuset *usable =
+		machine->cpus_given ? &machine->candidates : &machine->topology.permitted;
+	struct cpu_assignment assignment = { .numa_distance = point->config.numa_distance };
+	struct cpuset cpus = { 0 };
+	struct settings settings;
+	struct error ignored;
+
+	if (point->member_cpus.count < 2 || !point->config.placement ||
+	    settings_parse_word(AXIS_PLACEMENT, point->config.placement, &settings, &ignored) < 0)
+		return;
+	for (size_t member = 0; member < 2; member++) {
+		LIST_ADD(assignment.cpus, (int)MIN(point->member_cpus.items[member], LIMIT_CPUS));
+		cpuset_add(&cpus, assignment.cpus.items[member]);
+	}
+	if (cpuset_is_subset(&cpus, usable) &&
+	    !find_assignment(&plan->in_use[settings.placement], assignment.numa_distance, &cpus))
+		LIST_ADD(plan->in_use[settings.placement].list, assignment);
+	else
+		free(assignment.cpus.items);
 }
 
 static int add_placed(struct plan *plan, const struct request *request, struct error *err)
 {
-	const struct cpu_assignments *best = plan_assignments(plan, request->settings.placement);
+	const struct settings *settings = &request->settings;
+	struct cpu_assignments *best = &plan->best[settings->placement];
 	const int64_t distance = request->config.numa_distance;
 	const size_t before = plan->points.count;
 	int rc = 0;
 
+	if (!best->list.count && !best->reason)
+		*best = placement_choose(&plan->machine->topology, &plan->machine->candidates,
+					 plan->machine->cpus_given, settings->placement);
 	list_for_each(assignment, best->list)
 		if (rc == 0 && (distance == UNKNOWN_COUNT || distance == assignment->numa_distance))
-			rc = add_assigned(plan, request, assignment, err);
+			rc = add_assigned(plan, request, choose_cpus(plan, settings, assignment),
+					  err);
 	if (rc < 0 || plan->points.count > before)
 		return rc;
 	return plan_add_skipped(plan, &request->config,
@@ -244,8 +359,10 @@ int plan_baseline(struct plan *plan, const struct document *baseline, struct err
 
 void plan_free(struct plan *plan)
 {
-	for (size_t i = 0; i < PLACEMENT_COUNT; i++)
-		placement_free(&plan->assignments[i]);
+	for (size_t i = 0; i < PLACEMENT_COUNT; i++) {
+		placement_free(&plan->best[i]);
+		placement_free(&plan->in_use[i]);
+	}
 	for (size_t i = 0; i < plan->points.count; i++)
 		free(plan->points.items[i].cpus.items);
 	free(plan->points.items);

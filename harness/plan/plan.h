@@ -31,7 +31,9 @@ struct plan {
 	const struct machine *machine;
 	struct document *doc;
 	LIST_OF(struct planned_point) points;
-	struct cpu_assignments assignments[PLACEMENT_COUNT]; /* each chosen when first needed */
+	struct cpuset distances; /* optional: each D of the sweep's --mem remote:D */
+	struct cpu_assignments best[PLACEMENT_COUNT]; /* each chosen when first needed */
+	struct cpu_assignments in_use[PLACEMENT_COUNT];
 };
 
 /*
@@ -55,8 +57,8 @@ int plan_baseline(struct plan *plan, const struct document *baseline, struct err
 int plan_add_skipped(struct plan *plan, const struct config *config, const char *reason,
 		     struct error *err);
 
-/* The CPUs that a placement gets. The plan owns them. */
-const struct cpu_assignments *plan_assignments(struct plan *plan, enum placement placement);
+/* Points that are added from now on get this one's CPUs, if they have its placement. */
+void plan_reuse_cpus(struct plan *plan, const struct point *point);
 
 void plan_free(struct plan *plan);
 

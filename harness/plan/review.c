@@ -93,10 +93,10 @@ void plan_list_members(struct plan *plan)
 
 static void note_other_distances(struct plan *plan, const struct point *point, int cpu)
 {
-	struct cpuset distances = { 0 };
+	const struct cpuset cpus = cpuset_of(cpu);
+	const struct cpuset distances = nodes_remote_distances(&plan->machine->topology, &cpus);
 	SCOPED(text_free) struct text list = { 0 };
 
-	nodes_add_remote_distances(&plan->machine->topology, cpu, &distances);
 	cpuset_for_each(distance, &distances)
 		text_add_item(&list, ", ", "%d", distance);
 	if (cpuset_count(&distances) > 1)

@@ -117,54 +117,33 @@ static int add_combination(const struct sweep *sweep, size_t index, struct plan 
 	return plan_add(plan, &config, err);
 }
 
-/* Each distance at which a CPU of the sweep has remote memory. */
-static struct cpuset remote_distances(const struct sweep *sweep, struct plan *plan)
+/* Expands "all", and tells the plan the distances. Without remote memory, a skipped point says so.
+ */
+static void settle_memory(struct word_list *words, struct plan *plan)
 {
-	const struct sweep_axis *given = &sweep->axes[AXIS_PLACEMENT];
-	struct cpuset distances = { 0 };
+	const struct cpuset all =
+		nodes_remote_distances(&plan->machine->topology, &plan->machine->candidates);
+	SCOPED(list_free_words) struct word_list given = *words;
+	SCOPED(text_free) struct text list = { 0 };
+	struct settings settings;
+	struct error ignored; /* the words have been checked */
 
-	for (enum placement placement = 0; placement < PLACEMENT_COUNT; placement++) {
-		const char *name = placement_name(placement);
-
-		if (given->words.count ? !list_has_word(&given->words, name)
-				       : !text_equal(name, given->usual))
+	list_for_each(word, given) {
+		if (!text_equal(*word, SETTINGS_ALL)) {
+			text_add_item(&list, ",", "%s", *word);
 			continue;
-
-		const struct cpu_assignments *assignments = plan_assignments(plan, placement);
-
-		for (size_t i = 0; i < assignments->list.count; i++)
-			for (size_t j = 0; j < assignments->list.items[i].cpus.count; j++)
-				nodes_add_remote_distances(&plan->machine->topology,
-							   assignments->list.items[i].cpus.items[j],
-							   &distances);
+		}
+		text_add_item(&list, ",", "local%s", cpuset_is_empty(&all) ? ",remote" : "");
+		cpuset_for_each(distance, &all)
+			text_add(&list, ",remote:%d", distance);
 	}
-	return distances;
-}
-
-/* Where there is no remote memory, a skipped point says why. */
-static int expand_all_memory(struct sweep *sweep, struct plan *plan, struct error *err)
-{
-	struct sweep_axis *mem = &sweep->axes[AXIS_MEM];
-	struct word_list given = mem->words;
-	SCOPED(text_free) struct text all = { 0 };
-	int rc = 0;
-
-	if (!list_has_word(&given, SETTINGS_ALL))
-		return 0;
-
-	const struct cpuset distances = remote_distances(sweep, plan);
-
-	text_add(&all, "local%s", cpuset_is_empty(&distances) ? ",remote" : "");
-	cpuset_for_each(distance, &distances)
-		text_add(&all, ",remote:%d", distance);
-	mem->words = (struct word_list){ 0 };
-	for (size_t i = 0; i < given.count && rc == 0; i++)
-		rc = add_words(mem,
-			       text_equal(given.items[i], SETTINGS_ALL) ? text_string(&all)
-									: given.items[i],
-			       err);
-	list_free_words(&given);
-	return rc;
+	*words = (struct word_list){ 0 };
+	if (list.length)
+		list_parse_words(list.bytes, words, &ignored);
+	list_for_each(word, *words)
+		if (settings_parse_word(AXIS_MEM, *word, &settings, &ignored) == 0 &&
+		    settings.mem.distance)
+			cpuset_add(&plan->distances, settings.mem.distance);
 }
 
 static int add_product(const struct sweep *sweep, struct plan *plan, struct error *err)
@@ -188,8 +167,7 @@ int sweep_plan(struct sweep *sweep, struct plan *plan, struct error *err)
 	struct sweep_axis *processes = &sweep->axes[AXIS_PROCESSES];
 	int rc = value_count(processes) ? 0 : add_counts(processes, processes->usual, err);
 
-	if (rc == 0)
-		rc = expand_all_memory(sweep, plan, err);
+	settle_memory(&sweep->axes[AXIS_MEM].words, plan);
 	if (rc == 0)
 		rc = add_product(sweep, plan, err);
 	return rc;

@@ -80,6 +80,12 @@ extern const struct schema config_schema;
 char **config_word(struct config *config, enum axis axis);
 int64_t *config_number(struct config *config, enum axis axis);
 
+/* Of all its working sets together. */
+static inline double config_memory_bytes(const struct config *config)
+{
+	return (double)config->processes * (double)config->rings * (double)config->size_bytes;
+}
+
 /* Each fills in what is unknown: as a file of ours implies it, as a command does, as lat_ctx does.
  */
 void config_fill_implied(struct config *config);

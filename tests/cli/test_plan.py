@@ -182,6 +182,34 @@ def test_all_memory_is_local_and_each_distance(hosts):
     ]
 
 
+@pytest.mark.parametrize("mem", ["remote:17", "local,remote:17", "all"])
+def test_the_cpus_are_ones_with_memory_at_that_distance(hosts, mem):
+    points = plan(hosts / "xeon-isolated-pmem", "--placement", "same-cpu,smt", "--mem", mem)
+    assert {p["status"] for p in points} == {"planned"}
+    assert [p["mem_distance"] for p in points if p["mem"] == "remote:17"] == [17, 17]
+    seats = {(p["placement"], *p["member_cpus"]) for p in points}
+    assert len(seats) == 2 and all(cpu % 56 in (4, 5, 6, 7) for s in seats for cpu in s[1:])
+
+
+def test_a_distance_does_not_cost_the_other_points_their_isolated_cpu(hosts):
+    options = ("--cpus", "0,7", "--mem", "local,remote:17,remote:99")
+    points = plan(hosts / "xeon-isolated-pmem", *options)
+    assert [p.get("member_cpus") for p in points] == [[7, 7], [0, 0], None]
+
+
+def test_the_plan_states_its_memory():
+    options = ("--procs", "2,8", "--rings", 2, "--size", "4k,2M")
+    assert "Memory needed: 32 MiB" in run(CTXBENCH, "run", "--dry-run", *options).stdout
+
+
+def test_working_sets_must_fit_their_node(hosts):
+    host = hosts / "xeon-isolated-pmem"
+    node = document(CTXBENCH, "run", "--dry-run", "--root", host)["hosts"][0]["nodes"][1]
+    most_kb = int(node["memory_bytes"] * 0.8 / 2 / 1024)
+    points = plan(host, "--mem", "node:1", "--size", f"{most_kb},{most_kb + 1}")
+    assert [p["status"] for p in points] == ["planned", "skipped"]
+
+
 def test_without_remote_memory_all_says_so(hosts):
     points = plan(hosts / "alderlake-hybrid", "--size", 4, "--mem", "all")
     assert [(p["mem"], p["status"]) for p in points] == [

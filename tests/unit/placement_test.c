@@ -189,7 +189,8 @@ TEST(remote_memory_can_be_chosen_by_its_distance)
 	struct cpuset distances = { 0 };
 
 	build_host(4, 1, 2, 1);
-	nodes_add_remote_distances(&host, 2, &distances);
+	distances = cpuset_of(2);
+	distances = nodes_remote_distances(&host, &distances);
 	assert_memory_equal(&distances, &expected, sizeof(expected));
 	assert_nodes("remote:11", 2, "32");
 	assert_nodes("remote:12", 2, "0");
