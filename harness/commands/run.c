@@ -1,6 +1,6 @@
 /* ctxbench run: a sweep over the axes of the ring. */
 #include "harness/commands/command.h"
-#include "harness/converge/groups.h"
+#include "harness/converge/rounds.h"
 #include "harness/measure/passes.h"
 #include "harness/measure/points.h"
 #include "harness/plan/plan.h"

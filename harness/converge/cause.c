@@ -1,4 +1,5 @@
-#include "harness/converge/cause.h"
+/* Why a measurement is unstable. */
+#include "harness/converge/rounds.h"
 
 #include <stdlib.h>
 
@@ -149,12 +150,12 @@ static const struct diagnosis {
 	{ SERIES_UNKNOWN_CAUSE, scatter },
 };
 
-void cause_find(const struct measurement *measurement, const struct rule *rule,
-		const char *failed_checks)
+void cause_find(const struct rounds *rounds, const struct measurement *measurement)
 {
 	struct series *series = measurement_series(measurement);
 	run_value *const headline = measurement_headline(measurement);
-	struct evidence evidence = { rule, failed_checks, measurement->source, series->runs.count };
+	struct evidence evidence = { rounds->rule, rounds->failed_checks, measurement->source,
+				     series->runs.count };
 	const struct diagnosis *diagnosis = diagnoses;
 	char *reason;
 
@@ -175,16 +176,4 @@ void cause_find(const struct measurement *measurement, const struct rule *rule,
 	series_set_status(series, FIGURE_UNSTABLE, diagnosis->cause, reason);
 	free(evidence.kept_ns);
 	free(evidence.sorted_ns);
-}
-
-void cause_set(struct series *series, enum series_cause cause)
-{
-	static const char *const reasons[] = {
-		[SERIES_CPU_UNCHECKED] =
-			"CPU perhaps shared: this cannot be checked without /proc/stat",
-		[SERIES_INTERRUPTED] = "interrupted: it had not yet met the stopping rule",
-		[SERIES_UNFINISHED] = "unfinished: it was still being measured when this was saved",
-	};
-
-	series_set_status(series, FIGURE_UNSTABLE, cause, alloc_string(reasons[cause]));
 }

@@ -8,13 +8,6 @@
 #define CALL_LEVEL_FRACTION 0.02
 #define CALL_TOLERANCE 1.10
 
-/* A bit for each probe of a run. */
-typedef uint32_t probe_set;
-
-#define ALL_PROBES UINT32_MAX
-
-_Static_assert(RUN_LOG_PROBES <= 32, "a probe_set is too small");
-
 struct probes {
 	probe_set slow;	 /* some CPU of the ring was */
 	probe_set apart; /* the members were on several CPUs */
@@ -77,24 +70,14 @@ static struct probes read_probes(const struct sample *sample, const struct level
 	return probes;
 }
 
-static probe_set probes_around(const struct interval *interval)
-{
-	return 3U << (interval->next_probe - 1);
-}
-
-static bool lies_within(const struct interval *interval, probe_set good)
-{
-	return (probes_around(interval) & ~good) == 0;
-}
-
 /* Most intervals of each kind lie between two good probes. */
 static bool has_enough_intervals(const struct run_log *log, probe_set good)
 {
 	size_t all[INTERVAL_KINDS] = { 0 }, within[INTERVAL_KINDS] = { 0 };
 
-	for (size_t i = 0; i < log->intervals.count; i++) {
-		all[log->intervals.items[i].kind]++;
-		within[log->intervals.items[i].kind] += lies_within(&log->intervals.items[i], good);
+	list_for_each(interval, log->intervals) {
+		all[interval->kind]++;
+		within[interval->kind] += interval_is_between(interval, good);
 	}
 	for (size_t kind = 0; kind < INTERVAL_KINDS; kind++)
 		if (all[kind] && 2 * within[kind] <= all[kind])
@@ -102,39 +85,22 @@ static bool has_enough_intervals(const struct run_log *log, probe_set good)
 	return true;
 }
 
-static double median_ns(const struct run_log *log, enum interval_kind kind, probe_set good,
-			double *room)
-{
-	size_t count = 0;
-
-	for (size_t i = 0; i < log->intervals.count; i++)
-		if (log->intervals.items[i].kind == kind &&
-		    lies_within(&log->intervals.items[i], good))
-			room[count++] = log->intervals.items[i].ns;
-	quantile_sort(room, count);
-	return quantile_of_sorted(room, count, 0.5);
-}
-
 static void set_times(const struct run_log *log, probe_set good, struct run *run)
 {
-	double *room = alloc_zeroed(MAX(log->intervals.count, log->probes.count), sizeof(*room));
+	SCOPED_FREE double *clocks_hz = alloc_zeroed(log->probes.count, sizeof(*clocks_hz));
 	size_t count = 0;
 
-	run->hop_ns = round(median_ns(log, INTERVAL_HOP, good, room) * 100) / 100;
-	run->overhead_ns = round(median_ns(log, INTERVAL_OVERHEAD, good, room) * 100) / 100;
-	run->ns = round(median_ns(log, INTERVAL_OP, good, room) * 1e4) / 1e4;
+	run->hop_ns = round(run_log_median_ns(log, INTERVAL_HOP, good) * 100) / 100;
+	run->overhead_ns = round(run_log_median_ns(log, INTERVAL_OVERHEAD, good) * 100) / 100;
+	run->ns = round(run_log_median_ns(log, INTERVAL_OP, good) * 1e4) / 1e4;
 	run->probe_ns = NAN;
-	for (size_t i = 0; i < log->probes.count; i++) {
-		const struct probe *probe = &log->probes.items[i].probe;
-
-		if (!(good & 1U << log->probes.items[i].number) || isnan(probe->clock_hz))
+	list_for_each(each, log->probes) {
+		if (!(good & 1U << each->number) || isnan(each->probe.clock_hz))
 			continue;
-		run->probe_ns = fmax(run->probe_ns, round(probe_ns(probe)));
-		room[count++] = probe->clock_hz;
+		run->probe_ns = fmax(run->probe_ns, round(probe_ns(&each->probe)));
+		clocks_hz[count++] = each->probe.clock_hz;
 	}
-	quantile_sort(room, count);
-	run->clock_hz = round(quantile_of_sorted(room, count, 0.5) / 1e5) * 1e5;
-	free(room);
+	run->clock_hz = round(quantile_median(clocks_hz, count) / 1e5) * 1e5;
 }
 
 static bool others_seldom_run(const struct measurement *measurement)

@@ -1,4 +1,5 @@
-#include "harness/converge/groups.h"
+/* The groups of --versus: points that differ in one axis, and are measured run for run. */
+#include "harness/converge/rounds.h"
 
 #include <stdlib.h>
 

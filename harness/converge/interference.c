@@ -1,68 +1,51 @@
-#include "harness/converge/interference.h"
-
-#include <stdlib.h>
-
-void interference_note_run(struct interference_watch *interference, struct sample *sample)
-{
-	const bool before = interference->others_ran;
-
-	interference->others_ran =
-		interference->finder->others_runnable(interference->finder->context);
-	sample->others_ran = before || interference->others_ran;
-}
+/*
+ * Tasks that wait on a ring's CPU. One of low priority takes almost no CPU time from the ring, yet
+ * makes every switch slower, because the scheduler has one more task to consider.
+ */
+#include "harness/converge/rounds.h"
 
 /* A busy CPU that the run used, or CPU_NONE. An ordinary task does not slow a real-time ring. */
 static int shared_cpu(const struct sample *sample, const struct cpuset *busy)
 {
-	for (size_t i = 0; sample->others_ran && i < sample->log.probes.count; i++)
-		if (!sample->log.realtime && cpuset_has(busy, sample->log.probes.items[i].cpu))
-			return sample->log.probes.items[i].cpu;
+	list_for_each(probe, sample->log.probes)
+		if (sample->others_ran && !sample->log.realtime && cpuset_has(busy, probe->cpu))
+			return probe->cpu;
 	return CPU_NONE;
 }
 
-/* Searching the host's tasks is slow, so one search's answer serves all measurements. */
-struct last_name {
-	int cpu;
-	char *name;
-};
-
-static void name_source(const struct interference_finder *finder, int cpu, struct last_name *last,
-			struct measurement *measurement)
+void interference_search(struct rounds *rounds)
 {
-	if (cpu != last->cpu) {
-		free(last->name);
-		*last = (struct last_name){ cpu, finder->name_task(finder->context, cpu) };
-	}
-	if (last->name) {
-		free(measurement->source);
-		measurement->source = alloc_printf("%s on CPU %d", last->name, cpu);
-	}
-}
-
-void interference_search(struct interference_watch *interference, struct measurement *measurements,
-			 size_t count)
-{
-	const struct interference_finder *finder = interference->finder;
-	struct last_name last = { CPU_NONE };
+	const struct rounds_world *world = rounds->world;
 	struct cpuset busy = { 0 };
+	/* Searching the host's tasks is slow, so one answer serves all measurements on that CPU. */
+	SCOPED_FREE char *name = NULL;
+	int named_cpu = CPU_NONE;
 
-	if (!interference->cannot_tell && finder->others_runnable(finder->context))
-		interference->cannot_tell = !finder->find_busy(finder->context, &busy);
+	if (!rounds->cpus_unchecked && world->others_runnable(world->context))
+		rounds->cpus_unchecked = !world->find_busy(world->context, &busy);
 
-	const struct cpuset either = cpuset_or(&busy, &interference->busy);
+	const struct cpuset either = cpuset_or(&busy, &rounds->busy);
 
-	for (struct measurement *each = measurements; each < measurements + count; each++) {
+	for (size_t i = 0; i < rounds->count; i++) {
+		struct measurement *each = &rounds->measurements[i];
 		int cpu = CPU_NONE;
 
-		for (; each->vetted_runs < each->samples.count; each->vetted_runs++) {
-			struct sample *sample = &each->samples.items[each->vetted_runs];
+		for (; each->searched_runs < each->samples.count; each->searched_runs++) {
+			struct sample *sample = &each->samples.items[each->searched_runs];
 
 			sample->had_interference = shared_cpu(sample, &either) != CPU_NONE;
 			cpu = MAX(cpu, shared_cpu(sample, &busy));
 		}
-		if (cpu != CPU_NONE)
-			name_source(finder, cpu, &last, each);
+		if (cpu != CPU_NONE && cpu != named_cpu) {
+			free(name);
+			name = world->name_task(world->context, cpu);
+			named_cpu = cpu;
+		}
+		if (cpu != CPU_NONE && name) {
+			free(each->source);
+			each->source = alloc_printf("%s on CPU %d", name, cpu);
+		}
 	}
-	free(last.name);
-	interference->busy = busy;
+	rounds->busy = busy;
+	rounds->searched_at_ns = world->now_ns(world->context);
 }

@@ -44,7 +44,7 @@ struct measurement {
 
 	LIST_OF(struct sample) samples; /* one for each run of the series */
 	double spent_ns;
-	size_t vetted_runs;
+	size_t searched_runs; /* for interference */
 	char *source; /* the task last found waiting on one of its CPUs, if it could be named */
 };
 

@@ -3,9 +3,7 @@
 #include <stdlib.h>
 
 #include "common/random.h"
-#include "harness/converge/cause.h"
 #include "harness/converge/estimator.h"
-#include "harness/converge/groups.h"
 
 #define SEARCH_PERIOD_NS 500e6
 #define REVIEW_GROWTH 50U /* a review costs as much as all runs so far, so wait for 2% more */
@@ -48,12 +46,6 @@ static double runs_wanted(const struct measurement *measurement)
 
 	return kept < SERIES_LEAST_KEPT_RUNS ? SERIES_LEAST_KEPT_RUNS - kept
 					     : kept / NEW_RUNS_ONE_IN;
-}
-
-static void search_for_interference(struct rounds *rounds)
-{
-	interference_search(&rounds->interference, rounds->measurements, rounds->count);
-	rounds->searched_at_ns = now_ns(rounds);
 }
 
 static void classify(const struct rounds *rounds, const struct measurement *measurement)
@@ -133,10 +125,12 @@ static void note_run(struct rounds *rounds, struct sample *sample)
 	for (size_t i = 0; i < sample->log.probes.count; i++)
 		cpu_speed_add(rounds->speed, &sample->log.probes.items[i],
 			      sample_shows_clock(sample));
-	interference_note_run(&rounds->interference, sample);
+	sample->others_ran = rounds->others_ran;
+	rounds->others_ran = rounds->world->others_runnable(rounds->world->context);
+	sample->others_ran |= rounds->others_ran;
 	rounds->runs++;
 	if (now_ns(rounds) >= rounds->searched_at_ns + SEARCH_PERIOD_NS)
-		search_for_interference(rounds);
+		interference_search(rounds);
 	if (rounds->world->between_runs)
 		rounds->world->between_runs(rounds->world->context);
 }
@@ -244,7 +238,7 @@ static int go_round(struct rounds *rounds, struct error *err)
 		if (!rounds->open && reviewed)
 			break;
 		if (!rounds->open)
-			search_for_interference(rounds); /* which may open a measurement again */
+			interference_search(rounds); /* which may open a measurement again */
 		for (size_t i = 0; i < turns && rc == 0; i++)
 			rc = take_turn(rounds, order[i], group_order, err);
 		reviewed = !rounds->open;
@@ -276,7 +270,7 @@ static void try_contended(const struct rounds *rounds, struct measurement *measu
 /* A ring that leaves its CPUs idle has no CPU share to show that they were free. */
 static bool is_unchecked(const struct rounds *rounds, const struct measurement *measurement)
 {
-	return rounds->interference.cannot_tell && !rounds->rule->keep_all &&
+	return rounds->cpus_unchecked && !rounds->rule->keep_all &&
 	       !measurement->samples.items[0].on_one_cpu;
 }
 
@@ -293,11 +287,19 @@ static void conclude(const struct rounds *rounds, struct measurement *measuremen
 	if (series->status == FIGURE_STABLE && is_unchecked(rounds, measurement)) {
 		series->contended = false;
 		series->lacks = LACKS_FREE_CPU;
-		cause_set(series, SERIES_CPU_UNCHECKED);
+		series_set_status(
+			series, FIGURE_UNSTABLE, SERIES_CPU_UNCHECKED,
+			alloc_string(
+				"CPU perhaps shared: this cannot be checked without /proc/stat"));
 	} else if (series->status == FIGURE_UNSTABLE && unfinished) {
-		cause_set(series, unfinished);
+		series_set_status(
+			series, FIGURE_UNSTABLE, unfinished,
+			alloc_string(unfinished == SERIES_INTERRUPTED
+					     ? "interrupted: it had not yet met the stopping rule"
+					     : "unfinished: it was still being measured when this "
+					       "was saved"));
 	} else if (series->status == FIGURE_UNSTABLE) {
-		cause_find(measurement, rounds->rule, rounds->failed_checks);
+		cause_find(rounds, measurement);
 	}
 	if (series->status != FIGURE_UNSTABLE || unfinished)
 		series->lacks = LACKS_NOTHING;
@@ -322,7 +324,6 @@ void rounds_snapshot(struct rounds *rounds)
 
 int rounds_run(struct rounds *rounds, struct error *err)
 {
-	rounds->interference.finder = &rounds->world->finder;
 	rounds->limit_ns = rule_time_limit_ns(rounds->rule, INFINITY);
 	rounds->expected_ns = fmin(rounds->rule->min_time_ns, rounds->limit_ns);
 	for (size_t i = 0; i < rounds->count; i++)
@@ -331,7 +332,7 @@ int rounds_run(struct rounds *rounds, struct error *err)
 	const int rc = go_round(rounds, err);
 
 	if (rc != 0 && rc != -EINTR)
-		search_for_interference(rounds);
+		interference_search(rounds);
 	if (rc == 0 || rc == -ETIME) {
 		conclude_all(rounds, SERIES_NO_CAUSE);
 		return 0;

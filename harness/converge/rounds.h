@@ -2,8 +2,9 @@
 #pragma once
 
 #include "harness/converge/cpu_speed.h"
-#include "harness/converge/interference.h"
+#include "harness/converge/measurement.h"
 #include "harness/converge/rule.h"
+#include "results/model/document.h"
 
 /* All that the rounds know of the outside, so that a test can play it without a clock. */
 struct rounds_world {
@@ -12,8 +13,16 @@ struct rounds_world {
 
 	/* Optional. Called after each run: the place to draw progress and to save. */
 	void (*between_runs)(void *context);
+
+	/* Quick. False only if no task but the caller is runnable, on any CPU. */
+	bool (*others_runnable)(void *context);
+
+	/* Pauses, and finds the CPUs that were busy all the same. False if it cannot tell. */
+	bool (*find_busy)(void *context, struct cpuset *busy);
+
+	/* "sh (pid 12)", or NULL if no task is seen there. The caller frees it. */
+	char *(*name_task)(void *context, int cpu);
 	void *context;
-	struct interference_finder finder;
 };
 
 /* Set the first six fields and zero the rest. */
@@ -31,7 +40,9 @@ struct rounds {
 	size_t open;	    /* measurements still going on, at the start of this round */
 	double expected_ns; /* when the rounds should end, as things stand */
 	uint64_t seed;
-	struct interference_watch interference;
+	bool others_ran;     /* after the latest run */
+	bool cpus_unchecked; /* this host does not show which CPUs are busy */
+	struct cpuset busy;  /* at the latest search for interference */
 	double searched_at_ns;
 };
 
@@ -46,3 +57,23 @@ int rounds_run(struct rounds *rounds, struct error *err);
  * turn unstable again.
  */
 void rounds_snapshot(struct rounds *rounds);
+
+/* Marks the runs since the last search that had interference, going by both searches. */
+void interference_search(struct rounds *rounds);
+
+/* Makes a judged measurement unstable, with its likeliest cause. */
+void cause_find(const struct rounds *rounds, const struct measurement *measurement);
+
+extern const struct option_spec groups_options[]; /* into a struct rule */
+
+/*
+ * Gives each planned point of `doc` the first that differs from it only in rule->versus as its
+ * reference. Fails if that leaves nothing to compare.
+ */
+int groups_plan(struct document *doc, const struct rule *rule, struct error *err);
+
+/* Links the measurements of those points, which must be in the document's order. */
+void groups_link(const struct document *doc, struct measurement *measurements, size_t count);
+
+/* Judges each difference from the classified runs, and sets is_awaited. */
+void groups_judge(struct measurement *measurements, size_t count);

@@ -8,8 +8,6 @@
 #include "common/clock.h"
 #include "envcheck/check/table.h"
 #include "envcheck/tune/temporary.h"
-#include "harness/invocation/baseline.h"
-#include "harness/invocation/neighbours.h"
 #include "lat/ring/cpu_claim.h"
 #include "results/formats/input/input.h"
 
@@ -181,6 +179,26 @@ static void world_between_runs(void *context)
 	show_progress(job);
 }
 
+/* "0.20 0.18 0.12 1/80 11206": the number before the slash counts the caller too. */
+static bool world_others_runnable(void *context)
+{
+	const struct job *job = context;
+	SCOPED_FREE char *text = NULL;
+
+	return sysroot_read(job->machine.root, &text, NULL, "/proc/loadavg") < 0 ||
+	       !strstr(text, " 1/");
+}
+
+static bool world_find_busy(void *job, struct cpuset *busy)
+{
+	return cpu_use_find_busy(((struct job *)job)->machine.root, busy);
+}
+
+static char *world_name_task(void *job, int cpu)
+{
+	return cpu_use_name_running(((struct job *)job)->machine.root, cpu);
+}
+
 int job_tick(void *context, struct error *err)
 {
 	struct job *job = context;
@@ -240,22 +258,19 @@ static void note_kept_disturbed(struct job *job, const struct rounds *rounds)
 
 int job_converge(struct job *job, struct measurement *measurements, size_t count, struct error *err)
 {
-	const struct rounds_world world = {
-		world_now_ns,
-		world_interrupted,
-		world_between_runs,
-		job,
-		neighbours_finder(job->machine.root),
-	};
+	const struct rounds_world world = { world_now_ns,
+					    world_interrupted,
+					    world_between_runs,
+					    world_others_runnable,
+					    world_find_busy,
+					    world_name_task,
+					    job };
 	SCOPED_FREE char *failed = failed_checks(&job->result.doc.hosts.items[0]);
-	struct cpu_speed speed = { neighbours_own_cores(&job->machine.topology),
-				   CPU_SPEED_LEAST_WIDTH };
+	struct cpu_speed speed;
 	struct rounds rounds = { measurements, count, &job->rule, &speed, &world, failed };
 
 	record_rule(job);
-	if (job->rule.baseline)
-		baseline_set_levels(&job->baseline, &job->machine.topology, &job->targets, &speed,
-				    &job->result.doc);
+	job_expect_speed(job, &speed);
 	job->rounds = &rounds;
 	job->rounds_began_ns = program_running_ns();
 

@@ -87,3 +87,6 @@ enum status job_close(struct job *job, int rc, const struct error *err);
 /* A progress bar on standard error, if that is a terminal. Clear it before anything is printed. */
 void progress_show(const char *what, double elapsed_ns, double expected_ns);
 void progress_clear(void);
+
+/* For job_converge(): what the host and the baseline say about full speed. */
+void job_expect_speed(struct job *job, struct cpu_speed *speed);

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "harness/converge/groups.h"
+#include "harness/converge/rounds.h"
 #include "harness/plan/plan.h"
 #include "lat/methods/method.h"
 

@@ -88,7 +88,7 @@ static int measure_overhead(struct job *job, unsigned links, double *overhead_ns
 
 	const int rc = lmbench_overhead(&spec, &job->arguments->settings, links, &log, err);
 
-	*overhead_ns = run_log_median_ns(&log, INTERVAL_OVERHEAD);
+	*overhead_ns = run_log_median_ns(&log, INTERVAL_OVERHEAD, ALL_PROBES);
 	run_log_free(&log);
 	free(cpus);
 	return rc;
@@ -100,7 +100,7 @@ static int print_row(struct job *job, unsigned members, double overhead_ns, stru
 	const struct ring_spec spec = spec_for(job, members, &cpus);
 	struct run_log log = { 0 };
 	const int rc = lmbench_hop(&spec, &job->arguments->settings, &log, NULL, err);
-	const double hop_ns = run_log_median_ns(&log, INTERVAL_HOP);
+	const double hop_ns = run_log_median_ns(&log, INTERVAL_HOP, ALL_PROBES);
 	const double switch_us = (hop_ns - overhead_ns) / NS_PER_US;
 
 	run_log_free(&log);

@@ -24,13 +24,13 @@ void run_log_append(struct run_log *log, const struct run_log *more)
 	log->window_hops += more->window_hops;
 }
 
-double run_log_median_ns(const struct run_log *log, enum interval_kind kind)
+double run_log_median_ns(const struct run_log *log, enum interval_kind kind, probe_set probes)
 {
 	LIST_OF(double) times_ns = { 0 };
 
-	for (size_t i = 0; i < log->intervals.count; i++)
-		if (log->intervals.items[i].kind == kind)
-			LIST_ADD(times_ns, log->intervals.items[i].ns);
+	list_for_each(interval, log->intervals)
+		if (interval->kind == kind && interval_is_between(interval, probes))
+			LIST_ADD(times_ns, interval->ns);
 
 	const double median_ns = quantile_median(times_ns.items, times_ns.count);
 

@@ -4,7 +4,7 @@
 #include "common/list.h"
 #include "lat/ring/probe.h"
 
-/* The most times that one run may probe its CPUs. */
+/* The most times that one run may probe its CPUs: the bits of a probe_set. */
 #define RUN_LOG_PROBES 32U
 
 enum interval_kind {
@@ -39,7 +39,17 @@ struct run_log {
 
 void run_log_append(struct run_log *log, const struct run_log *more);
 
-/* Of all intervals of that kind; NaN if there is none. */
-double run_log_median_ns(const struct run_log *log, enum interval_kind kind);
+/* A bit for each probe of a run. */
+typedef uint32_t probe_set;
+
+#define ALL_PROBES UINT32_MAX
+
+static inline bool interval_is_between(const struct interval *interval, probe_set probes)
+{
+	return (UINT64_C(3) << interval->next_probe >> 1 & ~probes) == 0;
+}
+
+/* Of the intervals of that kind that lie between two of those probes; NaN if there is none. */
+double run_log_median_ns(const struct run_log *log, enum interval_kind kind, probe_set probes);
 
 void run_log_free(struct run_log *log);

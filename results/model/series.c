@@ -115,59 +115,48 @@ size_t series_kept_runs(const struct series *series)
 	return kept;
 }
 
-struct values {
-	double *items;
-	size_t count;
-};
-
 /* What is known of `value`, or without one, of the member at `offset`. The caller frees it. */
-static struct values collect(const struct series *series, run_value *value, size_t offset,
-			     bool disturbed_too)
+static double *collect(const struct series *series, run_value *value, size_t offset,
+		       bool disturbed_too, size_t *count)
 {
 	const bool all = disturbed_too || !series_kept_runs(series);
-	struct values values = { alloc_zeroed(series->runs.count, sizeof(double)) };
+	double *values = alloc_zeroed(series->runs.count, sizeof(*values));
 
+	*count = 0;
 	list_for_each(run, series->runs) {
 		const double item =
 			value ? value(run) : *(const double *)((const char *)run + offset);
 
 		if ((all || !run->disturbed) && !isnan(item))
-			values.items[values.count++] = item;
+			values[(*count)++] = item;
 	}
 	return values;
 }
 
 struct figure series_figure(const struct series *series, run_value *value)
 {
-	const struct values values = collect(series, value, 0, false);
-	const struct figure figure = stats_figure(values.items, values.count);
+	size_t count;
+	SCOPED_FREE double *values = collect(series, value, 0, false, &count);
 
-	free(values.items);
-	return figure;
-}
-
-static double cv_percent(const struct series *series, run_value *value, bool disturbed_too)
-{
-	const struct values values = collect(series, value, 0, disturbed_too);
-	const double percent = stats_cv_percent(values.items, values.count);
-
-	free(values.items);
-	return percent;
+	return stats_figure(values, count);
 }
 
 static double median_at(const struct series *series, size_t offset)
 {
-	const struct values values = collect(series, NULL, offset, false);
-	const double median = quantile_median(values.items, values.count);
+	size_t count;
+	SCOPED_FREE double *values = collect(series, NULL, offset, false, &count);
 
-	free(values.items);
-	return median;
+	return quantile_median(values, count);
 }
 
 void series_summarise(struct series *series, run_value *headline)
 {
-	series->cv_percent = cv_percent(series, headline, false);
-	series->cv_all_runs_percent = cv_percent(series, headline, true);
+	size_t kept_count, count;
+	SCOPED_FREE double *kept = collect(series, headline, 0, false, &kept_count);
+	SCOPED_FREE double *all = collect(series, headline, 0, true, &count);
+
+	series->cv_percent = stats_cv_percent(kept, kept_count);
+	series->cv_all_runs_percent = stats_cv_percent(all, count);
 	series->probe_quiet_ns = median_at(series, offsetof(struct run, probe_ns));
 	for (const struct run_quantity *quantity = run_quantities; quantity->key; quantity++)
 		*(double *)((char *)series + quantity->in_series) =

@@ -127,9 +127,8 @@ int host_reset(UNUSED void **state)
 
 int host_play(script *play, size_t points)
 {
-	static const struct rounds_world world = {
-		now_ns, interrupted, .finder = { others_runnable, find_busy, name_task }
-	};
+	static const struct rounds_world world = { now_ns,	    interrupted, NULL,
+						   others_runnable, find_busy,	 name_task };
 	struct rounds rounds = { host.measurements, points, &host.rule,
 				 &host.speed,	    &world, "governor" };
 	struct error err;

@@ -1,9 +1,10 @@
-#include "harness/invocation/baseline.h"
-
-#include <stdlib.h>
+/* What the host and a baseline say about full speed, before any probe has run. */
+#if defined(__x86_64__) || defined(__i386__)
+#include <cpuid.h>
+#endif
 
 #include "common/quantile.h"
-#include "harness/converge/rule.h"
+#include "harness/invocation/job.h"
 
 struct search {
 	const struct document *baseline;
@@ -52,15 +53,16 @@ static double level_for(struct search search)
 	return level_ns;
 }
 
-void baseline_set_levels(const struct document *baseline, const struct topology *topology,
-			 const struct cpuset *targets, struct cpu_speed *speed,
-			 struct document *doc)
+static void use_baseline(struct job *job, struct cpu_speed *speed)
 {
+	const struct document *baseline = &job->baseline;
+	const struct topology *topology = &job->machine.topology;
+	struct document *doc = &job->result.doc;
 	struct search search = { baseline, topology, doc->hosts.items[0].cpu_model };
 	const bool same_probe = text_equal(document_estimator(baseline), RULE_ESTIMATOR);
 	bool found = false;
 
-	cpuset_for_each(cpu, targets) {
+	cpuset_for_each(cpu, &job->targets) {
 		search.core_class = class_of(topology, cpu);
 
 		const double level_ns = same_probe ? level_for(search) : NAN;
@@ -74,4 +76,36 @@ void baseline_set_levels(const struct document *baseline, const struct topology 
 			"The baseline does not say how fast this CPU can be: it is from %s. Runs "
 			"were compared with this command's own full speed.",
 			same_probe ? "another CPU model" : "another program or release");
+}
+
+/* Servers of other architectures seldom have SMT to hide. */
+static bool may_hide_siblings(void)
+{
+#if defined(__x86_64__) || defined(__i386__)
+	unsigned eax, ebx, features, edx;
+
+	return !__get_cpuid(1, &eax, &ebx, &features, &edx) || features >> 31; /* hypervisor */
+#else
+	return false;
+#endif
+}
+
+static struct cpuset own_cores(const struct topology *topology)
+{
+	struct cpuset own = { 0 }, with_sibling = { 0 };
+
+	cpuset_for_each(cpu, &topology->online) {
+		const int core = topology->cpus[cpu].core;
+
+		if (core != TOPOLOGY_UNKNOWN)
+			cpuset_add(core == cpu ? &own : &with_sibling, core);
+	}
+	return may_hide_siblings() ? (struct cpuset){ 0 } : cpuset_minus(&own, &with_sibling);
+}
+
+void job_expect_speed(struct job *job, struct cpu_speed *speed)
+{
+	*speed = (struct cpu_speed){ own_cores(&job->machine.topology), CPU_SPEED_LEAST_WIDTH };
+	if (job->rule.baseline)
+		use_baseline(job, speed);
 }
