@@ -8,7 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/alloc.h"
+#include "common/list.h"
+#include "common/text.h"
 
 #define MOST_LINKS 40
 
@@ -19,6 +20,58 @@ struct draft {
 	int fd;
 	char link[32]; /* to a draft that has no name yet, in /proc; else "" */
 };
+
+struct protected_file {
+	dev_t device;
+	ino_t inode;
+	const char *format;
+	bool is_released;
+};
+
+static LIST_OF(struct protected_file) protected_files;
+
+void atomic_file_protect(int fd, const char *format)
+{
+	struct stat file;
+
+	if (fstat(fd, &file) == 0 && S_ISREG(file.st_mode))
+		LIST_ADD(protected_files,
+			 ((struct protected_file){ file.st_dev, file.st_ino, format }));
+}
+
+static struct protected_file *find_protected(const char *path)
+{
+	struct stat file;
+
+	if (stat(path, &file) < 0)
+		return NULL;
+	for (size_t i = 0; i < protected_files.count; i++)
+		if (protected_files.items[i].device == file.st_dev &&
+		    protected_files.items[i].inode == file.st_ino)
+			return &protected_files.items[i];
+	return NULL;
+}
+
+bool atomic_file_release(const char *path, const char *format)
+{
+	struct protected_file *file = find_protected(path);
+
+	if (file && text_equal(file->format, format))
+		file->is_released = true;
+	return file && file->is_released;
+}
+
+int atomic_file_refuse_input(const char *path, struct error *err)
+{
+	const struct protected_file *file = find_protected(path);
+
+	if (!file || file->is_released)
+		return 0;
+	return error_set(err, -EINVAL,
+			 "'%s' is an input of this command, and writing it would destroy it; name "
+			 "another file",
+			 path);
+}
 
 static bool is_open_as(const struct stat *file, int fd)
 {
@@ -35,6 +88,14 @@ bool atomic_file_is_stream(const char *path)
 		return false;
 	return !S_ISREG(file.st_mode) || is_open_as(&file, STDOUT_FILENO) ||
 	       is_open_as(&file, STDERR_FILENO);
+}
+
+bool atomic_file_has_content(const char *path)
+{
+	struct stat file;
+
+	return !atomic_file_is_stream(path) && stat(path, &file) == 0 && S_ISREG(file.st_mode) &&
+	       file.st_size > 0;
 }
 
 static char *folder_of(const char *path)
@@ -180,6 +241,8 @@ int atomic_file_check(const char *path, struct error *err)
 {
 	struct draft draft;
 
+	if (atomic_file_refuse_input(path, err) < 0)
+		return -EINVAL;
 	if (atomic_file_is_stream(path))
 		return access(path, W_OK) < 0 ? error_errno(err, "cannot write '%s'", path) : 0;
 
@@ -221,6 +284,8 @@ int atomic_file_write(const char *path, atomic_file_content *content, const void
 {
 	struct draft draft;
 
+	if (atomic_file_refuse_input(path, err) < 0)
+		return -EINVAL;
 	if (atomic_file_is_stream(path))
 		return fill(fopen(path, "ae"), path, content, context, err);
 

@@ -26,7 +26,7 @@ static const struct option_spec options[] = {
 	  offsetof(struct request, examination.checks.idle_latency_ns) },
 	{ "format", "FORMAT", "a policy has one format", option_string,
 	  offsetof(struct request, format), format_name },
-	{ "output", "FILE", "write it to FILE, and not to standard output", option_string,
+	{ "output", "FILE", "write it to a new FILE, and not to standard output", option_string,
 	  offsetof(struct request, file), .letter = 'o' },
 	{ 0 },
 };
@@ -60,6 +60,11 @@ enum status policy_main(int argc, char *const *argv)
 	document_init(&doc);
 	if (rc == 0)
 		rc = choice_find(format_name, "format", request.format, &err);
+	if (rc == 0 && request.file && atomic_file_has_content(request.file))
+		rc = error_set(
+			&err, -EEXIST,
+			"'%s' exists, and may have been edited; remove it, or name another file",
+			request.file);
 	if (rc == 0)
 		rc = check_examine(&request.examination, &doc, &err);
 	request.host = doc.hosts.items;

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/atomic_file.h"
 #include "results/formats/input/source.h"
 
 #define NO_BREAK_SPACE "\xc2\xa0" /* comes with text that was copied from a web page */
@@ -148,6 +149,7 @@ int ini_file_read(const char *path, struct ini_file *file, struct error *err)
 	*file = (struct ini_file){ 0 };
 	if (!stream)
 		return error_errno(err, "%s", path);
+	atomic_file_protect(fileno(stream), NULL);
 
 	int rc = source_open(&source, stream, err);
 

@@ -15,7 +15,7 @@ static const struct usage usage = {
 		    "  lat_ctx -s 16 2 4 8 2>&1 | ctxbench show -\n",
 };
 
-static int show(const struct word_list *paths, const struct output *output, enum status *status,
+static int show(const struct word_list *paths, struct output *output, enum status *status,
 		struct error *err)
 {
 	struct document doc;
@@ -24,6 +24,11 @@ static int show(const struct word_list *paths, const struct output *output, enum
 		return error_set(err, -EINVAL, "name a file to show, or - for standard input");
 
 	const int unread = input_read_all(paths, &doc, err);
+
+	/* A merged file lacks the command, the rule and the verdict of its parts. */
+	if (paths->count == 1)
+		output_allow_rewriting(output);
+
 	const int rc = unread < 0 ? unread : output_write(output, &doc, err);
 
 	*status = unread ? STATUS_ERROR : STATUS_FINE;
@@ -33,7 +38,7 @@ static int show(const struct word_list *paths, const struct output *output, enum
 
 static enum status show_main(int argc, char *const *argv)
 {
-	struct output output = { .replacing = OUTPUT_REWRITES_JSON };
+	struct output output = { 0 };
 	SCOPED(list_free_words) struct word_list paths = { 0 };
 	const struct option_group groups[] = { INPUT_OPTION_GROUP,
 					       { "Output", output_options, &output },

@@ -6,6 +6,7 @@
 
 #include "common/cli/program.h"
 #include "common/clock.h"
+#include "common/text.h"
 #include "envcheck/check/table.h"
 #include "envcheck/tune/temporary.h"
 #include "lat/ring/cpu_claim.h"
@@ -49,6 +50,16 @@ void job_init(struct job *job, const struct rule_defaults *defaults)
 	result_init(&job->result);
 }
 
+/* The result stands for one host and one command. `show` makes baselines of other tools' files. */
+static bool succeeds_baseline(const struct job *job)
+{
+	const char *made_by = job->baseline.tool.subcommand;
+
+	return job->baseline.hosts.count == 1 &&
+	       (!made_by || text_equal(made_by, "show") ||
+		text_equal(made_by, job->result.doc.tool.subcommand));
+}
+
 int job_open(struct job *job, struct error *err)
 {
 	int rc = rule_settle(&job->rule, err);
@@ -59,15 +70,14 @@ int job_open(struct job *job, struct error *err)
 			       "--root needs --dry-run: a captured host cannot be measured");
 	if (rc == 0 && job->rule.baseline)
 		rc = input_read(job->rule.baseline, &job->baseline, err);
-	if (job->rule.baseline)
-		job->result.output.replacing = OUTPUT_ROLLS_BASELINE;
+	if (succeeds_baseline(job))
+		output_allow_rewriting(&job->result.output);
+	job->result.output.is_dry_run = job->options.dry_run;
 	if (rc == 0)
 		rc = output_check(&job->result.output, err);
 	if (rc == 0)
 		rc = machine_open(&job->machine, job->options.root, job->options.cpus,
 				  job->options.force, err);
-	if (rc == 0 && job->options.dry_run)
-		result_spare_files(&job->result);
 	return rc;
 }
 

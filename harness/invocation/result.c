@@ -1,11 +1,7 @@
 #include "harness/invocation/result.h"
 
-#include <sys/stat.h>
-
-#include "common/atomic_file.h"
 #include "common/clock.h"
 #include "results/analysis/host_verdict.h"
-#include "results/formats/plan_file.h"
 
 #define SAVE_PERIOD_NS (2 * NS_PER_S)
 #define WORK_PER_SAVE 10U /* a large document is saved less often */
@@ -23,36 +19,6 @@ void result_free(struct result *result)
 	document_clear(&result->doc);
 }
 
-static bool holds_more_than_a_plan(const struct output_file *file)
-{
-	struct stat about;
-
-	return !atomic_file_is_stream(file->path) && stat(file->path, &about) == 0 &&
-	       about.st_size > 0 && !plan_file_is_plan(file->path, file->format);
-}
-
-/* What reports a state, such as JUnit, must not go on showing a success that is past. */
-static void spare_files(struct output *output, bool spares_states, const char *who)
-{
-	size_t kept = 0;
-
-	for (size_t i = 0; i < output->files.count; i++) {
-		const struct output_file file = output->files.items[i];
-
-		if ((spares_states || !file.format->reports_state) && holds_more_than_a_plan(&file))
-			error_note("%s leaves '%s' as it is", who, file.path);
-		else
-			output->files.items[kept++] = file;
-	}
-	output->files.count = kept;
-}
-
-/* People add --dry-run to their usual command, whose -o may hold their last result. */
-void result_spare_files(struct result *result)
-{
-	spare_files(&result->output, true, "--dry-run");
-}
-
 static bool has_figure(enum figure_status status)
 {
 	return status == FIGURE_STABLE || status == FIGURE_UNSTABLE;
@@ -66,13 +32,15 @@ static bool is_empty(const struct document *doc)
 	for (size_t i = 0; i < doc->ops.count; i++)
 		if (has_figure(doc->ops.items[i].status))
 			return false;
+	list_for_each(budget, doc->budgets)
+		if (!isnan(budget->cost_ns.median) || !isnan(budget->rate_per_second))
+			return false;
 	return !doc->validation && !doc->traces.count && !doc->budgets.count;
 }
 
 int result_write(struct result *result, struct error *err)
 {
-	if (is_empty(&result->doc))
-		spare_files(&result->output, false, "a run that measured nothing");
+	result->output.measured_nothing = is_empty(&result->doc);
 	return output_write(&result->output, &result->doc, err);
 }
 

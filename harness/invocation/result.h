@@ -14,9 +14,6 @@ struct result {
 void result_init(struct result *result);
 void result_free(struct result *result);
 
-/* For --dry-run: drops the output files that hold more than a plan, and says so. */
-void result_spare_files(struct result *result);
-
 /* Writes every output. If nothing was measured, files that hold an earlier result are spared. */
 int result_write(struct result *result, struct error *err);
 

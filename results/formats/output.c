@@ -84,31 +84,21 @@ static const struct format *stdout_format(const struct output *output)
 	return output->format ? output->format : format_at(0);
 }
 
-static int spare_inputs(const struct output *output, struct error *err)
+void output_allow_rewriting(struct output *output)
 {
-	list_for_each(file, output->files) {
-		struct stat about;
-		const char *read_as =
-			stat(file->path, &about) == 0 ? input_format_of(&about) : NULL;
-		const bool may_replace = text_equal(read_as, file->format->name) &&
-					 (output->replacing == OUTPUT_ROLLS_BASELINE ||
-					  (output->replacing == OUTPUT_REWRITES_JSON &&
-					   file->format->write == json_write));
+	for (size_t i = 0; i < output->files.count; i++) {
+		struct output_file *file = &output->files.items[i];
 
-		if (read_as && !may_replace)
-			return error_set(err, -EINVAL,
-					 "'%s' is an input of this command, and writing it would "
-					 "destroy it; name another file",
-					 file->path);
+		file->is_input = file->format->write == json_write &&
+				 atomic_file_release(file->path, file->format->name);
 	}
-	return 0;
 }
 
 int output_check(const struct output *output, struct error *err)
 {
-	int rc = spare_inputs(output, err);
+	int rc = 0;
 
-	if (rc == 0 && output->quiet && stdout_format(output)->write != text_write)
+	if (output->quiet && stdout_format(output)->write != text_write)
 		rc = error_set(err, -EINVAL, "--quiet works only with --format text");
 	for (size_t i = 0; i < output->files.count && rc == 0; i++)
 		rc = atomic_file_check(output->files.items[i].path, err);
@@ -143,11 +133,33 @@ static int render(FILE *out, const void *context, struct error *err)
 	return what->format->write(out, what->doc, err);
 }
 
-static int write_file(const struct output_file *file, const struct document *doc, bool may_wait,
-		      struct error *err)
+/* Why the file's content is worth more than the new result; NULL if it may be replaced. */
+static const char *reason_to_keep(const struct output *output, const struct output_file *file)
+{
+	if (!atomic_file_has_content(file->path))
+		return NULL;
+
+	/* People add --dry-run to their usual command, whose -o may hold their last result. */
+	if (output->is_dry_run)
+		return input_holds_plan(file->path)
+			       ? NULL
+			       : "--dry-run replaces only a plan in JSON or CSV";
+
+	/* What reports a state, such as JUnit, must not go on showing a success that is past. */
+	if (output->measured_nothing && !file->format->reports_state &&
+	    !input_holds_plan(file->path))
+		return "nothing was measured";
+	return NULL;
+}
+
+static int write_file(const struct output *output, const struct output_file *file,
+		      const struct document *doc, bool may_wait, struct error *err)
 {
 	const struct rendering what = { file->format, doc };
+	const char *reason = reason_to_keep(output, file);
 
+	if (reason)
+		return error_set(err, -EEXIST, "'%s' is left as it is: %s", file->path, reason);
 	return (may_wait ? atomic_file_write : atomic_file_write_now)(file->path, render, &what,
 								      err);
 }
@@ -171,7 +183,8 @@ int output_checkpoint(const struct output *output, const struct document *doc, s
 
 	list_for_each(file, output->files)
 		if (file->format->write == json_write && !atomic_file_is_stream(file->path))
-			rc = add_failure(rc, err, write_file(file, doc, false, &next), &next);
+			rc = add_failure(rc, err, write_file(output, file, doc, false, &next),
+					 &next);
 	return rc;
 }
 
@@ -198,10 +211,11 @@ int output_write(const struct output *output, const struct document *doc, struct
 {
 	struct document whole = *doc;
 	struct error next;
-	int rc = spare_inputs(output, err);
+	int rc = 0;
 
-	if (rc < 0)
-		return rc;
+	list_for_each(file, output->files)
+		if (atomic_file_refuse_input(file->path, err) < 0)
+			return -EINVAL;
 
 	bool *is_waiting = alloc_zeroed(output->files.count, sizeof(*is_waiting));
 
@@ -209,7 +223,8 @@ int output_write(const struct output *output, const struct document *doc, struct
 	whole.verbosity = output->verbose ? VERBOSITY_VERBOSE : VERBOSITY_NORMAL;
 	note_warnings(output, doc);
 	for (size_t i = 0; i < output->files.count; i++) {
-		const int file_rc = write_file(&output->files.items[i], &whole, false, &next);
+		const int file_rc =
+			write_file(output, &output->files.items[i], &whole, false, &next);
 
 		is_waiting[i] = file_rc == -EWOULDBLOCK;
 		rc = add_failure(rc, err, is_waiting[i] ? 0 : file_rc, &next);
@@ -218,9 +233,10 @@ int output_write(const struct output *output, const struct document *doc, struct
 	fflush(stdout);
 	for (size_t i = 0; i < output->files.count; i++)
 		if (is_waiting[i])
-			rc = add_failure(rc, err,
-					 write_file(&output->files.items[i], &whole, true, &next),
-					 &next);
+			rc = add_failure(
+				rc, err,
+				write_file(output, &output->files.items[i], &whole, true, &next),
+				&next);
 	free(is_waiting);
 	schema_clear(&analysis_schema, &whole.analysis);
 	return rc;

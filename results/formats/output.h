@@ -9,26 +9,24 @@ struct format;
 struct output_file {
 	const struct format *format;
 	const char *path; /* points into argv */
-};
-
-/* When a file that the command has read may be written. */
-enum output_replacing {
-	OUTPUT_KEEPS_INPUTS,
-	OUTPUT_REWRITES_JSON,  /* a result document, as JSON */
-	OUTPUT_ROLLS_BASELINE, /* any file, in the format that it has */
+	bool is_input;
 };
 
 /* Start from { 0 }: text, and no files. */
 struct output {
 	const struct format *format;
 	LIST_OF(struct output_file) files;
-	enum output_replacing replacing;
+	bool is_dry_run;
+	bool measured_nothing;
 	bool verbose;
 	bool quiet; /* on standard output alone */
 };
 
 /* --format, -o and --verbose, for a group whose target is a struct output. */
 extern const struct option_spec output_options[];
+
+/* Call after reading, if the result takes the place of the JSON file that was read. */
+void output_allow_rewriting(struct output *output);
 
 /* Call after reading, and before measuring: finds a file that could not, or must not, be written.
  */
@@ -44,6 +42,7 @@ int output_checkpoint(const struct output *output, const struct document *doc, s
 
 /*
  * Writes every file and standard output. One that fails or waits does not keep the others from it.
+ * A file is left as it is, and that is a failure, where a plan or nothing would replace a result.
  * Warnings go to standard error too, if a format has no place for them.
  */
 int output_write(const struct output *output, const struct document *doc, struct error *err);

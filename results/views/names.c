@@ -1,5 +1,7 @@
 #include "results/views/names.h"
 
+#include "results/report/printable.h"
+
 const char *host_name(const struct document *doc, int64_t host)
 {
 	return (uint64_t)host < doc->analysis.hosts.count ? doc->analysis.hosts.items[host].name
@@ -57,7 +59,7 @@ char *names_command(const struct document *doc)
 		text_add(&text, "%s", i ? " " : "");
 		text_add_shell_word(&text, doc->tool.command.items[i] ?: "");
 	}
-	return text_take(&text);
+	return printable_take(text_take(&text));
 }
 
 char *names_on_host(const struct document *doc, int64_t host, const char *name)

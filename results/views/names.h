@@ -22,7 +22,7 @@ void names_add_labels(struct text *text, const char *separator, const struct hos
 
 ALLOCATES char *names_joined(char *const *words, size_t count, const char *separator);
 
-/* The command that made the document, quoted for a shell; "" if it is unknown. */
+/* The command that made the document, on one line and quoted for a shell; "" if it is unknown. */
 ALLOCATES char *names_command(const struct document *doc);
 
 /* `name`, with the host in front if there are several. */

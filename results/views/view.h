@@ -12,9 +12,6 @@
 #include "results/report/metrics.h"
 #include "results/report/report.h"
 
-/* Ends the verdict of a plan, by which a later --dry-run knows the file. */
-#define VIEW_PLAN_MARK "Nothing was measured."
-
 /* Only `report` is required. */
 struct view {
 	void (*report)(const struct document *doc, struct report *report);

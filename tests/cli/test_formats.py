@@ -239,6 +239,23 @@ def test_mail_is_narrow_ascii_with_the_set_up_and_no_advice(name):
         assert all(about[key] in mail for key in ("name", "kernel", "cpu_model"))
 
 
+@pytest.mark.parametrize(
+    "label, printed",
+    [
+        ("a’; touch b; ’", "a<U+2019>; touch b; <U+2019>"),
+        ("a≠b “c”", "a<U+2260>b <U+201C>c<U+201D>"),
+        ("it's a long label, " * 9, "it's a long label, " * 9),
+        ("two\nlines " * 12, "two\\x0alines " * 12),
+    ],
+)
+def test_a_shell_reads_the_command_of_a_mail_word_for_word(label, printed):
+    before, after = ["ctxbench", "run", "--label"], ["--size", "0,16,64"] * 6
+    mail = show(result([point()], tool={"command": [*before, label, *after]}), "mail").stdout
+    command = mail[mail.index("ctxbench run") :].split("\n\n")[0].split("\nHost:")[0]
+    words = run("sh", "-c", f"printf '%s\\n' {command}").stdout.splitlines()
+    assert words == [*before, printed, *after]
+
+
 def test_mail_folds_and_spells_out_any_text():
     facts = {"governor": "powersave", "schedstats": "0", "sched_ext": "scx_lavd"}
     about = host("café-日本", kernel="6" * 200, facts=facts)

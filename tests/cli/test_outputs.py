@@ -4,15 +4,17 @@ import csv
 import io
 import json
 import os
+import re
 import shutil
 import subprocess
 
 import pytest
 from made_up import host, point, result, show
 from readers import BLOCK, saved
-from support import CTXBENCH, ENVCHECK, MEASURED, QUICK, refusal, run
+from support import CTXBENCH, ENVCHECK, FIXTURES, MEASURED, QUICK, refusal, run
 
 DOCUMENT = json.dumps(result([point()]))
+POLICY = "# edited\n[checks]\nrequire = governor\n"
 ENDLESS = ("--min-time", "1h", "--max-time", "2h")
 
 
@@ -28,12 +30,26 @@ ENDLESS = ("--min-time", "1h", "--max-time", "2h")
         "compare b.json b.json -o b.json",
         "reproduce b.json -o b.json",
         "run --baseline log.txt -o log.txt",
+        "run --baseline log.txt -o lmbench:log.txt",
+        "run --baseline two.json -o two.json",
+        "run --baseline ops.json -o ops.json",
+        "trace --baseline b.json --timeline b.json",
+        "show b.json two.json -o b.json",
+        "validate --policy site.ini -o text:site.ini",
         "show b.json -o a.json -o csv:./a.json",
         "show b.json -o a.json -o to-a.csv",
     ],
 )
 def test_an_output_never_destroys_an_input_or_another_output(tmp_path, arguments):
-    for name, text in {"log.txt": BLOCK, "b.json": DOCUMENT, "empty.txt": "notes"}.items():
+    inputs = {
+        "log.txt": BLOCK,
+        "b.json": DOCUMENT,
+        "two.json": json.dumps(result([point(), point(host=1)], [host("db1"), host("db2")])),
+        "ops.json": (FIXTURES / "version-1/ops.json").read_text(),
+        "site.ini": POLICY,
+        "empty.txt": "notes",
+    }
+    for name, text in inputs.items():
         saved(tmp_path, text, name)
     os.link(tmp_path / "log.txt", tmp_path / "hard.txt")
     (tmp_path / "soft.txt").symlink_to("log.txt")
@@ -43,8 +59,29 @@ def test_an_output_never_destroys_an_input_or_another_output(tmp_path, arguments
         return {path: path.read_bytes() for path in tmp_path.iterdir() if path.exists()}
 
     before = files()
-    assert run(CTXBENCH, *arguments.split(), cwd=tmp_path, status=2).stdout == ""
+    refused = run(CTXBENCH, *arguments.split(), cwd=tmp_path, status=2)
+    assert refused.stdout == "" and re.search("is an input|cannot hold both", refused.stderr)
     assert files() == before
+
+
+def test_envcheck_keeps_its_policy_and_its_capture(tmp_path):
+    policy = saved(tmp_path, POLICY, "site.ini")
+    assert "is an input" in refusal(ENVCHECK, "--policy", policy, "-o", f"text:{policy}")
+    assert "exists" in refusal(ENVCHECK, "policy", "-o", policy)
+    assert policy.read_text() == POLICY
+
+    run(ENVCHECK, "capture", tmp_path / "db1")
+    cpuinfo = tmp_path / "db1/proc/cpuinfo"
+    before = cpuinfo.read_text()
+    assert "is an input" in refusal(ENVCHECK, "--root", tmp_path / "db1", "-o", f"json:{cpuinfo}")
+    assert cpuinfo.read_text() == before
+
+
+@pytest.mark.parametrize("more", [(), ("--label", "a=b")], ids=["arithmetic", "on this host"])
+def test_a_budget_with_a_given_cost_replaces_a_file(tmp_path, more):
+    path = saved(tmp_path, DOCUMENT, "b.json")
+    run(CTXBENCH, "budget", "--cost", "2us", "--rate", "1000", *more, "-o", path)
+    assert json.loads(path.read_text())["kind"] == "budget"
 
 
 def test_standard_input_is_an_input_too(tmp_path):

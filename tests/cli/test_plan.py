@@ -133,8 +133,8 @@ def test_isolated_cpus_represent_their_groups(hosts):
 def test_a_dry_run_replaces_only_a_plan(tmp_path):
     command = (CTXBENCH, "run", "--dry-run", "-o", tmp_path / "a.json", "-o", tmp_path / "b.json")
     (tmp_path / "a.json").write_text("a result")
-    run(*command, "--procs", 2)
-    assert "a.json' as it is" in run(*command, "--procs", 77).stderr
+    run(*command, "--procs", 2, status=2)
+    assert "a.json' is left as it is" in run(*command, "--procs", 77, status=2).stderr
     assert (tmp_path / "a.json").read_text() == "a result"
     assert '"processes": 77' in (tmp_path / "b.json").read_text()
 

@@ -3,21 +3,28 @@
 import os
 
 import pytest
-from made_up import point, result, show
+from made_up import host, point, result, show
 from support import CTXBENCH, ENVCHECK, SANITIZED, document, run
 
 FORMATS = {"json": "json", "csv": "csv", "md": "markdown", "txt": "text", "html": "html"}
 
 
-@pytest.mark.parametrize("extension", FORMATS)
-def test_a_plan_replaces_a_plan_and_no_result(tmp_path, extension):
+@pytest.mark.parametrize("extension", ["json", "csv"])
+def test_a_plan_replaces_a_plan(tmp_path, extension):
     path = tmp_path / f"out.{extension}"
     run(CTXBENCH, "run", "--dry-run", "--transport", "pipe", "-o", path)
     assert run(CTXBENCH, "run", "--dry-run", "--transport", "futex", "-o", path).stderr == ""
     assert "futex" in path.read_text()
-    good = show(result([point()]), FORMATS[extension]).stdout
+
+
+@pytest.mark.parametrize("extension", FORMATS)
+def test_a_plan_replaces_no_result_whatever_its_text(tmp_path, extension):
+    path = tmp_path / f"out.{extension}"
+    labelled = host(labels={"note": "1 point planned. Nothing was measured."})
+    good = show(result([point()], [labelled]), FORMATS[extension]).stdout
     path.write_text(good)
-    assert path.name in run(CTXBENCH, "run", "--dry-run", "-o", path).stderr
+    done = run(CTXBENCH, "run", "--dry-run", "-o", path, status=2)
+    assert path.name in done.stderr and "planned" in done.stdout
     assert path.read_text() == good
 
 

@@ -15,7 +15,7 @@ from made_up import (
     unmeasured,
     wake_up,
 )
-from support import CTXBENCH, run
+from support import CTXBENCH, FIXTURES, document, run
 
 
 def lines(doc):
@@ -89,3 +89,30 @@ def test_the_published_list_has_no_table_of_labels():
     labelled = result([point()], [host(name, labels={"rack": "4"}) for name in ("db1", "db2")])
     assert ">labels<" in show(labelled, "html").stdout
     assert ">labels<" not in run(CTXBENCH, "published", "--format", "html").stdout
+
+
+@pytest.mark.parametrize(
+    "name, kind",
+    [
+        ("budget", "budget"),
+        ("compare", "comparison"),
+        ("envcheck", "checks"),
+        ("matrix", "figures"),
+        ("plan", "plan"),
+        ("reproduce", "reproduction"),
+        ("trace", "trace"),
+    ],
+)
+def test_a_file_of_an_earlier_release_gets_its_kind(name, kind):
+    assert document(CTXBENCH, "show", FIXTURES / f"version-1/{name}.json")["kind"] == kind
+
+
+@pytest.mark.parametrize("kind", ["signoff", "comparison", "trend", "published", "reproduction"])
+def test_a_kind_without_its_section_is_not_believed(kind):
+    assert lines(result([point()], kind=kind)) == lines(result([point()]))
+
+
+def test_a_plan_does_not_hide_the_figures_beside_it():
+    files = [FIXTURES / f"version-1/{name}.json" for name in ("plan", "run")]
+    report = run(CTXBENCH, "show", *files).stdout
+    assert "Nothing was measured" not in report and "stable" in report

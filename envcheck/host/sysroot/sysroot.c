@@ -9,6 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/atomic_file.h"
 #include "common/parse.h"
 #include "common/utf8.h"
 #include "envcheck/host/sysroot/capture.h"
@@ -29,6 +30,8 @@ static int open_path(const struct sysroot *root, const char *path, int flags)
 
 	if (root->directory) {
 		fd = open_beneath(root->tree_fd, path, flags);
+		if (fd >= 0 && flags == O_RDONLY)
+			atomic_file_protect(fd, NULL);
 	} else {
 		fd = open(path, flags | O_CLOEXEC | O_NOCTTY, 0600);
 		fd = fd < 0 ? error_code() : fd;

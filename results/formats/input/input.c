@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/atomic_file.h"
 #include "common/map.h"
 #include "results/formats/input/import.h"
 #include "results/formats/input/reader.h"
@@ -34,12 +35,10 @@ void input_leave_out(struct input_file *file, size_t line, const char *row, cons
 /* In the order in which they are asked. What the others do not recognise is searched as a log. */
 static const struct reader *const readers[] = { &json_reader, &csv_reader, &log_reader };
 
-#define UNREADABLE SIZE_MAX
-
 const struct reader *input_format;
 
-/* All that this command has read, by device and inode, with an index of `readers`; and said. */
-static struct map files_read, notes;
+/* The warnings that this command has written. */
+static struct map notes;
 
 static const char *reader_name(size_t index)
 {
@@ -69,33 +68,6 @@ static void start_document(struct document *doc)
 	document_start(doc);
 	free(doc->started);
 	doc->started = NULL;
-}
-
-static char *identity_of(const struct stat *file)
-{
-	return alloc_printf("%ju:%ju", (uintmax_t)file->st_dev, (uintmax_t)file->st_ino);
-}
-
-static void remember(FILE *stream, size_t reader)
-{
-	struct stat file;
-
-	if (fileno(stream) < 0 || fstat(fileno(stream), &file) < 0 || !S_ISREG(file.st_mode))
-		return;
-
-	char *identity = identity_of(&file);
-
-	*map_add(&files_read, identity, reader) = reader;
-	free(identity);
-}
-
-const char *input_format_of(const struct stat *file)
-{
-	char *identity = identity_of(file);
-	const size_t *reader = map_find(&files_read, identity);
-
-	free(identity);
-	return !reader ? NULL : *reader == UNREADABLE ? "unknown" : reader_name(*reader);
 }
 
 void input_note_once(const char *text)
@@ -166,7 +138,7 @@ int input_read_stream(FILE *stream, const char *name, struct document *doc,
 	if (rc == 0)
 		rc = read_with(readers[reader], &file, err);
 	source_close(&file.source);
-	remember(stream, rc == 0 ? reader : UNREADABLE);
+	atomic_file_protect(fileno(stream), rc == 0 ? reader_name(reader) : NULL);
 	if (rc < 0) {
 		list_free_words(&file.warnings);
 		document_clear(doc);
@@ -182,7 +154,7 @@ int input_read_stream(FILE *stream, const char *name, struct document *doc,
 	return 0;
 }
 
-bool input_holds_plan(const char *path, const struct reader *reader)
+bool input_holds_plan(const char *path)
 {
 	struct input_file file = { .name = path, .doc = &(struct document){ 0 } };
 	FILE *stream = fopen(path, "re");
@@ -192,7 +164,8 @@ bool input_holds_plan(const char *path, const struct reader *reader)
 		return false;
 	document_init(file.doc);
 
-	if (source_open(&file.source, stream, &ignored) == 0 && reader->read(&file, &ignored) == 0)
+	if (source_open(&file.source, stream, &ignored) == 0 &&
+	    readers[choose_reader(&file.source)]->read(&file, &ignored) == 0)
 		document_upgrade(file.doc);
 
 	const bool is_plan = file.doc->kind == DOCUMENT_PLAN;

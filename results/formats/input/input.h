@@ -2,7 +2,6 @@
 #pragma once
 
 #include <stdio.h>
-#include <sys/stat.h>
 
 #include "common/cli/options.h"
 #include "results/model/document.h"
@@ -35,10 +34,7 @@ int input_read_stream(FILE *stream, const char *name, struct document *doc,
 int input_read_all(const struct word_list *paths, struct document *doc, struct error *err);
 
 /* Whether the file is that of a --dry-run. Looking does not count as reading it. */
-bool input_holds_plan(const char *path, const struct reader *reader);
-
-/* The format in which this command has read the file, or tried to; NULL if it has not. */
-const char *input_format_of(const struct stat *file);
+bool input_holds_plan(const char *path);
 
 /* Writes a warning to standard error, unless this command has written it before. */
 void input_note_once(const char *text);

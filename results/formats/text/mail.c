@@ -1,4 +1,5 @@
 /* The report as it can be pasted into a mailing list: ASCII, 76 columns, and what it was run on. */
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unictype.h>
@@ -12,6 +13,7 @@
 
 #define MAIL_COLUMNS 76U /* leaves room for two levels of quoting */
 
+/* None is a quotation mark, which would end a word that was quoted for the shell. */
 static const char *stand_in_for(ucs4_t character)
 {
 	static const struct {
@@ -20,9 +22,8 @@ static const char *stand_in_for(ucs4_t character)
 	} stand_ins[] = {
 		{ L'µ', L'µ', "u" },  { L'μ', L'μ', "u" },   { L'·', L'·', "." },
 		{ L'×', L'×', "x" },  { L'±', L'±', "+/-" }, { L'‐', L'―', "-" },
-		{ L'−', L'−', "-" },  { L'→', L'→', "->" },  { L'‘', L'‛', "'" },
-		{ L'“', L'‟', "\"" }, { L'…', L'…', "..." }, { L'≤', L'≤', "<=" },
-		{ L'≥', L'≥', ">=" }, { L'▀', L'▟', "#" },
+		{ L'−', L'−', "-" },  { L'→', L'→', "->" },  { L'…', L'…', "..." },
+		{ L'≤', L'≤', "<=" }, { L'≥', L'≥', ">=" },  { L'▀', L'▟', "#" },
 	};
 
 	for (size_t i = 0; i < COUNT_OF(stand_ins); i++)
@@ -44,7 +45,8 @@ static void make_ascii(char **string)
 			text_add(&ascii, "%c", (char)character);
 		else if (stand_in_for(character))
 			text_add(&ascii, "%s", stand_in_for(character));
-		else if (uc_canonical_decomposition(character, parts) > 0 && parts[0] < 0x80)
+		else if (uc_canonical_decomposition(character, parts) > 0 && parts[0] < 0x80 &&
+			 isalpha((int)parts[0]))
 			text_add(&ascii, "%c", (char)parts[0]);
 		else
 			text_add(&ascii, "<U+%04X>", character);
@@ -66,19 +68,37 @@ static void make_block_ascii(struct block *block)
 		make_ascii(&block->table.cells.items[i].text);
 }
 
+/* The bytes of a shell's next word, with the blanks around it. A comment is one word. */
+static size_t shell_word_length(const char *line)
+{
+	const char *at = line + strspn(line, " ");
+	char quote = '\0';
+
+	if (*at == '#')
+		return strlen(line);
+	for (; *at && (quote || *at != ' '); at++) {
+		if (*at == '\\' && quote != '\'' && at[1])
+			at++;
+		else if (*at == quote)
+			quote = '\0';
+		else if (!quote && strchr("'\"", *at))
+			quote = *at;
+	}
+	return (size_t)(at - line) + strspn(at, " ");
+}
+
 /* What is still too long, such as a command, is continued between words, as a shell reads it. */
 static void put_folded(FILE *out, const char *line)
 {
 	while (strlen(line) > MAIL_COLUMNS) {
-		const char *word = line + strspn(line, " ");
-		const char *blank = memrchr(line, ' ', MAIL_COLUMNS - 1);
+		size_t length = shell_word_length(line);
 
-		if (!blank || blank < word)
-			blank = strchr(word, ' ');
-		if (!blank)
+		while (length + shell_word_length(line + length) < MAIL_COLUMNS)
+			length += shell_word_length(line + length);
+		if (!line[length])
 			break;
-		fprintf(out, "%.*s\\\n", (int)(blank + 1 - line), line);
-		line = blank + 1;
+		fprintf(out, "%.*s\\\n", (int)length, line);
+		line += length;
 	}
 	fprintf(out, "%s\n", line);
 }

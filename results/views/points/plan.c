@@ -51,7 +51,7 @@ static void plan_report(const struct document *doc, struct report *report)
 
 	add_plan(report, &selection);
 	reasons_list(report, doc, &selection);
-	report_verdict(report, counts.tone, "%s. " VIEW_PLAN_MARK, counts.text);
+	report_verdict(report, counts.tone, "%s. Nothing was measured.", counts.text);
 	if (doc->estimated_ns > 0)
 		report_verdict(report, TONE_PLAIN, "Estimated time: %s%s%s.",
 			       units_time(doc->estimated_ns).text,
