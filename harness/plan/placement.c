@@ -279,3 +279,20 @@ void placement_free(struct cpu_assignments *assignments)
 	free(assignments->list.items);
 	*assignments = (struct cpu_assignments){ 0 };
 }
+
+/* With a third task, a yield need not reach the member that has the token. */
+int placement_check_transport(const struct ring_spec *spec, const struct cpuset *cpus,
+			      struct error *err)
+{
+	const enum waiting waiting = spec->transport->waiting;
+
+	if (waiting == WAITING_YIELDS && (ring_tasks(spec) != 2 || cpuset_count(cpus) != 1))
+		return error_set(
+			err, -EOPNOTSUPP,
+			"yield needs two members on one CPU: --procs 2 --placement same-cpu");
+	if (waiting == WAITING_SPINS && cpuset_count(cpus) < ring_tasks(spec))
+		return error_set(
+			err, -EOPNOTSUPP,
+			"spin needs a CPU for each member, as with --procs 2 --placement spread");
+	return 0;
+}

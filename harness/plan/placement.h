@@ -2,6 +2,7 @@
 #pragma once
 
 #include "envcheck/host/topology/topology.h"
+#include "lat/ring/ring.h"
 #include "results/model/schema.h"
 
 enum placement {
@@ -38,3 +39,8 @@ void placement_free(struct cpu_assignments *assignments);
 /* How two CPUs are related, and for cross-node their distance (else UNKNOWN_COUNT). */
 enum placement placement_relation(const struct topology *topology, int a, int b);
 int64_t placement_distance(const struct topology *topology, int a, int b);
+
+/* -EOPNOTSUPP, with the reason, if the ring's transport cannot work with members pinned to `cpus`.
+ */
+int placement_check_transport(const struct ring_spec *spec, const struct cpuset *cpus,
+			      struct error *err);

@@ -120,6 +120,9 @@ static void meet(struct leader *leader, bool passing)
 
 void leader_park(struct leader *leader)
 {
+	/* Members that poll go to sleep after any token but TOKEN_PASS. */
+	if (leader->in_stride && leader->ring->spec->transport->waiting != WAITING_BLOCKS)
+		send_round(leader, TOKEN_ROLL_CALL);
 	leader->in_stride = false;
 	meet(leader, false);
 }

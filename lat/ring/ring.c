@@ -42,7 +42,9 @@ static void move_parent(const struct ring_spec *spec, unsigned task)
 
 static void *thread_main(void *member)
 {
-	member_main(member);
+	struct member own = *(struct member *)member; /* on no cache line of its neighbours' */
+
+	member_main(&own);
 }
 
 /* In the ring's own process, whose first thread leads. */

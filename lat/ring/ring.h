@@ -1,5 +1,5 @@
 /*
- * The ring: tasks that each block until the one before hands them a token.
+ * The ring: tasks that each wait until the one before hands them a token.
  *
  * The caller of ring_run() is the supervisor and no member. It forks them all, sleeps while they
  * work, and kills and reaps them. Member 0 of each ring is its leader, which holds the clock and

@@ -3,10 +3,8 @@
 #include <unistd.h>
 
 static const struct transport *const transports[] = {
-	&pipe_transport,
-	&futex_transport,
-	&eventfd_transport,
-	&unix_transport,
+	&pipe_transport, &futex_transport, &eventfd_transport,
+	&unix_transport, &yield_transport, &spin_transport,
 };
 
 const char *transport_name(size_t index)

@@ -27,6 +27,7 @@ struct link {
 	int read_fd;
 	int write_fd;
 	struct link_word *word;
+	uint32_t posted, received; /* the last values of the word, where it is polled */
 };
 
 /* All that a member touches in a hop. */
@@ -41,8 +42,8 @@ struct endpoints {
 
 /* Each returns 0 or -errno, and -EPIPE when the member at the other end is gone. */
 struct transport_loops {
-	int (*post)(const struct link *link, uint32_t token);
-	int (*await)(const struct link *link, uint32_t *token);
+	int (*post)(struct link *link, uint32_t token);
+	int (*await)(struct link *link, uint32_t *token);
 
 	/* Sends TOKEN_PASS round the ring `laps` times. */
 	int (*lead)(struct endpoints *endpoints, uint64_t laps);
@@ -51,8 +52,15 @@ struct transport_loops {
 	int (*follow)(struct endpoints *endpoints, uint32_t *token);
 
 	/* A hop's work without its switch: posts to and awaits each link in turn, `hops` in all. */
-	int (*overhead_loop)(const struct link *links, size_t count, struct working_set *set,
+	int (*overhead_loop)(struct link *links, size_t count, struct working_set *set,
 			     uint64_t hops);
+};
+
+/* What a member does until the token comes. */
+enum waiting {
+	WAITING_BLOCKS,
+	WAITING_YIELDS, /* so a ring is two members, with one CPU to themselves */
+	WAITING_SPINS,	/* so each member needs a CPU of its own */
 };
 
 struct transport {
@@ -60,9 +68,11 @@ struct transport {
 	unsigned descriptors;		/* of one link */
 	int (*open)(struct link *link); /* 0, or -1 with errno; NULL if the word is all it needs */
 	const struct transport_loops *loops;
+	enum waiting waiting;
 };
 
-extern const struct transport pipe_transport, futex_transport, eventfd_transport, unix_transport;
+extern const struct transport pipe_transport, futex_transport, eventfd_transport, unix_transport,
+	yield_transport, spin_transport;
 
 choice_names transport_name;
 const struct transport *transport_at(size_t index);

@@ -4,14 +4,14 @@
 
 #include "lat/timed/loops.h"
 
-LOOP_INLINE int post(const struct link *link, uint32_t token)
+LOOP_INLINE int post(struct link *link, uint32_t token)
 {
 	const uint64_t count = token;
 
 	return moved(write(link->write_fd, &count, sizeof(count)), sizeof(count));
 }
 
-LOOP_INLINE int await(const struct link *link, uint32_t *token)
+LOOP_INLINE int await(struct link *link, uint32_t *token)
 {
 	uint64_t count = 0;
 	const int rc = moved(read(link->read_fd, &count, sizeof(count)), sizeof(count));

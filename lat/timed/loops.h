@@ -1,8 +1,8 @@
 /*
  * The timed loops, as a template. A transport defines
  *
- *	LOOP_INLINE int post(const struct link *link, uint32_t token);
- *	LOOP_INLINE int await(const struct link *link, uint32_t *token);
+ *	LOOP_INLINE int post(struct link *link, uint32_t token);
+ *	LOOP_INLINE int await(struct link *link, uint32_t *token);
  *
  * after including this file, and gets `loops`. Everything is inlined down to the call into libc:
  * a switch empties the return predictor, so each frame that a task sleeps under would add a
@@ -15,8 +15,8 @@
 
 #define LOOP_INLINE static inline __attribute__((always_inline))
 
-LOOP_INLINE int post(const struct link *link, uint32_t token);
-LOOP_INLINE int await(const struct link *link, uint32_t *token);
+LOOP_INLINE int post(struct link *link, uint32_t token);
+LOOP_INLINE int await(struct link *link, uint32_t *token);
 
 /* For a read() or write() of a whole token. */
 LOOP_INLINE int moved(ssize_t bytes, size_t wanted)
@@ -72,10 +72,9 @@ static int follow(struct endpoints *endpoints, uint32_t *token)
 				 : follow_laps(endpoints, token, false);
 }
 
-static int overhead_loop(const struct link *links, size_t count, struct working_set *set,
-			 uint64_t hops)
+static int overhead_loop(struct link *links, size_t count, struct working_set *set, uint64_t hops)
 {
-	const struct link *link = links;
+	struct link *link = links;
 
 	for (uint32_t token; hops; hops--) {
 		int rc = post(link, TOKEN_PASS);

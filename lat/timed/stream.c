@@ -4,12 +4,12 @@
 
 #include "lat/timed/loops.h"
 
-LOOP_INLINE int post(const struct link *link, uint32_t token)
+LOOP_INLINE int post(struct link *link, uint32_t token)
 {
 	return moved(write(link->write_fd, &token, sizeof(token)), sizeof(token));
 }
 
-LOOP_INLINE int await(const struct link *link, uint32_t *token)
+LOOP_INLINE int await(struct link *link, uint32_t *token)
 {
 	return moved(read(link->read_fd, token, sizeof(*token)), sizeof(*token));
 }
