@@ -149,7 +149,8 @@ static int add_assigned(struct plan *plan, const struct request *request,
 	const int rc = assign_cpus(plan, planned, point, assignment, &why);
 	const struct cpuset cpus = planned_point_cpus(planned);
 
-	if (rc < 0 || assign_memory(plan, planned, point, &why) < 0 ||
+	if (rc < 0 || placement_check_transport(&settings->spec, &cpus, &why) < 0 ||
+	    assign_memory(plan, planned, point, &why) < 0 ||
 	    with_check(&settings->with, plan->machine, &settings->spec, &cpus, &why) < 0)
 		skip(point, why.message);
 	return 0;

@@ -10,6 +10,8 @@
 #include "results/views/points/points.h"
 #include "results/views/view.h"
 
+#define OF_THE_PAIR (AXIS_BIT(AXIS_CPUS) | AXIS_BIT(AXIS_PLACEMENT))
+
 static bool is_drawable(const struct point *point)
 {
 	const int64_t *cpus = point->member_cpus.items;
@@ -157,45 +159,65 @@ static void add_summary(struct report *report, const struct selection *cells)
 }
 
 static void add_verdict(struct report *report, const struct selection *cells,
-			const struct best_pair *best)
+			const struct best_pair *best, bool names_transport)
 {
 	const struct status_count counts = point_count_statuses(cells, "CPU pair");
+	SCOPED(text_free) struct text verdict = { 0 };
 
+	if (names_transport)
+		text_add(&verdict, "%s: ", cells->points.items[0]->config.transport);
+	text_add(&verdict, "%s.", counts.text);
 	if (best->cpus.count)
-		report_verdict(report, counts.tone,
-			       "%s. The fastest stable pair is CPUs %" PRId64 " and %" PRId64
-			       ", at %s a hop.",
-			       counts.text, best->cpus.items[0], best->cpus.items[1],
-			       units_time(best->hop_ns).text);
-	else
-		report_verdict(report, counts.tone, "%s.", counts.text);
+		text_add(&verdict,
+			 " The fastest stable pair is CPUs %" PRId64 " and %" PRId64
+			 ", at %s a hop.",
+			 best->cpus.items[0], best->cpus.items[1], units_time(best->hop_ns).text);
+	report_verdict(report, counts.tone, "%s", text_string(&verdict));
 }
 
-/* A map has room for one figure a pair, so each other configuration gets a map of its own. */
-static void add_matrix(struct report *report, const struct document *doc,
-		       const struct selection *cells, const struct best_pair *best)
+static bool is_part_of(const struct selection *matrix, const struct selection *cells)
 {
-	const axis_set of_the_pair = AXIS_BIT(AXIS_CPUS) | AXIS_BIT(AXIS_PLACEMENT);
-	const char *host = host_name_among_many(doc, best->host);
+	list_for_each(point, cells->points)
+		if (*point == matrix->points.items[0])
+			return true;
+	return false;
+}
+
+/* A map has room for one figure a pair, so each transport gets its own. They share one summary. */
+static void add_matrices(struct report *report, const struct document *doc,
+			 const struct selection *cells, const struct groups *matrices)
+{
+	const char *host = host_name_among_many(doc, cells->points.items[0]->host);
 
 	report_heading(report, "CPU pairs%s%s", host ? " of " : "", host ? host : "");
-	point_describe_shared(report, "Hop time", cells, of_the_pair);
-	report_note(report, TONE_FAINT, POINT_WAKE_UP_NOTE);
-	add_heat_map(report, cells);
-	add_summary(report, cells);
-	if (!report->detail) {
-		reasons_list(report, doc, cells);
-		add_verdict(report, cells, best);
+	list_for_each(matrix, matrices->list) {
+		if (!is_part_of(matrix, cells))
+			continue;
+		point_describe_shared(report, "Hop time", matrix, OF_THE_PAIR);
+		point_note_hops_between_cpus(report, matrix);
+		add_heat_map(report, matrix);
 	}
+	add_summary(report, cells);
+	if (report->detail)
+		return;
+	reasons_list(report, doc, cells);
+	list_for_each(matrix, matrices->list)
+		if (is_part_of(matrix, cells))
+			add_verdict(report, matrix,
+				    &doc->analysis.best_pairs.items[matrix - matrices->list.items],
+				    matrix->points.count < cells->points.count);
 }
 
 static void matrix_report(const struct document *doc, struct report *report)
 {
+	SCOPED(selection_free) struct selection all = selection_of(doc, true);
 	SCOPED(groups_free) struct groups matrices = best_pair_matrices(doc);
+	SCOPED(groups_free)
+	struct groups sections = selection_split(
+		&all, selection_dimensions(&all) & ~(OF_THE_PAIR | AXIS_BIT(AXIS_TRANSPORT)), true);
 
-	for (size_t i = 0; i < matrices.list.count; i++)
-		add_matrix(report, doc, &matrices.list.items[i],
-			   &doc->analysis.best_pairs.items[i]);
+	list_for_each(cells, sections.list)
+		add_matrices(report, doc, cells, &matrices);
 }
 
 const struct view matrix_view = { matrix_report };

@@ -208,6 +208,21 @@ void point_describe_shared(struct report *report, const char *lead,
 	report_note(report, TONE_PLAIN, "%s", text_string(&note));
 }
 
+void point_note_hops_between_cpus(struct report *report, const struct selection *selection)
+{
+	bool wakes = false, spins = false;
+
+	list_for_each(point, selection->points)
+		if ((*point)->status != FIGURE_SKIPPED &&
+		    ((*point)->matrix || point_is_wake_up(*point)))
+			*(text_equal((*point)->config.transport, "spin") ? &spins : &wakes) = true;
+	if (wakes)
+		report_note(report, TONE_FAINT, POINT_WAKE_UP_NOTE);
+	if (spins)
+		report_note(report, TONE_FAINT,
+			    "With spin, no task sleeps: a hop only moves a cache line.");
+}
+
 struct status_count point_count_statuses(const struct selection *selection, const char *noun)
 {
 	struct series_tally tally = { 0 };

@@ -42,6 +42,9 @@ void point_describe_shared(struct report *report, const char *lead,
 
 struct status_count point_count_statuses(const struct selection *selection, const char *noun);
 
+/* Says what a hop between CPUs is, if any of these points has such hops. */
+void point_note_hops_between_cpus(struct report *report, const struct selection *selection);
+
 /* Says so if a hop took clearly more than one switch. */
 void point_note_extra_switches(struct report *report, const struct selection *selection);
 

@@ -236,7 +236,7 @@ static void add_footnotes(struct report *report, const struct outline *outline,
 	if (is_mixed(outline))
 		point_explain_marks(report, selection);
 	else if (outline->wake_ups)
-		report_note(report, TONE_FAINT, POINT_WAKE_UP_NOTE);
+		point_note_hops_between_cpus(report, selection);
 	else if (outline->unresolved)
 		report_note(
 			report, TONE_FAINT,
