@@ -139,3 +139,10 @@ def test_measuring_needs_neither_proc_nor_sys(two_sockets):
     assert re.fullmatch(r'\n"size=4k ovr=[\d.]+\n(2 [\d.]+\n)?(4 [\d.]+\n)?', rows), rows
     document = two_sockets.document(f"chroot bare /{RUN} --procs 2", status=MEASURED)
     assert document["points"][0]["runs"]
+
+
+@pytest.mark.parametrize("ring", ["--transport spin --placement spread", "--transport yield"])
+def test_a_real_time_ring_that_polls_leaves_the_host_usable(two_sockets, ring):
+    with two_sockets.setting("/proc/sys/kernel/sched_rt_runtime_us", -1):
+        soak = f"{RUN} --procs 2 --sched fifo {ring} --tail-time 1h"
+        end_from_an_ordinary_shell(two_sockets, soak, f"sleep 2; {on_cpu('[01]')}")

@@ -3,8 +3,11 @@
 
 #include <sys/mman.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
+#include "common/clock.h"
 #include "common/host/affinity.h"
+#include "common/host/host_files.h"
 #include "lat/ring/leader.h"
 #include "lat/ring/ring.h"
 
@@ -16,6 +19,7 @@ struct tally {
 	_Atomic unsigned walks;
 	_Atomic unsigned ready;
 	unsigned ready_at_start;
+	pid_t follower;
 	uint64_t window_hops[RINGS];
 	bool stamps_rise[RINGS];
 };
@@ -86,9 +90,14 @@ static int run_ring(size_t transport, bool threads, member_hook_step *ready,
 	return rc;
 }
 
+static bool blocks(size_t transport)
+{
+	return transport_name(transport) && transport_at(transport)->waiting == WAITING_BLOCKS;
+}
+
 TEST(every_member_walks_once_a_lap_and_in_turn)
 {
-	for (size_t i = 0; transport_name(i / 2); i++) {
+	for (size_t i = 0; blocks(i / 2); i++) {
 		struct member_report reports[MEMBERS * RINGS];
 		uint64_t switches = 0;
 
@@ -114,6 +123,55 @@ TEST(a_member_that_cannot_confirm_ends_the_ring_before_it_starts)
 		assert_int_equal(run_ring(i / 2, i % 2, refuse_last, reports), -EPERM);
 		assert_string_equal(err.message, "not today");
 		assert_int_equal(tally->walks, 0);
+	}
+}
+
+/* Fails unless the follower is asleep within the time, while the leader only sleeps. */
+static void await_sleep(struct leader *leader, pid_t follower)
+{
+	SCOPED_FREE char *path = alloc_printf("/proc/%d/stat", follower);
+
+	for (unsigned ms = 0; ms < 30000; ms++, clock_sleep_ns(NS_PER_MS)) {
+		SCOPED_FREE char *stat = NULL;
+
+		if (host_files_live.read(NULL, path, &stat, NULL) == 0 && strstr(stat, ") S "))
+			return;
+	}
+	leader_fail(leader, -ETIME, &(struct error){ "the follower still polls" });
+}
+
+static int note_follower(UNUSED void *context, unsigned task, UNUSED const struct working_set *set,
+			 UNUSED struct error *why)
+{
+	if (task == 1)
+		tally->follower = getpid();
+	return 0;
+}
+
+static void lead_and_stall(struct leader *leader, UNUSED void *context)
+{
+	leader_pass(leader, 3);
+	await_sleep(leader, tally->follower);
+	leader_pass(leader, 2);
+	leader_park(leader);
+	leader_pass(leader, 2);
+}
+
+TEST(a_member_that_polls_sleeps_when_the_token_is_late_and_loses_none)
+{
+	static const struct access counting = { .walk = count_walk };
+	const struct transport *const polled[] = { &yield_transport, &spin_transport };
+	const struct member_hook hook = { .ready = note_follower };
+
+	for (size_t i = 0; i < COUNT_OF(polled); i++) {
+		const struct ring_spec spec = {
+			2, 1, false, polled[i], { KIB, &counting }, .hooks = &hook
+		};
+
+		memset(tally, 0, sizeof(*tally));
+		assert_int_equal(ring_run(&spec, &(struct ring_pass){ lead_and_stall }, NULL, &err),
+				 0);
+		assert_int_equal(tally->walks, 2 * 7);
 	}
 }
 
@@ -144,6 +202,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_member_walks_once_a_lap_and_in_turn),
 		cmocka_unit_test(a_member_that_cannot_confirm_ends_the_ring_before_it_starts),
+		cmocka_unit_test(a_member_that_polls_sleeps_when_the_token_is_late_and_loses_none),
 		cmocka_unit_test(the_random_walk_visits_every_line_once),
 	};
 

@@ -223,9 +223,10 @@ static void add_placement_rows(struct table *table, const struct selection *grou
 		table_text(table, TONE_PLAIN, i ? "" : name);
 		point_axis_cells(table, point, AXIS_BIT(AXIS_PLACEMENT));
 		table_text(table, TONE_PLAIN,
-			   point_is_wake_up(point) ? "wake-up"
-			   : either		   ? "switch or wake-up"
-						   : "switch");
+			   text_equal(point->config.transport, "spin") ? "cache line"
+			   : point_is_wake_up(point)		       ? "wake-up"
+			   : either				       ? "switch or wake-up"
+								       : "switch");
 		point_us_cell(table, tone, point->hop_ns.median);
 		point_range_cell(table, TONE_PLAIN, point->hop_ns.ci_low, point->hop_ns.ci_high);
 		series_status_cell(table, &point->series);

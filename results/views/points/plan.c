@@ -8,7 +8,6 @@ static void add_plan(struct report *report, const struct selection *selection)
 {
 	const axis_set varying = selection_dimensions(selection) & ~AXIS_BIT(AXIS_CPUS);
 	const axis_set shown = varying ? varying : AXIS_BIT(AXIS_PROCESSES);
-	bool wake_ups = false;
 	double most_bytes = 0;
 
 	point_describe_shared(report, "Plan", selection, shown | AXIS_BIT(AXIS_CPUS));
@@ -28,15 +27,8 @@ static void add_plan(struct report *report, const struct selection *selection)
 		point_place_cell(table, point_nodes_text(point), NULL);
 		table_text(table, names_status_tone(point->status),
 			   figure_status_name(point->status));
-		wake_ups |= planned && point_is_wake_up(point);
-		most_bytes = fmax(most_bytes, planned ? config_memory_bytes(&point->config) : 0);
 	}
-	if (most_bytes > 0)
-		report_note(report, TONE_PLAIN,
-			    "Memory needed: %s, for the working sets of the largest point.",
-			    units_memory(most_bytes).text);
-	if (wake_ups)
-		report_note(report, TONE_FAINT, POINT_WAKE_UP_NOTE);
+	point_note_hops_between_cpus(report, selection);
 }
 
 static void plan_report(const struct document *doc, struct report *report)

@@ -154,7 +154,7 @@ void point_explain_marks(struct report *report, const struct selection *selectio
 	if (contended)
 		text_add_item(&legend, " ", "c: contended (the core was not at full speed).");
 	if (wake_up)
-		text_add_item(&legend, " ", "w: a wake-up on another CPU, not a switch.");
+		text_add_item(&legend, " ", "w: a hop to another CPU, not a switch.");
 	if (hop)
 		text_add_item(&legend, " ",
 			      "h: the hop time (the switch is too small to measure).");
