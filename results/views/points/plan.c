@@ -27,7 +27,12 @@ static void add_plan(struct report *report, const struct selection *selection)
 		point_place_cell(table, point_nodes_text(point), NULL);
 		table_text(table, names_status_tone(point->status),
 			   figure_status_name(point->status));
+		most_bytes = fmax(most_bytes, planned ? config_memory_bytes(&point->config) : 0);
 	}
+	if (most_bytes > 0)
+		report_note(report, TONE_PLAIN,
+			    "Memory needed: %s, for the working sets of the largest point.",
+			    units_memory(most_bytes).text);
 	point_note_hops_between_cpus(report, selection);
 }
 
