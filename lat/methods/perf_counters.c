@@ -1,14 +1,21 @@
 #include "lat/methods/perf_counters.h"
 
+#include <glob.h>
 #include <linux/perf_event.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "common/host/affinity.h"
+#include "common/host/host_files.h"
 #include "lat/ring/leader.h"
 #include "lat/ring/ring.h"
 
+#define PMU_DEVICES "/sys/bus/event_source/devices"
+#define PMU_TYPE_SHIFT 32 /* in the config of a hardware event; older headers lack it */
 #define WARM_UP_NS (5 * NS_PER_MS)
 #define READ_MISSES(cache) \
 	((cache) | PERF_COUNT_HW_CACHE_OP_READ << 8 | PERF_COUNT_HW_CACHE_RESULT_MISS << 16)
@@ -65,8 +72,35 @@ int perf_open(struct perf_event_attr *attr, int task_or_cgroup, int cpu, unsigne
 	return errno == EPERM ? -EACCES : error_code();
 }
 
-/* The kernel is never excluded to get past a refusal: a switch happens nowhere else. */
-static int open_event(size_t index)
+/* Only the PMUs of cores have a file "cpus". */
+int perf_core_pmu(const char *devices, const struct cpuset *cpus)
+{
+	SCOPED_FREE char *pattern = alloc_printf("%s/*/cpus", devices);
+	SCOPED(globfree) glob_t found = { 0 };
+
+	if (glob(pattern, 0, NULL, &found) != 0 || found.gl_pathc < 2)
+		return 0;
+	for (char **path = found.gl_pathv; *path; path++) {
+		SCOPED_FREE char *type_path =
+			alloc_printf("%.*s/type", (int)(strrchr(*path, '/') - *path), *path);
+		SCOPED_FREE char *list = NULL;
+		SCOPED_FREE char *type = NULL;
+		struct cpuset its;
+
+		if (host_files_live.read(NULL, *path, &list, NULL) == 0 &&
+		    cpuset_parse_list(list, CPU_NONE, &its, NULL) == 0 &&
+		    cpuset_is_subset(cpus, &its) &&
+		    host_files_live.read(NULL, type_path, &type, NULL) == 0)
+			return (int)strtol(type, NULL, 10);
+	}
+	return -EOPNOTSUPP;
+}
+
+/*
+ * The kernel is never excluded to get past a refusal: a switch happens nowhere else. Without its
+ * PMU, a hardware event would count on one class of core only, and seem to have been multiplexed.
+ */
+static int open_event(size_t index, int pmu)
 {
 	struct perf_event_attr attr = {
 		.type = events[index].type,
@@ -75,6 +109,11 @@ static int open_event(size_t index)
 		.disabled = true,
 	};
 
+	if (attr.type != PERF_TYPE_SOFTWARE) {
+		if (pmu < 0)
+			return pmu;
+		attr.config |= (uint64_t)pmu << PMU_TYPE_SHIFT;
+	}
 	return perf_open(&attr, 0, -1, 0);
 }
 
@@ -82,9 +121,16 @@ static int open_meter(void *context, unsigned task, UNUSED const struct working_
 		      struct error *err)
 {
 	struct meter *meter = &((struct metering *)context)->meters[task];
+	struct cpuset cpus;
+	const int rc = affinity_get(&cpus, err);
+
+	if (rc < 0)
+		return rc;
+
+	const int pmu = perf_core_pmu(PMU_DEVICES, &cpus);
 
 	for (size_t i = 0; i < COUNTING_EVENTS; i++) {
-		const int fd = meter->fds[i] = open_event(i);
+		const int fd = meter->fds[i] = open_event(i, pmu);
 
 		if (fd < 0 && fd != -EACCES && fd != -EOPNOTSUPP) {
 			error_format(err, "opening the counter '%s'", events[i].name);

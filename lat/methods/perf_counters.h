@@ -16,6 +16,12 @@ struct perf_event_attr;
  */
 int perf_open(struct perf_event_attr *attr, int task_or_cgroup, int cpu, unsigned long flags);
 
+/*
+ * A hybrid CPU has a PMU for each class of core, listed in `devices`. Gives the type of the one
+ * that counts on all of `cpus`, or -EOPNOTSUPP; and 0 if the host has no more than one.
+ */
+int perf_core_pmu(const char *devices, const struct cpuset *cpus);
+
 /* As the kernel gives them, summed over the members. */
 struct event_count {
 	uint64_t count;
