@@ -56,6 +56,32 @@ static int take_run(const struct measurement *measurement, struct sample *sample
 	return rc;
 }
 
+/* Not for matrix or reproduce, which have no --sched. */
+static bool fifo_could_help(const struct job *job, const struct measurement *measurement)
+{
+	const struct point *point = measurement->point;
+	const struct settings *settings = &plan_of(&job->plan, point)->settings;
+
+	return point->status == FIGURE_UNSTABLE && point->cause == SERIES_CPU_SHARED &&
+	       measurement->source && !settings->sched.priority && !point->matrix &&
+	       !settings->lmbench_method;
+}
+
+static void suggest_fifo(struct job *job, const struct measurement *measurements, size_t count)
+{
+	struct sched_setting fifo;
+	size_t helped = 0;
+
+	for (size_t i = 0; i < count; i++)
+		helped += fifo_could_help(job, &measurements[i]);
+	if (helped && sched_parse("fifo", &fifo, NULL) == 0 &&
+	    machine_require_sched(&job->machine, &fifo, NULL) == 0)
+		document_add_finding(
+			&job->result.doc, 0, "try-fifo", true,
+			"Try --sched fifo, which this user may use: ordinary tasks cannot "
+			"disturb a real-time ring. They wait while it runs.");
+}
+
 int points_measure(struct job *job, struct error *err)
 {
 	const struct cpuset targets = plan_targets(&job->plan);
@@ -82,6 +108,7 @@ int points_measure(struct job *job, struct error *err)
 							&job->result.doc.points.items[i] }));
 	groups_link(&job->result.doc, measurements.items, measurements.count);
 	rc = job_converge(job, measurements.items, measurements.count, err);
+	suggest_fifo(job, measurements.items, measurements.count);
 	for (size_t i = 0; i < measurements.count; i++)
 		measurement_free(&measurements.items[i]);
 	free(measurements.items);

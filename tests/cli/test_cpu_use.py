@@ -84,6 +84,7 @@ def bound_task():
         yield
 
 
+@pytest.mark.ring
 @pytest.mark.parametrize("command", ["run", "ops", "validate", "budget --rate 1", "matrix"])
 def test_every_command_refuses(isolated, bound_task, command):
     cpus = f"{CPUS[0]},{CPU}" if command == "matrix" else CPU
@@ -91,6 +92,7 @@ def test_every_command_refuses(isolated, bound_task, command):
     assert re.search(rf"CPU {CPU} is reserved, and .* \(pid \d+\) is using it.*--force", message)
 
 
+@pytest.mark.ring
 def test_a_ring_goes_elsewhere_unless_it_is_forced(isolated, bound_task):
     def ran_on(*options):
         command = (*isolated, CTXBENCH, "run", "--procs", 2, *QUICK, *options)

@@ -5,7 +5,7 @@ import re
 import shutil
 
 import pytest
-from processes import CPU, CPUS, PINNED, Background, realtime_guard
+from processes import CPU, CPUS, PINNED, Background, as_ordinary_user, limited, realtime_guard
 from support import CTXBENCH, MEASURED, document
 
 pytestmark = pytest.mark.ring
@@ -83,3 +83,14 @@ def test_it_does_not_slow_a_real_time_ring(hog):
     (point,) = document(*realtime_guard(), CTXBENCH, "run", *options, status=MEASURED)["points"]
     whole = [r for r in point["runs"] if r["cpu_share"] >= 0.95]
     assert whole and all(r.get("disturbance") != "cpu-shared" for r in whole)
+
+
+def test_fifo_is_suggested_to_a_user_who_may_have_it(hog):
+    def suggested(*prefix, **limits):
+        options = ("--cpus", CPU, "--procs", 2, *LENIENT)
+        doc = document(*prefix, CTXBENCH, "run", *options, status=3, preexec_fn=limited(**limits))
+        return "try-fifo" in [finding["id"] for finding in doc.get("findings", [])]
+
+    hog("nice 19")
+    assert not suggested(*as_ordinary_user(), RTPRIO=(0, 0))
+    assert suggested(*realtime_guard())
