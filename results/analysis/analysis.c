@@ -58,6 +58,6 @@ void document_analyse(struct document *doc)
 	/* There the hosts are two sides or several nights, and no fleet. */
 	if (!doc->comparison && !doc->trend && !doc->reproduction && !find_history(doc)) {
 		fleet_rank(doc);
-		departures_find(doc);
+		odd_settings_find(doc);
 	}
 }

@@ -9,7 +9,7 @@ void document_analyse(struct document *doc);
 /* Its parts. Each fills in its own fields. */
 void host_names_fill(struct document *doc);
 void fleet_rank(struct document *doc);
-void departures_find(struct document *doc);
+void odd_settings_find(struct document *doc);
 void size_costs_find(struct document *doc);
 void best_pairs_find(struct document *doc);
 

@@ -3,7 +3,7 @@
 
 #include "results/formats/format.h"
 #include "results/formats/json/json.h"
-#include "results/formats/unique_names.h"
+#include "results/views/names.h"
 #include "results/views/view.h"
 
 struct json_layout {
@@ -55,10 +55,10 @@ static int write_for(const struct json_layout *layout, FILE *out, const struct d
 		if (!metric->benchmark || !isfinite(metric->value))
 			continue;
 
-		char *plain = metric->doubt
-				      ? alloc_printf("%s (%s)", metric->benchmark, metric->doubt)
+		char *plain = metric->caveat
+				      ? alloc_printf("%s (%s)", metric->benchmark, metric->caveat)
 				      : alloc_string(metric->benchmark);
-		char *name = unique_names_add(&seen, doc, metric->host, plain);
+		char *name = names_unique(&seen, doc, metric->host, plain);
 
 		fprintf(out, "%c\n  ", written++ ? ',' : layout->open);
 		layout->put(out, name, metric);

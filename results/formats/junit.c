@@ -3,9 +3,7 @@
 
 #include "common/text.h"
 #include "results/formats/format.h"
-#include "results/formats/markup.h"
-#include "results/formats/unique_names.h"
-#include "results/report/printable.h"
+#include "results/report/report.h"
 #include "results/views/names.h"
 #include "results/views/view.h"
 
@@ -32,7 +30,7 @@ static void put_case(FILE *out, const struct document *doc, const struct test_ca
 		[OUTCOME_ERROR] = "error",
 		[OUTCOME_SKIPPED] = "skipped",
 	};
-	char *name = unique_names_add(seen, doc, test->host, test->name);
+	char *name = names_unique(seen, doc, test->host, test->name);
 
 	markup_put_between(out, "    <testcase classname=\"", test->suite, "\"");
 	markup_put_between(out, " name=\"", name, "\">\n");

@@ -5,7 +5,7 @@
 
 #include "common/text.h"
 #include "results/formats/format.h"
-#include "results/formats/text/screen.h"
+#include "results/formats/text.h"
 #include "results/views/view.h"
 
 #define BAR_COLUMNS 10U

@@ -1,4 +1,5 @@
-#include "results/formats/markup.h"
+/* Text inside HTML, SVG and XML. */
+#include "results/formats/format.h"
 
 void markup_put(FILE *out, const char *text)
 {

@@ -4,7 +4,7 @@
 
 #include "common/map.h"
 #include "results/formats/format.h"
-#include "results/report/printable.h"
+#include "results/report/report.h"
 #include "results/views/names.h"
 #include "results/views/view.h"
 

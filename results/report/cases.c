@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "common/units.h"
-#include "results/report/printable.h"
+#include "results/report/report.h"
 
 struct test_case *cases_add(struct cases *cases, const char *suite, int64_t host, const char *name,
 			    enum outcome outcome, const char *format, ...)

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "results/report/printable.h"
+#include "results/report/report.h"
 
 #define MOST_ROWS 100U
 

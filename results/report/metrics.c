@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "results/report/printable.h"
+#include "results/report/report.h"
 
 struct metric *metrics_add(struct metrics *metrics, const struct metric_family *family,
 			   int64_t host, double value)
@@ -23,7 +23,7 @@ struct metric *metrics_add_figure(struct metrics *metrics, const struct metric_f
 
 	metric->low = figure->ci_low;
 	metric->high = figure->ci_high;
-	metric->doubt = status == FIGURE_UNSTABLE ? "unstable" : NULL;
+	metric->caveat = status == FIGURE_UNSTABLE ? "unstable" : NULL;
 	metric_label(metric, "status", figure_status_name(status));
 	return metric;
 }

@@ -24,10 +24,10 @@ struct metric {
 
 	/*
 	 * Set by metric_track(). Bencher and gha take only such metrics: times, where less is
-	 * better. One with a doubt gets that in its name there, and so stays out of the history.
+	 * better. One with a caveat gets that in its name there, and so stays out of the history.
 	 */
 	char *benchmark;
-	const char *doubt; /* a literal: "unstable", "contended"; or NULL */
+	const char *caveat; /* a literal: "unstable", "contended"; or NULL */
 };
 
 struct metrics {

@@ -1,4 +1,4 @@
-#include "results/report/printable.h"
+#include "results/report/report.h"
 
 #include "common/utf8.h"
 

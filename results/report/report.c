@@ -3,8 +3,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "results/report/printable.h"
-
 static struct block *add_block(struct report *report, enum block_kind kind, enum tone tone)
 {
 	struct block *block = alloc_zeroed(1, sizeof(*block));

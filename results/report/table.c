@@ -1,9 +1,8 @@
-#include "results/report/table.h"
 
 #include <stdlib.h>
 
 #include "common/units.h"
-#include "results/report/printable.h"
+#include "results/report/report.h"
 
 struct column *table_column(struct table *table, enum column_kind kind, const char *format, ...)
 {

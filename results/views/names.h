@@ -1,11 +1,12 @@
 /* What every view calls hosts, points and statuses. The caller frees strings that are not const. */
 #pragma once
 
+#include "common/map.h"
 #include "common/text.h"
 #include "results/model/config.h"
 #include "results/model/document.h"
 #include "results/report/metrics.h"
-#include "results/report/tone.h"
+#include "results/report/report.h"
 
 /* The name that tells the host from the document's others. */
 const char *host_name(const struct document *doc, int64_t host);
@@ -51,3 +52,11 @@ enum tone names_status_tone(enum figure_status status);
 
 /* "" for one, else "s". */
 const char *names_plural(size_t count);
+
+/*
+ * For the flat formats, whose readers refuse or merge two entries of one name.
+ * "db1: NAME #2": the host if there are several, the number if it is a repeat. `seen` counts each
+ * name given so far.
+ */
+ALLOCATES char *names_unique(struct map *seen, const struct document *doc, int64_t host,
+			     const char *name);

@@ -74,7 +74,7 @@ struct metric *series_metric(struct metrics *metrics, const struct metric_family
 	struct metric *metric = metrics_add_figure(metrics, family, host, figure, series->status);
 
 	if (series->contended) {
-		metric->doubt = "contended";
+		metric->caveat = "contended";
 		metric_label(metric, "contended", "true");
 	}
 	return metric;

@@ -25,7 +25,7 @@ void series_reason_item(struct report *report, const struct series *first, const
 /* Says what "contended" means, of so many figures. Of none, nothing. */
 void series_contended_item(struct report *report, size_t contended, size_t all);
 
-/* One of the series' figures, with its status and any doubt. */
+/* One of the series' figures, with its status and any caveat. */
 struct metric *series_metric(struct metrics *metrics, const struct metric_family *family,
 			     int64_t host, const struct series *series,
 			     const struct figure *figure);

@@ -39,7 +39,7 @@ static const struct view_use {
 	{ &reproduction_view, REPRODUCTION },
 	{ &plan_view, PLAN },
 	{ &points_view, MEASURED, .detail = JUDGED, .unreported = PLAN },
-	{ &departures_view, MEASURED | PLAN | CHECKS },
+	{ &odd_settings_view, MEASURED | PLAN | CHECKS },
 	{ &matrix_view, MEASURED, .detail = JUDGED },
 	{ &tail_view, MEASURED, .detail = JUDGED },
 	{ &counters_view, MEASURED, .detail = JUDGED },

@@ -20,7 +20,7 @@ struct view {
 };
 
 extern const struct view worst_hop_view, hosts_view, signoff_view, check_grid_view, comparison_view,
-	trend_view, reproduction_view, plan_view, points_view, departures_view, matrix_view,
+	trend_view, reproduction_view, plan_view, points_view, odd_settings_view, matrix_view,
 	tail_view, counters_view, ops_view, trace_view, budget_view, findings_view, runs_view,
 	checks_view, validation_view, partial_view, published_view, command_view, setup_view;
 
@@ -28,3 +28,9 @@ extern const struct view worst_hop_view, hosts_view, signoff_view, check_grid_vi
 void views_report(const struct document *doc, struct report *report);
 void views_metrics(const struct document *doc, struct metrics *metrics);
 void views_cases(const struct document *doc, struct cases *cases);
+
+/*
+ * For a chart that is seen without its report. Adds notes, and nothing else: the hosts, what all
+ * points share, the date and the command.
+ */
+void conditions_report(const struct document *doc, struct report *report);

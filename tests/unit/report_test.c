@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "results/formats/svg/drawing.h"
-#include "results/formats/text/screen.h"
+#include "results/formats/text.h"
 
 /* Frees the report. */
 static void assert_text(struct report *report, size_t width, const char *expected)

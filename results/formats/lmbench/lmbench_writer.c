@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "results/formats/format.h"
-#include "results/report/printable.h"
+#include "results/report/report.h"
 #include "results/views/names.h"
 #include "results/views/points/points.h"
 

@@ -3,9 +3,7 @@
 
 #include "common/text.h"
 #include "results/formats/format.h"
-#include "results/formats/markup.h"
 #include "results/formats/svg/pen.h"
-#include "results/views/conditions.h"
 #include "results/views/view.h"
 
 #define MOST_PANELS 24U

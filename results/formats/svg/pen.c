@@ -4,8 +4,8 @@
 
 #include "common/text.h"
 #include "common/utf8.h"
-#include "results/formats/markup.h"
-#include "results/report/printable.h"
+#include "results/formats/format.h"
+#include "results/report/report.h"
 
 #define CHARACTER_WIDTH 6.6
 #define TITLE_CHARACTER_WIDTH 9.2

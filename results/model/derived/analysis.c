@@ -2,14 +2,14 @@
 
 CHOICE_NAMES(host_verdict_name, "unchecked", "pass", "inconclusive", "fail");
 
-static const struct field departure_fields[] = {
-	FIELD(struct departure, kind, FIELD_STRING),
-	FIELD(struct departure, name, FIELD_STRING),
-	FIELD(struct departure, value, FIELD_STRING),
-	FIELD(struct departure, usual_value, FIELD_STRING),
+static const struct field odd_setting_fields[] = {
+	FIELD(struct odd_setting, kind, FIELD_STRING),
+	FIELD(struct odd_setting, name, FIELD_STRING),
+	FIELD(struct odd_setting, value, FIELD_STRING),
+	FIELD(struct odd_setting, usual_value, FIELD_STRING),
 	{ 0 },
 };
-static const struct schema departure_schema = { sizeof(struct departure), departure_fields };
+static const struct schema odd_setting_schema = { sizeof(struct odd_setting), odd_setting_fields };
 
 #define HOST(...) FIELD(struct host_analysis, __VA_ARGS__)
 
@@ -19,7 +19,8 @@ static const struct field host_fields[] = {
 	HOST(ratio, FIELD_NUMBER),
 	HOST(shared_points, FIELD_COUNT),
 	HOST(odd, FIELD_FLAG),
-	HOST(departures, FIELD_RECORDS(&departure_schema)),
+	{ "departures", offsetof(struct host_analysis, odd_settings),
+	  FIELD_RECORDS(&odd_setting_schema) },
 	{ 0 },
 };
 const struct schema host_analysis_schema = { sizeof(struct host_analysis), host_fields };

@@ -11,7 +11,7 @@ enum host_verdict {
 };
 
 /* A setting in which a host differs from most of the others. */
-struct departure {
+struct odd_setting {
 	char *kind; /* as in struct host_difference */
 	char *name;
 	char *value;
@@ -24,7 +24,7 @@ struct host_analysis {
 	double ratio;	       /* of its figures to the median host's; of two, to the first's */
 	int64_t shared_points; /* that went into the ratio */
 	bool odd;
-	LIST_OF(struct departure) departures;
+	LIST_OF(struct odd_setting) odd_settings;
 };
 
 /* The indirect cost of a switch: how much slower a working set makes it, as caches refill. */

@@ -1,4 +1,4 @@
-/* What was measured on, and whether the document is whole. */
+/* The hosts that were measured or checked, and where one differs from the others. */
 #include "common/text.h"
 #include "results/views/names.h"
 #include "results/views/view.h"
@@ -115,3 +115,33 @@ static void hosts_cases(const struct document *doc, struct cases *cases)
 
 const struct view partial_view = { partial_report };
 const struct view hosts_view = { hosts_report, hosts_metrics, hosts_cases };
+
+static void odd_settings_report(const struct document *doc, struct report *report)
+{
+	bool any = false;
+
+	for (size_t i = 0; i < doc->analysis.hosts.count; i++) {
+		const struct host_analysis *host = &doc->analysis.hosts.items[i];
+		SCOPED(text_free) struct text text = { 0 };
+
+		for (size_t j = 0; j < host->odd_settings.count; j++) {
+			const struct odd_setting *setting = &host->odd_settings.items[j];
+			const bool plain = text_equal(setting->kind, "host");
+
+			/* A document of checks has shown them in its grid. */
+			if (text_equal(setting->kind, "check") && doc->kind == DOCUMENT_CHECKS)
+				continue;
+			text_add_item(&text, "; ", "%s%s%s is %s, not %s",
+				      plain ? "" : setting->kind, plain ? "" : " ", setting->name,
+				      setting->value, setting->usual_value);
+		}
+		if (!text.length)
+			continue;
+		if (!any)
+			report_heading(report, "Different from most hosts");
+		any = true;
+		report_item(report, TONE_WARN, host->name, "%s", text_string(&text));
+	}
+}
+
+const struct view odd_settings_view = { odd_settings_report };

@@ -3,7 +3,6 @@
 #include "results/views/points/points.h"
 #include "common/text.h"
 #include "common/units.h"
-#include "results/views/hosts/fleet.h"
 #include "results/views/names.h"
 #include "results/views/series_text.h"
 #include "results/views/view.h"

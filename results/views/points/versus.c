@@ -239,9 +239,9 @@ static struct metric *add_metric(struct metrics *metrics, const struct metric_fa
 	metric->low = figure->ci_low * scale;
 	metric->high = figure->ci_high * scale;
 	if (point->versus->verdict == VERSUS_INCONCLUSIVE)
-		metric->doubt = "inconclusive";
+		metric->caveat = "inconclusive";
 	else if (point->versus->contended)
-		metric->doubt = "contended";
+		metric->caveat = "contended";
 	names_label_point(metric, point);
 	metric_label(metric, "verdict", versus_verdict_name(point->versus->verdict));
 	metric_label(metric, "contended", point->versus->contended ? "true" : NULL);

@@ -1,5 +1,4 @@
-#include "results/views/hosts/fleet.h"
-
+/* The points of several hosts, side by side. */
 #include <stdlib.h>
 
 #include "common/text.h"

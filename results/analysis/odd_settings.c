@@ -65,13 +65,13 @@ static void find_minority(const struct setting *same, size_t count, struct host_
 		agreeing += text_equal(same[i].value, usual);
 	for (size_t i = 0; 2 * agreeing > count && i < count; i++)
 		if (!text_equal(same[i].value, usual))
-			LIST_ADD(hosts[same[i].host].departures,
-				 ((struct departure){
+			LIST_ADD(hosts[same[i].host].odd_settings,
+				 ((struct odd_setting){
 					 alloc_string(same[i].kind), alloc_string(same[i].name),
 					 alloc_string(same[i].value), alloc_string(usual) }));
 }
 
-void departures_find(struct document *doc)
+void odd_settings_find(struct document *doc)
 {
 	struct settings settings = { 0 };
 

@@ -1,4 +1,4 @@
-/* What the parts of the text format share: a stream, and what it can show. */
+/* The report as text, for a terminal or a log. Mail and Markdown draw with it too. */
 #pragma once
 
 #include <stdio.h>

@@ -1,0 +1,558 @@
+#include "results/formats/text.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/cli/terminal.h"
+#include "common/units.h"
+#include "results/formats/format.h"
+#include "results/report/report.h"
+#include "results/views/view.h"
+
+#define NARROWEST_PROSE 20U
+
+static void put_part(const struct screen *screen, enum tone tone, bool bold, const char *text,
+		     size_t length)
+{
+	static const char *const codes[] = {
+		[TONE_PLAIN] = "",   [TONE_FAINT] = ";2", [TONE_GOOD] = ";32",
+		[TONE_WARN] = ";33", [TONE_BAD] = ";31",
+	};
+	const bool styled = screen->colour && length && (bold || tone != TONE_PLAIN);
+
+	if (styled)
+		fprintf(screen->out, "\033[%d%sm", bold, codes[tone]);
+	fwrite(text, 1, length, screen->out);
+	if (styled)
+		fputs("\033[0m", screen->out);
+}
+
+void screen_put(const struct screen *screen, enum tone tone, bool bold, const char *text)
+{
+	put_part(screen, tone, bold, text, strlen(text));
+}
+
+void screen_pad(const struct screen *screen, size_t columns)
+{
+	while (columns--)
+		fputc(' ', screen->out);
+}
+
+size_t screen_width_of(const char *text)
+{
+	return printable_width(text, strlen(text));
+}
+
+/* The bytes of as many words as fit in `room` columns, and of one at least. */
+static size_t line_length(const char *text, size_t room)
+{
+	size_t length = strcspn(text, " ");
+	size_t width = printable_width(text, length);
+
+	while (text[length]) {
+		const size_t word = 1 + strcspn(text + length + 1, " ");
+
+		width += printable_width(text + length, word);
+		if (width > room)
+			break;
+		length += word;
+	}
+	return length;
+}
+
+void screen_put_wrapped(const struct screen *screen, enum tone tone, bool bold, const char *text,
+			size_t indent)
+{
+	const size_t room = MAX(screen->width, indent + NARROWEST_PROSE) - indent;
+
+	for (;;) {
+		const size_t length = line_length(text, room);
+
+		put_part(screen, tone, bold, text, length);
+		fputc('\n', screen->out);
+		text += length + strspn(text + length, " ");
+		if (!*text)
+			return;
+
+		/* A long path moves to the left, rather than have the terminal break it. */
+		const size_t word = printable_width(text, strcspn(text, " "));
+
+		screen_pad(screen, MIN(indent, screen->width - MIN(screen->width, word)));
+	}
+}
+
+char *screen_bar(double fraction, size_t columns)
+{
+	static const char *const eighths[] = { "", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█" };
+	struct text bar = { 0 };
+
+	for (size_t left = (size_t)ceil(fraction * 8 * (double)columns); left; left -= MIN(left, 8))
+		text_add_bytes(&bar, eighths[MIN(left, 8)], strlen(eighths[MIN(left, 8)]));
+	return text_take(&bar);
+}
+
+#define GAP 2U
+#define WIDEST_PAGE 160U /* in a file */
+#define CROWDED_COLUMNS 8U
+#define SHORTEST_BAR 5U
+#define LONGEST_BAR 16U
+#define SHORTEST_PROSE 30U
+
+struct layout {
+	const struct table *table;
+	size_t *widths; /* 0 for a column that is left out */
+	size_t gap;
+	bool brief;
+};
+
+static const char *title_of(const struct layout *layout, size_t column)
+{
+	const struct column *spec = &layout->table->columns.items[column];
+
+	return layout->brief && spec->brief ? spec->brief : spec->title;
+}
+
+static size_t least_width(const struct layout *layout, size_t column)
+{
+	const struct table *table = layout->table;
+	const struct column *spec = &table->columns.items[column];
+	size_t width = MAX(screen_width_of(title_of(layout, column)),
+			   spec->kind == COLUMN_BAR ? SHORTEST_BAR : 0);
+
+	for (size_t row = 0; row < table_rows(table); row++) {
+		const size_t cell = screen_width_of(table_at(table, row, column)->text);
+
+		width = MAX(width, cell);
+	}
+	return spec->kind == COLUMN_PROSE ? MIN(width, SHORTEST_PROSE) : width;
+}
+
+static size_t total_width(const struct layout *layout)
+{
+	size_t total = 0;
+
+	for (size_t i = 0; i < layout->table->columns.count; i++)
+		if (layout->widths[i])
+			total += layout->widths[i] + (total ? layout->gap : 0);
+	return total;
+}
+
+static bool drop_a_column(struct layout *layout)
+{
+	const struct column *columns = layout->table->columns.items;
+	size_t *sparest = NULL;
+	unsigned spare = 1;
+
+	for (size_t i = 0; i < layout->table->columns.count; i++) {
+		if (layout->widths[i] && columns[i].spare >= spare) {
+			spare = columns[i].spare;
+			sparest = &layout->widths[i];
+		}
+	}
+	if (sparest)
+		*sparest = 0;
+	return sparest != NULL;
+}
+
+static void measure(struct layout *layout)
+{
+	for (size_t i = 0; i < layout->table->columns.count; i++)
+		layout->widths[i] = least_width(layout, i);
+}
+
+/* What is given up, in turn: the long titles, a space between columns, the spare columns. */
+static void fit(struct layout *layout, size_t room)
+{
+	const struct table *table = layout->table;
+
+	measure(layout);
+	if (total_width(layout) > room) {
+		layout->brief = true;
+		measure(layout);
+	}
+	if (total_width(layout) > room && table->columns.count >= CROWDED_COLUMNS &&
+	    !table->key_columns)
+		layout->gap = 1;
+	while (total_width(layout) > room && drop_a_column(layout))
+		continue;
+	for (size_t i = 0; i < table->columns.count; i++)
+		while (table->columns.items[i].kind == COLUMN_BAR && layout->widths[i] &&
+		       layout->widths[i] < LONGEST_BAR && total_width(layout) < room)
+			layout->widths[i]++;
+}
+
+/* Padding is written only once text follows it, so that no line ends in spaces. */
+static void put_row(const struct screen *screen, const struct layout *layout,
+		    const struct cell *cells, bool is_header)
+{
+	size_t start = 0;
+	size_t cursor = 0;
+
+	for (size_t i = 0; i < layout->table->columns.count; i++) {
+		const enum column_kind kind = layout->table->columns.items[i].kind;
+		const size_t room = layout->widths[i];
+
+		if (!room)
+			continue;
+		if (kind == COLUMN_PROSE && *cells[i].text &&
+		    i + 1 == layout->table->columns.count) {
+			screen_pad(screen, start - MIN(cursor, start));
+			screen_put_wrapped(screen, cells[i].tone, is_header, cells[i].text, start);
+			return;
+		}
+
+		SCOPED_FREE char *bar = cells[i].bar > 0 ? screen_bar(cells[i].bar, room) : NULL;
+		const char *text = bar ? bar : cells[i].text;
+		const size_t width = screen_width_of(text);
+		const size_t at = MAX(kind == COLUMN_NUMBER ? start + room - width : start, cursor);
+
+		if (width) {
+			screen_pad(screen, at - cursor);
+			screen_put(screen, cells[i].tone, is_header, text);
+			cursor = at + width;
+		}
+		start += room + layout->gap;
+	}
+	fputc('\n', screen->out);
+}
+
+static void put_rows(const struct screen *screen, const struct layout *layout)
+{
+	const struct table *table = layout->table;
+	SCOPED_FREE struct cell *titles = alloc_zeroed(table->columns.count, sizeof(*titles));
+
+	for (size_t i = 0; i < table->columns.count; i++)
+		titles[i].text = (char *)title_of(layout, i);
+	if (table_has_header(table))
+		put_row(screen, layout, titles, true);
+	for (size_t row = 0; row < table_rows(table); row++)
+		put_row(screen, layout, table_at(table, row, 0), false);
+}
+
+/* As few pages as will do, with about as many columns on each. */
+static size_t columns_a_page(const struct layout *layout, size_t room)
+{
+	const size_t keys = layout->table->key_columns;
+	const size_t others = layout->table->columns.count - keys;
+	size_t widest = 1;
+
+	for (size_t i = 0; i < keys; i++)
+		room -= MIN(room, layout->widths[i] + (i ? GAP : 0));
+	for (size_t i = keys; i < keys + others; i++)
+		widest = MAX(widest, layout->widths[i] + GAP);
+
+	const size_t pages = howmany(others, MAX(room / widest, 1));
+
+	return pages > 1 ? howmany(others, pages) : others;
+}
+
+static void put_pages(const struct screen *screen, const struct layout *whole, size_t room)
+{
+	const size_t keys = whole->table->key_columns;
+	const size_t count = whole->table->columns.count;
+	const size_t step = columns_a_page(whole, room);
+	struct layout page = *whole;
+
+	page.widths = alloc_copy(whole->widths, count, sizeof(size_t));
+	for (size_t first = keys; first < count; first += step) {
+		for (size_t i = keys; i < count; i++)
+			page.widths[i] = i >= first && i < first + step ? whole->widths[i] : 0;
+		fputs(first > keys ? "\n" : "", screen->out);
+		put_rows(screen, &page);
+	}
+	free(page.widths);
+}
+
+void text_put_table(const struct screen *screen, const struct table *table)
+{
+	const size_t page_width = screen->width == SIZE_MAX ? WIDEST_PAGE : screen->width;
+	struct layout layout = { table, alloc_zeroed(table->columns.count, sizeof(size_t)), GAP };
+
+	fit(&layout, screen->width);
+	if (table->key_columns && table->key_columns < table->columns.count &&
+	    total_width(&layout) > page_width)
+		put_pages(screen, &layout, page_width);
+	else
+		put_rows(screen, &layout);
+	free(layout.widths);
+}
+
+#define ID_WIDTH 4
+#define FIGURE_WIDTH 7U
+#define WIDEST_FIGURES 160U /* columns, in a file */
+#define LEVELS 8U
+
+/* From the 256-colour palette, pale yellow to red; and digits, which need no colour. */
+static const unsigned colours[LEVELS] = { 230, 229, 228, 222, 215, 209, 203, 196 };
+
+static void put_cell(const struct screen *screen, unsigned level, const char *text)
+{
+	if (screen->colour)
+		fprintf(screen->out, "\033[38;5;16;48;5;%um%s\033[0m", colours[level], text);
+	else
+		fputs(text, screen->out);
+}
+
+static void put_figures(const struct screen *screen, const struct heat_grid *grid)
+{
+	const int64_t *ids = grid->map->ids.items;
+
+	fprintf(screen->out, "%*s", ID_WIDTH + 1, "µs"); /* µ is two bytes */
+	for (size_t column = 0; column < grid->side; column++)
+		fprintf(screen->out, "%*" PRId64, (int)FIGURE_WIDTH, ids[column]);
+	for (size_t row = 0; row < grid->side; row++) {
+		fprintf(screen->out, "\n%*" PRId64 " ", ID_WIDTH, ids[row]);
+		for (size_t column = 0; column < grid->side; column++) {
+			const struct heat_cell *cell = heat_grid_at(grid, row, column);
+			const char *blank = screen->colour || column + 1 < grid->side ? " " : "";
+			struct quantity figure;
+
+			if (!cell) {
+				fprintf(screen->out, "     ·%s", blank);
+				continue;
+			}
+
+			const double us = cell->ns / (double)NS_PER_US;
+
+			snprintf(figure.text, sizeof(figure.text), "%6.*f%s", us < 99.995 ? 2 : 0,
+				 us, *heat_cell_mark(cell) ? heat_cell_mark(cell) : blank);
+			put_cell(screen, heat_grid_level(grid, cell->ns, LEVELS), figure.text);
+		}
+	}
+	fputc('\n', screen->out);
+}
+
+/* Each id is written downwards, a digit to a line. */
+static void put_column_ids(const struct screen *screen, const struct heat_grid *grid, int width)
+{
+	int64_t highest = 0;
+	int64_t place = 1;
+
+	for (size_t column = 0; column < grid->side; column++)
+		highest = MAX(highest, grid->map->ids.items[column]);
+	while (place <= highest / 10)
+		place *= 10;
+	for (; place; place /= 10) {
+		screen_pad(screen, ID_WIDTH + 1);
+		for (size_t column = 0; column < grid->side; column++) {
+			const int64_t id = grid->map->ids.items[column];
+
+			fprintf(screen->out, "%*c", width,
+				id < place && place > 1 ? ' ' : (char)('0' + id / place % 10));
+		}
+		fputc('\n', screen->out);
+	}
+}
+
+static void put_shade(const struct screen *screen, unsigned level, char mark, int width)
+{
+	const char text[] = { ' ', (char)(mark ? mark : '1' + (int)level), '\0' };
+
+	put_cell(screen, level, text + 2 - width);
+}
+
+static void put_shades(const struct screen *screen, const struct heat_grid *grid)
+{
+	const int width = ID_WIDTH + 1 + 2 * grid->side <= screen->width ? 2 : 1;
+
+	put_column_ids(screen, grid, width);
+	for (size_t row = 0; row < grid->side; row++) {
+		fprintf(screen->out, "%*" PRId64 " ", ID_WIDTH, grid->map->ids.items[row]);
+		for (size_t column = 0; column < grid->side; column++) {
+			const struct heat_cell *cell = heat_grid_at(grid, row, column);
+
+			if (cell)
+				put_shade(screen, heat_grid_level(grid, cell->ns, LEVELS),
+					  *heat_cell_mark(cell), width);
+			else
+				fputs(width == 2 ? " ·" : "·", screen->out);
+		}
+		fputc('\n', screen->out);
+	}
+	for (unsigned level = 0; level < LEVELS; level++) {
+		fputs(level % 4 ? "   " : "\n     ", screen->out);
+		put_shade(screen, level, '\0', 1);
+		fprintf(screen->out, " from %s",
+			units_time(heat_grid_level_ns(grid, level, LEVELS)).text);
+	}
+	fputc('\n', screen->out);
+}
+
+void text_put_heat_map(const struct screen *screen, const struct heat_map *map)
+{
+	SCOPED(heat_grid_free) struct heat_grid grid = heat_grid_of(map);
+
+	if (ID_WIDTH + 1 + FIGURE_WIDTH * grid.side <= MIN(screen->width, WIDEST_FIGURES))
+		put_figures(screen, &grid);
+	else
+		put_shades(screen, &grid);
+}
+
+#define TAG_GAP 2U
+#define CODE_INDENT 4U
+#define NARROW_COLUMNS 80U
+#define FEW_BLOCKS 5U /* so short a report need not repeat its verdict */
+
+static bool is_in_list(const struct block *block)
+{
+	return block->kind == BLOCK_ITEM || block->kind == BLOCK_CODE;
+}
+
+/* The column at which the text of the list that starts at block `first` hangs. */
+static size_t list_indent(const struct report *report, size_t first)
+{
+	size_t widest = 0;
+
+	for (size_t i = first; i < report->blocks.count; i++) {
+		const struct block *block = report->blocks.items[i];
+
+		if (block->detail)
+			continue;
+		if (!is_in_list(block))
+			break;
+		if (block->tag)
+			widest = MAX(widest, screen_width_of(block->tag));
+	}
+	return widest + TAG_GAP;
+}
+
+static bool stands_apart(const struct block *before, const struct block *block)
+{
+	if (block->kind == BLOCK_HEADING)
+		return true;
+	if (before->kind == BLOCK_HEADING || block->kind == BLOCK_CODE)
+		return false;
+	if (block->kind == BLOCK_ITEM)
+		return !is_in_list(before);
+	return before->kind != block->kind ||
+	       (block->kind != BLOCK_NOTE && block->kind != BLOCK_VERDICT);
+}
+
+static size_t widest_line(const char *text)
+{
+	size_t widest = 0;
+
+	for (size_t length; *text; text += length + (text[length] != '\0')) {
+		length = strcspn(text, "\n");
+		widest = MAX(widest, printable_width(text, length));
+	}
+	return widest;
+}
+
+/* Code moves to the left, rather than have the terminal break it inside a word. */
+static void put_code(const struct screen *screen, const char *code, size_t indent)
+{
+	const size_t room = screen->width - MIN(screen->width, widest_line(code));
+
+	if (indent > room || screen->width <= NARROW_COLUMNS)
+		indent = MIN(room, CODE_INDENT);
+	while (*code) {
+		const size_t length = strcspn(code, "\n");
+
+		screen_pad(screen, length ? indent : 0);
+		fwrite(code, 1, length, screen->out);
+		fputc('\n', screen->out);
+		code += length + (code[length] != '\0');
+	}
+}
+
+/* `indent` is the list's, or 0 outside one. */
+static void put_block(const struct screen *screen, const struct block *block, size_t indent)
+{
+	switch (block->kind) {
+	case BLOCK_ITEM:
+		screen_put(screen, block->tone, false, block->tag);
+		screen_pad(screen, indent - screen_width_of(block->tag));
+		screen_put_wrapped(screen, TONE_PLAIN, false, block->text, indent);
+		break;
+	case BLOCK_CODE:
+		put_code(screen, block->text, indent ? indent + TAG_GAP : CODE_INDENT);
+		break;
+	case BLOCK_TABLE:
+		text_put_table(screen, &block->table);
+		break;
+	case BLOCK_HEAT_MAP:
+		text_put_heat_map(screen, &block->heat_map);
+		break;
+	default:
+		screen_put_wrapped(screen, block->tone, block->kind != BLOCK_NOTE, block->text, 0);
+	}
+}
+
+void text_put_report(const struct screen *screen, const struct report *report)
+{
+	const struct block *before = NULL;
+	size_t indent = 0;
+
+	for (size_t i = 0; i < report->blocks.count; i++) {
+		const struct block *block = report->blocks.items[i];
+
+		if (block->detail)
+			continue;
+		if (!is_in_list(block))
+			indent = 0;
+		else if (!indent && block->kind == BLOCK_ITEM)
+			indent = list_indent(report, i);
+		if (before && stands_apart(before, block))
+			fputc('\n', screen->out);
+		put_block(screen, block, indent);
+		before = block;
+	}
+}
+
+static bool is_short(const struct report *report)
+{
+	size_t shown = 0;
+
+	for (size_t i = 0; i < report->blocks.count; i++) {
+		const struct block *block = report->blocks.items[i];
+
+		if (!block->detail)
+			shown += block->kind == BLOCK_TABLE ? 1 + table_rows(&block->table) : 1;
+	}
+	return shown <= FEW_BLOCKS;
+}
+
+/*
+ * A terminal shows the end, so the verdicts go there. One that opens the report stays there too.
+ * The result borrows the report's blocks.
+ */
+static struct report end_with_verdicts(const struct report *report, bool verdicts_only)
+{
+	struct report arranged = { 0 };
+	size_t opening = 0;
+	bool has_body = false;
+
+	for (size_t i = 0; !verdicts_only && i < report->blocks.count; i++) {
+		struct block *block = report->blocks.items[i];
+
+		if (block->detail || report_heading_is_empty(report, i, false))
+			continue;
+		has_body |= block->kind != BLOCK_VERDICT;
+		if (!has_body)
+			opening = i + 1;
+		if (!has_body || block->kind != BLOCK_VERDICT)
+			LIST_ADD(arranged.blocks, block);
+	}
+	for (size_t i = has_body && !is_short(report) ? 0 : opening; i < report->blocks.count; i++)
+		if (report->blocks.items[i]->kind == BLOCK_VERDICT)
+			LIST_ADD(arranged.blocks, report->blocks.items[i]);
+	return arranged;
+}
+
+int text_write(FILE *out, const struct document *doc, UNUSED struct error *err)
+{
+	const unsigned width = terminal_width(out);
+	const struct screen screen = { out, width ? width : SIZE_MAX, terminal_has_colour(out) };
+	SCOPED(report_free) struct report report = { 0 };
+
+	views_report(doc, &report);
+
+	const struct report arranged =
+		end_with_verdicts(&report, doc->verbosity == VERBOSITY_QUIET);
+
+	text_put_report(&screen, &arranged);
+	free(arranged.blocks.items);
+	return 0;
+}
