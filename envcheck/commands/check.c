@@ -6,8 +6,8 @@
 #include "envcheck/check/check.h"
 #include "envcheck/commands/commands.h"
 #include "envcheck/policy/policy.h"
-#include "results/analysis/host_verdict.h"
 #include "results/formats/output.h"
+#include "results/views/view.h"
 
 struct request {
 	struct examination examination;
@@ -216,7 +216,7 @@ static enum status judge(const struct request *request, const struct output *out
 		rc = output_write(output, &doc, &err);
 
 	const enum status status =
-		rc == 0 ? host_verdict_status(&doc, &doc.hosts.items[0]) : program_fail(&err);
+		rc == 0 ? rule_status_exit(views_verdict(&doc)) : program_fail(&err);
 
 	document_clear(&doc);
 	return status;

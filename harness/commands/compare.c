@@ -8,6 +8,7 @@
 #include "results/formats/input/input.h"
 #include "results/formats/input/one_series.h"
 #include "results/formats/output.h"
+#include "results/views/view.h"
 
 #define DEFAULT_THRESHOLD_PERCENT 15
 
@@ -186,7 +187,7 @@ static enum status compare_main(int argc, char *const *argv)
 		rc = output_write(&output, &doc, &err);
 
 	const enum status status = rc < 0    ? program_fail(&err)
-				   : rc == 0 ? change_verdict_status(doc.comparison->overall)
+				   : rc == 0 ? rule_status_exit(views_verdict(&doc))
 					     : STATUS_FINE;
 
 	document_clear(&doc);

@@ -118,13 +118,6 @@ static void take_watch_time(struct trace_request *request, struct rule *rule)
 			fmin(request->watch_ns, 2 * fmax(rule->min_time_ns, defaults.min_time_ns));
 }
 
-static enum status watch_status(const struct document *doc)
-{
-	const struct trace_stop *stop = doc->traces.count ? doc->traces.items[0].stop : NULL;
-
-	return stop && stop->stopped ? STATUS_FINDING : STATUS_FINE;
-}
-
 static enum status trace_main(int argc, char *const *argv)
 {
 	struct trace_request request = { .hops = DEFAULT_HOPS, .stop_at_ns = NAN };
@@ -147,10 +140,7 @@ static enum status trace_main(int argc, char *const *argv)
 	if (rc == 0)
 		rc = trace_points(&request, &sweep, &job, &err);
 	sweep_free(&sweep);
-
-	const enum status watched = watch_status(&job.result.doc);
-
-	return status_worse(job_close(&job, rc, &err), watched);
+	return job_close(&job, rc, &err);
 }
 
 const struct command trace_command = { "trace",

@@ -6,6 +6,7 @@
 #include "results/analysis/trend/trend.h"
 #include "results/formats/input/input.h"
 #include "results/formats/output.h"
+#include "results/views/view.h"
 
 static const struct usage usage = {
 	.name = "ctxbench trend",
@@ -51,7 +52,7 @@ static enum status follow(const struct word_list *paths, double threshold_percen
 		      output_write(output, &doc, &err) < 0))
 		status = program_fail(&err);
 	else if (count)
-		status = status_worse(status, change_verdict_status(doc.trend->overall));
+		status = status_worse(status, rule_status_exit(views_verdict(&doc)));
 	for (size_t i = 0; i < count; i++)
 		document_clear(&files[i].doc);
 	document_clear(&doc);

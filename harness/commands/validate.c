@@ -3,7 +3,6 @@
 #include "harness/latency/measure.h"
 #include "harness/latency/rules.h"
 #include "harness/measure/points.h"
-#include "results/analysis/host_verdict.h"
 
 #define MEMBERS 2
 #define DEFAULT_SCHED "other"
@@ -167,15 +166,10 @@ static enum status validate_main(int argc, char *const *argv)
 	if (rc == 0)
 		rc = validate(&request, &policy, &job, &err);
 
-	const struct document *doc = &job.result.doc;
-	const enum status verdict =
-		doc->validation ? host_verdict_status(doc, &doc->hosts.items[0]) : STATUS_FINE;
 	const enum status status = job_close(&job, rc, &err);
 
 	policy_free(&policy);
-	/* Only the rules decide: an unstable point counts through the rule "stable", or not at all.
-	 */
-	return status == STATUS_ERROR ? status : verdict;
+	return status;
 }
 
 const struct command validate_command = { "validate",

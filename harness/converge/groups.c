@@ -57,7 +57,7 @@ int groups_plan(struct document *doc, const struct rule *rule, struct error *err
 		has_second_value |= group < known;
 		if (group == known) {
 			references[group] = i;
-		} else if (point->status == FIGURE_PLANNED) {
+		} else {
 			point->versus = schema_new(&versus_schema);
 			point->versus->point = (int64_t)references[group];
 			point->versus->precision_percent = rule->precision_percent;
@@ -101,12 +101,10 @@ static void judge_group(struct measurement *reference)
 
 	for (struct measurement *each = reference->next_in_group; each;
 	     each = each->next_in_group) {
-		if (!is_going(each)) {
-			free(each->point->versus);
-			each->point->versus = NULL;
-		}
-		if (!is_going(each) || !is_going(reference))
+		if (!is_going(each) || !is_going(reference)) {
+			each->point->versus->verdict = DIRECTION_INCONCLUSIVE;
 			continue;
+		}
 		versus_judge(reference->point, each->point);
 		needs_more |= each->point->status == FIGURE_UNSTABLE ||
 			      !versus_is_settled(each->point->versus);

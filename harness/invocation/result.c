@@ -1,7 +1,7 @@
 #include "harness/invocation/result.h"
 
 #include "common/clock.h"
-#include "results/analysis/host_verdict.h"
+#include "results/views/view.h"
 
 #define SAVE_PERIOD_NS (2 * NS_PER_S)
 #define WORK_PER_SAVE 10U /* a large document is saved less often */
@@ -65,53 +65,16 @@ void result_checkpoint(struct result *result, uint64_t start_ns)
 	result->save_at_ns = end_ns + MAX(SAVE_PERIOD_NS, WORK_PER_SAVE * (end_ns - start_ns));
 }
 
-struct outcomes {
-	enum status status;
-	size_t count;
-	size_t skipped;
-	const char *skip_reason;
-	const char *first_failure;
-};
-
-static void count_outcome(struct outcomes *outcomes, enum figure_status status, const char *reason)
-{
-	outcomes->count++;
-	if (status == FIGURE_UNSTABLE)
-		outcomes->status = status_worse(outcomes->status, STATUS_INCONCLUSIVE);
-	if (status == FIGURE_SKIPPED && outcomes->skipped++ == 0)
-		outcomes->skip_reason = reason;
-	if (status != FIGURE_FAILED)
-		return;
-	if (!outcomes->first_failure)
-		outcomes->first_failure = reason;
-	outcomes->status = STATUS_ERROR;
-}
-
 enum status result_status(const struct result *result, bool explain)
 {
-	const struct document *doc = &result->doc;
-	struct outcomes outcomes = { STATUS_FINE };
+	SCOPED(rule_results_free) struct rule_results results = { 0 };
 
-	for (size_t i = 0; i < doc->points.count; i++) {
-		const struct point *point = &doc->points.items[i];
-
-		if (point->host == 0)
-			count_outcome(&outcomes, point->status, point->reason);
-		if (point->host == 0 && point->status == FIGURE_STABLE && point->versus &&
-		    point->versus->verdict == VERSUS_INCONCLUSIVE)
-			outcomes.status = status_worse(outcomes.status, STATUS_INCONCLUSIVE);
+	views_rules(&result->doc, &results);
+	list_for_each(each, results) {
+		if (explain && each->status == RULE_ERROR) {
+			error_note("%s", each->observed);
+			break;
+		}
 	}
-	for (size_t i = 0; i < doc->ops.count; i++)
-		count_outcome(&outcomes, doc->ops.items[i].status, doc->ops.items[i].reason);
-	if (explain && outcomes.first_failure)
-		error_note("%s", outcomes.first_failure);
-	if (outcomes.skipped && outcomes.skipped == outcomes.count) {
-		if (explain)
-			error_note("nothing can be measured: %s", outcomes.skip_reason);
-		return STATUS_ERROR;
-	}
-	if (doc->hosts.items[0].require_tuned)
-		return status_worse(outcomes.status,
-				    host_verdict_status(doc, &doc->hosts.items[0]));
-	return outcomes.status;
+	return rule_status_exit(rule_results_verdict(&results));
 }

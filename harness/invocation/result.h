@@ -23,8 +23,5 @@ bool result_checkpoint_is_due(struct result *result);
 /* `start_ns` is when the caller began to bring the document up to date. */
 void result_checkpoint(struct result *result, uint64_t start_ns);
 
-/*
- * The exit status of this host's points, operations and (with --require-tuned) checks. With
- * `explain`, says on standard error why it is 2.
- */
+/* The exit status of the document. With `explain`, says on standard error why it is 2. */
 enum status result_status(const struct result *result, bool explain);

@@ -13,30 +13,25 @@ bool host_check_fails(const struct document *doc, const struct host *host,
 		((doc->strict || host->strict) && check->status != CHECK_PASS));
 }
 
-enum host_verdict host_verdict(const struct document *doc, const struct host *host)
+enum rule_status host_check_status(const struct document *doc, const struct host *host,
+				   const struct check_result *check)
 {
-	enum host_verdict verdict = host->checks.count ? HOST_PASS : HOST_UNCHECKED;
-	const struct validation *validation = host_validation(doc, host);
-
-	if (validation && validation->verdict == RULE_PASS)
-		return HOST_PASS;
-	if (validation)
-		return validation->verdict == RULE_FAIL ? HOST_FAIL : HOST_INCONCLUSIVE;
-	list_for_each(check, host->checks) {
-		if (host_check_fails(doc, host, check))
-			return HOST_FAIL;
-		if (check->core && check->status == CHECK_UNKNOWN)
-			verdict = HOST_INCONCLUSIVE;
-	}
-	return verdict;
+	if (host_check_fails(doc, host, check))
+		return RULE_FAIL;
+	if (check->status == CHECK_UNKNOWN && check->core && !host_validation(doc, host))
+		return RULE_INCONCLUSIVE;
+	return check->status == CHECK_PASS || check->status == CHECK_WARN ? RULE_PASS
+									  : RULE_SKIPPED;
 }
 
-enum status host_verdict_status(const struct document *doc, const struct host *host)
+enum rule_status host_verdict(const struct document *doc, const struct host *host)
 {
-	static const enum status statuses[] = {
-		[HOST_INCONCLUSIVE] = STATUS_INCONCLUSIVE,
-		[HOST_FAIL] = STATUS_FINDING,
-	};
+	const struct validation *validation = host_validation(doc, host);
+	enum rule_status verdict = host->checks.count ? RULE_PASS : RULE_SKIPPED;
 
-	return statuses[host_verdict(doc, host)];
+	if (validation)
+		return validation->verdict;
+	list_for_each(check, host->checks)
+		verdict = rule_status_worse(verdict, host_check_status(doc, host, check));
+	return verdict;
 }

@@ -6,7 +6,9 @@
 /* NULL for a host that no policy judged. If one did, only its rules decide the verdict. */
 const struct validation *host_validation(const struct document *doc, const struct host *host);
 
+/* What a check gives in the verdict. It is skipped where it is no pass, and yet does not count. */
+enum rule_status host_check_status(const struct document *doc, const struct host *host,
+				   const struct check_result *check);
 bool host_check_fails(const struct document *doc, const struct host *host,
 		      const struct check_result *check);
-enum host_verdict host_verdict(const struct document *doc, const struct host *host);
-enum status host_verdict_status(const struct document *doc, const struct host *host);
+enum rule_status host_verdict(const struct document *doc, const struct host *host);

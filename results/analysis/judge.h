@@ -18,9 +18,8 @@ struct range {
 enum rule_status judge_limit(struct range observed, double limit, bool is_complete);
 
 struct change_judgement {
-	enum rule_status status; /* the threshold as a limit on the rise */
-	enum direction
-		direction; /* the same, if it may be 0 and is within the threshold both ways */
+	enum rule_status status;  /* with the threshold as a limit on the rise */
+	enum direction direction; /* "same": it may be 0, and is within the threshold both ways */
 };
 
 /* Of a time that changed by `percent`. */

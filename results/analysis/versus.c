@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "results/analysis/judge.h"
 #include "results/analysis/stats.h"
 
 /* Pairs at full speed scatter a third as much, so a quarter of them says more than all do. */
@@ -83,18 +84,6 @@ static bool is_precise(const struct figure *percent, double precision_percent)
 	       percent->ci_high - percent->median <= reach;
 }
 
-static enum versus_verdict verdict_of(const struct figure *percent, double precision_percent)
-{
-	if (percent->ci_low > 0)
-		return VERSUS_SLOWER;
-	if (percent->ci_high < 0)
-		return VERSUS_FASTER;
-	return fmax(percent->median - percent->ci_low, percent->ci_high - percent->median) <=
-			       precision_percent
-		       ? VERSUS_SAME
-		       : VERSUS_INCONCLUSIVE;
-}
-
 void versus_judge(const struct point *reference, struct point *point)
 {
 	static const struct figure none = { NAN, NAN, NAN, NAN };
@@ -113,19 +102,17 @@ void versus_judge(const struct point *reference, struct point *point)
 	versus->switch_percent = has_switch && !reference->below_resolution
 					 ? figure_of(pairs, switch_change_percent)
 					 : none;
-	versus->verdict = verdict_of(&versus->hop_percent, versus->precision_percent);
+	versus->verdict = judge_change((struct range){ versus->hop_percent.ci_low,
+						       versus->hop_percent.ci_high },
+				       versus->precision_percent, true)
+				  .direction;
 	free(kept.rounds.items);
 	free(all.rounds.items);
 }
 
-/* "Same" must also rule out a change as large as the precision, or half of those would be missed.
- */
 bool versus_is_settled(const struct versus *versus)
 {
-	const struct figure *percent = &versus->hop_percent;
-
-	if (versus->verdict == VERSUS_SAME)
-		return fmax(-percent->ci_low, percent->ci_high) < versus->precision_percent;
-	return versus->verdict != VERSUS_INCONCLUSIVE &&
-	       is_precise(percent, versus->precision_percent);
+	return versus->verdict == DIRECTION_SAME ||
+	       (versus->verdict != DIRECTION_INCONCLUSIVE &&
+		is_precise(&versus->hop_percent, versus->precision_percent));
 }

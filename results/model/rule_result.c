@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+#include "common/text.h"
+#include "common/units.h"
+
 CHOICE_NAMES(rule_status_name, "inconclusive", "pass", "fail");
 CHOICE_NAMES(direction_name, "inconclusive", "same", "slower", "faster");
 
@@ -48,6 +51,51 @@ struct rule_result *rule_results_add(struct rule_results *results, const struct 
 	schema_copy(&rule_result_schema, copy, result);
 	copy->host = result->host;
 	return copy;
+}
+
+struct rule_result *rule_results_printf(struct rule_results *results, const char *section,
+					int64_t host, const char *subject, enum rule_status status,
+					const char *format, ...)
+{
+	struct rule_result *result = rule_results_add(
+		results,
+		&(struct rule_result){ host, (char *)section, (char *)subject, .status = status });
+	struct text observed = { 0 };
+	va_list args;
+
+	va_start(args, format);
+	text_add_va(&observed, format, args);
+	va_end(args);
+	result->observed = text_take(&observed);
+	return result;
+}
+
+struct rule_result *rule_results_add_figure(struct rule_results *results, const char *section,
+					    int64_t host, const char *subject,
+					    const struct figure *figure, enum figure_status status,
+					    const char *reason)
+{
+	static const enum rule_status of_figure[] = {
+		[FIGURE_UNSTABLE] = RULE_INCONCLUSIVE, [FIGURE_STABLE] = RULE_PASS,
+		[FIGURE_SKIPPED] = RULE_SKIPPED,       [FIGURE_FAILED] = RULE_ERROR,
+		[FIGURE_IMPORTED] = RULE_PASS,	       [FIGURE_PLANNED] = RULE_SKIPPED,
+	};
+	const bool has_figure = !isnan(figure->median) && status != FIGURE_FAILED;
+
+	return rule_results_printf(results, section, host, subject, of_figure[status], "%s%s%s%s%s",
+				   figure_status_name(status), has_figure ? " at " : "",
+				   has_figure ? units_time(figure->median).text : "",
+				   reason ? ": " : "", reason ?: "");
+}
+
+void rule_result_explain(struct rule_result *result, const char *lines)
+{
+	char *before = result->remedy;
+
+	if (!lines)
+		return;
+	result->remedy = alloc_printf("%s%s%s", before ?: "", before ? "\n" : "", lines);
+	free(before);
 }
 
 enum rule_status rule_results_verdict(const struct rule_results *results)

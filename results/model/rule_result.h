@@ -5,7 +5,7 @@
 #pragma once
 
 #include "common/cli/status.h"
-#include "results/model/schema.h"
+#include "results/model/figure.h"
 
 enum rule_status {
 	RULE_INCONCLUSIVE, /* the evidence does not decide it, or there is none */
@@ -53,6 +53,20 @@ enum status rule_status_exit(enum rule_status status);
 /* Copies `result` in. The pointer lasts until the next call. */
 struct rule_result *rule_results_add(struct rule_results *results,
 				     const struct rule_result *result);
+
+/* The same for a result with only a line of what was observed. `host` may be unknown. */
+struct rule_result *rule_results_printf(struct rule_results *results, const char *section,
+					int64_t host, const char *subject, enum rule_status status,
+					const char *format, ...) PRINTF_LIKE(6);
+
+/* A point or an operation: only a stable or imported one passes. `reason` may be NULL. */
+struct rule_result *rule_results_add_figure(struct rule_results *results, const char *section,
+					    int64_t host, const char *subject,
+					    const struct figure *figure, enum figure_status status,
+					    const char *reason);
+
+/* Adds lines to the remedy. NULL adds nothing. */
+void rule_result_explain(struct rule_result *result, const char *lines);
 
 /* The worst status; RULE_SKIPPED for an empty list. */
 enum rule_status rule_results_verdict(const struct rule_results *results);

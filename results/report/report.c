@@ -182,3 +182,13 @@ void report_free(struct report *report)
 	free(report->blocks.items);
 	*report = (struct report){ 0 };
 }
+
+enum tone tone_of_rule(enum rule_status status)
+{
+	static const enum tone tones[RULE_STATUS_COUNT] = {
+		[RULE_INCONCLUSIVE] = TONE_WARN, [RULE_PASS] = TONE_GOOD, [RULE_FAIL] = TONE_BAD,
+		[RULE_SKIPPED] = TONE_FAINT,	 [RULE_ERROR] = TONE_BAD,
+	};
+
+	return tones[status];
+}

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "common/text.h"
+#include "results/model/rule_result.h"
 #include "results/report/chart.h"
 #include "results/report/heat_map.h"
 
@@ -31,6 +32,8 @@ enum tone {
 	TONE_WARN,
 	TONE_BAD,
 };
+
+enum tone tone_of_rule(enum rule_status status);
 
 enum column_kind {
 	COLUMN_TEXT,

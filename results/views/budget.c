@@ -391,18 +391,18 @@ static void budget_metrics(const struct document *doc, struct metrics *metrics)
 	}
 }
 
-static void budget_cases(const struct document *doc, struct cases *cases)
+static void budget_rules(const struct document *doc, struct rule_results *results)
 {
 	for (size_t i = 0; i < doc->budgets.count; i++) {
 		const struct budget *budget = &doc->budgets.items[i];
 		SCOPED_FREE char *verdict = conclusion(budget);
 
-		case_explain(
-			cases_add_figure(cases, "budget", budget->host,
-					 is_of_requests(budget) ? BUDGET_REQUEST : BUDGET_SWITCH,
-					 &budget->cost_ns, budget->status, budget->reason),
-			verdict);
+		rule_result_explain(rule_results_add_figure(
+					    results, "budget", budget->host,
+					    is_of_requests(budget) ? BUDGET_REQUEST : BUDGET_SWITCH,
+					    &budget->cost_ns, budget->status, budget->reason),
+				    verdict);
 	}
 }
 
-const struct view budget_view = { budget_report, budget_metrics, budget_cases };
+const struct view budget_view = { budget_report, budget_metrics, budget_rules };

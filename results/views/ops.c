@@ -245,13 +245,13 @@ static void ops_metrics(const struct document *doc, struct metrics *metrics)
 	}
 }
 
-static void ops_cases(const struct document *doc, struct cases *cases)
+static void ops_rules(const struct document *doc, struct rule_results *results)
 {
 	for (size_t i = 0; !doc->comparison && i < doc->ops.count; i++) {
 		const struct op_result *op = &doc->ops.items[i];
 
-		series_case(cases, "ops", op->host, op->name, &op->series, &op->ns);
+		series_rule(results, "ops", op->host, op->name, &op->series, &op->ns);
 	}
 }
 
-const struct view ops_view = { ops_report, ops_metrics, ops_cases };
+const struct view ops_view = { ops_report, ops_metrics, ops_rules };

@@ -80,12 +80,13 @@ struct metric *series_metric(struct metrics *metrics, const struct metric_family
 	return metric;
 }
 
-struct test_case *series_case(struct cases *cases, const char *suite, int64_t host,
-			      const char *name, const struct series *series,
-			      const struct figure *figure)
+struct rule_result *series_rule(struct rule_results *results, const char *suite, int64_t host,
+				const char *name, const struct series *series,
+				const struct figure *figure)
 {
-	return cases_add_figure(cases, suite, host, name, figure, series->status,
-				series->contended ? "contended: " CONTENDED_MEANS : series->reason);
+	return rule_results_add_figure(results, suite, host, name, figure, series->status,
+				       series->contended ? "contended: " CONTENDED_MEANS
+							 : series->reason);
 }
 
 void series_tally_add(struct series_tally *tally, const struct series *series)

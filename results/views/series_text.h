@@ -2,7 +2,6 @@
 #pragma once
 
 #include "results/model/series.h"
-#include "results/report/cases.h"
 #include "results/report/metrics.h"
 #include "results/report/report.h"
 
@@ -29,9 +28,9 @@ void series_contended_item(struct report *report, size_t contended, size_t all);
 struct metric *series_metric(struct metrics *metrics, const struct metric_family *family,
 			     int64_t host, const struct series *series,
 			     const struct figure *figure);
-struct test_case *series_case(struct cases *cases, const char *suite, int64_t host,
-			      const char *name, const struct series *series,
-			      const struct figure *figure);
+struct rule_result *series_rule(struct rule_results *results, const char *suite, int64_t host,
+				const char *name, const struct series *series,
+				const struct figure *figure);
 
 struct series_tally {
 	size_t statuses[FIGURE_PLANNED + 1];

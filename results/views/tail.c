@@ -287,12 +287,12 @@ static void tail_metrics(const struct document *doc, struct metrics *metrics)
 			add_metrics(metrics, &doc->points.items[i]);
 }
 
-static void tail_cases(const struct document *doc, struct cases *cases)
+static void tail_rules(const struct document *doc, struct rule_results *results)
 {
-	static const enum outcome outcomes[] = {
-		[TAIL_WITHIN] = OUTCOME_PASSED,
-		[TAIL_OVER] = OUTCOME_FAILED,
-		[TAIL_UNDECIDED] = OUTCOME_SKIPPED,
+	static const enum rule_status outcomes[] = {
+		[TAIL_WITHIN] = RULE_PASS,
+		[TAIL_OVER] = RULE_FAIL,
+		[TAIL_UNDECIDED] = RULE_INCONCLUSIVE,
 	};
 
 	for (size_t i = 0; i < doc->points.count; i++) {
@@ -306,9 +306,10 @@ static void tail_cases(const struct document *doc, struct cases *cases)
 		SCOPED_FREE char *text =
 			tail->reason ? alloc_string(tail->reason) : verdict_text(tail);
 
-		cases_add(cases, "tails", point->host, name,
-			  tail->reason ? OUTCOME_ERROR : outcomes[tail_judge(tail)], "%s", text);
+		rule_results_printf(results, "tails", point->host, name,
+				    tail->reason ? RULE_ERROR : outcomes[tail_judge(tail)], "%s",
+				    text);
 	}
 }
 
-const struct view tail_view = { tail_report, tail_metrics, tail_cases };
+const struct view tail_view = { tail_report, tail_metrics, tail_rules };

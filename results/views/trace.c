@@ -106,7 +106,7 @@ static void worst_hop_report(const struct document *doc, struct report *report)
 	}
 }
 
-static void worst_hop_cases(const struct document *doc, struct cases *cases)
+static void worst_hop_rules(const struct document *doc, struct rule_results *results)
 {
 	for (size_t i = 0; i < doc->traces.count; i++) {
 		const struct trace *trace = &doc->traces.items[i];
@@ -115,13 +115,13 @@ static void worst_hop_cases(const struct document *doc, struct cases *cases)
 		if (!trace->stop)
 			continue;
 		describe_watch(&text, trace);
-		cases_add(cases, "traces", trace->host, "stop-at",
-			  trace->stop->stopped ? OUTCOME_FAILED : OUTCOME_PASSED, "%s",
-			  text_string(&text));
+		rule_results_printf(results, "traces", trace->host, "stop-at",
+				    trace->stop->stopped ? RULE_FAIL : RULE_PASS, "%s",
+				    text_string(&text));
 	}
 }
 
-const struct view worst_hop_view = { worst_hop_report, NULL, worst_hop_cases };
+const struct view worst_hop_view = { worst_hop_report, NULL, worst_hop_rules };
 
 #define HISTOGRAM_ROWS 10U
 #define MOST_SOURCES_OF_HOP 4U

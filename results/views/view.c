@@ -1,5 +1,7 @@
 #include "results/views/view.h"
 
+#include "common/text.h"
+
 /* Sets of kinds. */
 enum {
 	CHECKS = 1 << DOCUMENT_CHECKS,
@@ -25,7 +27,7 @@ static const struct view_use {
 	const struct view *view;
 	unsigned shown;
 	unsigned detail;     /* in HTML alone */
-	unsigned unreported; /* only its metrics */
+	unsigned unreported; /* only its metrics and rule results */
 } uses[] = {
 	{ &worst_hop_view, MEASURED | SIGNOFF },
 	{ &check_grid_view, CHECKS, .detail = MEASURED | PLAN },
@@ -81,9 +83,33 @@ void views_metrics(const struct document *doc, struct metrics *metrics)
 			uses[i].view->metrics(doc, metrics);
 }
 
-void views_cases(const struct document *doc, struct cases *cases)
+/* A result that is only shown on the way to the document's own verdict does not count in it. */
+static bool counts(const struct document *doc, const struct rule_result *result)
+{
+	if (doc->comparison)
+		return text_equal(result->section, "comparison");
+	if (doc->reproduction && result->host != UNKNOWN_COUNT)
+		return result->host == doc->reproduction->measured_host;
+
+	/* A policy has a rule of its own for an unstable point. */
+	return !doc->validation || result->status != RULE_INCONCLUSIVE ||
+	       !text_equal(result->section, "points");
+}
+
+void views_rules(const struct document *doc, struct rule_results *results)
 {
 	for (size_t i = 0; i < COUNT_OF(uses); i++)
-		if (is_used(&uses[i], doc) && uses[i].view->cases)
-			uses[i].view->cases(doc, cases);
+		if (is_used(&uses[i], doc) && uses[i].view->rules)
+			uses[i].view->rules(doc, results);
+	for (size_t i = 0; i < results->count; i++)
+		if (results->items[i].status != RULE_PASS && !counts(doc, &results->items[i]))
+			results->items[i].status = RULE_SKIPPED;
+}
+
+enum rule_status views_verdict(const struct document *doc)
+{
+	SCOPED(rule_results_free) struct rule_results results = { 0 };
+
+	views_rules(doc, &results);
+	return rule_results_verdict(&results);
 }

@@ -1,6 +1,7 @@
 /*
  * A view presents one section of the document, once for all formats: as report blocks (text,
- * Markdown, HTML), as metrics (Prometheus, Bencher, gha) and as test cases (JUnit).
+ * Markdown, HTML), as metrics (Prometheus, Bencher, gha) and as rule results (JUnit, the exit
+ * status).
  *
  * The table in view.c says which views each kind of document has. The document may come from a
  * file, so any field may be unknown and any list empty.
@@ -8,7 +9,6 @@
 #pragma once
 
 #include "results/model/document.h"
-#include "results/report/cases.h"
 #include "results/report/metrics.h"
 #include "results/report/report.h"
 
@@ -16,7 +16,7 @@
 struct view {
 	void (*report)(const struct document *doc, struct report *report);
 	void (*metrics)(const struct document *doc, struct metrics *metrics);
-	void (*cases)(const struct document *doc, struct cases *cases);
+	void (*rules)(const struct document *doc, struct rule_results *results);
 };
 
 extern const struct view worst_hop_view, hosts_view, signoff_view, check_grid_view, comparison_view,
@@ -27,7 +27,10 @@ extern const struct view worst_hop_view, hosts_view, signoff_view, check_grid_vi
 /* Each runs the views of the document's kind. */
 void views_report(const struct document *doc, struct report *report);
 void views_metrics(const struct document *doc, struct metrics *metrics);
-void views_cases(const struct document *doc, struct cases *cases);
+void views_rules(const struct document *doc, struct rule_results *results);
+
+/* The worst of the document's rule results. It needs no analysis. */
+enum rule_status views_verdict(const struct document *doc);
 
 /*
  * For a chart that is seen without its report. Adds notes, and nothing else: the hosts, what all

@@ -49,7 +49,7 @@ TEST(a_large_change_is_given_for_the_switch_and_for_the_hop)
 
 	const struct versus *versus = compare(planted, 0);
 
-	assert_int_equal(versus->verdict, VERSUS_SLOWER);
+	assert_int_equal(versus->verdict, DIRECTION_SLOWER);
 	assert_false(versus->contended);
 	assert_near(versus->hop_percent.median, 100, 0.5);
 	assert_near(versus->hop_ns.median, 3000, 10);
@@ -58,10 +58,10 @@ TEST(a_large_change_is_given_for_the_switch_and_for_the_hop)
 	assert_int_equal(versus->pairs, host.runs / 2);
 	assert_near(host.now_ns, 3e9, 0.1e9);
 	planted_percent = -20;
-	assert_int_equal(compare(planted, 0)->verdict, VERSUS_FASTER);
+	assert_int_equal(compare(planted, 0)->verdict, DIRECTION_FASTER);
 }
 
-static unsigned count_verdicts(script *play, enum versus_verdict verdict)
+static unsigned count_verdicts(script *play, enum direction verdict)
 {
 	unsigned count = 0;
 
@@ -74,11 +74,12 @@ TEST(one_percent_is_found_and_nothing_is_the_same)
 {
 	scatter_percent = 5;
 	planted_percent = 1;
-	assert_in_range(count_verdicts(planted_on_two_speeds_and_a_drifting_clock, VERSUS_SLOWER),
-			19, 20);
+	assert_in_range(
+		count_verdicts(planted_on_two_speeds_and_a_drifting_clock, DIRECTION_SLOWER), 19,
+		20);
 	planted_percent = 0;
-	assert_in_range(count_verdicts(planted_on_two_speeds_and_a_drifting_clock, VERSUS_SAME), 18,
-			20);
+	assert_in_range(count_verdicts(planted_on_two_speeds_and_a_drifting_clock, DIRECTION_SAME),
+			18, 20);
 }
 
 TEST(stable_points_go_on_together_until_the_difference_is_known)
@@ -96,7 +97,7 @@ TEST(stable_points_go_on_together_until_the_difference_is_known)
 	planted_percent = 0;
 	scatter_percent = 5;
 	host.rule.max_runs = 30;
-	assert_int_equal(compare(planted, 0)->verdict, VERSUS_INCONCLUSIVE);
+	assert_int_equal(compare(planted, 0)->verdict, DIRECTION_INCONCLUSIVE);
 	assert_int_equal(host.points[1].status, FIGURE_STABLE);
 }
 
@@ -107,7 +108,7 @@ TEST(a_busy_host_still_gives_an_answer_and_says_so)
 
 	const struct versus *versus = compare(planted_on_a_busy_host, 0);
 
-	assert_int_equal(versus->verdict, VERSUS_SLOWER);
+	assert_int_equal(versus->verdict, DIRECTION_SLOWER);
 	assert_true(versus->contended);
 	assert_near(versus->hop_percent.median, 10, 0.5);
 }
@@ -126,8 +127,9 @@ SCRIPT(second_point_is_not_supported)
 TEST(a_shared_cpu_or_a_skipped_point_gives_no_difference)
 {
 	assert_int_equal(compare(planted_beside_a_task, 0)->pairs, 0);
-	assert_int_equal(host.points[1].versus->verdict, VERSUS_INCONCLUSIVE);
-	assert_null(compare(second_point_is_not_supported, 0));
+	assert_int_equal(host.points[1].versus->verdict, DIRECTION_INCONCLUSIVE);
+	assert_int_equal(compare(second_point_is_not_supported, 0)->verdict,
+			 DIRECTION_INCONCLUSIVE);
 	assert_int_equal(host.points[0].status, FIGURE_STABLE);
 }
 

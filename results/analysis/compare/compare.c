@@ -74,7 +74,7 @@ static void add_change(struct comparer *comparer, const struct host_pair *pair, 
 	else
 		judge_point(&pair->judging, ITEM_OR_NULL(doc->points, match.base),
 			    ITEM_OR_NULL(doc->points, match.fresh), quantity, change);
-	comparer->in_common += match.fresh != MATCH_NONE && change->verdict != CHANGE_UNJUDGED;
+	comparer->in_common += match.fresh != MATCH_NONE && change->verdict != RULE_SKIPPED;
 }
 
 /* Frees `matches`. */
@@ -238,37 +238,37 @@ static int refuse_disjoint(const struct comparer *comparer, struct error *err)
 			  comparison->new_file);
 }
 
-static enum change_verdict worst_verdict(const struct comparison *comparison)
+static enum rule_status worst_verdict(const struct comparison *comparison)
 {
-	enum change_verdict worst = CHANGE_PASS;
+	enum rule_status worst = RULE_PASS;
 
-	for (size_t i = 0; i < comparison->changes.count && worst != CHANGE_REGRESSION; i++) {
-		const enum change_verdict verdict = comparison->changes.items[i].verdict;
+	for (size_t i = 0; i < comparison->changes.count && worst != RULE_FAIL; i++) {
+		const enum rule_status verdict = comparison->changes.items[i].verdict;
 
-		if (verdict == CHANGE_REGRESSION || verdict == CHANGE_INCONCLUSIVE)
+		if (verdict == RULE_FAIL || verdict == RULE_INCONCLUSIVE)
 			worst = verdict;
 	}
 	return worst;
 }
 
 /* Two hosts may have other names, labels and tools, and still be set up alike. */
-static enum change_verdict judge_drift(const struct comparer *comparer)
+static enum rule_status judge_drift(const struct comparer *comparer)
 {
 	const struct host_differences *differences = &comparer->doc->comparison->differences;
-	enum change_verdict verdict = CHANGE_PASS;
+	enum rule_status verdict = RULE_PASS;
 
 	for (size_t i = 0; i < comparer->doc->hosts.count; i++) {
 		if (comparer->by_host[i].has_partner)
 			continue;
 		document_add_finding(comparer->doc, (int64_t)i, "input", true,
 				     "the other file has no host of this name");
-		verdict = CHANGE_INCONCLUSIVE;
+		verdict = RULE_INCONCLUSIVE;
 	}
 	for (struct host_difference *at = differences->items;
 	     at && at < differences->items + differences->count; at++) {
 		at->drift = at->new_host != UNKNOWN_COUNT && !text_equal(at->kind, "label") &&
 			    !(text_equal(at->kind, "host") && text_equal(at->name, "name"));
-		verdict = at->drift ? CHANGE_REGRESSION : verdict;
+		verdict = at->drift ? RULE_FAIL : verdict;
 	}
 	return verdict;
 }

@@ -42,8 +42,8 @@ static bool has_interval(const struct figure *figure)
 /* Takes `reason`. */
 static void withhold(struct change *change, enum change_cause cause, char *reason)
 {
-	change->verdict = cause == CAUSE_ADDED || cause == CAUSE_SKIPPED ? CHANGE_UNJUDGED
-									 : CHANGE_INCONCLUSIVE;
+	change->verdict =
+		cause == CAUSE_ADDED || cause == CAUSE_SKIPPED ? RULE_SKIPPED : RULE_INCONCLUSIVE;
 	change->cause = cause;
 	change->reason = reason;
 }
@@ -157,9 +157,9 @@ static void judge_figures(const struct judging *judging, const struct side *base
 	    (cause == CAUSE_HOST_SPEED && measured.low <= limit && measured.high >= limit))
 		cause = CAUSE_STRADDLES;
 	if (judged.low > limit)
-		change->verdict = CHANGE_REGRESSION;
+		change->verdict = RULE_FAIL;
 	else if (judged.high < limit)
-		change->verdict = CHANGE_PASS;
+		change->verdict = RULE_PASS;
 	else
 		withhold(change, cause, explain(cause, base, fresh, speed.slowdown));
 }
@@ -308,7 +308,7 @@ void judge_point(const struct judging *judging, const struct point *base, const 
 	change->hop = shift_of(base->hop_ns.median, fresh->hop_ns.median);
 	change->overhead = shift_of(base->overhead_ns.median, fresh->overhead_ns.median);
 	change->tail = shift_tails(base->tail_ns, fresh->tail_ns);
-	if (change->verdict == CHANGE_PASS)
+	if (change->verdict == RULE_PASS)
 		note_if_large(change, judged, QUANTITY_HOP, &change->hop,
 			      1 + judging->threshold_percent / 100);
 	if (change->tail) {

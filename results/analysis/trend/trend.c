@@ -183,7 +183,7 @@ static bool ends_in_rise(const struct fitting *fitting, struct level first)
 	levels_judge(first, level_of_result(&fitting->entries[last], series->values.items[last].ns),
 		     series->quantity, fitting->trend->threshold_percent, &change);
 
-	const bool rises = change.verdict != CHANGE_PASS;
+	const bool rises = change.verdict != RULE_PASS;
 
 	schema_clear(&change_schema, &change);
 	return rises;
@@ -200,12 +200,12 @@ static void judge_levels(const struct fitting *fitting)
 	levels_judge(first, newest, series->quantity, threshold_percent, &change);
 	series->verdict = change.verdict;
 	series->reason = alloc_string(change.reason);
-	if (change.verdict == CHANGE_REGRESSION && series->change_percent <= threshold_percent) {
+	if (change.verdict == RULE_FAIL && series->change_percent <= threshold_percent) {
 		series->reason = alloc_printf(
 			"the clock is %.0f%% faster, and in cycles the level is over the threshold",
 			change.clock_percent);
-	} else if (change.verdict == CHANGE_PASS && ends_in_rise(fitting, first)) {
-		series->verdict = CHANGE_INCONCLUSIVE;
+	} else if (change.verdict == RULE_PASS && ends_in_rise(fitting, first)) {
+		series->verdict = RULE_INCONCLUSIVE;
 		series->reason = alloc_string("the newest result is over the threshold, but one "
 					      "result is not yet a level");
 	}
@@ -222,22 +222,21 @@ static void judge(const struct fitting *fitting)
 	while (unused < series->values.count && isnan((newest - unused)->level_ns))
 		unused++;
 	if (isnan(series->first_ns)) {
-		series->verdict = unused < STALE_RESULTS ? CHANGE_UNJUDGED : CHANGE_INCONCLUSIVE;
+		series->verdict = unused < STALE_RESULTS ? RULE_SKIPPED : RULE_INCONCLUSIVE;
 		series->reason =
 			alloc_printf("a level needs %u stable results", CHANGE_POINTS_LEAST_VALUES);
 	} else {
 		if (has_threshold)
 			judge_levels(fitting);
-		if (unused >= STALE_RESULTS &&
-		    !(has_threshold && series->verdict == CHANGE_REGRESSION)) {
+		if (unused >= STALE_RESULTS && !(has_threshold && series->verdict == RULE_FAIL)) {
 			free(series->reason);
-			series->verdict = CHANGE_INCONCLUSIVE;
+			series->verdict = RULE_INCONCLUSIVE;
 			series->reason =
 				alloc_printf("the last %zu results have no stable figure", unused);
 		}
 	}
 	if (!has_threshold)
-		series->verdict = CHANGE_UNJUDGED;
+		series->verdict = RULE_SKIPPED;
 }
 
 static void add_series(struct trend *trend, const struct history_series *history)
@@ -276,7 +275,7 @@ int trend_of_files(const struct compared_file *files, size_t count, double thres
 {
 	struct history history = history_of(files, count, doc);
 	struct trend *trend = doc->trend = schema_new(&trend_schema);
-	size_t verdicts[CHANGE_VERDICT_COUNT] = { 0 };
+	size_t verdicts[RULE_STATUS_COUNT] = { 0 };
 
 	trend->results = (int64_t)history.results.count;
 	trend->threshold_percent = threshold_percent;
@@ -288,11 +287,10 @@ int trend_of_files(const struct compared_file *files, size_t count, double thres
 	if (trend->changes.count)
 		qsort(trend->changes.items, trend->changes.count, sizeof(struct trend_change),
 		      compare_changes);
-	trend->overall = isnan(threshold_percent)      ? CHANGE_UNJUDGED
-			 : verdicts[CHANGE_REGRESSION] ? CHANGE_REGRESSION
-			 : verdicts[CHANGE_INCONCLUSIVE] || !verdicts[CHANGE_PASS]
-				 ? CHANGE_INCONCLUSIVE
-				 : CHANGE_PASS;
+	trend->overall = isnan(threshold_percent)			       ? RULE_SKIPPED
+			 : verdicts[RULE_FAIL]				       ? RULE_FAIL
+			 : verdicts[RULE_INCONCLUSIVE] || !verdicts[RULE_PASS] ? RULE_INCONCLUSIVE
+									       : RULE_PASS;
 	return trend->results
 		       ? 0
 		       : error_set(err, -EINVAL, "no file holds a measured point or operation");

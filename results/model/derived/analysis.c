@@ -1,6 +1,6 @@
 #include "results/model/derived/analysis.h"
 
-CHOICE_NAMES(host_verdict_name, "unchecked", "pass", "inconclusive", "fail");
+CHOICE_NAMES(host_verdict_name, "inconclusive", "pass", "fail", "unchecked");
 
 static const struct field odd_setting_fields[] = {
 	FIELD(struct odd_setting, kind, FIELD_STRING),

@@ -1,14 +1,7 @@
 /* What follows from a document's figures and checks. It is computed afresh before each writing. */
 #pragma once
 
-#include "results/model/schema.h"
-
-enum host_verdict {
-	HOST_UNCHECKED,
-	HOST_PASS,
-	HOST_INCONCLUSIVE,
-	HOST_FAIL,
-};
+#include "results/model/rule_result.h"
 
 /* A setting in which a host differs from most of the others. */
 struct odd_setting {
@@ -20,7 +13,7 @@ struct odd_setting {
 
 struct host_analysis {
 	char *name; /* no other host of the document has it */
-	enum host_verdict verdict;
+	enum rule_status verdict;
 	double ratio;	       /* of its figures to the median host's; of two, to the first's */
 	int64_t shared_points; /* that went into the ratio */
 	bool odd;

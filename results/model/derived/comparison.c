@@ -96,10 +96,3 @@ struct shift shift_of(double base_ns, double new_ns)
 	return (struct shift){ base_ns, new_ns,
 			       base_ns > 0 ? 100 * (new_ns - base_ns) / base_ns : NAN };
 }
-
-enum status change_verdict_status(enum change_verdict verdict)
-{
-	if (verdict == CHANGE_REGRESSION)
-		return STATUS_FINDING;
-	return verdict == CHANGE_INCONCLUSIVE ? STATUS_INCONCLUSIVE : STATUS_FINE;
-}

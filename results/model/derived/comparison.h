@@ -1,16 +1,7 @@
 /* Two documents, matched and judged. Their hosts, points and operations stand beside it. */
 #pragma once
 
-#include "common/cli/status.h"
-#include "results/model/schema.h"
-
-enum change_verdict {
-	CHANGE_INCONCLUSIVE,
-	CHANGE_PASS,
-	CHANGE_REGRESSION,
-	CHANGE_UNJUDGED, /* the baseline has no figure to compare it with */
-	CHANGE_VERDICT_COUNT,
-};
+#include "results/model/rule_result.h"
 
 /* Why a verdict is neither a pass nor a regression. */
 enum change_cause {
@@ -53,7 +44,7 @@ struct change {
 	int64_t base_host;
 	int64_t base_index; /* into the document's points, or for QUANTITY_OP its operations */
 	int64_t new_index;
-	enum change_verdict verdict;
+	enum rule_status verdict; /* skipped, if the baseline has no figure to compare it with */
 	enum change_cause cause;
 	char *reason;
 	enum change_quantity quantity;
@@ -97,7 +88,7 @@ struct comparison {
 	char *new_file;
 	double threshold_percent;
 	LIST_OF(enum change_quantity) metrics; /* empty without --metric */
-	enum change_verdict overall;
+	enum rule_status overall;
 	LIST_OF(struct change) changes;
 	struct host_differences differences;
 };
@@ -108,4 +99,3 @@ choice_names change_verdict_name, change_cause_name, change_quantity_name;
 choice_names change_metric_name; /* the quantities of a point */
 
 struct shift shift_of(double base_ns, double new_ns);
-enum status change_verdict_status(enum change_verdict verdict);

@@ -30,7 +30,7 @@ struct trend_series {
 	double newest_ns;
 	double change_percent;
 	double noise_percent; /* from one result to the next, as a standard deviation */
-	enum change_verdict verdict;
+	enum rule_status verdict;
 	char *reason;
 	LIST_OF(struct trend_value) values;
 };
@@ -54,7 +54,7 @@ struct trend_change {
 struct trend {
 	int64_t results;
 	double threshold_percent; /* unknown without --threshold */
-	enum change_verdict overall;
+	enum rule_status overall;
 	LIST_OF(struct trend_change)
 	changes; /* the steps: by host, and then in the order of time */
 	LIST_OF(struct trend_change) drifts;

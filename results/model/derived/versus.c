@@ -1,7 +1,5 @@
 #include "results/model/derived/versus.h"
 
-CHOICE_NAMES(versus_verdict_name, "inconclusive", "same", "slower", "faster");
-
 #define VERSUS(...) FIELD(struct versus, __VA_ARGS__)
 #define VERSUS_FIGURE(member) VERSUS(member, FIELD_RECORD, .schema = &figure_schema, .always = true)
 
@@ -9,7 +7,7 @@ static const struct field versus_fields[] = {
 	VERSUS(point, FIELD_COUNT),
 	VERSUS(precision_percent, FIELD_NUMBER),
 	VERSUS(pairs, FIELD_COUNT),
-	VERSUS(verdict, FIELD_CHOICE, .names = versus_verdict_name),
+	VERSUS(verdict, FIELD_CHOICE, .names = direction_name),
 	VERSUS(contended, FIELD_FLAG, .always = true),
 	VERSUS_FIGURE(switch_ns),
 	VERSUS_FIGURE(switch_percent),

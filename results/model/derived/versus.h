@@ -2,21 +2,15 @@
 #pragma once
 
 #include "results/model/figure.h"
-
-enum versus_verdict {
-	VERSUS_INCONCLUSIVE,
-	VERSUS_SAME,
-	VERSUS_SLOWER,
-	VERSUS_FASTER,
-};
+#include "results/model/rule_result.h"
 
 /* Each figure is the median over the pairs, with its 95% confidence interval. */
 struct versus {
 	int64_t point; /* the reference: an index into the document's points */
 	double precision_percent;
 	int64_t pairs;
-	enum versus_verdict verdict; /* by hop_percent */
-	bool contended; /* most pairs were taken while the core was not at full speed */
+	enum direction verdict; /* by hop_percent */
+	bool contended;		/* most pairs were taken while the core was not at full speed */
 	struct figure switch_ns;
 	struct figure switch_percent;
 	struct figure hop_ns;
@@ -24,5 +18,3 @@ struct versus {
 };
 
 extern const struct schema versus_schema;
-
-choice_names versus_verdict_name;

@@ -6,30 +6,9 @@
 #include "common/text.h"
 #include "results/views/names.h"
 
-static const struct {
-	enum tone tone;
-	enum outcome outcome;
-	const char *lead;
-} verdicts[CHANGE_VERDICT_COUNT] = {
-	[CHANGE_INCONCLUSIVE] = { TONE_WARN, OUTCOME_SKIPPED, "Inconclusive" },
-	[CHANGE_PASS] = { TONE_GOOD, OUTCOME_PASSED, "Pass" },
-	[CHANGE_REGRESSION] = { TONE_BAD, OUTCOME_FAILED, "Regression" },
-	[CHANGE_UNJUDGED] = { TONE_FAINT, OUTCOME_SKIPPED, "Not judged" },
-};
-
-enum tone changes_tone(enum change_verdict verdict)
+const char *changes_lead(enum rule_status verdict)
 {
-	return verdicts[verdict].tone;
-}
-
-enum outcome changes_outcome(enum change_verdict verdict)
-{
-	return verdicts[verdict].outcome;
-}
-
-const char *changes_lead(enum change_verdict verdict)
-{
-	return verdicts[verdict].lead;
+	return verdict == RULE_PASS ? "Pass" : verdict == RULE_FAIL ? "Regression" : "Inconclusive";
 }
 
 const char *changes_value(const struct host_difference *difference, const char *value)
@@ -41,7 +20,7 @@ const char *changes_value(const struct host_difference *difference, const char *
 
 static bool is_worse(const struct change *change, const struct change *than)
 {
-	if (change->verdict != CHANGE_REGRESSION && change->verdict != CHANGE_PASS)
+	if (change->verdict != RULE_FAIL && change->verdict != RULE_PASS)
 		return false;
 	return !isnan(change->change_percent) &&
 	       (!than || change->change_percent > than->change_percent);
@@ -118,7 +97,7 @@ static struct chart_dot dot_of(const struct change *change)
 				   change->change_percent,
 				   low <= -100 ? -INFINITY : low,
 				   isfinite(high) ? high : INFINITY,
-				   .marked = change->verdict == CHANGE_INCONCLUSIVE,
+				   .marked = change->verdict == RULE_INCONCLUSIVE,
 				   .contended = change->base_contended || change->new_contended };
 }
 
@@ -194,13 +173,13 @@ static void add_time(struct table *table, double ns, bool contended)
 static void add_row(struct table *table, const struct document *doc,
 		    const struct changes_summary *summary, const struct change *change)
 {
-	const enum tone tone = changes_tone(change->verdict);
+	const enum tone tone = tone_of_rule(change->verdict);
 	SCOPED_FREE char *name = changes_name(doc, summary, change);
 	SCOPED_FREE char *interval = changes_interval(change);
 
 	table_text(table, tone,
-		   change->verdict == CHANGE_UNJUDGED ? change_cause_name(change->cause)
-						      : change_verdict_name(change->verdict));
+		   change->verdict == RULE_SKIPPED ? change_cause_name(change->cause)
+						   : change_verdict_name(change->verdict));
 	add_time(table, change->base_ns, change->base_contended);
 	add_time(table, change->new_ns, change->new_contended);
 	changes_percent_cell(table, tone == TONE_GOOD ? TONE_PLAIN : tone, change->change_percent);

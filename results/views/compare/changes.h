@@ -3,12 +3,11 @@
 
 #include "common/units.h"
 #include "results/model/document.h"
-#include "results/report/cases.h"
 #include "results/report/report.h"
 
 /* What the rows have, and so which columns and notes they need. */
 struct changes_summary {
-	size_t verdicts[CHANGE_VERDICT_COUNT];
+	size_t verdicts[RULE_STATUS_COUNT];
 	size_t by_medians, contended, by_hop, adjusted, unchecked_speed, with_parts, with_tail;
 	bool many_hosts;
 	const struct change *worst; /* of the regressions; without any, of the passes */
@@ -16,11 +15,8 @@ struct changes_summary {
 
 struct changes_summary changes_summarise(const struct comparison *comparison);
 
-enum tone changes_tone(enum change_verdict verdict);
-enum outcome changes_outcome(enum change_verdict verdict);
-
 /* "Regression", to start a sentence. */
-const char *changes_lead(enum change_verdict verdict);
+const char *changes_lead(enum rule_status verdict);
 
 /* One side of a difference; "(none)" for none, and "unknown" for a fact that is not shown. */
 const char *changes_value(const struct host_difference *difference, const char *value);

@@ -45,7 +45,7 @@ static void add_reasons(struct report *report, const struct document *doc,
 		const struct change *change = &doc->comparison->changes.items[i];
 		size_t at = 0;
 
-		if (change->verdict != CHANGE_INCONCLUSIVE || change->cause != cause)
+		if (change->verdict != RULE_INCONCLUSIVE || change->cause != cause)
 			continue;
 		while (at < MOST_REASONS && reasons[at].count &&
 		       !text_equal(reasons[at].first->reason, change->reason))
@@ -123,15 +123,15 @@ static void add_verdict(struct report *report, const struct document *doc,
 			const struct changes_summary *summary)
 {
 	static const struct {
-		enum change_verdict verdict;
+		enum rule_status verdict;
 		const char *word;
 	} order[] = {
-		{ CHANGE_REGRESSION, "regressed" },
-		{ CHANGE_INCONCLUSIVE, "undecided" },
-		{ CHANGE_PASS, "passed" },
-		{ CHANGE_UNJUDGED, "without a baseline" },
+		{ RULE_FAIL, "regressed" },
+		{ RULE_INCONCLUSIVE, "undecided" },
+		{ RULE_PASS, "passed" },
+		{ RULE_SKIPPED, "without a baseline" },
 	};
-	const enum change_verdict overall = doc->comparison->overall;
+	const enum rule_status overall = doc->comparison->overall;
 	SCOPED(text_free) struct text text = { 0 };
 
 	for (size_t i = 0; i < COUNT_OF(order); i++)
@@ -139,14 +139,14 @@ static void add_verdict(struct report *report, const struct document *doc,
 			text_add_item(&text, ", ", "%zu %s", summary->verdicts[order[i].verdict],
 				      order[i].word);
 	text_add(&text, ".");
-	if (summary->worst && summary->worst->verdict == CHANGE_REGRESSION) {
+	if (summary->worst && summary->worst->verdict == RULE_FAIL) {
 		SCOPED_FREE char *name = changes_name(doc, summary, summary->worst);
 
 		text_add(&text, " The worst is %s%s, at %s.", name,
 			 changes_quantity_mark(summary->worst->quantity),
 			 changes_percent(summary->worst->change_percent).text);
 	}
-	report_verdict(report, changes_tone(overall), "%s at a threshold of %g%%: %s",
+	report_verdict(report, tone_of_rule(overall), "%s at a threshold of %g%%: %s",
 		       changes_lead(overall), doc->comparison->threshold_percent,
 		       text_string(&text));
 }
@@ -162,7 +162,7 @@ static size_t count_drift(const struct comparison *comparison)
 
 static void add_drift(struct report *report, const struct document *doc)
 {
-	const enum change_verdict overall = doc->comparison->overall;
+	const enum rule_status overall = doc->comparison->overall;
 	const size_t count = count_drift(doc->comparison);
 
 	add_differences(report, doc, doc->hosts.count > 2);
@@ -170,9 +170,9 @@ static void add_drift(struct report *report, const struct document *doc)
 		report_verdict(report, TONE_BAD, "Drift: %zu setting%s.", count,
 			       count == 1 ? " differs" : "s differ");
 	else
-		report_verdict(report, changes_tone(overall), "No drift%s.",
-			       overall == CHANGE_PASS ? " in what both files show"
-						      : ", but not every host could be compared");
+		report_verdict(report, tone_of_rule(overall), "No drift%s.",
+			       overall == RULE_PASS ? " in what both files show"
+						    : ", but not every host could be compared");
 }
 
 static void comparison_report(const struct document *doc, struct report *report)
@@ -216,7 +216,7 @@ static void comparison_metrics(const struct document *doc, struct metrics *metri
 			    (double)count_drift(doc->comparison));
 		return;
 	}
-	for (size_t i = 0; i < CHANGE_VERDICT_COUNT; i++)
+	for (size_t i = 0; change_verdict_name(i); i++)
 		metric_label(metrics_add(metrics, &verdicts_family, UNKNOWN_COUNT,
 					 (double)summary.verdicts[i]),
 			     "verdict", change_verdict_name(i));
@@ -231,8 +231,8 @@ static void comparison_metrics(const struct document *doc, struct metrics *metri
 	}
 }
 
-static void add_case(struct cases *cases, const struct change *change, bool name_host,
-		     bool name_quantity)
+static void add_result(struct rule_results *results, const struct change *change, bool name_host,
+		       bool name_quantity)
 {
 	SCOPED_FREE char *name = alloc_printf(
 		"%s%s", change->name, name_quantity ? changes_quantity_mark(change->quantity) : "");
@@ -247,11 +247,11 @@ static void add_case(struct cases *cases, const struct change *change, bool name
 			 interval ? interval : "by the medians");
 	if (change->reason)
 		text_add(&text, "; %s", change->reason);
-	cases_add(cases, "comparison", name_host ? change->host : UNKNOWN_COUNT, name,
-		  changes_outcome(change->verdict), "%s", text_string(&text));
+	rule_results_printf(results, "comparison", name_host ? change->host : UNKNOWN_COUNT, name,
+			    change->verdict, "%s", text_string(&text));
 }
 
-static void add_drift_case(struct cases *cases, const struct document *doc)
+static void add_drift_case(struct rule_results *results, const struct document *doc)
 {
 	const struct host_differences *differences = &doc->comparison->differences;
 	SCOPED(text_free) struct text lines = { 0 };
@@ -265,22 +265,23 @@ static void add_drift_case(struct cases *cases, const struct document *doc)
 				      changes_value(at, at->base_value),
 				      changes_value(at, at->new_value));
 	}
-	case_explain(cases_add(cases, "comparison", UNKNOWN_COUNT, "drift",
-			       changes_outcome(doc->comparison->overall),
-			       "settings that differ: %zu", count_drift(doc->comparison)),
-		     lines.bytes);
+	rule_result_explain(rule_results_printf(results, "comparison", UNKNOWN_COUNT, "drift",
+						doc->comparison->overall,
+						"settings that differ: %zu",
+						count_drift(doc->comparison)),
+			    lines.bytes);
 }
 
 /* A case's name stays the same from night to night, so it has the host only where it must. */
-static void comparison_cases(const struct document *doc, struct cases *cases)
+static void comparison_rules(const struct document *doc, struct rule_results *results)
 {
 	const bool many_hosts = doc->comparison && changes_summarise(doc->comparison).many_hosts;
 
 	if (doc->comparison && doc->kind == DOCUMENT_DRIFT)
-		add_drift_case(cases, doc);
+		add_drift_case(results, doc);
 	for (size_t i = 0; doc->comparison && i < doc->comparison->changes.count; i++)
-		add_case(cases, &doc->comparison->changes.items[i], many_hosts,
-			 doc->comparison->metrics.count > 0);
+		add_result(results, &doc->comparison->changes.items[i], many_hosts,
+			   doc->comparison->metrics.count > 0);
 }
 
-const struct view comparison_view = { comparison_report, comparison_metrics, comparison_cases };
+const struct view comparison_view = { comparison_report, comparison_metrics, comparison_rules };

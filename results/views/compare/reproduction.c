@@ -292,7 +292,7 @@ static void reproduction_metrics(const struct document *doc, struct metrics *met
 }
 
 /* Disagreement is no failure, so what is not reproduced is "skipped". */
-static void reproduction_cases(const struct document *doc, struct cases *cases)
+static void reproduction_rules(const struct document *doc, struct rule_results *results)
 {
 	for (size_t i = 0; i < doc->reproduction->figures.count; i++) {
 		const struct reproduced *row = &doc->reproduction->figures.items[i];
@@ -305,12 +305,12 @@ static void reproduction_cases(const struct document *doc, struct cases *cases)
 		SCOPED_FREE char *name = names_benchmark(ours);
 		SCOPED_FREE char *agreement = agreement_text(doc, row);
 
-		cases_add(cases, "reproduction", row->host, name,
-			  passed ? OUTCOME_PASSED : OUTCOME_SKIPPED,
-			  "%s against a published %s: %s", units_time(row->measured_ns).text,
-			  units_time(row->published_ns).text, agreement);
+		rule_results_printf(
+			results, "reproduction", row->host, name, passed ? RULE_PASS : RULE_SKIPPED,
+			"%s against a published %s: %s", units_time(row->measured_ns).text,
+			units_time(row->published_ns).text, agreement);
 	}
 }
 
 const struct view reproduction_view = { reproduction_report, reproduction_metrics,
-					reproduction_cases };
+					reproduction_rules };

@@ -79,10 +79,9 @@ static void add_table(struct report *report, const struct document *doc)
 		const struct trend_series *series = &doc->trend->series.items[i];
 		SCOPED_FREE char *name = names_on_host(doc, series->host, series->name);
 
-		table_text(table, changes_tone(series->verdict),
-			   series->verdict == CHANGE_UNJUDGED
-				   ? NULL
-				   : change_verdict_name(series->verdict));
+		table_text(table, tone_of_rule(series->verdict),
+			   series->verdict == RULE_SKIPPED ? NULL
+							   : change_verdict_name(series->verdict));
 		table_time(table, TONE_PLAIN, series->first_ns);
 		table_time(table, TONE_PLAIN, series->newest_ns);
 		changes_percent_cell(table, TONE_PLAIN, series->change_percent);
@@ -310,7 +309,7 @@ static void add_verdict(struct report *report, const struct trend *trend)
 
 	for (size_t i = 0; i < trend->series.count; i++) {
 		fitted += trend->series.items[i].first_ns > 0;
-		over += trend->series.items[i].verdict == CHANGE_REGRESSION;
+		over += trend->series.items[i].verdict == RULE_FAIL;
 	}
 	if (fitted)
 		report_verdict(report,
@@ -321,8 +320,8 @@ static void add_verdict(struct report *report, const struct trend *trend)
 	else
 		report_verdict(report, TONE_WARN,
 			       "There are too few stable results to find a level.");
-	if (trend->overall != CHANGE_UNJUDGED)
-		report_verdict(report, changes_tone(trend->overall),
+	if (trend->overall != RULE_SKIPPED)
+		report_verdict(report, tone_of_rule(trend->overall),
 			       "%s at a threshold of %g%%: in %zu of %zu figures, the newest level "
 			       "is that far above the first.",
 			       changes_lead(trend->overall), trend->threshold_percent, over,
@@ -379,18 +378,22 @@ static void trend_metrics(const struct document *doc, struct metrics *metrics)
 	}
 }
 
-static void trend_cases(const struct document *doc, struct cases *cases)
+static void trend_rules(const struct document *doc, struct rule_results *results)
 {
 	for (size_t i = 0; i < doc->trend->series.count; i++) {
 		const struct trend_series *series = &doc->trend->series.items[i];
 
-		cases_add(cases, "trend", series->host, series->name,
-			  changes_outcome(series->verdict), "%s: %s → %s, %s%s%s",
-			  change_verdict_name(series->verdict), units_time(series->first_ns).text,
-			  units_time(series->newest_ns).text,
-			  changes_percent(series->change_percent).text, series->reason ? "; " : "",
-			  series->reason ? series->reason : "");
+		rule_results_printf(
+			results, "trend", series->host, series->name, series->verdict,
+			"%s: %s → %s, %s%s%s", change_verdict_name(series->verdict),
+			units_time(series->first_ns).text, units_time(series->newest_ns).text,
+			changes_percent(series->change_percent).text, series->reason ? "; " : "",
+			series->reason ? series->reason : "");
 	}
+	if (doc->trend && doc->trend->overall == RULE_INCONCLUSIVE &&
+	    !rule_results_count(results, RULE_INCONCLUSIVE))
+		rule_results_printf(results, "trend", UNKNOWN_COUNT, "levels", RULE_INCONCLUSIVE,
+				    "no figure has a level");
 }
 
-const struct view trend_view = { trend_report, trend_metrics, trend_cases };
+const struct view trend_view = { trend_report, trend_metrics, trend_rules };

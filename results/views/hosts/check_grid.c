@@ -13,12 +13,6 @@ static const enum tone status_tones[] = {
 	[CHECK_FAIL] = TONE_BAD,
 };
 
-static const enum tone verdict_tones[] = {
-	[HOST_PASS] = TONE_GOOD,
-	[HOST_INCONCLUSIVE] = TONE_WARN,
-	[HOST_FAIL] = TONE_BAD,
-};
-
 struct check_column {
 	const char *id;
 	size_t counts[COUNT_OF(status_tones)]; /* of hosts, by status */
@@ -55,18 +49,18 @@ static struct check_columns columns_of(const struct document *doc)
 
 static void add_count(struct report *report, const struct document *doc, size_t host_count)
 {
-	size_t counts[HOST_FAIL + 1] = { 0 };
+	size_t counts[RULE_STATUS_COUNT] = { 0 };
 	SCOPED(text_free) struct text rest = { 0 };
 
 	for (size_t i = 0; i < doc->analysis.hosts.count; i++)
 		counts[doc->analysis.hosts.items[i].verdict]++;
-	if (counts[HOST_INCONCLUSIVE])
-		text_add(&rest, ", and %zu cannot be judged", counts[HOST_INCONCLUSIVE]);
+	if (counts[RULE_INCONCLUSIVE])
+		text_add(&rest, ", and %zu cannot be judged", counts[RULE_INCONCLUSIVE]);
 	report_verdict(report,
-		       counts[HOST_FAIL] ? TONE_BAD
+		       counts[RULE_FAIL] ? TONE_BAD
 		       : rest.length	 ? TONE_WARN
 					 : TONE_GOOD,
-		       "Host checks: %zu of %zu fail%s.", counts[HOST_FAIL], host_count,
+		       "Host checks: %zu of %zu fail%s.", counts[RULE_FAIL], host_count,
 		       text_string(&rest));
 }
 
@@ -98,7 +92,7 @@ static void add_row(struct table *table, const struct document *doc, size_t inde
 	const struct host_analysis *host = &doc->analysis.hosts.items[index];
 
 	table_text(table, TONE_PLAIN, host->name);
-	table_text(table, verdict_tones[host->verdict], host_verdict_name(host->verdict));
+	table_text(table, tone_of_rule(host->verdict), host_verdict_name(host->verdict));
 	for (size_t i = 0; i < columns->list.count; i++) {
 		if (!has_column(columns, i))
 			continue;
@@ -118,6 +112,7 @@ static void add_row(struct table *table, const struct document *doc, size_t inde
 static void add_grid(struct report *report, const struct document *doc,
 		     const struct check_columns *columns)
 {
+	static const enum rule_status order[] = { RULE_FAIL, RULE_INCONCLUSIVE, RULE_PASS };
 	struct table *table = report_table(report, NULL);
 
 	table_columns(table, (const struct column_spec[]){ { "host" }, { "verdict" }, { 0 } });
@@ -125,9 +120,9 @@ static void add_grid(struct report *report, const struct document *doc,
 	for (size_t i = 0; i < columns->list.count; i++)
 		if (has_column(columns, i))
 			table_column(table, COLUMN_TEXT, "%s", columns->list.items[i].id);
-	for (enum host_verdict verdict = HOST_FAIL; verdict != HOST_UNCHECKED; verdict--)
+	for (size_t rank = 0; rank < COUNT_OF(order); rank++)
 		for (size_t i = 0; i < doc->analysis.hosts.count; i++)
-			if (doc->analysis.hosts.items[i].verdict == verdict)
+			if (doc->analysis.hosts.items[i].verdict == order[rank])
 				add_row(table, doc, i, columns);
 	if (table->columns.count > 2)
 		report_note(report, TONE_FAINT, "· means pass.");

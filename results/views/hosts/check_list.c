@@ -47,14 +47,14 @@ const char *check_summary(const struct check_result *check)
 void check_list_verdict(struct report *report, const struct document *doc, size_t index)
 {
 	static const char *const words[] = {
-		[HOST_PASS] = "PASS", [HOST_INCONCLUSIVE] = "INCONCLUSIVE", [HOST_FAIL] = "FAIL"
+		[RULE_PASS] = "PASS", [RULE_INCONCLUSIVE] = "INCONCLUSIVE", [RULE_FAIL] = "FAIL"
 	};
 	const struct host *host = &doc->hosts.items[index];
-	const enum host_verdict verdict = host_verdict(doc, host);
+	const enum rule_status verdict = host_verdict(doc, host);
 	const char *cpus = host->cpus_target;
 	size_t counts[COUNT_OF(groups)] = { 0 };
 	SCOPED(text_free) struct text subject = { 0 }, tally = { 0 };
-	enum tone tone = verdict == HOST_PASS ? TONE_GOOD : TONE_WARN;
+	enum tone tone = verdict == RULE_PASS ? TONE_GOOD : TONE_WARN;
 	const bool decides = doc->kind == DOCUMENT_CHECKS || host->require_tuned;
 	bool any_known = false;
 
@@ -73,11 +73,11 @@ void check_list_verdict(struct report *report, const struct document *doc, size_
 		text_add(&subject, "CPU%s %s of ", strpbrk(cpus, ",-") ? "s" : "", cpus);
 	(decides && doc->hosts.count == 1 ? report_verdict : report_note)(
 		report,
-		verdict == HOST_FAIL ? TONE_BAD
+		verdict == RULE_FAIL ? TONE_BAD
 		: any_known	     ? tone
 				     : TONE_WARN,
 		"%s%s: %s%s: %s",
-		verdict == HOST_PASS && !any_known ? "NOTHING FAILED" : words[verdict],
+		verdict == RULE_PASS && !any_known ? "NOTHING FAILED" : words[verdict],
 		doc->strict || host->strict ? " (strict)" : "", text_string(&subject),
 		host_name(doc, (int64_t)index), text_string(&tally));
 }
@@ -108,7 +108,7 @@ static bool shows_remedy(const struct listing *list, const struct check_result *
 	if (list->validation)
 		return false;
 	return host_check_fails(list->doc, list->host, check) ||
-	       host_verdict(list->doc, list->host) != HOST_FAIL ||
+	       host_verdict(list->doc, list->host) != RULE_FAIL ||
 	       (list->boot_line && check->boot_line);
 }
 
@@ -140,7 +140,7 @@ static bool is_folded(const struct listing *list, const struct check_result *che
 	if (check->status == CHECK_PASS || list->validation)
 		return true;
 	return !host_check_fails(list->doc, list->host, check) &&
-	       !(check->core && host_verdict(list->doc, list->host) == HOST_INCONCLUSIVE);
+	       !(check->core && host_verdict(list->doc, list->host) == RULE_INCONCLUSIVE);
 }
 
 /* The policy's own report has the verdict, and the checks that it requires. */
@@ -186,7 +186,7 @@ void check_list(struct report *report, const struct document *doc, size_t index)
 	for (size_t i = 0; i < host->checks.count; i++)
 		warnings += host->checks.items[i].status == CHECK_WARN;
 	list.folds_warnings = list.is_brief && warnings > MOST_WAITING_WARNINGS &&
-			      host_verdict(doc, host) == HOST_FAIL;
+			      host_verdict(doc, host) == RULE_FAIL;
 	if (list.is_brief && !list.validation)
 		list.boot_line = boot_line_joined(host);
 	for (size_t i = 0; i < host->checks.count; i++) {

@@ -182,35 +182,29 @@ static void checks_metrics(const struct document *doc, struct metrics *metrics)
 	}
 }
 
-static void add_case(struct cases *cases, const struct document *doc, size_t host,
-		     const struct check_result *check)
+static void add_result(struct rule_results *results, const struct document *doc, size_t host,
+		       const struct check_result *check)
 {
-	enum outcome outcome = check->status == CHECK_UNKNOWN ? OUTCOME_SKIPPED : OUTCOME_PASSED;
-
-	/* A check fails a build only where it also decided the exit status. */
+	/* Beside a measurement, the checks count only with --require-tuned. */
 	const struct host *checked = &doc->hosts.items[host];
 	const bool decides = checked->require_tuned || doc->kind == DOCUMENT_CHECKS;
-
-	if (host_check_fails(doc, checked, check))
-		outcome = decides ? OUTCOME_FAILED : OUTCOME_SKIPPED;
-	else if (check->status == CHECK_FAIL)
-		outcome = OUTCOME_SKIPPED;
-
-	struct test_case *test =
-		cases_add(cases, "checks", (int64_t)host, check->id, outcome, "%s: %s",
-			  check_status_name(check->status), check_observed(check));
+	const enum rule_status status = host_check_status(doc, checked, check);
+	struct rule_result *result = rule_results_printf(
+		results, "checks", (int64_t)host, check->id,
+		decides || status == RULE_PASS ? status : RULE_SKIPPED, "%s: %s",
+		check_status_name(check->status), check_observed(check));
 
 	if (check->status == CHECK_PASS)
 		return;
-	case_explain(test, check->why);
-	case_explain(test, check->remedy);
+	rule_result_explain(result, check->why);
+	rule_result_explain(result, check->remedy);
 }
 
-static void checks_cases(const struct document *doc, struct cases *cases)
+static void checks_rules(const struct document *doc, struct rule_results *results)
 {
 	for (size_t i = 0; i < doc->hosts.count; i++)
 		for (size_t j = 0; j < doc->hosts.items[i].checks.count; j++)
-			add_case(cases, doc, i, &doc->hosts.items[i].checks.items[j]);
+			add_result(results, doc, i, &doc->hosts.items[i].checks.items[j]);
 }
 
-const struct view checks_view = { checks_report, checks_metrics, checks_cases };
+const struct view checks_view = { checks_report, checks_metrics, checks_rules };

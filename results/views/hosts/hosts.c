@@ -71,6 +71,9 @@ static const struct metric_family label_family = { "ctxbench_host_label",
 						   "Always 1; one for each --label." };
 static const struct metric_family started_family = { "ctxbench_started_timestamp_seconds",
 						     "When the measurement began." };
+static const struct metric_family status_family = {
+	"ctxbench_status", "The verdict as an exit status: 0 pass, 1 fail, 2 error, 3 inconclusive."
+};
 static const struct metric_family partial_family = { "ctxbench_partial",
 						     "1 if the measurement did not finish." };
 
@@ -87,6 +90,8 @@ static void hosts_metrics(const struct document *doc, struct metrics *metrics)
 {
 	add_metric(metrics, &started_family, doc, UNKNOWN_COUNT, document_time_s(doc->started));
 	add_metric(metrics, &partial_family, doc, UNKNOWN_COUNT, doc->partial);
+	add_metric(metrics, &status_family, doc, UNKNOWN_COUNT,
+		   rule_status_exit(views_verdict(doc)));
 	for (size_t i = 0; i < doc->hosts.count; i++) {
 		const struct host *host = &doc->hosts.items[i];
 		struct metric *metric = add_metric(metrics, &info_family, doc, (int64_t)i, 1);
@@ -107,14 +112,33 @@ static void partial_report(const struct document *doc, struct report *report)
 		report_verdict(report, TONE_WARN, PARTIAL);
 }
 
-static void hosts_cases(const struct document *doc, struct cases *cases)
+/* Why all the points and operations were skipped; NULL if they were not. */
+static const char *why_all_skipped(const struct document *doc)
+{
+	list_for_each(point, doc->points)
+		if (point->status != FIGURE_SKIPPED &&
+		    !(doc->reproduction && point->host != doc->reproduction->measured_host))
+			return NULL;
+	list_for_each(op, doc->ops)
+		if (op->status != FIGURE_SKIPPED)
+			return NULL;
+	return doc->points.count ? doc->points.items[0].reason
+	       : doc->ops.count	 ? doc->ops.items[0].reason
+				 : NULL;
+}
+
+static void hosts_rules(const struct document *doc, struct rule_results *results)
 {
 	if (doc->partial)
-		cases_add(cases, "command", UNKNOWN_COUNT, "finished", OUTCOME_ERROR, PARTIAL);
+		rule_results_printf(results, "command", UNKNOWN_COUNT, "finished", RULE_ERROR,
+				    PARTIAL);
+	else if (why_all_skipped(doc))
+		rule_results_printf(results, "command", UNKNOWN_COUNT, "measured", RULE_ERROR,
+				    "nothing can be measured: %s", why_all_skipped(doc));
 }
 
 const struct view partial_view = { partial_report };
-const struct view hosts_view = { hosts_report, hosts_metrics, hosts_cases };
+const struct view hosts_view = { hosts_report, hosts_metrics, hosts_rules };
 
 static void odd_settings_report(const struct document *doc, struct report *report)
 {

@@ -138,7 +138,7 @@ static void add_rules(struct report *report, const struct validation *validation
 								  : "Rules that are met");
 			table = report_table(report, columns);
 		}
-		table_text(table, validation_tone(rule->status), validation_tag(rule->status));
+		table_text(table, tone_of_rule(rule->status), validation_tag(rule->status));
 		table_text(table, TONE_PLAIN, rule->rule);
 		table_text(table, TONE_PLAIN, rule->cpus);
 		table_text(table, TONE_PLAIN, rule->wanted);
@@ -151,7 +151,7 @@ static void add_remedy(struct report *report, const struct host *host,
 {
 	const struct check_result *check =
 		text_equal(rule->section, "checks") ? host_check(host, rule->rule) : NULL;
-	const enum tone tone = validation_tone(rule->status);
+	const enum tone tone = tone_of_rule(rule->status);
 	const char *observed = check && check->summary && !report->is_verbose ? check->summary : rule->observed ?: "the host does not show it";
 	SCOPED_FREE char *tag = alloc_printf("%-7s  %s", validation_tag(rule->status), rule->rule);
 

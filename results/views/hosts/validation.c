@@ -13,13 +13,11 @@
 /* In the order of the report. */
 static const struct style {
 	enum rule_status status;
-	enum tone tone;
-	enum outcome outcome;
 	const char *verdict, *tag, *counted;
 } styles[] = {
-	{ RULE_FAIL, TONE_BAD, OUTCOME_FAILED, "FAIL", "fail", "broken" },
-	{ RULE_INCONCLUSIVE, TONE_WARN, OUTCOME_SKIPPED, "INCONCLUSIVE", "unknown", "unknown" },
-	{ RULE_PASS, TONE_GOOD, OUTCOME_PASSED, "PASS", "pass", "met" },
+	{ RULE_FAIL, "FAIL", "fail", "broken" },
+	{ RULE_INCONCLUSIVE, "INCONCLUSIVE", "unknown", "unknown" },
+	{ RULE_PASS, "PASS", "pass", "met" },
 };
 
 static const struct style *style_of(enum rule_status status)
@@ -34,11 +32,6 @@ static const struct style *style_of(enum rule_status status)
 const char *validation_tag(enum rule_status status)
 {
 	return style_of(status)->tag;
-}
-
-enum tone validation_tone(enum rule_status status)
-{
-	return style_of(status)->tone;
 }
 
 static const char *observed_of(const struct rule_result *rule)
@@ -74,7 +67,7 @@ void validation_verdict(struct report *report, const struct document *doc, size_
 	if (cpus)
 		text_add(&subject, "CPU%s %s of ", strpbrk(cpus, ",-") ? "s" : "", cpus);
 	(doc->hosts.count > 1 ? report_note : report_verdict)(
-		report, verdict->tone, "%s: %s%s, by %s: %s", verdict->verdict,
+		report, tone_of_rule(validation->verdict), "%s: %s%s, by %s: %s", verdict->verdict,
 		text_string(&subject), host_name(doc, (int64_t)host),
 		validation->policy ? validation->policy : "the default policy",
 		tally.length ? tally.bytes : "no rule to judge");
@@ -87,10 +80,10 @@ static void add_rule(struct report *report, int width, const struct rule_result 
 
 	text_add(&tag, "%-*s  %s", width, style->tag, rule->rule);
 	if (text_equal(rule->section, "checks") || text_equal(rule->observed, rule->wanted))
-		report_item(report, style->tone, tag.bytes, "%s", observed_of(rule));
+		report_item(report, tone_of_rule(rule->status), tag.bytes, "%s", observed_of(rule));
 	else
-		report_item(report, style->tone, tag.bytes, "%s (wanted: %s)", observed_of(rule),
-			    wanted_of(rule));
+		report_item(report, tone_of_rule(rule->status), tag.bytes, "%s (wanted: %s)",
+			    observed_of(rule), wanted_of(rule));
 	if (rule->remedy)
 		report_code(report, "%s", rule->remedy);
 }
@@ -173,20 +166,24 @@ static void validation_metrics(const struct document *doc, struct metrics *metri
 	}
 }
 
-static void validation_cases(const struct document *doc, struct cases *cases)
+static void validation_rules(const struct document *doc, struct rule_results *results)
 {
 	for (size_t i = 0; i < doc->hosts.count; i++) {
 		const struct validation *validation = host_validation(doc, &doc->hosts.items[i]);
 
+		if (validation && !validation->rules.count)
+			rule_results_printf(results, "policy", (int64_t)i, "rules",
+					    RULE_INCONCLUSIVE, "no rule to judge");
 		for (size_t j = 0; validation && j < validation->rules.count; j++) {
 			const struct rule_result *rule = &validation->rules.items[j];
 
-			case_explain(cases_add(cases, "policy", (int64_t)i, rule->rule,
-					       style_of(rule->status)->outcome, "%s (wanted: %s)",
-					       observed_of(rule), wanted_of(rule)),
-				     rule->remedy);
+			rule_result_explain(rule_results_printf(results, "policy", (int64_t)i,
+								rule->rule, rule->status,
+								"%s (wanted: %s)",
+								observed_of(rule), wanted_of(rule)),
+					    rule->remedy);
 		}
 	}
 }
 
-const struct view validation_view = { validation_report, validation_metrics, validation_cases };
+const struct view validation_view = { validation_report, validation_metrics, validation_rules };

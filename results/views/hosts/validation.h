@@ -9,4 +9,3 @@ void validation_verdict(struct report *report, const struct document *doc, size_
 
 /* "pass", "fail" or "unknown". */
 const char *validation_tag(enum rule_status status);
-enum tone validation_tone(enum rule_status status);

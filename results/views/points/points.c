@@ -232,20 +232,21 @@ static void points_metrics(const struct document *doc, struct metrics *metrics)
 	versus_metrics(doc, metrics);
 }
 
-static void points_cases(const struct document *doc, struct cases *cases)
+static void points_rules(const struct document *doc, struct rule_results *results)
 {
 	for (size_t i = 0; !doc->comparison && i < doc->points.count; i++) {
 		const struct point *point = &doc->points.items[i];
 		SCOPED_FREE char *name = names_benchmark(point);
-		struct test_case *test = series_case(cases, "points", point->host, name,
-						     &point->series, point_headline(point));
+		struct rule_result *result = series_rule(results, "points", point->host, name,
+							 &point->series, point_headline(point));
 		SCOPED_FREE char *modes = modes_sentence(point);
 
 		if (point_headline_is_hop(point))
-			case_explain(test, "The figure is the hop time, not a switch cost.");
-		case_explain(test, modes);
+			rule_result_explain(result,
+					    "The figure is the hop time, not a switch cost.");
+		rule_result_explain(result, modes);
 	}
-	versus_cases(doc, cases);
+	versus_rules(doc, results);
 }
 
-const struct view points_view = { points_report, points_metrics, points_cases };
+const struct view points_view = { points_report, points_metrics, points_rules };

@@ -71,7 +71,7 @@ char *modes_sentence(const struct point *point);
 
 void versus_report(const struct document *doc, struct report *report);
 void versus_metrics(const struct document *doc, struct metrics *metrics);
-void versus_cases(const struct document *doc, struct cases *cases);
+void versus_rules(const struct document *doc, struct rule_results *results);
 
 /* Several hosts: the table, and a verdict that names the host which stands out, if one does. */
 void fleet_side_by_side(struct report *report, const struct document *doc,

@@ -9,7 +9,7 @@
 /* NULL unless the point has one in this document. */
 static const struct point *reference_of(const struct document *doc, const struct point *point)
 {
-	const bool known = point->versus && point->status != FIGURE_PLANNED &&
+	const bool known = point->versus && doc->kind != DOCUMENT_PLAN &&
 			   (uint64_t)point->versus->point < doc->points.count;
 
 	return known ? &doc->points.items[point->versus->point] : NULL;
@@ -78,10 +78,13 @@ static char *sentence(const struct point *point, const char *name)
 	struct text text = { 0 };
 
 	text_add(&text, "%s", name);
-	if (isnan(versus->hop_percent.ci_low)) {
+	if (!point_is_measured(point)) {
+		text_add(&text, " %s, so it was not compared",
+			 point->status == FIGURE_FAILED ? "failed" : "was skipped");
+	} else if (isnan(versus->hop_percent.ci_low)) {
 		text_add(&text, ": too few pairs of runs to tell");
-	} else if (versus->verdict == VERSUS_SAME || versus->verdict == VERSUS_INCONCLUSIVE) {
-		text_add(&text, versus->verdict == VERSUS_SAME
+	} else if (versus->verdict == DIRECTION_SAME || versus->verdict == DIRECTION_INCONCLUSIVE) {
+		text_add(&text, versus->verdict == DIRECTION_SAME
 					? " does not change the time of a hop"
 					: " may or may not change the time of a hop");
 		add_percent(&text, &versus->hop_percent);
@@ -99,7 +102,7 @@ static char *sentence(const struct point *point, const char *name)
 
 static enum tone tone_of(const struct versus *versus)
 {
-	return versus->verdict == VERSUS_INCONCLUSIVE ? TONE_WARN : TONE_PLAIN;
+	return versus->verdict == DIRECTION_INCONCLUSIVE ? TONE_WARN : TONE_PLAIN;
 }
 
 static void add_cells(struct table *table, const struct figure *ns, const struct figure *percent)
@@ -133,7 +136,7 @@ static void add_row(struct table *table, const struct document *doc, const struc
 	add_cells(table, &versus->switch_ns, &versus->switch_percent);
 	add_cells(table, &versus->hop_ns, &versus->hop_percent);
 	table_count(table, versus->pairs);
-	table_cell(table, tone_of(versus), "%s%s", versus_verdict_name(versus->verdict),
+	table_cell(table, tone_of(versus), "%s%s", direction_name(versus->verdict),
 		   versus->contended ? ", contended" : "");
 }
 
@@ -150,7 +153,7 @@ static void add_chart_row(struct chart *chart, const struct document *doc,
 	add_percent(&figure, percent);
 	chart_row(chart, label,
 		  (struct chart_dot){ 0, percent->median, percent->ci_low, percent->ci_high,
-				      point->versus->verdict == VERSUS_INCONCLUSIVE,
+				      point->versus->verdict == DIRECTION_INCONCLUSIVE,
 				      point->versus->contended },
 		  text_string(&figure));
 }
@@ -238,12 +241,12 @@ static struct metric *add_metric(struct metrics *metrics, const struct metric_fa
 
 	metric->low = figure->ci_low * scale;
 	metric->high = figure->ci_high * scale;
-	if (point->versus->verdict == VERSUS_INCONCLUSIVE)
+	if (point->versus->verdict == DIRECTION_INCONCLUSIVE)
 		metric->caveat = "inconclusive";
 	else if (point->versus->contended)
 		metric->caveat = "contended";
 	names_label_point(metric, point);
-	metric_label(metric, "verdict", versus_verdict_name(point->versus->verdict));
+	metric_label(metric, "verdict", direction_name(point->versus->verdict));
 	metric_label(metric, "contended", point->versus->contended ? "true" : NULL);
 	return metric;
 }
@@ -279,8 +282,13 @@ void versus_metrics(const struct document *doc, struct metrics *metrics)
 	}
 }
 
-void versus_cases(const struct document *doc, struct cases *cases)
+/* What the host cannot do does not count, as long as something else was compared. */
+void versus_rules(const struct document *doc, struct rule_results *results)
 {
+	bool has_pairs = false;
+
+	list_for_each(point, doc->points)
+		has_pairs |= point->versus && point->versus->pairs > 0;
 	for (size_t i = 0; !doc->comparison && i < doc->points.count; i++) {
 		const struct point *point = &doc->points.items[i];
 		const struct point *reference = reference_of(doc, point);
@@ -291,10 +299,13 @@ void versus_cases(const struct document *doc, struct cases *cases)
 		SCOPED_FREE char *name = names_benchmark(point);
 		SCOPED_FREE char *value = value_name(point, reference);
 		SCOPED_FREE char *answer = sentence(point, value);
+		enum rule_status status = RULE_PASS;
 
-		cases_add(cases, "versus", point->host, name,
-			  point->versus->verdict == VERSUS_INCONCLUSIVE ? OUTCOME_SKIPPED
-									: OUTCOME_PASSED,
-			  "%s: %s", versus_verdict_name(point->versus->verdict), answer);
+		if (point->versus->verdict == DIRECTION_INCONCLUSIVE)
+			status = point->status == FIGURE_SKIPPED && has_pairs ? RULE_SKIPPED
+									      : RULE_INCONCLUSIVE;
+
+		rule_results_printf(results, "versus", point->host, name, status, "%s: %s",
+				    direction_name(point->versus->verdict), answer);
 	}
 }
