@@ -145,6 +145,7 @@ static void add_sweep(struct report *report, const struct document *doc,
 	report->detail = true;
 	if (!in_one_table && report->shows_detail)
 		add_each_host(report, doc, &hosts);
+	report->detail = is_evidence;
 }
 
 static void points_report(const struct document *doc, struct report *report)
