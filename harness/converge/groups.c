@@ -6,37 +6,9 @@
 #include "results/analysis/versus.h"
 #include "results/model/config.h"
 
-/* The axes that an option sweeps. */
-static enum axis swept_axis(size_t index)
-{
-	enum axis axis = 0;
-
-	while (axis < AXIS_COUNT && (!axis_spec(axis)->option || index--))
-		axis++;
-	return axis;
-}
-
-static const char *swept_axis_option(size_t index)
-{
-	return swept_axis(index) < AXIS_COUNT ? axis_spec(swept_axis(index))->option : NULL;
-}
-
-static int option_axis(void *field, const char *value, struct error *err)
-{
-	const int index = choice_find(swept_axis_option, "axis", value, err);
-
-	if (index < 0)
-		return index;
-
-	const enum axis axis = swept_axis((size_t)index);
-
-	*(axis_set *)field = AXIS_BIT(axis) | axis_spec(axis)->detail;
-	return 0;
-}
-
 const struct option_spec groups_options[] = {
 	{ "versus", "AXIS", "compare each value of this axis with its first value, in paired runs",
-	  option_axis, offsetof(struct rule, versus), swept_axis_option },
+	  axis_option_parse, offsetof(struct rule, versus), axis_option_name },
 	{ "precision", "PCT", "measure until each difference has this precision (default 1)",
 	  option_percent, offsetof(struct rule, precision_percent) },
 	{ 0 },

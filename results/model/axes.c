@@ -46,6 +46,33 @@ axis_set axes_details(void)
 	return details;
 }
 
+static enum axis swept_axis(size_t index)
+{
+	enum axis axis = 0;
+
+	while (axis < AXIS_COUNT && (!axes[axis].option || index--))
+		axis++;
+	return axis;
+}
+
+const char *axis_option_name(size_t index)
+{
+	return swept_axis(index) < AXIS_COUNT ? axes[swept_axis(index)].option : NULL;
+}
+
+int axis_option_parse(void *set, const char *name, struct error *err)
+{
+	const int index = choice_find(axis_option_name, "axis", name, err);
+
+	if (index < 0)
+		return index;
+
+	const enum axis axis = swept_axis((size_t)index);
+
+	*(axis_set *)set = AXIS_BIT(axis) | axes[axis].detail;
+	return 0;
+}
+
 char **config_word(struct config *config, enum axis axis)
 {
 	return (char **)((char *)config + axes[axis].offset);

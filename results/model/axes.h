@@ -28,6 +28,10 @@ static inline enum axis axes_next(axis_set set, enum axis axis)
 	return axes_first(set & ~(AXIS_BIT(axis + 1) - 1));
 }
 
+/* `each` is declared by the loop. */
+#define axes_for_each(each, set) \
+	for (enum axis(each) = axes_first(set); (each) < AXIS_COUNT; (each) = axes_next(set, each))
+
 enum axis_kind {
 	AXIS_KIND_COUNT,
 	AXIS_KIND_BYTES,
@@ -62,6 +66,10 @@ const char *axis_key(enum axis axis);
 
 /* The axes that are another's detail. */
 axis_set axes_details(void);
+
+/* For an option that names an axis by its option. It sets an axis_set, with the axis's detail. */
+choice_names axis_option_name;
+int axis_option_parse(void *set, const char *name, struct error *err);
 
 #define AXIS_TYPE_COUNT int64_t
 #define AXIS_TYPE_BYTES int64_t

@@ -47,6 +47,19 @@ enum verbosity {
 	VERBOSITY_QUIET,   /* the verdict alone */
 };
 
+enum chart_metric {
+	CHART_METRIC_NONE,
+	CHART_METRIC_SWITCH,
+	CHART_METRIC_HOP,
+	CHART_METRIC_CYCLES,
+};
+
+/* --chart and --chart-metric. With either, an SVG file is one panel. */
+struct chart_choice {
+	axis_set axis;
+	enum chart_metric metric;
+};
+
 /* What a document is about, which decides its views. All else in it was found on the way. */
 enum document_kind {
 	DOCUMENT_UNSTATED, /* only while a file is being read */
@@ -86,8 +99,9 @@ struct document {
 	struct reproduction *reproduction;
 	struct trend *trend;
 	struct analysis analysis;
-	enum verbosity verbosity; /* set before each writing, and never saved */
-	char *later_keys;	  /* see struct schema */
+	enum verbosity verbosity;  /* set before each writing, and never saved */
+	char *later_keys;	   /* see struct schema */
+	struct chart_choice chart; /* never saved */
 };
 
 extern const struct schema rule_record_schema, finding_schema, document_schema;

@@ -16,7 +16,7 @@ enum chart_unit {
 /*
  * A linear axis includes 0, and a logarithmic one gives 0 a place of its own. A y axis of times
  * turns logarithmic by itself when they span more than a decade. Charts that follow each other
- * share the scale of y if it has one unit, and that of x if it has one title too.
+ * share the scale of y if it has one title, and that of x if that has one title too.
  */
 struct chart_axis {
 	const char *title; /* a literal */
@@ -35,7 +35,6 @@ struct chart_dot {
 	double low, high; /* the interval of y; NaN for none */
 	bool marked;	  /* drawn hollow */
 	bool contended;
-	bool is_hop; /* a hop time among switch costs */
 };
 
 struct chart_series {
@@ -63,6 +62,8 @@ struct chart {
 	const char *marked_means;   /* a literal for the legend: "unstable" */
 	const char *interval_means; /* the same for the intervals, unless they are 95% CIs */
 	const char *rules_mean;	    /* the same for the rules; optional */
+	const char *note;	    /* a literal for the end of the legend; optional */
+	bool for_paper;		    /* narrow, so that its text can be read in a printed column */
 	bool is_main;		    /* the answer of its result, and what an SVG file gets */
 	bool small;		    /* one of many, several to a row */
 	LIST_OF(struct chart_series) series;

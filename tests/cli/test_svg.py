@@ -4,7 +4,7 @@ import json
 from xml.etree import ElementTree
 
 import pytest
-from made_up import CACHES, fleet, host, matrix, point, result, show, unmeasured, wake_up
+from made_up import CACHES, figure, fleet, host, matrix, point, result, show, unmeasured, wake_up
 from support import CTXBENCH, ENVCHECK, FIXTURES, refusal, run
 
 SIZES = (0, 16, 64, 1024)
@@ -14,8 +14,8 @@ SWEEP = result(
 )
 
 
-def drawn(doc):
-    return ElementTree.fromstring(show(doc, "svg").stdout)
+def drawn(doc, *options):
+    return ElementTree.fromstring(show(doc, "svg", *options).stdout)
 
 
 def of_class(element, name):
@@ -67,14 +67,58 @@ def test_caches_are_marked_for_several_counts_too():
 @pytest.mark.parametrize(
     "hop", [point(2, 1024, 3450, 32000, below_resolution=True), wake_up(hop=35450, size_kb=1024)]
 )
-def test_a_dot_shows_the_quantity_that_the_table_shows(hop):
-    doc = result([point(2, 0), point(4, 0), point(4, 1024), hop])
-    assert "35.45" in show(doc).stdout
-    svg = drawn(doc)
-    assert {tip.split(": ")[1] for tip in tips(svg)} == {"2.28 µs", "35.5 µs"}
-    for panel in of_class(svg, "panel"):
-        among_switches = len({tip.split(": ")[1] for tip in tips(panel)}) > 1
-        assert ("h" in texts(panel, "note")) == among_switches
+def test_an_axis_has_one_quantity(hop):
+    panels = of_class(drawn(result([point(2, 0), point(4, 0), point(4, 1024), hop])), "panel")
+    times = {"switch cost": set(), "hop time": set()}
+    for panel in panels:
+        (quantity,) = {text.split(" (")[0] for text in texts(panel, "mid")} & set(times)
+        times[quantity] |= {tip.split(": ")[1] for tip in tips(panel)}
+    assert times == {"switch cost": {"2.28 µs"}, "hop time": {"3.58 µs", "35.5 µs"}}
+
+
+MIXED = result(
+    [
+        point(2, 0, switch_cycles=figure(7000)),
+        point(2, 64, 3000, switch_cycles=figure(9000)),
+        point(2, 4096, 4000, 110000, below_resolution=True, switch_cycles=figure(12000)),
+    ]
+)
+
+
+@pytest.mark.parametrize(
+    "options, values",
+    [
+        (("--chart", "size"), ["0: 2.28 µs", "64k: 3 µs"]),
+        (("--chart-metric", "cycles"), ["0: 7000", "64k: 9000"]),
+        (("--chart=size", "--chart-metric=hop"), ["0: 3.58 µs", "64k: 4.3 µs", "4M: 114 µs"]),
+    ],
+)
+def test_one_panel_of_one_quantity(options, values):
+    svg = drawn(MIXED, *options)
+    (panel,) = of_class(svg, "panel")
+    assert list(tips(panel)) == values and not of_class(svg, "title")
+    assert any("Not drawn" in text for text in texts(svg, "entry")) == (len(values) < 3)
+    assert "Test CPU" in svg.find("{*}desc").text
+
+
+def test_one_panel_has_a_line_for_every_other_configuration():
+    points = [point(n, kb, transport=t) for n in (2, 4) for kb in (0, 4) for t in ("pipe", "unix")]
+    svg = drawn(result(points), "--chart", "procs")
+    assert len(tips(svg)) == 8 and {"size 0, pipe", "size 4k, unix"} <= set(texts(svg, "entry"))
+    rows = texts(drawn(result(points), "--chart", "transport"), "end")
+    assert len(rows) == 8 and rows[:2] == ["2 processes, size 0, pipe", "2 processes, size 0, unix"]
+
+
+@pytest.mark.parametrize(
+    "format, options, cause",
+    [
+        ("svg", ("--chart", "rings"), "same value"),
+        ("svg", ("--chart-metric", "cycles"), "cycles"),
+        ("text", ("--chart", "size"), "svg"),
+    ],
+)
+def test_a_panel_that_cannot_be_drawn(format, options, cause):
+    assert cause in show(SWEEP, format, *options, status=2).stderr
 
 
 @pytest.mark.parametrize("second", [{"processes": 4}, {"transport": "futex"}])

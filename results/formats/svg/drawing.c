@@ -103,22 +103,17 @@ static void put_stems(const struct canvas *canvas, const struct chart_series *se
 	fputs("\"/>", canvas->out);
 }
 
-/* The line through the dots; or its `leaps` from one quantity to another, which are no slope. */
-static void put_line(const struct canvas *canvas, const struct chart_series *series, bool leaps)
+static void put_line(const struct canvas *canvas, const struct chart_series *series)
 {
-	const struct chart_dot *last = NULL;
+	size_t drawn = 0;
 
-	fprintf(canvas->out, "<path class=\"%s\" d=\"", leaps ? "leap" : "line");
-	for (size_t i = 0; i < series->dots.count; i++) {
-		const struct chart_dot *dot = &series->dots.items[i];
+	fputs("<path class=\"line\" d=\"", canvas->out);
+	list_for_each(dot, series->dots) {
 		const double x = x_of(canvas, dot->x);
 		const double y = y_of(canvas, dot->y);
 
-		if (!is_inside(canvas, x, y))
-			continue;
-		fprintf(canvas->out, "%c%.1f %.1f",
-			last && (last->is_hop != dot->is_hop) == leaps ? 'L' : 'M', x, y);
-		last = dot;
+		if (is_inside(canvas, x, y))
+			fprintf(canvas->out, "%c%.1f %.1f", drawn++ ? 'L' : 'M', x, y);
 	}
 	fputs("\"/>", canvas->out);
 }
@@ -136,8 +131,7 @@ static void put_dot(const struct canvas *canvas, const struct chart_series *seri
 			"<path class=\"whisker\" d=\"M%.1f %.1fh8m-4 0V%.1fm-4 0h8\"/>", x - 4,
 			fmin(y_of(canvas, dot->low), canvas->bottom),
 			fmax(y_of(canvas, dot->high), canvas->top));
-	if (series->dots.count > MOST_DOTS_ON_A_LINE && !dot->marked && !dot->contended &&
-	    !dot->is_hop)
+	if (series->dots.count > MOST_DOTS_ON_A_LINE && !dot->marked && !dot->contended)
 		return;
 
 	SCOPED_FREE char *tip = alloc_printf("%s%s%s: %s", series->name, *series->name ? ", " : "",
@@ -153,8 +147,7 @@ static void put_series(const struct canvas *canvas, const struct chart_series *s
 	if (series->style == SERIES_STEMS)
 		put_stems(canvas, series);
 	if (series->style == SERIES_LINE) {
-		put_line(canvas, series, false);
-		put_line(canvas, series, true);
+		put_line(canvas, series);
 		for (size_t i = 0; i < series->dots.count; i++)
 			put_dot(canvas, series, index, &series->dots.items[i]);
 	} else {
@@ -167,7 +160,7 @@ static void put_series(const struct canvas *canvas, const struct chart_series *s
 static struct drawing drawing_of_lines(const struct chart *chart, const struct panels *panels,
 				       bool thumbnail)
 {
-	const double width = thumbnail ? 250 : 520;
+	const double width = thumbnail ? 250 : chart->for_paper ? 380 : 520;
 	size_t rules = 0;
 	struct pen pen;
 
@@ -180,7 +173,9 @@ static struct drawing drawing_of_lines(const struct chart *chart, const struct p
 				       .left = thumbnail ? 52 : 70,
 				       .right = width - 24,
 				       .top = 16,
-				       .bottom = thumbnail ? 112 : 270 };
+				       .bottom = thumbnail	    ? 112
+						 : chart->for_paper ? 210
+								    : 270 };
 
 	put_axes(&canvas, chart);
 	for (size_t i = 0; i < chart->series.count; i++)
@@ -192,7 +187,6 @@ static struct drawing drawing_of_lines(const struct chart *chart, const struct p
 				   : legend_put(pen.out, chart, rules, canvas.bottom + 42, width));
 }
 
-#define PLOT_WIDTH 400.0
 #define WIDEST_NAME 330.0
 #define ROW_PADDING 6.0
 #define ROW_GAP 14.0
@@ -206,7 +200,8 @@ struct frame {
 
 static double row_x(const struct frame *frame, double value)
 {
-	return frame->left + fmin(fmax(scale_place(frame->scale, value), 0), 1) * PLOT_WIDTH;
+	return frame->left +
+	       fmin(fmax(scale_place(frame->scale, value), 0), 1) * (frame->right - frame->left);
 }
 
 /* Gives the row's bottom. */
@@ -243,7 +238,7 @@ static void put_grid(const struct frame *frame, const struct chart *chart, doubl
 	}
 	pen_line(frame->out, "axis", frame->left, bottom, frame->right, bottom);
 	pen_ticks(frame->out, frame->scale, frame->left, frame->right, bottom);
-	pen_axis_title(frame->out, frame->left + PLOT_WIDTH / 2, bottom + 35, chart->y.title,
+	pen_axis_title(frame->out, (frame->left + frame->right) / 2, bottom + 35, chart->y.title,
 		       frame->scale);
 }
 
@@ -261,7 +256,7 @@ static struct drawing drawing_of_rows(const struct chart *chart, const struct pa
 	pen_open(&rows);
 
 	struct frame frame = { rows.out, &panels->y, names + ROW_GAP + 8,
-			       names + ROW_GAP + 8 + PLOT_WIDTH };
+			       names + ROW_GAP + 8 + (chart->for_paper ? 240 : 400) };
 	const double width = frame.right + 2 * ROW_GAP + figures;
 
 	for (size_t i = 0; i < chart->rows.count; i++)
@@ -395,7 +390,6 @@ static const char style[] =
 	".grid{stroke:var(--line)}.axis{stroke:var(--faint)}\n"
 	".rule{stroke:var(--ink);stroke-dasharray:4 4;opacity:.6}\n"
 	".line{stroke-width:1.8;stroke-linejoin:round}.dashed .line{stroke-dasharray:6 4}\n"
-	".leap{stroke-width:1.4;stroke-dasharray:2 3}\n"
 	".cloud{stroke-width:3.5;stroke-linecap:round;opacity:.8}.crosses{stroke:var(--s1)}\n"
 	".dot{fill:currentColor;stroke-width:1.3;stroke-linejoin:round}.hollow{fill:var(--paper)}\n"
 	".key{color:var(--faint)}\n"

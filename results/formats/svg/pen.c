@@ -106,12 +106,9 @@ void pen_marker(FILE *out, size_t series, double x, double y, bool hollow, const
 void pen_dot(FILE *out, size_t series, double x, double y, const struct chart_dot *dot,
 	     const char *tip)
 {
-	static const char *const notes[2][2] = { { NULL, "c" }, { "h", "hc" } };
-	const char *note = notes[dot->is_hop][dot->contended];
-
 	pen_marker(out, series, x, y, dot->marked, tip);
-	if (note)
-		pen_text(out, "note", x + 4, y - 4, note);
+	if (dot->contended)
+		pen_text(out, "note", x + 4, y - 4, "c");
 }
 
 void pen_axis_title(FILE *out, double x, double y, const char *title, const struct scale *scale)
@@ -193,14 +190,13 @@ static void add_series(struct legend *legend, const struct chart_series *series,
 
 /* What some dot of the chart has. */
 struct marks {
-	bool hollow, cross, contended, hop, interval;
+	bool hollow, cross, contended, interval;
 };
 
 static void notice(struct marks *marks, const struct chart_dot *dot, bool has_marker)
 {
 	*(has_marker ? &marks->hollow : &marks->cross) |= dot->marked;
 	marks->contended |= dot->contended;
-	marks->hop |= dot->is_hop;
 	marks->interval |= !isnan(dot->low);
 }
 
@@ -240,8 +236,6 @@ static void add_marks(struct legend *legend, const struct chart *chart)
 	}
 	if (marks.contended)
 		legend_add_letter(legend, "c", LEGEND_CONTENDED);
-	if (marks.hop)
-		legend_add_letter(legend, "h", "hop time, not a switch cost");
 }
 
 double legend_put(FILE *out, const struct chart *chart, bool has_rules, double top, double width)
@@ -250,7 +244,7 @@ double legend_put(FILE *out, const struct chart *chart, bool has_rules, double t
 
 	fputs("\n<g class=\"key\">", out);
 	for (size_t i = 0; i < chart->series.count && chart->series.count <= MOST_SERIES; i++)
-		if (*chart->series.items[i].name)
+		if (*chart->series.items[i].name && chart->series.items[i].dots.count)
 			add_series(&legend, &chart->series.items[i], i);
 	if (chart->series.count > MOST_SERIES)
 		legend_add(&legend, 0, "Too many lines to list: point at a dot for its name.");
@@ -267,6 +261,8 @@ double legend_put(FILE *out, const struct chart *chart, bool has_rules, double t
 
 		pen_line(out, "rule", at.x - 10, at.y, at.x + 10, at.y);
 	}
+	if (chart->note)
+		legend_add(&legend, 0, chart->note);
 	fputs("</g>", out);
 	return legend_bottom(&legend);
 }

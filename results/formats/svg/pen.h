@@ -31,7 +31,7 @@ void pen_open_series(FILE *out, size_t series);
 /* The series' marker, hollow if the dot is marked. `tip` shows under the pointer; it may be "". */
 void pen_marker(FILE *out, size_t series, double x, double y, bool hollow, const char *tip);
 
-/* The marker, and beside it the letters that the tables have for such a figure. */
+/* The marker, and beside it a "c" if the figure is contended. */
 void pen_dot(FILE *out, size_t series, double x, double y, const struct chart_dot *dot,
 	     const char *tip);
 

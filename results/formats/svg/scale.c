@@ -237,7 +237,7 @@ struct charts {
 static bool share_y(const struct chart *a, const struct chart *b)
 {
 	return a->small == b->small && !a->rows.count == !b->rows.count && a->y.unit == b->y.unit &&
-	       a->y.log == b->y.log;
+	       a->y.log == b->y.log && text_equal(a->y.title, b->y.title);
 }
 
 static bool share_x(const struct chart *a, const struct chart *b)

@@ -11,68 +11,104 @@
 
 #define MOST_CHARTS 12U
 
-/* One chart shows cost along `x`, with a line for each host or each value of `lines`. */
-struct plot {
-	const struct document *doc;
-	enum axis x;
-	axis_set lines;
-	bool by_host;
-	axis_set of_the_host; /* dimensions that differ only between hosts */
+#define NUMERIC_AXES (AXIS_BIT(AXIS_PROCESSES) | AXIS_BIT(AXIS_SIZE))
+
+static const struct {
+	const char *title;
+	struct chart_axis axis;
+} quantities[] = {
+	[CHART_METRIC_SWITCH] = { "Switch cost", { "switch cost", CHART_NS } },
+	[CHART_METRIC_HOP] = { "Hop time", { "hop time", CHART_NS } },
+	[CHART_METRIC_CYCLES] = { "Switch cost in cycles", { "switch cost in cycles" } },
 };
 
-static bool all_are_hops(const struct selection *selection)
-{
-	for (size_t i = 0; i < selection->points.count; i++)
-		if (!point_headline_is_hop(selection->points.items[i]))
-			return false;
-	return true;
-}
+/* The axes that a line can run along. */
+static const struct {
+	const char *name;
+	struct chart_axis axis;
+} scales[AXIS_COUNT] = {
+	[AXIS_PROCESSES] = { "process count", { "processes", .log = true } },
+	[AXIS_SIZE] = { "working set", { "working set of each process", CHART_BYTES, true } },
+	[AXIS_RINGS] = { "ring count", { "rings", .log = true } },
+};
 
-static const char *quantity_of(const struct selection *selection)
-{
-	return all_are_hops(selection) ? "Hop time" : "Switch cost";
-}
+/* One chart shows `metric` along `x`, with a line for each value of `lines`, and for each host. */
+struct plot {
+	const struct document *doc;
+	enum chart_metric metric;
+	enum axis x;
+	axis_set lines;
+	axis_set of_the_host; /* dimensions that differ only between hosts */
+	bool by_host;
+};
 
-/* The headline, as in the tables. Among switch costs, one that is a hop time is marked. */
-static struct chart_dot dot_of(const struct point *point, double x, bool among_hops)
+/* Its y is NaN for a point without that quantity: no other ever stands in. */
+static struct chart_dot dot_of(const struct point *point, enum chart_metric metric, double x)
 {
-	const struct figure *figure = point_headline(point);
+	const struct figure *figure = metric == CHART_METRIC_HOP      ? &point->hop_ns
+				      : metric == CHART_METRIC_SWITCH ? &point->switch_ns
+								      : &point->switch_cycles;
 
 	return (struct chart_dot){ x,
-				   figure->median,
+				   metric != CHART_METRIC_HOP && point_headline_is_hop(point)
+					   ? NAN
+					   : figure->median,
 				   figure->ci_low,
 				   figure->ci_high,
 				   .marked = !point_is_trusted(point),
-				   .contended = point->contended,
-				   .is_hop = !among_hops && point_headline_is_hop(point) };
+				   .contended = point->contended };
 }
 
-static char *name_line(const struct plot *plot, const struct point *first)
+static size_t count_dots(const struct selection *selection, enum chart_metric metric)
 {
-	if (!plot->by_host)
-		return dimension_words(first, plot->lines);
+	size_t count = 0;
 
-	const char *host = host_name(plot->doc, first->host);
-	SCOPED_FREE char *words = dimension_words(first, plot->of_the_host & config_unusual(first));
-	char *name = alloc_printf("%s%s%s", host, *words ? ", " : "", words);
-
-	return name;
+	list_for_each(point, selection->points)
+		if (!isnan(dot_of(*point, metric, 0).y))
+			count++;
+	return count;
 }
 
-static void add_line(struct chart *chart, const struct plot *plot, struct selection *line,
-		     bool among_hops)
+/* Hop times get a chart only where some point has no switch cost. */
+static bool needs_chart(const struct selection *selection, enum chart_metric metric)
 {
-	SCOPED_FREE char *name = name_line(plot, line->points.items[0]);
+	const size_t switches = count_dots(selection, CHART_METRIC_SWITCH);
+
+	return metric == CHART_METRIC_HOP ? switches < selection->points.count : switches > 0;
+}
+
+static void explain_dots(struct chart *chart, const struct selection *selection,
+			 enum chart_metric metric)
+{
+	chart->marked_means = "unstable";
+	if (count_dots(selection, metric) < selection->points.count)
+		chart->note = metric == CHART_METRIC_HOP
+				      ? "Not drawn: points without a hop time."
+				      : "Not drawn: points with no measurable switch cost.";
+}
+
+/* The point's values on `dimensions`, after its host if there are several. */
+static char *name_of(const struct plot *plot, const struct point *point, axis_set dimensions)
+{
+	const char *host = plot->by_host ? host_name(plot->doc, point->host) : "";
+	SCOPED_FREE char *words =
+		dimension_words(point, dimensions | (plot->of_the_host & config_unusual(point)));
+
+	return alloc_printf("%s%s%s", host, *host && *words ? ", " : "", words);
+}
+
+static void add_line(struct chart *chart, const struct plot *plot, struct selection *line)
+{
+	SCOPED_FREE char *name = name_of(plot, line->points.items[0], plot->lines);
 
 	chart_series(chart, SERIES_LINE, name);
 	selection_sort(line, AXIS_BIT(plot->x));
-	for (size_t i = 0; i < line->points.count; i++) {
-		const struct point *point = line->points.items[i];
-		const int64_t x =
-			plot->x == AXIS_SIZE ? point->config.size_bytes : point->config.processes;
+	list_for_each(point, line->points) {
+		struct config config = (*point)->config;
+		const int64_t x = *config_number(&config, plot->x);
 
 		if (x != UNKNOWN_COUNT)
-			chart_dot_within(chart, dot_of(point, (double)x, among_hops));
+			chart_dot_within(chart, dot_of(*point, plot->metric, (double)x));
 	}
 }
 
@@ -106,7 +142,7 @@ static void add_cache_rules(struct chart *chart, const struct plot *plot,
 			       : by_size   ? first->config.processes
 					   : first->config.size_bytes;
 
-	if (!host || factor <= 0)
+	if (!host || factor <= 0 || plot->x == AXIS_RINGS)
 		return;
 	chart->rules_mean = one_factor ? "processes × working set fills this cache"
 				       : "one working set is as large as this cache";
@@ -121,26 +157,46 @@ static void add_cache_rules(struct chart *chart, const struct plot *plot,
 	}
 }
 
-static void add_chart(struct report *report, const struct plot *plot, const struct selection *facet,
-		      axis_set facets)
+static struct chart *add_lines(struct report *report, const struct plot *plot,
+			       const struct selection *facet, axis_set facets)
 {
-	SCOPED(groups_free)
-	struct groups lines = selection_split(facet, plot->lines, plot->by_host);
+	SCOPED(groups_free) struct groups lines = selection_split(facet, plot->lines, true);
 	SCOPED_FREE char *words = dimension_words(facet->points.items[0], facets);
-	const bool by_size = plot->x == AXIS_SIZE;
-	const bool all_hops = all_are_hops(facet);
 	struct chart *chart = report_chart(
-		report,
-		(struct chart_axis){ by_size ? "working set of each process" : "processes",
-				     by_size ? CHART_BYTES : CHART_NUMBER, .log = true },
-		(struct chart_axis){ all_hops ? "hop time" : "switch cost", CHART_NS },
-		"%s against %s%s%s", quantity_of(facet), by_size ? "working set" : "process count",
-		*words ? ": " : "", words);
+		report, scales[plot->x].axis, quantities[plot->metric].axis, "%s against %s%s%s",
+		quantities[plot->metric].title, scales[plot->x].name, *words ? ": " : "", words);
 
-	chart->marked_means = "unstable";
+	explain_dots(chart, facet, plot->metric);
 	for (size_t i = 0; i < lines.list.count; i++)
-		add_line(chart, plot, &lines.list.items[i], all_hops);
+		add_line(chart, plot, &lines.list.items[i]);
 	add_cache_rules(chart, plot, facet);
+	return chart;
+}
+
+/* A row for each point. Those of one line follow each other. */
+static struct chart *add_rows(struct report *report, const struct plot *plot,
+			      const struct selection *measured, axis_set named)
+{
+	SCOPED(groups_free) struct groups lines = selection_split(measured, plot->lines, true);
+	struct chart *chart =
+		report_chart(report, (struct chart_axis){ 0 }, quantities[plot->metric].axis, "%s",
+			     quantities[plot->metric].title);
+
+	explain_dots(chart, measured, plot->metric);
+	list_for_each(line, lines.list) {
+		list_for_each(point, line->points) {
+			const struct chart_dot dot = dot_of(*point, plot->metric, 0);
+			SCOPED_FREE char *name =
+				name_of(plot, *point,
+					named || plot->by_host ? named : AXIS_BIT(AXIS_PROCESSES));
+			SCOPED_FREE char *cycles = alloc_printf("%.0f", dot.y);
+
+			chart_row(chart, name, dot,
+				  plot->metric == CHART_METRIC_CYCLES ? cycles
+								      : units_time(dot.y).text);
+		}
+	}
+	return chart;
 }
 
 static void note_left_out(struct report *report, size_t count)
@@ -151,65 +207,45 @@ static void note_left_out(struct report *report, size_t count)
 			    count - MOST_CHARTS);
 }
 
-/* The dimensions that vary within some host. The others go with the host's name. */
-static axis_set swept_dimensions(const struct groups *hosts)
+/* The dimensions that vary within some host. */
+static axis_set swept_dimensions(const struct selection *measured)
 {
+	SCOPED(groups_free) struct groups hosts = selection_split(measured, 0, true);
 	axis_set swept = 0;
 
-	for (size_t i = 0; i < hosts->list.count; i++)
-		swept |= selection_dimensions(&hosts->list.items[i]);
+	list_for_each(host, hosts.list)
+		swept |= selection_dimensions(host);
 	return swept;
 }
 
-static void add_charts(struct report *report, const struct document *doc,
-		       const struct selection *measured, const struct groups *hosts, enum axis x)
+/* With a line for each host, and for each configuration apart from `x`. */
+static struct plot plot_of(const struct document *doc, const struct selection *measured,
+			   enum chart_metric metric, enum axis x)
 {
-	const axis_set swept = swept_dimensions(hosts);
-	const bool by_host = hosts->list.count > 1;
 	const axis_set varying = selection_dimensions(measured);
-	const axis_set faceted =
-		swept | (varying & (AXIS_BIT(AXIS_PROCESSES) | AXIS_BIT(AXIS_SIZE)));
-	const axis_set others = faceted & ~AXIS_BIT(x);
-	const struct plot plot = { doc, x, by_host ? 0 : others & AXIS_BIT(axes_first(others)),
-				   by_host, varying & ~faceted };
+	const axis_set named = swept_dimensions(measured) | (varying & NUMERIC_AXES);
+	struct plot plot = { doc, metric, x, named & ~AXIS_BIT(x), varying & ~named };
 
-	if (!(swept & AXIS_BIT(x)))
-		return;
+	list_for_each(point, measured->points)
+		plot.by_host |= (*point)->host != measured->points.items[0]->host;
+	return plot;
+}
+
+/* The hosts, or else one dimension, get the lines. Every other dimension gets charts. */
+static void add_charts(struct report *report, struct plot plot, const struct selection *measured)
+{
+	const axis_set others = plot.lines;
+
+	plot.lines = plot.by_host ? 0 : others & AXIS_BIT(axes_first(others));
 
 	SCOPED(groups_free)
 	struct groups facets = selection_split(measured, others & ~plot.lines, false);
+	size_t count = 0;
 
-	for (size_t i = 0; i < MIN(facets.list.count, MOST_CHARTS); i++)
-		add_chart(report, &plot, &facets.list.items[i], others & ~plot.lines);
-	note_left_out(report, facets.list.count);
-}
-
-/* For points that differ in neither count nor size. One alone has the chart of its runs. */
-static void add_rows(struct report *report, const struct document *doc,
-		     const struct selection *measured, axis_set swept)
-{
-	const axis_set varying = selection_dimensions(measured);
-	const bool all_hops = all_are_hops(measured);
-	struct chart *chart =
-		report_chart(report, (struct chart_axis){ 0 },
-			     (struct chart_axis){ all_hops ? "hop time" : "switch cost", CHART_NS },
-			     "%s", quantity_of(measured));
-
-	chart->marked_means = "unstable";
-	for (size_t i = 0; i < measured->points.count; i++) {
-		const struct point *point = measured->points.items[i];
-		const char *host = host_name_among_many(doc, point->host);
-		const axis_set told =
-			swept | (varying & (config_unusual(point) | AXIS_BIT(AXIS_PROCESSES) |
-					    AXIS_BIT(AXIS_SIZE)));
-		SCOPED_FREE char *words =
-			dimension_words(point, told || host ? told : AXIS_BIT(AXIS_PROCESSES));
-		SCOPED_FREE char *name =
-			alloc_printf("%s%s%s", host ? host : "", host && *words ? ", " : "", words);
-
-		chart_row(chart, name, dot_of(point, 0, all_hops),
-			  units_time(point_headline(point)->median).text);
-	}
+	list_for_each(facet, facets.list)
+		if (needs_chart(facet, plot.metric) && ++count <= MOST_CHARTS)
+			add_lines(report, &plot, facet, others & ~plot.lines);
+	note_left_out(report, count);
 }
 
 static void add_placement_rows(struct table *table, const struct selection *group, const char *name,
@@ -288,25 +324,62 @@ static void add_placements(struct report *report, const struct document *doc,
 	note_left_out(report, groups.list.count);
 }
 
-void sweep_charts(struct report *report, const struct document *doc,
-		  const struct selection *selection)
+static struct selection measured_points(const struct document *doc)
 {
-	SCOPED(selection_free) struct selection measured = { 0 };
+	struct selection measured = { 0 };
 
-	for (size_t i = 0; i < selection->points.count; i++)
-		if (point_is_measured(selection->points.items[i]))
-			LIST_ADD(measured.points, selection->points.items[i]);
+	list_for_each(point, doc->points)
+		if (!point->matrix && point_is_measured(point))
+			LIST_ADD(measured.points, point);
+	return measured;
+}
 
-	SCOPED(groups_free) struct groups hosts = selection_split(&measured, 0, true);
+void sweep_charts(struct report *report, const struct document *doc)
+{
+	SCOPED(selection_free) struct selection measured = measured_points(doc);
+	const axis_set swept = swept_dimensions(&measured);
 
-	add_charts(report, doc, &measured, &hosts, AXIS_PROCESSES);
-	add_charts(report, doc, &measured, &hosts, AXIS_SIZE);
-	if (!(swept_dimensions(&hosts) & (AXIS_BIT(AXIS_PROCESSES) | AXIS_BIT(AXIS_SIZE))) &&
-	    (measured.points.count > 1 ||
-	     (measured.points.count && measured.points.items[0]->runs.count < 2)))
-		add_rows(report, doc, &measured, swept_dimensions(&hosts));
-	if (swept_dimensions(&hosts) & AXIS_BIT(AXIS_PLACEMENT))
+	/* One point alone has the chart of its runs. */
+	if (measured.points.count == 1 && measured.points.items[0]->runs.count > 1)
+		return;
+	for (enum chart_metric metric = CHART_METRIC_SWITCH; metric <= CHART_METRIC_HOP; metric++) {
+		const struct plot whole = plot_of(doc, &measured, metric, AXIS_COUNT);
+
+		axes_for_each(x, swept & NUMERIC_AXES)
+			add_charts(report, plot_of(doc, &measured, metric, x), &measured);
+		if (!(swept & NUMERIC_AXES) && needs_chart(&measured, metric))
+			add_rows(report, &whole, &measured, whole.lines);
+	}
+	if (swept & AXIS_BIT(AXIS_PLACEMENT))
 		add_placements(report, doc, &measured);
+}
+
+int sweep_panel(struct report *report, const struct document *doc, struct error *err)
+{
+	SCOPED(selection_free) struct selection measured = measured_points(doc);
+	const axis_set swept = swept_dimensions(&measured);
+	const enum axis x = axes_first(doc->chart.axis ?: swept);
+	const enum chart_metric metric = doc->chart.metric
+						 ?: needs_chart(&measured, CHART_METRIC_SWITCH)
+						    ? CHART_METRIC_SWITCH
+						    : CHART_METRIC_HOP;
+	const struct plot plot = plot_of(doc, &measured, metric, x);
+
+	if (!count_dots(&measured, metric))
+		return error_set(err, -EINVAL, "no point of a sweep here has a %s",
+				 measured.points.count ? quantities[metric].axis.title : "figure");
+	if (x < AXIS_COUNT && !(selection_dimensions(&measured) & AXIS_BIT(x)))
+		return error_set(err, -EINVAL,
+				 "--chart %s: all measured points have the same value",
+				 axis_spec(x)->option);
+
+	struct chart *chart =
+		x < AXIS_COUNT && scales[x].name
+			? add_lines(report, &plot, &measured, 0)
+			: add_rows(report, &plot, &measured, (plot.lines | AXIS_BIT(x)) & AXES_ALL);
+
+	chart->for_paper = true;
+	return 0;
 }
 
 #define MOST_RUN_CHARTS 192U

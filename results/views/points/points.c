@@ -126,7 +126,7 @@ static void add_sweep(struct report *report, const struct document *doc,
 	report->detail = true;
 	if (report->shows_detail) {
 		report_heading(report, "%s", point_cost_name(selection));
-		sweep_charts(report, doc, selection);
+		sweep_charts(report, doc);
 		if (hosts.list.count == 1)
 			report_heading(report, "Figures");
 	}

@@ -57,8 +57,10 @@ bool sweep_grid(struct report *report, const struct document *doc,
 		const struct selection *selection);
 
 /* Cost against count and against size, and the placements side by side; all hosts together. */
-void sweep_charts(struct report *report, const struct document *doc,
-		  const struct selection *selection);
+void sweep_charts(struct report *report, const struct document *doc);
+
+/* The one chart that doc->chart asks for. */
+int sweep_panel(struct report *report, const struct document *doc, struct error *err);
 
 /* The modes of unpinned rings; an item for each cause, naming its points; and the contended. */
 void reasons_list(struct report *report, const struct document *doc,
