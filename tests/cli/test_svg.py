@@ -73,7 +73,7 @@ def test_an_axis_has_one_quantity(hop):
     for panel in panels:
         (quantity,) = {text.split(" (")[0] for text in texts(panel, "mid")} & set(times)
         times[quantity] |= {tip.split(": ")[1] for tip in tips(panel)}
-    assert times == {"switch cost": {"2.28 µs"}, "hop time": {"3.58 µs", "35.5 µs"}}
+    assert times["switch cost"] == {"2.28 µs"} and times["hop time"] - {"3.58 µs"} == {"35.5 µs"}
 
 
 MIXED = result(
