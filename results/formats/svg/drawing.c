@@ -392,7 +392,7 @@ static const char style[] =
 	".line{stroke-width:1.8;stroke-linejoin:round}.dashed .line{stroke-dasharray:6 4}\n"
 	".cloud{stroke-width:3.5;stroke-linecap:round;opacity:.8}.crosses{stroke:var(--s1)}\n"
 	".dot{fill:currentColor;stroke-width:1.3;stroke-linejoin:round}.hollow{fill:var(--paper)}\n"
-	".key{color:var(--faint)}\n"
+	".key{color:var(--faint)}svg .print text{fill:#000}\n"
 	".s0{color:var(--s0)}.s1{color:var(--s1)}.s2{color:var(--s2)}.s3{color:var(--s3)}\n"
 	".s4{color:var(--s4)}.s5{color:var(--s5)}.s6{color:var(--s6)}.s7{color:var(--s7)}\n";
 

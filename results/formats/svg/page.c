@@ -121,7 +121,9 @@ static int put_one_panel(FILE *out, const struct document *doc, struct error *er
 	const struct drawing panel = drawing_of_block(&report, 0, &(struct panels){ 0 }, false);
 
 	pen_open(&pen);
+	fputs("<g class=\"print\">", pen.out);
 	put_drawing(pen.out, 2, 0, panel);
+	fputs("</g>", pen.out);
 	put_file(out, doc, report.blocks.items[0]->text,
 		 pen_close(&pen, panel.width + 2, panel.height));
 	return 0;
