@@ -1,6 +1,4 @@
 /* Bencher Metric Format, and github-action-benchmark's customSmallerIsBetter. */
-#include <stdlib.h>
-
 #include "results/formats/format.h"
 #include "results/formats/json/json.h"
 #include "results/views/names.h"
@@ -46,8 +44,8 @@ static void put_gha(FILE *out, const char *name, const struct metric *metric)
 static int write_for(const struct json_layout *layout, FILE *out, const struct document *doc,
 		     struct error *err)
 {
-	struct map seen = { 0 };
-	struct metrics metrics = { 0 };
+	SCOPED(map_free) struct map seen = { 0 };
+	SCOPED(metrics_free) struct metrics metrics = { 0 };
 	size_t written = 0;
 
 	views_metrics(doc, &metrics);
@@ -55,18 +53,14 @@ static int write_for(const struct json_layout *layout, FILE *out, const struct d
 		if (!metric->benchmark || !isfinite(metric->value))
 			continue;
 
-		char *plain = metric->caveat
-				      ? alloc_printf("%s (%s)", metric->benchmark, metric->caveat)
-				      : alloc_string(metric->benchmark);
-		char *name = names_unique(&seen, doc, metric->host, plain);
+		SCOPED_FREE char *plain =
+			metric->caveat ? alloc_printf("%s (%s)", metric->benchmark, metric->caveat)
+				       : alloc_string(metric->benchmark);
+		SCOPED_FREE char *name = names_unique(&seen, doc, metric->host, plain);
 
 		fprintf(out, "%c\n  ", written++ ? ',' : layout->open);
 		layout->put(out, name, metric);
-		free(name);
-		free(plain);
 	}
-	metrics_free(&metrics);
-	map_free(&seen);
 	if (!written)
 		return error_set(err, -EINVAL,
 				 "the %s format holds measured times, and there are none here",

@@ -9,7 +9,7 @@
 #include "results/views/view.h"
 
 /* Light, dark, and on paper. */
-static const char *const rules[] = {
+static const char *const style_rules[] = {
 	":root{color-scheme:light dark;" DRAWING_PALETTE
 	"--panel:#f5f7f9;--good:#17753a;--warn:#946000;--bad:#c2262e}",
 	"@media screen and (prefers-color-scheme:dark){:root{--paper:#12161c;--ink:#e3e8ee;"
@@ -67,15 +67,6 @@ static const char *const rules[] = {
 	".charts.small{grid-template-columns:repeat(4,1fr)}"
 	"figcaption,.small figcaption,p.faint{font-size:10px}}",
 };
-
-static void put_style(FILE *out)
-{
-	fputs("<style>\n", out);
-	for (size_t i = 0; i < COUNT_OF(rules); i++)
-		fprintf(out, "%s\n", rules[i]);
-	drawing_put_style(out, true);
-	fputs("</style>\n", out);
-}
 
 /* A table with more is set tighter, so that its last columns, the status among them, still show. */
 #define ROOMY_COLUMNS 12
@@ -145,7 +136,7 @@ static void put_table(FILE *out, const struct table *table)
 		[COLUMN_PROSE] = "prose",
 		[COLUMN_BAR] = "",
 	};
-	const struct column *columns = table->columns.items;
+	const struct column_spec *columns = table->columns.items;
 
 	fprintf(out, "<div class=\"table%s\"><table>",
 		table->columns.count > ROOMY_COLUMNS ? " dense" : "");
@@ -235,7 +226,7 @@ static void put_body(FILE *out, const struct report *report)
 		const struct block *block = report->blocks.items[i];
 		const enum wrapper wrapper = wrapper_of(block, current);
 
-		if (block->kind == BLOCK_VERDICT || report_heading_is_empty(report, i, true))
+		if (block->kind == BLOCK_VERDICT || report_heading_is_empty(report, i))
 			continue;
 		if (wrapper != current)
 			fprintf(out, "%s%s", wrappers[current].close, wrappers[wrapper].open);
@@ -250,7 +241,14 @@ static void put_body(FILE *out, const struct report *report)
 
 static char *title_of(const struct document *doc)
 {
-	const char *subject = names_subject(doc);
+	static const char *const subjects[DOCUMENT_KIND_COUNT] = {
+		[DOCUMENT_COMPARISON] = "comparison",
+		[DOCUMENT_DRIFT] = "drift",
+		[DOCUMENT_TREND] = "trend",
+		[DOCUMENT_PUBLISHED] = "published figures",
+		[DOCUMENT_REPRODUCTION] = "reproduction",
+	};
+	const char *subject = subjects[doc->kind];
 
 	if (!subject && doc->hosts.count != 1)
 		return alloc_printf("ctxbench: %zu hosts", doc->hosts.count);
@@ -260,26 +258,22 @@ static char *title_of(const struct document *doc)
 /* One box holds every conclusion, in the tone of the worst. */
 static void put_verdict(FILE *out, const struct report *report)
 {
-	LIST_OF(const char *) lines = { 0 };
 	enum tone tone = TONE_FAINT;
+	size_t lines = 0;
 
-	for (size_t i = 0; i < report->blocks.count; i++) {
-		const struct block *block = report->blocks.items[i];
-
-		if (block->kind == BLOCK_VERDICT) {
-			LIST_ADD(lines, block->text);
-			tone = MAX(tone, block->tone);
-		}
+	list_for_each(block, report->blocks)
+		if ((*block)->kind == BLOCK_VERDICT)
+			tone = MAX(tone, (*block)->tone);
+	list_for_each(block, report->blocks) {
+		if ((*block)->kind != BLOCK_VERDICT)
+			continue;
+		if (lines++)
+			fputs("<br>", out);
+		else
+			put_open(out, "p", "verdict", tone);
+		put_element(out, "span", "", TONE_PLAIN, (*block)->text);
 	}
-	if (!lines.count)
-		return;
-	put_open(out, "p", "verdict", tone);
-	for (size_t i = 0; i < lines.count; i++) {
-		fputs(i ? "<br>" : "", out);
-		put_element(out, "span", "", TONE_PLAIN, lines.items[i]);
-	}
-	fputs("</p>\n", out);
-	free(lines.items);
+	fputs(lines ? "</p>\n" : "", out);
 }
 
 static void put_top(FILE *out, const struct document *doc, const struct report *report)
@@ -293,7 +287,11 @@ static void put_top(FILE *out, const struct document *doc, const struct report *
 	      "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n",
 	      out);
 	markup_put_between(out, "<title>", title, "</title>\n");
-	put_style(out);
+	fputs("<style>\n", out);
+	for (size_t i = 0; i < COUNT_OF(style_rules); i++)
+		fprintf(out, "%s\n", style_rules[i]);
+	drawing_put_style(out, true);
+	fputs("</style>\n", out);
 	markup_put_between(out, "</head>\n<body>\n<header>\n<h1>", title, " ");
 	markup_put_between(out, "<small>", started, "</small></h1>\n");
 	put_verdict(out, report);

@@ -1,5 +1,6 @@
 /* JUnit XML: a suite for each section of each host. */
 #include "common/text.h"
+#include "common/utf8.h"
 #include "results/formats/format.h"
 #include "results/report/report.h"
 #include "results/views/names.h"
@@ -25,7 +26,7 @@ static void put_case(FILE *out, const struct document *doc, const struct rule_re
 			     result->subject && result->rule ? " " : "", result->rule ?: ""));
 	SCOPED_FREE char *name = names_unique(seen, doc, result->host, own_name);
 	SCOPED_FREE char *message = printable_take(alloc_string(result->observed ?: "unknown"));
-	SCOPED_FREE char *remedy = printable_take_lines(alloc_string(result->remedy ?: ""));
+	SCOPED_FREE char *remedy = utf8_take(alloc_string(result->remedy ?: ""), UTF8_KEEP_LINES);
 
 	markup_put_between(out, "    <testcase classname=\"", result->section, "\"");
 	markup_put_between(out, " name=\"", name, "\">\n");

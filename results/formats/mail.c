@@ -63,7 +63,7 @@ static void make_block_ascii(struct block *block)
 	make_ascii(&block->tag);
 	make_ascii(&block->text);
 	for (size_t i = 0; block->kind == BLOCK_TABLE && i < block->table.columns.count; i++)
-		make_ascii(&block->table.columns.items[i].title);
+		make_ascii((char **)&block->table.columns.items[i].title);
 	for (size_t i = 0; block->kind == BLOCK_TABLE && i < block->table.cells.count; i++)
 		make_ascii(&block->table.cells.items[i].text);
 }

@@ -1,6 +1,5 @@
 /* The report in GitHub's Markdown, for a pull request or a job's summary. */
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "common/text.h"
@@ -33,8 +32,7 @@ static void put_text(FILE *out, const char *text)
 	for (const char *at = start; at[strspn(at, " ")]; at++) {
 		if (*at == '<' || *at == '>' || *at == '&')
 			fputs(*at == '<' ? "&lt;" : *at == '>' ? "&gt;" : "&amp;", out);
-		else if (*at ==
-			 '@') /* an address is linked even if escaped, but not across markup */
+		else if (*at == '@') /* even escaped, an address would be a link */
 			fputs("@<!-- -->", out);
 		else if (is_special(start, at))
 			fprintf(out, "\\%c", *at);
@@ -55,13 +53,12 @@ static void put_strong(FILE *out, const char *text, bool strong)
 /* The fence is longer than any run of backticks inside it. */
 static void put_code(FILE *out, const char *code)
 {
-	struct text fence = { 0 };
+	SCOPED(text_free) struct text fence = { 0 };
 
 	text_add(&fence, "```");
 	while (strstr(code, text_string(&fence)))
 		text_add(&fence, "`");
 	fprintf(out, "%s\n%s\n%s\n", text_string(&fence), code, text_string(&fence));
-	text_free(&fence);
 }
 
 static void put_table(FILE *out, const struct table *table)
@@ -78,7 +75,7 @@ static void put_table(FILE *out, const struct table *table)
 	for (size_t row = 0; row < table_rows(table); row++) {
 		for (size_t i = 0; i < table->columns.count; i++) {
 			const struct cell *cell = table_at(table, row, i);
-			char *bar = screen_bar(cell->bar, BAR_COLUMNS);
+			SCOPED_FREE char *bar = text_bar(cell->bar, BAR_COLUMNS);
 
 			fprintf(out, "| %s", bar);
 			if (text_equal(cell->text, "-"))
@@ -86,7 +83,6 @@ static void put_table(FILE *out, const struct table *table)
 			else
 				put_strong(out, cell->text, cell->tone == TONE_BAD);
 			fputc(' ', out);
-			free(bar);
 		}
 		fputs("|\n", out);
 	}
@@ -121,19 +117,16 @@ static void put_block(FILE *out, const struct block *block)
 int markdown_write(FILE *out, const struct document *doc, UNUSED struct error *err)
 {
 	const struct block *before = NULL;
-	struct report report = { 0 };
+	SCOPED(report_free) struct report report = { 0 };
 
 	views_report(doc, &report);
 	for (size_t i = 0; i < report.blocks.count; i++) {
 		const struct block *block = report.blocks.items[i];
 
-		if (block->detail)
-			continue;
 		if (before && (before->kind != BLOCK_ITEM || block->kind != BLOCK_ITEM))
 			fputc('\n', out);
 		put_block(out, block);
 		before = block;
 	}
-	report_free(&report);
 	return 0;
 }

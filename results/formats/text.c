@@ -12,8 +12,8 @@
 
 #define NARROWEST_PROSE 20U
 
-static void put_part(const struct screen *screen, enum tone tone, bool bold, const char *text,
-		     size_t length)
+static void put_styled(const struct screen *screen, enum tone tone, bool bold, const char *text,
+		       size_t length)
 {
 	static const char *const codes[] = {
 		[TONE_PLAIN] = "",   [TONE_FAINT] = ";2", [TONE_GOOD] = ";32",
@@ -28,18 +28,12 @@ static void put_part(const struct screen *screen, enum tone tone, bool bold, con
 		fputs("\033[0m", screen->out);
 }
 
-void screen_put(const struct screen *screen, enum tone tone, bool bold, const char *text)
+static void put_spaces(const struct screen *screen, size_t columns)
 {
-	put_part(screen, tone, bold, text, strlen(text));
+	fprintf(screen->out, "%*s", (int)columns, "");
 }
 
-void screen_pad(const struct screen *screen, size_t columns)
-{
-	while (columns--)
-		fputc(' ', screen->out);
-}
-
-size_t screen_width_of(const char *text)
+static size_t width_of(const char *text)
 {
 	return printable_width(text, strlen(text));
 }
@@ -61,7 +55,8 @@ static size_t line_length(const char *text, size_t room)
 	return length;
 }
 
-void screen_put_wrapped(const struct screen *screen, enum tone tone, bool bold, const char *text,
+/* Wraps at spaces, and ends the line. The cursor is at column `indent` already. */
+static void put_wrapped(const struct screen *screen, enum tone tone, bool bold, const char *text,
 			size_t indent)
 {
 	const size_t room = MAX(screen->width, indent + NARROWEST_PROSE) - indent;
@@ -69,7 +64,7 @@ void screen_put_wrapped(const struct screen *screen, enum tone tone, bool bold, 
 	for (;;) {
 		const size_t length = line_length(text, room);
 
-		put_part(screen, tone, bold, text, length);
+		put_styled(screen, tone, bold, text, length);
 		fputc('\n', screen->out);
 		text += length + strspn(text + length, " ");
 		if (!*text)
@@ -78,11 +73,11 @@ void screen_put_wrapped(const struct screen *screen, enum tone tone, bool bold, 
 		/* A long path moves to the left, rather than have the terminal break it. */
 		const size_t word = printable_width(text, strcspn(text, " "));
 
-		screen_pad(screen, MIN(indent, screen->width - MIN(screen->width, word)));
+		put_spaces(screen, MIN(indent, screen->width - MIN(screen->width, word)));
 	}
 }
 
-char *screen_bar(double fraction, size_t columns)
+char *text_bar(double fraction, size_t columns)
 {
 	static const char *const eighths[] = { "", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█" };
 	struct text bar = { 0 };
@@ -108,7 +103,7 @@ struct layout {
 
 static const char *title_of(const struct layout *layout, size_t column)
 {
-	const struct column *spec = &layout->table->columns.items[column];
+	const struct column_spec *spec = &layout->table->columns.items[column];
 
 	return layout->brief && spec->brief ? spec->brief : spec->title;
 }
@@ -116,15 +111,12 @@ static const char *title_of(const struct layout *layout, size_t column)
 static size_t least_width(const struct layout *layout, size_t column)
 {
 	const struct table *table = layout->table;
-	const struct column *spec = &table->columns.items[column];
-	size_t width = MAX(screen_width_of(title_of(layout, column)),
+	const struct column_spec *spec = &table->columns.items[column];
+	size_t width = MAX(width_of(title_of(layout, column)),
 			   spec->kind == COLUMN_BAR ? SHORTEST_BAR : 0);
 
-	for (size_t row = 0; row < table_rows(table); row++) {
-		const size_t cell = screen_width_of(table_at(table, row, column)->text);
-
-		width = MAX(width, cell);
-	}
+	for (size_t row = 0; row < table_rows(table); row++)
+		width = MAX(width, width_of(table_at(table, row, column)->text));
 	return spec->kind == COLUMN_PROSE ? MIN(width, SHORTEST_PROSE) : width;
 }
 
@@ -140,7 +132,7 @@ static size_t total_width(const struct layout *layout)
 
 static bool drop_a_column(struct layout *layout)
 {
-	const struct column *columns = layout->table->columns.items;
+	const struct column_spec *columns = layout->table->columns.items;
 	size_t *sparest = NULL;
 	unsigned spare = 1;
 
@@ -197,19 +189,19 @@ static void put_row(const struct screen *screen, const struct layout *layout,
 			continue;
 		if (kind == COLUMN_PROSE && *cells[i].text &&
 		    i + 1 == layout->table->columns.count) {
-			screen_pad(screen, start - MIN(cursor, start));
-			screen_put_wrapped(screen, cells[i].tone, is_header, cells[i].text, start);
+			put_spaces(screen, start - MIN(cursor, start));
+			put_wrapped(screen, cells[i].tone, is_header, cells[i].text, start);
 			return;
 		}
 
-		SCOPED_FREE char *bar = cells[i].bar > 0 ? screen_bar(cells[i].bar, room) : NULL;
+		SCOPED_FREE char *bar = cells[i].bar > 0 ? text_bar(cells[i].bar, room) : NULL;
 		const char *text = bar ? bar : cells[i].text;
-		const size_t width = screen_width_of(text);
+		const size_t width = width_of(text);
 		const size_t at = MAX(kind == COLUMN_NUMBER ? start + room - width : start, cursor);
 
 		if (width) {
-			screen_pad(screen, at - cursor);
-			screen_put(screen, cells[i].tone, is_header, text);
+			put_spaces(screen, at - cursor);
+			put_styled(screen, cells[i].tone, is_header, text, strlen(text));
 			cursor = at + width;
 		}
 		start += room + layout->gap;
@@ -252,22 +244,22 @@ static void put_pages(const struct screen *screen, const struct layout *whole, s
 	const size_t keys = whole->table->key_columns;
 	const size_t count = whole->table->columns.count;
 	const size_t step = columns_a_page(whole, room);
-	struct layout page = *whole;
+	SCOPED_FREE size_t *widths = alloc_copy(whole->widths, count, sizeof(size_t));
+	const struct layout page = { whole->table, widths, whole->gap, whole->brief };
 
-	page.widths = alloc_copy(whole->widths, count, sizeof(size_t));
 	for (size_t first = keys; first < count; first += step) {
 		for (size_t i = keys; i < count; i++)
 			page.widths[i] = i >= first && i < first + step ? whole->widths[i] : 0;
 		fputs(first > keys ? "\n" : "", screen->out);
 		put_rows(screen, &page);
 	}
-	free(page.widths);
 }
 
-void text_put_table(const struct screen *screen, const struct table *table)
+static void put_table(const struct screen *screen, const struct table *table)
 {
 	const size_t page_width = screen->width == SIZE_MAX ? WIDEST_PAGE : screen->width;
-	struct layout layout = { table, alloc_zeroed(table->columns.count, sizeof(size_t)), GAP };
+	SCOPED_FREE size_t *widths = alloc_zeroed(table->columns.count, sizeof(*widths));
+	struct layout layout = { table, widths, GAP };
 
 	fit(&layout, screen->width);
 	if (table->key_columns && table->key_columns < table->columns.count &&
@@ -275,7 +267,6 @@ void text_put_table(const struct screen *screen, const struct table *table)
 		put_pages(screen, &layout, page_width);
 	else
 		put_rows(screen, &layout);
-	free(layout.widths);
 }
 
 #define ID_WIDTH 4
@@ -334,7 +325,7 @@ static void put_column_ids(const struct screen *screen, const struct heat_grid *
 	while (place <= highest / 10)
 		place *= 10;
 	for (; place; place /= 10) {
-		screen_pad(screen, ID_WIDTH + 1);
+		put_spaces(screen, ID_WIDTH + 1);
 		for (size_t column = 0; column < grid->side; column++) {
 			const int64_t id = grid->map->ids.items[column];
 
@@ -403,17 +394,11 @@ static bool is_in_list(const struct block *block)
 static size_t list_indent(const struct report *report, size_t first)
 {
 	size_t widest = 0;
+	struct block *const *blocks = report->blocks.items;
 
-	for (size_t i = first; i < report->blocks.count; i++) {
-		const struct block *block = report->blocks.items[i];
-
-		if (block->detail)
-			continue;
-		if (!is_in_list(block))
-			break;
-		if (block->tag)
-			widest = MAX(widest, screen_width_of(block->tag));
-	}
+	for (size_t i = first; i < report->blocks.count && is_in_list(blocks[i]); i++)
+		if (blocks[i]->tag)
+			widest = MAX(widest, width_of(blocks[i]->tag));
 	return widest + TAG_GAP;
 }
 
@@ -450,7 +435,7 @@ static void put_code(const struct screen *screen, const char *code, size_t inden
 	while (*code) {
 		const size_t length = strcspn(code, "\n");
 
-		screen_pad(screen, length ? indent : 0);
+		put_spaces(screen, length ? indent : 0);
 		fwrite(code, 1, length, screen->out);
 		fputc('\n', screen->out);
 		code += length + (code[length] != '\0');
@@ -462,21 +447,21 @@ static void put_block(const struct screen *screen, const struct block *block, si
 {
 	switch (block->kind) {
 	case BLOCK_ITEM:
-		screen_put(screen, block->tone, false, block->tag);
-		screen_pad(screen, indent - screen_width_of(block->tag));
-		screen_put_wrapped(screen, TONE_PLAIN, false, block->text, indent);
+		put_styled(screen, block->tone, false, block->tag, strlen(block->tag));
+		put_spaces(screen, indent - width_of(block->tag));
+		put_wrapped(screen, TONE_PLAIN, false, block->text, indent);
 		break;
 	case BLOCK_CODE:
 		put_code(screen, block->text, indent ? indent + TAG_GAP : CODE_INDENT);
 		break;
 	case BLOCK_TABLE:
-		text_put_table(screen, &block->table);
+		put_table(screen, &block->table);
 		break;
 	case BLOCK_HEAT_MAP:
 		text_put_heat_map(screen, &block->heat_map);
 		break;
 	default:
-		screen_put_wrapped(screen, block->tone, block->kind != BLOCK_NOTE, block->text, 0);
+		put_wrapped(screen, block->tone, block->kind != BLOCK_NOTE, block->text, 0);
 	}
 }
 
@@ -488,8 +473,6 @@ void text_put_report(const struct screen *screen, const struct report *report)
 	for (size_t i = 0; i < report->blocks.count; i++) {
 		const struct block *block = report->blocks.items[i];
 
-		if (block->detail)
-			continue;
 		if (!is_in_list(block))
 			indent = 0;
 		else if (!indent && block->kind == BLOCK_ITEM)
@@ -505,12 +488,8 @@ static bool is_short(const struct report *report)
 {
 	size_t shown = 0;
 
-	for (size_t i = 0; i < report->blocks.count; i++) {
-		const struct block *block = report->blocks.items[i];
-
-		if (!block->detail)
-			shown += block->kind == BLOCK_TABLE ? 1 + table_rows(&block->table) : 1;
-	}
+	list_for_each(block, report->blocks)
+		shown += (*block)->kind == BLOCK_TABLE ? 1 + table_rows(&(*block)->table) : 1;
 	return shown <= FEW_BLOCKS;
 }
 
@@ -527,7 +506,7 @@ static struct report end_with_verdicts(const struct report *report, bool verdict
 	for (size_t i = 0; !verdicts_only && i < report->blocks.count; i++) {
 		struct block *block = report->blocks.items[i];
 
-		if (block->detail || report_heading_is_empty(report, i, false))
+		if (report_heading_is_empty(report, i))
 			continue;
 		has_body |= block->kind != BLOCK_VERDICT;
 		if (!has_body)

@@ -1,6 +1,5 @@
 #include "results/published/catalogue.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "common/text.h"
@@ -62,7 +61,7 @@ static bool mentions(const struct entry *entry, const char *word)
 
 int catalogue_search(const struct word_list *words, struct document *doc, struct error *err)
 {
-	struct entries entries;
+	SCOPED(entries_free) struct entries entries;
 	const int rc = entries_parse(files, COUNT_OF(files), &entries, err);
 
 	for (size_t i = 0; i < entries.list.count && rc == 0; i++) {
@@ -74,14 +73,13 @@ int catalogue_search(const struct word_list *words, struct document *doc, struct
 		if (found == words->count)
 			add_entry(doc, &entries.list.items[i]);
 	}
-	entries_free(&entries);
 	return rc;
 }
 
 int catalogue_find(const char *id, struct document *doc, struct error *err)
 {
 	struct nearest nearest = { .typed = id };
-	struct entries entries;
+	SCOPED(entries_free) struct entries entries;
 	int rc = entries_parse(files, COUNT_OF(files), &entries, err);
 
 	for (size_t i = 0; i < entries.list.count && rc == 0; i++) {
@@ -93,7 +91,6 @@ int catalogue_find(const char *id, struct document *doc, struct error *err)
 		rc = error_set(err, -ENOENT, "did you mean '%s'?", nearest.best);
 	else if (rc == 0 && !doc->hosts.count)
 		rc = error_set(err, -ENOENT, "'ctxbench published' lists the ids");
-	entries_free(&entries);
 	return rc;
 }
 
@@ -122,7 +119,7 @@ static unsigned likeness(const struct entry *entry, const struct host *host)
 		return 0;
 
 	unsigned score = text_equal(theirs->arch, host->arch) ? 1000 : 1;
-	char *model = alloc_string(host->cpu_model);
+	SCOPED_FREE char *model = alloc_string(host->cpu_model);
 
 	if (maker_of(model) && text_equal(maker_of(model), maker_of(theirs->cpu_model)))
 		score += 100;
@@ -131,17 +128,16 @@ static unsigned likeness(const struct entry *entry, const struct host *host)
 
 		score += strlen(word) > 3 && strcasestr(theirs->cpu_model, word) ? 50 : 0;
 	}
-	free(model);
 	return score + (theirs->kernel ? (unsigned)MIN(strtoul(theirs->kernel, NULL, 10), 49) : 0);
 }
 
 char *catalogue_nearest(const struct host *host)
 {
 	struct text nearest = { 0 };
-	struct entries entries;
+	SCOPED(entries_free) struct entries entries;
 	const bool is_read =
 		entries_parse(files, COUNT_OF(files), &entries, &(struct error){ "" }) == 0;
-	bool *taken = alloc_zeroed(entries.list.count, sizeof(*taken));
+	SCOPED_FREE bool *taken = alloc_zeroed(entries.list.count, sizeof(*taken));
 
 	for (size_t rank = 0; is_read && rank < SUGGESTIONS; rank++) {
 		const struct entry *best = NULL;
@@ -162,7 +158,5 @@ char *catalogue_nearest(const struct host *host)
 		text_add_item(&nearest, ", ", "%s (%s)", best->host.name,
 			      best->host.cpu_model ?: host_label(&best->host, "system"));
 	}
-	free(taken);
-	entries_free(&entries);
 	return text_take(&nearest);
 }

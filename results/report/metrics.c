@@ -13,21 +13,6 @@ struct metric *metrics_add(struct metrics *metrics, const struct metric_family *
 	return metric;
 }
 
-struct metric *metrics_add_figure(struct metrics *metrics, const struct metric_family *family,
-				  int64_t host, const struct figure *figure,
-				  enum figure_status status)
-{
-	const bool measured =
-		status == FIGURE_STABLE || status == FIGURE_UNSTABLE || status == FIGURE_IMPORTED;
-	struct metric *metric = metrics_add(metrics, family, host, measured ? figure->median : NAN);
-
-	metric->low = figure->ci_low;
-	metric->high = figure->ci_high;
-	metric->caveat = status == FIGURE_UNSTABLE ? "unstable" : NULL;
-	metric_label(metric, "status", figure_status_name(status));
-	return metric;
-}
-
 void metric_label(struct metric *metric, const char *key, const char *value)
 {
 	if (value)
@@ -37,12 +22,8 @@ void metric_label(struct metric *metric, const char *key, const char *value)
 
 void metric_track(struct metric *metric, const char *format, ...)
 {
-	va_list args;
-
-	va_start(args, format);
 	free(metric->benchmark);
-	metric->benchmark = printable_format(format, args);
-	va_end(args);
+	metric->benchmark = PRINTABLE_FORMATTED(format);
 }
 
 void metrics_free(struct metrics *metrics)

@@ -38,11 +38,6 @@ struct metrics {
 struct metric *metrics_add(struct metrics *metrics, const struct metric_family *family,
 			   int64_t host, double value);
 
-/* A median with its interval, and the label `status`. */
-struct metric *metrics_add_figure(struct metrics *metrics, const struct metric_family *family,
-				  int64_t host, const struct figure *figure,
-				  enum figure_status status);
-
 /* `key` must be a Prometheus label name. A NULL value adds nothing. */
 void metric_label(struct metric *metric, const char *key, const char *value);
 

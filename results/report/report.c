@@ -1,7 +1,20 @@
 #include "results/report/report.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
+#include <uniwidth.h>
+
+#include "common/utf8.h"
+
+char *printable_take(char *text)
+{
+	return utf8_take(text, UTF8_KEEP_PRINTABLE);
+}
+
+/* wcwidth() needs a UTF-8 locale, which a static program or an initramfs does not have. */
+size_t printable_width(const char *text, size_t length)
+{
+	return (size_t)u8_width((const uint8_t *)text, length, "UTF-8");
+}
 
 static struct block *add_block(struct report *report, enum block_kind kind, enum tone tone)
 {
@@ -14,29 +27,19 @@ static struct block *add_block(struct report *report, enum block_kind kind, enum
 	return block;
 }
 
-/* The text that the calling function's `format` and further arguments give, made printable. */
-#define FORMATTED(format)                                            \
-	({                                                           \
-		va_list args_;                                       \
-		va_start(args_, format);                             \
-		char *const text_ = printable_format(format, args_); \
-		va_end(args_);                                       \
-		text_;                                               \
-	})
-
 void report_verdict(struct report *report, enum tone tone, const char *format, ...)
 {
-	add_block(report, BLOCK_VERDICT, tone)->text = FORMATTED(format);
+	add_block(report, BLOCK_VERDICT, tone)->text = PRINTABLE_FORMATTED(format);
 }
 
 void report_heading(struct report *report, const char *format, ...)
 {
-	add_block(report, BLOCK_HEADING, TONE_PLAIN)->text = FORMATTED(format);
+	add_block(report, BLOCK_HEADING, TONE_PLAIN)->text = PRINTABLE_FORMATTED(format);
 }
 
 void report_note(struct report *report, enum tone tone, const char *format, ...)
 {
-	add_block(report, BLOCK_NOTE, tone)->text = FORMATTED(format);
+	add_block(report, BLOCK_NOTE, tone)->text = PRINTABLE_FORMATTED(format);
 }
 
 void report_item(struct report *report, enum tone tone, const char *tag, const char *format, ...)
@@ -44,7 +47,7 @@ void report_item(struct report *report, enum tone tone, const char *tag, const c
 	struct block *block = add_block(report, BLOCK_ITEM, tone);
 
 	block->tag = printable_take(alloc_string(tag));
-	block->text = FORMATTED(format);
+	block->text = PRINTABLE_FORMATTED(format);
 }
 
 void report_fact(struct report *report, enum tone tone, const char *name, const char *text)
@@ -53,15 +56,10 @@ void report_fact(struct report *report, enum tone tone, const char *name, const 
 		report_item(report, tone, name, "%s", text);
 }
 
-void report_code(struct report *report, const char *format, ...)
+void report_code(struct report *report, const char *code)
 {
-	struct text code = { 0 };
-	va_list args;
-
-	va_start(args, format);
-	text_add_va(&code, format, args);
-	va_end(args);
-	add_block(report, BLOCK_CODE, TONE_PLAIN)->text = printable_take_lines(text_take(&code));
+	add_block(report, BLOCK_CODE, TONE_PLAIN)->text =
+		utf8_take(alloc_string(code), UTF8_KEEP_LINES);
 }
 
 struct table *report_table(struct report *report, const struct column_spec *columns)
@@ -82,7 +80,7 @@ struct chart *report_chart(struct report *report, struct chart_axis x, struct ch
 {
 	struct block *block = add_block(report, BLOCK_CHART, TONE_PLAIN);
 
-	block->text = FORMATTED(format);
+	block->text = PRINTABLE_FORMATTED(format);
 	block->chart = (struct chart){ x, y };
 	return &block->chart;
 }
@@ -126,15 +124,14 @@ void report_histogram(struct report *report, const char *counted,
 	}
 }
 
-bool report_heading_is_empty(const struct report *report, size_t index, bool with_detail)
+bool report_heading_is_empty(const struct report *report, size_t index)
 {
 	struct block *const *blocks = report->blocks.items;
 	size_t next = index + 1;
 
 	if (blocks[index]->kind != BLOCK_HEADING)
 		return false;
-	while (next < report->blocks.count &&
-	       (blocks[next]->kind == BLOCK_VERDICT || (blocks[next]->detail && !with_detail)))
+	while (next < report->blocks.count && blocks[next]->kind == BLOCK_VERDICT)
 		next++;
 	return next == report->blocks.count || blocks[next]->kind == BLOCK_HEADING;
 }
@@ -164,21 +161,40 @@ struct span report_main_chart(const struct report *report)
 	return span;
 }
 
-void report_free(struct report *report)
+static void free_block(struct block *block)
 {
-	for (size_t i = 0; i < report->blocks.count; i++) {
-		struct block *block = report->blocks.items[i];
+	if (block->kind == BLOCK_TABLE)
+		table_clear(&block->table);
+	else if (block->kind == BLOCK_HEAT_MAP)
+		heat_map_clear(&block->heat_map);
+	else if (block->kind == BLOCK_CHART)
+		chart_clear(&block->chart);
+	free(block->tag);
+	free(block->text);
+	free(block);
+}
+
+void report_finish(struct report *report)
+{
+	size_t kept = 0;
+
+	list_for_each(at, report->blocks) {
+		struct block *block = *at;
 
 		if (block->kind == BLOCK_TABLE)
-			table_clear(&block->table);
-		else if (block->kind == BLOCK_HEAT_MAP)
-			heat_map_clear(&block->heat_map);
-		else if (block->kind == BLOCK_CHART)
-			chart_clear(&block->chart);
-		free(block->tag);
-		free(block->text);
-		free(block);
+			table_finish(&block->table, report->is_verbose);
+		if (block->detail && !report->shows_detail)
+			free_block(block);
+		else
+			report->blocks.items[kept++] = block;
 	}
+	report->blocks.count = kept;
+}
+
+void report_free(struct report *report)
+{
+	list_for_each(block, report->blocks)
+		free_block(*block);
 	free(report->blocks.items);
 	*report = (struct report){ 0 };
 }

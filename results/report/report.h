@@ -16,10 +16,16 @@
  */
 ALLOCATES char *printable_take(char *text);
 
-/* The same, but newlines stay. */
-ALLOCATES char *printable_take_lines(char *text);
-ALLOCATES char *printable_format(const char *format, va_list args)
-	__attribute__((format(printf, 1, 0)));
+/* The same for what the calling function's `format` and further arguments give. */
+#define PRINTABLE_FORMATTED(format)                 \
+	({                                          \
+		struct text text_ = { 0 };          \
+		va_list args_;                      \
+		va_start(args_, format);            \
+		text_add_va(&text_, format, args_); \
+		va_end(args_);                      \
+		printable_take(text_take(&text_));  \
+	})
 
 /* The terminal columns that the first `length` bytes of printable text fill. */
 size_t printable_width(const char *text, size_t length);
@@ -42,23 +48,15 @@ enum column_kind {
 	COLUMN_BAR,    /* its cells come from table_bar() */
 };
 
-struct column {
-	char *title;
-	enum column_kind kind;
-	unsigned spare; /* a narrow terminal drops columns, the highest first; 0 is never dropped */
-	const char *brief; /* optional: a literal, the title to use before it comes to that */
-	bool optional;
-	bool verbose;
-};
-
-/* A column as a row of a constant table. One without a title ends that table. */
+/* In a constant list of them, one without a title is the end. A table owns its copy of the title.
+ */
 struct column_spec {
 	const char *title;
 	enum column_kind kind;
-	unsigned spare;
-	const char *brief;
-	bool optional; /* left out if its cells are all empty or unknown */
-	bool verbose;  /* left out without --verbose */
+	unsigned spare; /* a narrow terminal drops columns, the highest first; 0 is never dropped */
+	const char *brief; /* optional: a literal, the title to use before it comes to that */
+	bool optional;	   /* left out if its cells are all empty or unknown */
+	bool verbose;	   /* left out without --verbose */
 };
 
 struct cell {
@@ -72,7 +70,7 @@ struct cell {
  * empty has no header.
  */
 struct table {
-	LIST_OF(struct column) columns;
+	LIST_OF(struct column_spec) columns;
 	LIST_OF(struct cell) cells;
 
 	/* Optional: lets text cut a wide table into pages, each with these first columns. */
@@ -80,12 +78,12 @@ struct table {
 };
 
 /* The result lasts until the next column is added: `table_column(...)->spare = 1`. */
-struct column *table_column(struct table *table, enum column_kind kind, const char *format, ...)
-	PRINTF_LIKE(3);
+struct column_spec *table_column(struct table *table, enum column_kind kind, const char *format,
+				 ...) PRINTF_LIKE(3);
 
 void table_columns(struct table *table, const struct column_spec *specs);
 
-/* Removes the columns that are not to be shown. views_report() does this for every table. */
+/* Removes the columns that are not to be shown. */
 void table_finish(struct table *table, bool is_verbose);
 
 void table_cell(struct table *table, enum tone tone, const char *format, ...) PRINTF_LIKE(3);
@@ -167,7 +165,7 @@ void report_item(struct report *report, enum tone tone, const char *tag, const c
 void report_fact(struct report *report, enum tone tone, const char *name, const char *text);
 
 /* Something to copy, never wrapped. The only block that may hold newlines. */
-void report_code(struct report *report, const char *format, ...) PRINTF_LIKE(2);
+void report_code(struct report *report, const char *code);
 
 /* These three give an empty block to fill, which the report owns and never moves. */
 struct table *report_table(struct report *report, const struct column_spec *columns /* or NULL */);
@@ -189,7 +187,7 @@ void report_histogram(struct report *report, const char *counted,
 
 /* Whether block `index` is a heading with nothing under it, once the verdicts have been gathered.
  */
-bool report_heading_is_empty(const struct report *report, size_t index, bool with_detail);
+bool report_heading_is_empty(const struct report *report, size_t index);
 
 /* Neighbouring blocks. */
 struct span {
@@ -199,4 +197,6 @@ struct span {
 /* The picture that best gives the answer, with the panels that follow it; perhaps none. */
 struct span report_main_chart(const struct report *report);
 
+/* After the views: removes the blocks and columns that the format does not show. */
+void report_finish(struct report *report);
 void report_free(struct report *report);

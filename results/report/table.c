@@ -4,22 +4,21 @@
 #include "common/units.h"
 #include "results/report/report.h"
 
-struct column *table_column(struct table *table, enum column_kind kind, const char *format, ...)
+struct column_spec *table_column(struct table *table, enum column_kind kind, const char *format,
+				 ...)
 {
-	va_list args;
-
-	va_start(args, format);
-	LIST_ADD(table->columns, ((struct column){ printable_format(format, args), kind }));
-	va_end(args);
+	LIST_ADD(table->columns, ((struct column_spec){ PRINTABLE_FORMATTED(format), kind }));
 	return &table->columns.items[table->columns.count - 1];
 }
 
 void table_columns(struct table *table, const struct column_spec *specs)
 {
-	for (; specs && specs->title; specs++)
-		LIST_ADD(table->columns,
-			 ((struct column){ alloc_string(specs->title), specs->kind, specs->spare,
-					   specs->brief, specs->optional, specs->verbose }));
+	for (; specs && specs->title; specs++) {
+		struct column_spec column = *specs;
+
+		column.title = alloc_string(column.title);
+		LIST_ADD(table->columns, column);
+	}
 }
 
 static void keep_columns(struct table *table, const bool *used)
@@ -38,7 +37,7 @@ static void keep_columns(struct table *table, const bool *used)
 		if (used[i])
 			table->columns.items[table->columns.count++] = table->columns.items[i];
 		else
-			free(table->columns.items[i].title);
+			free((char *)table->columns.items[i].title);
 	}
 }
 
@@ -59,7 +58,7 @@ void table_finish(struct table *table, bool is_verbose)
 	SCOPED_FREE bool *used = alloc_zeroed(width, sizeof(*used));
 
 	for (size_t i = 0; i < width; i++) {
-		const struct column *column = &table->columns.items[i];
+		const struct column_spec *column = &table->columns.items[i];
 
 		used[i] = (is_verbose || !column->verbose) &&
 			  (!column->optional || says_something(table, i));
@@ -69,11 +68,7 @@ void table_finish(struct table *table, bool is_verbose)
 
 void table_cell(struct table *table, enum tone tone, const char *format, ...)
 {
-	va_list args;
-
-	va_start(args, format);
-	LIST_ADD(table->cells, ((struct cell){ printable_format(format, args), tone }));
-	va_end(args);
+	LIST_ADD(table->cells, ((struct cell){ PRINTABLE_FORMATTED(format), tone }));
 }
 
 void table_text(struct table *table, enum tone tone, const char *text)
@@ -138,7 +133,7 @@ bool table_has_header(const struct table *table)
 void table_clear(struct table *table)
 {
 	for (size_t i = 0; i < table->columns.count; i++)
-		free(table->columns.items[i].title);
+		free((char *)table->columns.items[i].title);
 	for (size_t i = 0; i < table->cells.count; i++)
 		free(table->cells.items[i].text);
 	free(table->columns.items);

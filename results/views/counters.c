@@ -70,9 +70,7 @@ static void counters_report(const struct document *doc, struct report *report)
 	SCOPED(selection_free) struct selection counted = { 0 };
 	SCOPED(selection_free) struct selection failed = { 0 };
 
-	for (size_t i = 0; i < doc->points.count; i++) {
-		const struct point *point = &doc->points.items[i];
-
+	list_for_each(point, doc->points) {
 		if (point->counters && point->counters->events.count)
 			LIST_ADD(counted.points, point);
 		if (point->counters && point->counters->reason)
@@ -95,9 +93,7 @@ static void counters_metrics(const struct document *doc, struct metrics *metrics
 	static const struct metric_family family = { "ctxbench_events_per_hop",
 						     "Performance events in one hop." };
 
-	for (size_t i = 0; i < doc->points.count; i++) {
-		const struct point *point = &doc->points.items[i];
-
+	list_for_each(point, doc->points) {
 		for (size_t n = 0; point->counters && n < point->counters->events.count; n++) {
 			const struct counter *counter = &point->counters->events.items[n];
 			struct metric *metric =

@@ -8,8 +8,7 @@ static void findings_report(const struct document *doc, struct report *report)
 {
 	if (doc->findings.count)
 		report_heading(report, "Findings");
-	for (size_t i = 0; i < doc->findings.count; i++) {
-		const struct finding *finding = &doc->findings.items[i];
+	list_for_each(finding, doc->findings) {
 		SCOPED_FREE char *text = names_on_host(doc, finding->host, finding->text ?: "");
 
 		report_item(report, finding->warning ? TONE_WARN : TONE_FAINT,
@@ -23,9 +22,7 @@ static const struct metric_family warning_family = {
 
 static void findings_metrics(const struct document *doc, struct metrics *metrics)
 {
-	for (size_t i = 0; i < doc->findings.count; i++) {
-		const struct finding *finding = &doc->findings.items[i];
-
+	list_for_each(finding, doc->findings) {
 		if (!finding->warning)
 			continue;
 

@@ -15,19 +15,6 @@ const char *host_name_among_many(const struct document *doc, int64_t host)
 	return doc->hosts.count > 1 && document_host(doc, host) ? host_name(doc, host) : NULL;
 }
 
-const char *names_subject(const struct document *doc)
-{
-	static const char *const subjects[DOCUMENT_KIND_COUNT] = {
-		[DOCUMENT_COMPARISON] = "comparison",
-		[DOCUMENT_DRIFT] = "drift",
-		[DOCUMENT_TREND] = "trend",
-		[DOCUMENT_PUBLISHED] = "published figures",
-		[DOCUMENT_REPRODUCTION] = "reproduction",
-	};
-
-	return subjects[doc->kind];
-}
-
 void names_add_labels(struct text *text, const char *separator, const struct host *host)
 {
 	for (size_t i = 0; i < host->labels.count; i++)
@@ -76,9 +63,7 @@ char *names_point(const struct document *doc, const struct point *point, axis_se
 	const axis_set fallback = AXIS_BIT(point->matrix ? AXIS_CPUS : AXIS_PROCESSES);
 	SCOPED_FREE char *label = config_label(point, varying ? varying : fallback);
 
-	if (doc->hosts.count < 2)
-		return alloc_string(label);
-	return alloc_printf("%s: %s", host_name(doc, point->host), label);
+	return names_on_host(doc, point->host, label);
 }
 
 char *names_benchmark(const struct point *point)
@@ -121,16 +106,8 @@ const char *names_plural(size_t count)
 
 char *names_unique(struct map *seen, const struct document *doc, int64_t host, const char *name)
 {
-	const char *among_many = host_name_among_many(doc, host);
-	char *prefix = printable_take(alloc_string(among_many ?: ""));
-	struct text unique = { 0 };
+	SCOPED_FREE char *plain = printable_take(names_on_host(doc, host, name));
+	const size_t count = ++*map_add(seen, plain, 0);
 
-	text_add(&unique, "%s%s%s", prefix, among_many ? ": " : "", name);
-
-	const size_t count = ++*map_add(seen, text_string(&unique), 0);
-
-	if (count > 1)
-		text_add(&unique, " #%zu", count);
-	free(prefix);
-	return text_take(&unique);
+	return count > 1 ? alloc_printf("%s #%zu", plain, count) : alloc_string(plain);
 }

@@ -14,9 +14,6 @@ const char *host_name(const struct document *doc, int64_t host);
 /* The same, but NULL where there is only one host, or the index is unknown. */
 const char *host_name_among_many(const struct document *doc, int64_t host);
 
-/* "comparison"; NULL for a document that is about its hosts. */
-const char *names_subject(const struct document *doc);
-
 /* These add "db1 · AMD EPYC · 6.1 · x86_64", and each label as "key=value". */
 void names_add_host(struct text *text, const char *name, const struct host *host);
 void names_add_labels(struct text *text, const char *separator, const struct host *host);

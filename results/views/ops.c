@@ -175,9 +175,7 @@ static void add_chart(struct report *report, const struct document *doc)
 {
 	struct chart *chart = NULL;
 
-	for (size_t i = 0; i < doc->ops.count; i++) {
-		const struct op_result *op = &doc->ops.items[i];
-
+	list_for_each(op, doc->ops) {
 		if (!op_result_is_measured(op))
 			continue;
 		if (!chart)
@@ -203,8 +201,7 @@ static void ops_report(const struct document *doc, struct report *report)
 	SCOPED_FREE struct op_list *lists = alloc_zeroed(count, sizeof(*lists));
 	double bar_to_ns = BAR_LEAST_TO_NS;
 
-	for (size_t i = 0; i < doc->ops.count; i++) {
-		const struct op_result *op = &doc->ops.items[i];
+	list_for_each(op, doc->ops) {
 		struct op_list *list = &lists[MIN((uint64_t)op->host, count - 1)];
 
 		list->host = op->host;
@@ -231,8 +228,7 @@ static const struct metric_family stable_family = {
 
 static void ops_metrics(const struct document *doc, struct metrics *metrics)
 {
-	for (size_t i = 0; i < doc->ops.count; i++) {
-		const struct op_result *op = &doc->ops.items[i];
+	list_for_each(op, doc->ops) {
 		struct metric *metric =
 			series_metric(metrics, &cost_family, op->host, &op->series, &op->ns);
 

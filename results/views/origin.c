@@ -43,7 +43,7 @@ static void command_report(const struct document *doc, struct report *report)
 	report->detail = true;
 	report_heading(report, "To repeat this");
 	if (*command)
-		report_code(report, "%s", command);
+		report_code(report, command);
 
 	struct table *table = report_table(report, table_pair_columns);
 
@@ -125,7 +125,7 @@ static void setup_report(const struct document *doc, struct report *report)
 	report_heading(report,
 		       "Made with ctxbench %s:", doc->tool.version ?: "of an unknown version");
 	if (*command)
-		report_code(report, "%s", command);
+		report_code(report, command);
 
 	/* A publication or a log is described where its figures are. */
 	for (size_t i = 0; i < doc->hosts.count && doc->kind != DOCUMENT_PUBLISHED; i++)

@@ -71,8 +71,16 @@ void series_contended_item(struct report *report, size_t contended, size_t all)
 struct metric *series_metric(struct metrics *metrics, const struct metric_family *family,
 			     int64_t host, const struct series *series, const struct figure *figure)
 {
-	struct metric *metric = metrics_add_figure(metrics, family, host, figure, series->status);
+	const bool is_measured = series->status == FIGURE_STABLE ||
+				 series->status == FIGURE_UNSTABLE ||
+				 series->status == FIGURE_IMPORTED;
+	struct metric *metric =
+		metrics_add(metrics, family, host, is_measured ? figure->median : NAN);
 
+	metric->low = figure->ci_low;
+	metric->high = figure->ci_high;
+	metric->caveat = series->status == FIGURE_UNSTABLE ? "unstable" : NULL;
+	metric_label(metric, "status", figure_status_name(series->status));
 	if (series->contended) {
 		metric->caveat = "contended";
 		metric_label(metric, "contended", "true");

@@ -71,9 +71,7 @@ void views_report(const struct document *doc, struct report *report)
 		if (report->detail || uses[i].shown & 1U << doc->kind)
 			uses[i].view->report(doc, report);
 	}
-	for (size_t i = 0; i < report->blocks.count; i++)
-		if (report->blocks.items[i]->kind == BLOCK_TABLE)
-			table_finish(&report->blocks.items[i]->table, report->is_verbose);
+	report_finish(report);
 }
 
 void views_metrics(const struct document *doc, struct metrics *metrics)

@@ -12,6 +12,7 @@ static void assert_text(struct report *report, size_t width, const char *expecte
 	size_t length = 0;
 	FILE *out = open_memstream(&text, &length);
 
+	report_finish(report);
 	text_put_report(&(struct screen){ out, width }, report);
 	fclose(out);
 	assert_string_equal(text, expected);

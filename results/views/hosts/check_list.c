@@ -126,7 +126,7 @@ static void add_check(const struct listing *list, const struct group *group,
 						   ? boot_line_shorten_remedy(check)
 						   : alloc_string(check->remedy);
 
-		report_code(list->report, "%s", remedy);
+		report_code(list->report, remedy);
 	}
 }
 
@@ -207,7 +207,7 @@ void check_list(struct report *report, const struct document *doc, size_t index)
 		report_note(report, TONE_PLAIN,
 			    "Boot line: set these kernel parameters (replace old values), then "
 			    "reboot.");
-		report_code(report, "%s", list.boot_line);
+		report_code(report, list.boot_line);
 	}
 	if (list.is_brief)
 		report_note(report, TONE_FAINT,

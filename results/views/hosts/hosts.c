@@ -144,12 +144,10 @@ static void odd_settings_report(const struct document *doc, struct report *repor
 {
 	bool any = false;
 
-	for (size_t i = 0; i < doc->analysis.hosts.count; i++) {
-		const struct host_analysis *host = &doc->analysis.hosts.items[i];
+	list_for_each(host, doc->analysis.hosts) {
 		SCOPED(text_free) struct text text = { 0 };
 
-		for (size_t j = 0; j < host->odd_settings.count; j++) {
-			const struct odd_setting *setting = &host->odd_settings.items[j];
+		list_for_each(setting, host->odd_settings) {
 			const bool plain = text_equal(setting->kind, "host");
 
 			/* A document of checks has shown them in its grid. */

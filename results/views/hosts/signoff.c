@@ -162,7 +162,7 @@ static void add_remedy(struct report *report, const struct host *host,
 	if (check && check->why && report->is_verbose)
 		report_item(report, TONE_FAINT, "", "why it matters: %s", check->why);
 	if (rule->remedy)
-		report_code(report, "%s", rule->remedy);
+		report_code(report, rule->remedy);
 }
 
 static void add_activities(struct report *report, const struct document *doc)

@@ -85,7 +85,7 @@ static void add_rule(struct report *report, int width, const struct rule_result 
 		report_item(report, tone_of_rule(rule->status), tag.bytes, "%s (wanted: %s)",
 			    observed_of(rule), wanted_of(rule));
 	if (rule->remedy)
-		report_code(report, "%s", rule->remedy);
+		report_code(report, rule->remedy);
 }
 
 static void add_rules(struct report *report, const struct validation *validation, bool with_passes)

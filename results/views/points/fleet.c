@@ -117,9 +117,7 @@ static void add_hosts_down(struct report *report, const struct fleet *fleet)
 	table_columns(table, (const struct column_spec[]){
 				     { "to median", COLUMN_NUMBER, .spare = 1, .optional = true },
 				     { 0 } });
-	for (size_t row = 0; row < fleet->hosts.count; row++) {
-		const struct fleet_host *host = &fleet->hosts.items[row];
-
+	list_for_each(host, fleet->hosts) {
 		table_text(table, tone_of(host), host->analysis->name);
 		for (size_t i = 0; i < configurations->list.count; i++)
 			add_cell(table, host, groups_first(configurations, i));
@@ -135,12 +133,8 @@ static void add_list(struct report *report, const struct fleet *fleet)
 	table_column(table, COLUMN_TEXT, "host");
 	point_axis_columns(table, shown_dimensions(fleet));
 	table_column(table, COLUMN_NUMBER, "µs");
-	for (size_t i = 0; i < fleet->hosts.count; i++) {
-		const struct fleet_host *host = &fleet->hosts.items[i];
-
-		for (size_t j = 0; j < host->own.firsts.count; j++) {
-			const struct point *point = &host->own.firsts.items[j];
-
+	list_for_each(host, fleet->hosts) {
+		list_for_each(point, host->own.firsts) {
 			table_text(table, tone_of(host), host->analysis->name);
 			point_axis_cells(table, point, shown_dimensions(fleet));
 			point_marked_cell(table, point, tone_of(host));
