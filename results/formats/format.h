@@ -34,8 +34,7 @@ const struct format *format_at(size_t index);
 /* By the longest extension that fits, in either case; NULL if none does. */
 const struct format *format_of_path(const char *path);
 
-/* For HTML, SVG and XML: safe between tags and inside double quotes. `text` is printable already.
- */
+/* Escapes printable text for HTML, SVG and XML, between tags or inside double quotes. */
 void markup_put(FILE *out, const char *text);
 
 /* `before`, the escaped text, and `after`. */

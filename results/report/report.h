@@ -48,8 +48,7 @@ enum column_kind {
 	COLUMN_BAR,    /* its cells come from table_bar() */
 };
 
-/* In a constant list of them, one without a title is the end. A table owns its copy of the title.
- */
+/* One without a title ends a constant list of them. A table owns its copy of the title. */
 struct column_spec {
 	const char *title;
 	enum column_kind kind;
@@ -141,8 +140,7 @@ struct report {
 	/* Set for the views: they add every column and every check. */
 	bool is_verbose;
 
-	/* The blocks added while it is true appear in HTML alone. views_report() sets it for each
-	 * view. */
+	/* Blocks added while it is true appear in HTML alone. view.c sets it for each view. */
 	bool detail;
 	LIST_OF(struct block *) blocks;
 };
@@ -185,8 +183,7 @@ struct report_bucket {
 void report_histogram(struct report *report, const char *counted,
 		      const struct report_bucket *buckets, size_t count);
 
-/* Whether block `index` is a heading with nothing under it, once the verdicts have been gathered.
- */
+/* Whether block `index` is a heading with nothing but verdicts under it. */
 bool report_heading_is_empty(const struct report *report, size_t index);
 
 /* Neighbouring blocks. */

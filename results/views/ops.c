@@ -243,7 +243,7 @@ static void ops_metrics(const struct document *doc, struct metrics *metrics)
 
 static void ops_rules(const struct document *doc, struct rule_results *results)
 {
-	for (size_t i = 0; !doc->comparison && i < doc->ops.count; i++) {
+	for (size_t i = 0; doc->kind != DOCUMENT_COMPARISON && i < doc->ops.count; i++) {
 		const struct op_result *op = &doc->ops.items[i];
 
 		series_rule(results, "ops", op->host, op->name, &op->series, &op->ns);

@@ -40,7 +40,6 @@ static void command_report(const struct document *doc, struct report *report)
 
 	if (!tool->command.count && !tool->version)
 		return;
-	report->detail = true;
 	report_heading(report, "To repeat this");
 	if (*command)
 		report_code(report, command);

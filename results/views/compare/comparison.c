@@ -275,11 +275,11 @@ static void add_drift_case(struct rule_results *results, const struct document *
 /* A case's name stays the same from night to night, so it has the host only where it must. */
 static void comparison_rules(const struct document *doc, struct rule_results *results)
 {
-	const bool many_hosts = doc->comparison && changes_summarise(doc->comparison).many_hosts;
+	const bool many_hosts = changes_summarise(doc->comparison).many_hosts;
 
-	if (doc->comparison && doc->kind == DOCUMENT_DRIFT)
+	if (doc->kind == DOCUMENT_DRIFT)
 		add_drift_case(results, doc);
-	for (size_t i = 0; doc->comparison && i < doc->comparison->changes.count; i++)
+	for (size_t i = 0; i < doc->comparison->changes.count; i++)
 		add_result(results, &doc->comparison->changes.items[i], many_hosts,
 			   doc->comparison->metrics.count > 0);
 }

@@ -390,7 +390,7 @@ static void trend_rules(const struct document *doc, struct rule_results *results
 			changes_percent(series->change_percent).text, series->reason ? "; " : "",
 			series->reason ? series->reason : "");
 	}
-	if (doc->trend && doc->trend->overall == RULE_INCONCLUSIVE &&
+	if (doc->trend->overall == RULE_INCONCLUSIVE &&
 	    !rule_results_count(results, RULE_INCONCLUSIVE))
 		rule_results_printf(results, "trend", UNKNOWN_COUNT, "levels", RULE_INCONCLUSIVE,
 				    "no figure has a level");

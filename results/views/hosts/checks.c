@@ -132,8 +132,7 @@ static void checks_report(const struct document *doc, struct report *report)
 {
 	const bool is_aside = doc->kind != DOCUMENT_CHECKS;
 
-	if ((is_aside && report->is_for_others) || are_irrelevant(doc) ||
-	    (report->detail && !report->shows_detail))
+	if ((is_aside && report->is_for_others) || are_irrelevant(doc))
 		return;
 	if (is_aside && !report->shows_detail) {
 		add_aside(report, doc);

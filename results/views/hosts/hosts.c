@@ -54,9 +54,9 @@ static void add_tuning(struct report *report, const struct document *doc, size_t
 
 static void hosts_report(const struct document *doc, struct report *report)
 {
-	/* A mail describes the hosts at its end, and plain arithmetic has measured none. */
-	report->detail |= report->is_for_others ||
-			  (!doc->points.count && !doc->ops.count && !doc->traces.count);
+	/* A mail describes the hosts at its end, and a given cost was not measured on this one. */
+	report->detail |=
+		report->is_for_others || (doc->kind == DOCUMENT_BUDGET && !doc->ops.count);
 	if (doc->hosts.count == 1)
 		add_line(report, &doc->hosts.items[0]);
 	else if (doc->hosts.count)

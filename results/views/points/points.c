@@ -235,7 +235,7 @@ static void points_metrics(const struct document *doc, struct metrics *metrics)
 
 static void points_rules(const struct document *doc, struct rule_results *results)
 {
-	for (size_t i = 0; !doc->comparison && i < doc->points.count; i++) {
+	for (size_t i = 0; doc->kind != DOCUMENT_COMPARISON && i < doc->points.count; i++) {
 		const struct point *point = &doc->points.items[i];
 		SCOPED_FREE char *name = names_benchmark(point);
 		struct rule_result *result = series_rule(results, "points", point->host, name,

@@ -289,7 +289,7 @@ void versus_rules(const struct document *doc, struct rule_results *results)
 
 	list_for_each(point, doc->points)
 		has_pairs |= point->versus && point->versus->pairs > 0;
-	for (size_t i = 0; !doc->comparison && i < doc->points.count; i++) {
+	for (size_t i = 0; doc->kind != DOCUMENT_COMPARISON && i < doc->points.count; i++) {
 		const struct point *point = &doc->points.items[i];
 		const struct point *reference = reference_of(doc, point);
 
