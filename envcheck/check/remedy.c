@@ -1,4 +1,4 @@
-#include "envcheck/check/remedy.h"
+#include "envcheck/check/check.h"
 
 void remedy_make_room(struct verdict *verdict, const struct subject *subject)
 {

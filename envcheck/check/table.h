@@ -2,8 +2,7 @@
 #pragma once
 
 #include "common/cli/status.h"
-#include "envcheck/host/topology/topology.h"
-#include "results/model/host.h"
+#include "envcheck/host/facts.h"
 
 #define DEFAULT_EXIT_LATENCY_NS 5000.0
 
@@ -13,13 +12,6 @@ struct check_options {
 	struct word_list required; /* by a policy */
 	double idle_latency_ns;	   /* the longest exit latency that `cstates` accepts */
 };
-
-/*
- * Fills in all of `host`, which schema_init() has prepared, but for its labels, `source`, `tuned`
- * and `checks`. What the host does not show stays unknown.
- */
-void host_describe(struct sysroot *root, const struct topology *topology,
-		   const struct cpuset *targets, struct host *host);
 
 /*
  * Runs the checks for `targets`, which are online, into host->checks. With NULL options: all

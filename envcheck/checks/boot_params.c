@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "envcheck/check/check.h"
-#include "envcheck/host/kernel/preempt.h"
+#include "envcheck/host/kernel/boot.h"
 
 struct audit {
 	const struct subject *subject;

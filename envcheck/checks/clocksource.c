@@ -3,7 +3,7 @@
 
 #include "common/host/seccomp.h"
 #include "envcheck/check/check.h"
-#include "envcheck/host/try_call.h"
+#include "envcheck/host/privilege.h"
 
 #define ENTERED_KERNEL EDOM /* which no other step of the trial gives */
 

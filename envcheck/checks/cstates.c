@@ -4,7 +4,6 @@
 
 #include "common/parse.h"
 #include "envcheck/check/check.h"
-#include "envcheck/check/remedy.h"
 #include "envcheck/host/activity.h"
 
 #define STATE SYS_CPU "/cpu%d/cpuidle/state%d/"

@@ -1,7 +1,6 @@
 #include <string.h>
 
 #include "envcheck/check/check.h"
-#include "envcheck/check/remedy.h"
 
 #define CPUFREQ SYS_CPU "/cpu%d/cpufreq/"
 

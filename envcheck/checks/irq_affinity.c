@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 
 #include "envcheck/check/check.h"
-#include "envcheck/check/remedy.h"
 #include "envcheck/host/activity.h"
 
 #define MOST_NAMED 3U

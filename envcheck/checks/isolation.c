@@ -1,6 +1,5 @@
 #include "common/host/cgroup.h"
 #include "envcheck/check/check.h"
-#include "envcheck/check/remedy.h"
 
 /* Says why a command line that looks as if it isolated the targets does not. */
 static void explain_request(const struct subject *subject, const struct cpuset *balanced,

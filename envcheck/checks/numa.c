@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "envcheck/check/check.h"
-#include "envcheck/host/try_call.h"
+#include "envcheck/host/privilege.h"
 
 /* Called directly, since older libnuma reports success where a seccomp filter says EPERM. */
 static int attempt(UNUSED int argument)

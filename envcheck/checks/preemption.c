@@ -1,5 +1,5 @@
 #include "envcheck/check/check.h"
-#include "envcheck/host/kernel/preempt.h"
+#include "envcheck/host/kernel/boot.h"
 
 static void judge(const struct subject *subject, struct verdict *verdict)
 {

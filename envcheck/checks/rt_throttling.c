@@ -1,6 +1,5 @@
 #include "common/host/cgroup.h"
 #include "envcheck/check/check.h"
-#include "envcheck/check/remedy.h"
 
 #define SYSCTL "/proc/sys/kernel/sched_rt_"
 #define FAIR_SERVER "/sys/kernel/debug/sched/fair_server/cpu"

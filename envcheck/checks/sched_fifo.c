@@ -6,24 +6,22 @@
 #include "common/host/cgroup.h"
 #include "common/parse.h"
 #include "envcheck/check/check.h"
-#include "envcheck/check/remedy.h"
 #include "envcheck/host/privilege.h"
-#include "envcheck/host/try_call.h"
 
 #define PRIORITY 80 /* what `ctxbench run --sched fifo` asks for */
 #define HIGHEST_PRIORITY 99
 #define FINDING "sched-fifo"
 
-enum fact {
-	FACT_REFUSAL, /* the errno at PRIORITY, or 0 */
-	FACT_RTPRIO,  /* the soft limit */
-	FACT_LOWER,   /* 1 if a priority within that limit was granted instead */
-	FACT_CAPABLE, /* 1 if CAP_SYS_NICE is permitted */
-	FACT_COUNT,
+enum fifo_answer {
+	ANSWER_REFUSAL, /* the errno at PRIORITY, or 0 */
+	ANSWER_RTPRIO,	/* the soft limit */
+	ANSWER_LOWER,	/* 1 if a priority within that limit was granted instead */
+	ANSWER_CAPABLE, /* 1 if CAP_SYS_NICE is permitted */
+	ANSWER_COUNT,
 };
 
-static const char *const fact_names[FACT_COUNT] = { "errno=", "rlimit_rtprio=", "granted_at_limit=",
-						    "cap_sys_nice=" };
+static const char *const answer_names[ANSWER_COUNT] = { "errno=", "rlimit_rtprio=",
+							"granted_at_limit=", "cap_sys_nice=" };
 
 static int attempt(int priority)
 {
@@ -43,34 +41,34 @@ static bool may_raise_nice(void)
 
 static int observe(UNUSED const void *context, struct text *out)
 {
-	int facts[FACT_COUNT] = { [FACT_CAPABLE] = may_raise_nice() };
+	int answers[ANSWER_COUNT] = { [ANSWER_CAPABLE] = may_raise_nice() };
 	struct rlimit limit = { 0 };
 	int lower_refusal = EPERM;
-	int rc = try_call(attempt, PRIORITY, &facts[FACT_REFUSAL]);
+	int rc = try_call(attempt, PRIORITY, &answers[ANSWER_REFUSAL]);
 
 	getrlimit(RLIMIT_RTPRIO, &limit);
-	facts[FACT_RTPRIO] = (int)MIN(limit.rlim_cur, HIGHEST_PRIORITY);
-	if (rc == 0 && facts[FACT_REFUSAL] && limit.rlim_cur && limit.rlim_cur < PRIORITY)
-		rc = try_call(attempt, facts[FACT_RTPRIO], &lower_refusal);
-	facts[FACT_LOWER] = !lower_refusal;
-	for (int fact = 0; fact < FACT_COUNT; fact++)
-		text_add(out, "%s%d\n", fact_names[fact], facts[fact]);
+	answers[ANSWER_RTPRIO] = (int)MIN(limit.rlim_cur, HIGHEST_PRIORITY);
+	if (rc == 0 && answers[ANSWER_REFUSAL] && limit.rlim_cur && limit.rlim_cur < PRIORITY)
+		rc = try_call(attempt, answers[ANSWER_RTPRIO], &lower_refusal);
+	answers[ANSWER_LOWER] = !lower_refusal;
+	for (int answer = 0; answer < ANSWER_COUNT; answer++)
+		text_add(out, "%s%d\n", answer_names[answer], answers[answer]);
 	return rc;
 }
 
-static int read_facts(struct sysroot *root, int *facts, struct error *err)
+static int read_answers(struct sysroot *root, int *answers, struct error *err)
 {
 	SCOPED_FREE char *text = NULL;
 	int rc = sysroot_observe(root, FINDING, observe, NULL, &text, err);
 
-	for (int fact = 0; rc == 0 && fact < FACT_COUNT; fact++) {
-		const char *name = strstr(text, fact_names[fact]);
-		const char *digits = name ? name + strlen(fact_names[fact]) : "";
+	for (int answer = 0; rc == 0 && answer < ANSWER_COUNT; answer++) {
+		const char *name = strstr(text, answer_names[answer]);
+		const char *digits = name ? name + strlen(answer_names[answer]) : "";
 		uint64_t value = 0;
 
 		if (!parse_digits(&digits, &value) || value > UINT8_MAX)
 			rc = sysroot_cut_short(FINDING, err);
-		facts[fact] = (int)value;
+		answers[answer] = (int)value;
 	}
 	return rc;
 }
@@ -124,16 +122,17 @@ static void advise_privilege(bool in_namespace, struct verdict *verdict)
 					"envcheck need only +p");
 }
 
-static void explain_refusal(struct sysroot *root, const int *facts, struct verdict *verdict)
+static void explain_refusal(struct sysroot *root, const int *answers, struct verdict *verdict)
 {
 	const bool in_namespace = in_user_namespace(root);
 	const bool entitled =
-		facts[FACT_RTPRIO] >= PRIORITY || (facts[FACT_CAPABLE] && !in_namespace);
+		answers[ANSWER_RTPRIO] >= PRIORITY || (answers[ANSWER_CAPABLE] && !in_namespace);
 
 	verdict_add(verdict, CHECK_FAIL, "SCHED_FIFO at priority %d is refused (%s)", PRIORITY,
-		    strerror(facts[FACT_REFUSAL]));
+		    strerror(answers[ANSWER_REFUSAL]));
 	if (!entitled) {
-		verdict_add(verdict, CHECK_FAIL, "RLIMIT_RTPRIO is %d, and %s", facts[FACT_RTPRIO],
+		verdict_add(verdict, CHECK_FAIL, "RLIMIT_RTPRIO is %d, and %s",
+			    answers[ANSWER_RTPRIO],
 			    in_namespace ? "CAP_SYS_NICE does not count in a user namespace"
 					 : "the process lacks CAP_SYS_NICE");
 		advise_privilege(in_namespace, verdict);
@@ -150,9 +149,9 @@ static void explain_refusal(struct sysroot *root, const int *facts, struct verdi
 
 static void judge(const struct subject *subject, struct verdict *verdict)
 {
-	int facts[FACT_COUNT] = { 0 };
+	int answers[ANSWER_COUNT] = { 0 };
 	struct error err;
-	const int rc = read_facts(subject->root, facts, &err);
+	const int rc = read_answers(subject->root, answers, &err);
 
 	if (rc == -ENOENT) {
 		verdict_unshown(verdict,
@@ -160,16 +159,16 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 	} else if (rc < 0) {
 		verdict_add(verdict, CHECK_UNKNOWN, "the test could not be run: %s",
 			    rc == -EAGAIN || rc == -ENOMEM ? strerror(-rc) : err.message);
-	} else if (!facts[FACT_REFUSAL]) {
+	} else if (!answers[ANSWER_REFUSAL]) {
 		verdict_add(verdict, CHECK_PASS, "a child was given SCHED_FIFO at priority %d",
 			    PRIORITY);
-	} else if (facts[FACT_LOWER]) {
+	} else if (answers[ANSWER_LOWER]) {
 		verdict_add(verdict, CHECK_WARN,
 			    "RLIMIT_RTPRIO allows SCHED_FIFO only up to priority %d, not %d",
-			    facts[FACT_RTPRIO], PRIORITY);
+			    answers[ANSWER_RTPRIO], PRIORITY);
 		advise_privilege(in_user_namespace(subject->root), verdict);
 	} else {
-		explain_refusal(subject->root, facts, verdict);
+		explain_refusal(subject->root, answers, verdict);
 	}
 }
 

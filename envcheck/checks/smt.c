@@ -1,5 +1,4 @@
 #include "envcheck/check/check.h"
-#include "envcheck/check/remedy.h"
 
 #define SIBLINGS SYS_CPU "/cpu%d/topology/thread_siblings_list"
 

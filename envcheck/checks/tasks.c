@@ -1,7 +1,5 @@
 #include "envcheck/host/tasks.h"
 #include "envcheck/check/check.h"
-#include "envcheck/check/remedy.h"
-#include "envcheck/host/task_affinity.h"
 
 #define MOST_NAMED 3U
 

@@ -1,7 +1,159 @@
+#include <sched.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "common/child.h"
+#include "common/clock.h"
+#include "common/host/affinity.h"
+#include "common/parse.h"
 #include "envcheck/check/check.h"
-#include "envcheck/check/remedy.h"
 #include "envcheck/host/activity.h"
-#include "envcheck/host/busy_tick.h"
+#include "envcheck/host/interrupts.h"
+
+/* It has a line "CPU INTERRUPTS_A_SECOND" for each CPU that was tried, and then "end". */
+#define FINDING "busy-tick"
+#define START_NS (500 * NS_PER_MS) /* the longest wait for the children */
+#define SETTLE_NS (20 * NS_PER_MS) /* the tick stops at its next firing */
+#define COUNT_NS (80 * NS_PER_MS)
+
+/* In memory that the children share. */
+struct spinner {
+	_Alignas(128) atomic_uint turns;
+	atomic_bool has_left;
+	unsigned turns_before;
+	pid_t pid;
+	int cpu;
+};
+
+/* Any other task that wakes preempts it at once. It makes no system call while it spins. */
+static __attribute__((noreturn)) void spin(struct spinner *spinner, pid_t parent)
+{
+	if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent &&
+	    sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){ 0 }) == 0 &&
+	    affinity_pin(spinner->cpu, NULL) == 0)
+		for (;;)
+			atomic_fetch_add_explicit(&spinner->turns, 1, memory_order_relaxed);
+	spinner->has_left = true;
+	_exit(0);
+}
+
+static void start(struct spinner *spinners, const struct cpuset *cpus)
+{
+	const uint64_t deadline_ns = clock_now_ns() + START_NS;
+	const pid_t parent = getpid();
+	struct spinner *end = spinners;
+
+	cpuset_for_each(cpu, cpus) {
+		end->cpu = cpu;
+
+		const pid_t pid = fork();
+
+		if (pid == 0)
+			spin(end, parent);
+		end++->pid = pid;
+	}
+	for (; spinners < end; spinners++)
+		while (spinners->pid > 0 && !spinners->turns && !spinners->has_left &&
+		       clock_now_ns() < deadline_ns)
+			clock_sleep_ns(NS_PER_MS);
+}
+
+/* It is brought to our CPUs to die, since a real-time task may have taken its own for good. */
+static void stop(const struct spinner *spinner)
+{
+	struct cpuset ours;
+
+	if (spinner->pid <= 0)
+		return;
+	kill(spinner->pid, SIGKILL);
+	if (affinity_get(&ours, NULL) == 0)
+		sched_setaffinity(spinner->pid, sizeof(ours.words), (const cpu_set_t *)ours.words);
+	child_reap(spinner->pid);
+}
+
+static int count_ticks(struct spinner *spinners, size_t count, struct text *out)
+{
+	SCOPED(interrupts_free) struct interrupts before;
+	SCOPED(interrupts_free) struct interrupts after = { 0 };
+
+	clock_sleep_ns(SETTLE_NS);
+	for (size_t i = 0; i < count; i++)
+		spinners[i].turns_before = spinners[i].turns;
+
+	int rc = interrupts_read(sysroot_live(), &before, NULL);
+	const uint64_t start_ns = clock_now_ns();
+
+	clock_sleep_ns(COUNT_NS);
+	if (rc == 0)
+		rc = interrupts_read(sysroot_live(), &after, NULL);
+
+	const double seconds = (double)(clock_now_ns() - start_ns) / NS_PER_S;
+
+	interrupts_subtract(&after, &before);
+	for (size_t i = 0; rc == 0 && i < count; i++) {
+		const struct cpuset one = cpuset_of(spinners[i].cpu);
+		const int64_t ticks = interrupts_of_kind(&after, INTERRUPT_TIMER, &one);
+
+		if (ticks >= 0 && spinners[i].turns_before &&
+		    spinners[i].turns != spinners[i].turns_before)
+			text_add(out, "%d %.0f\n", spinners[i].cpu, (double)ticks / seconds);
+	}
+	return rc;
+}
+
+static int observe(const void *cpus, struct text *out)
+{
+	const size_t count = cpuset_count(cpus);
+	const size_t bytes = count * sizeof(struct spinner);
+	struct spinner *spinners =
+		mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	struct cpuset own;
+
+	if (spinners == MAP_FAILED)
+		return error_code();
+
+	const bool has_left = affinity_leave(cpus, &own);
+
+	start(spinners, cpus);
+
+	const int rc = count_ticks(spinners, count, out);
+
+	for (size_t i = 0; i < count; i++)
+		stop(&spinners[i]);
+	if (has_left)
+		affinity_set(&own, NULL);
+	munmap(spinners, bytes);
+	text_add(out, "end\n");
+	return rc;
+}
+
+/*
+ * Sets `per_second[cpu]` for each CPU below `cpu_count` that was tried. The running host spins a
+ * SCHED_IDLE child on each of `cpus` that it may use. -ENOENT in a tree that is no capture.
+ */
+static int busy_tick_try(struct sysroot *root, const struct cpuset *cpus, double *per_second,
+			 size_t cpu_count, struct error *err)
+{
+	bool ended = false;
+	SCOPED_FREE char *text = NULL;
+	const int rc = sysroot_observe(root, FINDING, observe, cpus, &text, err);
+
+	for (char *lines = text, *next; !ended && (next = strsep(&lines, "\r\n"));) {
+		const char *line = next;
+		uint64_t cpu;
+		uint64_t rate;
+
+		ended = text_equal(line, "end");
+		if (parse_digits(&line, &cpu) && cpu < cpu_count && *line++ == ' ' &&
+		    parse_digits(&line, &rate))
+			per_second[cpu] = (double)rate;
+	}
+	return rc < 0 || ended ? rc : sysroot_cut_short(FINDING, err);
+}
 
 #define TICKING_PER_SECOND 50.0 /* half of the slowest tick */
 

@@ -1,5 +1,4 @@
 #include "envcheck/check/check.h"
-#include "envcheck/check/remedy.h"
 
 #define CPUFREQ SYS_CPU "/cpu%d/cpufreq/"
 #define NO_TURBO SYS_CPU "/intel_pstate/no_turbo"

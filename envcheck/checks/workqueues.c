@@ -1,5 +1,4 @@
 #include "envcheck/check/check.h"
-#include "envcheck/check/remedy.h"
 
 #define UNBOUND_MASK "/sys/devices/virtual/workqueue/cpumask"
 

@@ -5,8 +5,7 @@
 #include "common/cli/options.h"
 #include "common/cli/program.h"
 #include "envcheck/check/table.h"
-#include "envcheck/tune/apply.h"
-#include "envcheck/tune/print.h"
+#include "envcheck/tune/tune.h"
 
 struct request {
 	const char *cpus;

@@ -5,6 +5,7 @@
 #include "envcheck/host/cpuinfo.h"
 #include "envcheck/host/kernel/boot.h"
 #include "envcheck/host/topology/topology.h"
+#include "results/model/host.h"
 
 #define FACT_NONE "none" /* an empty list of CPUs, or no such thing */
 #define FACT_WANTED "{}" /* in `set_by`, stands for the value that a rule wants */
@@ -47,3 +48,10 @@ choice_names fact_name;
 /* The caller frees `*value`, which is NULL on failure. -ENOENT if the host does not show it. */
 int fact_read(const struct fact *fact, const struct fact_source *source, char **value,
 	      struct error *err);
+
+/*
+ * Fills in all of `host`, which schema_init() has prepared, but for its labels, `source`, `tuned`
+ * and `checks`. What the host does not show stays unknown.
+ */
+void host_describe(struct sysroot *root, const struct topology *topology,
+		   const struct cpuset *targets, struct host *host);

@@ -1,14 +1,24 @@
-/*
- * Real-time scheduling for an ordinary user, after `setcap cap_sys_nice+p PROGRAM`.
- *
- * The kernel makes such a program and its children non-dumpable. They keep their own memory policy
- * and perf events, but may not inspect one another (perf_event_open() or move_pages() on another
- * pid), and /proc/self belongs to root, so that its files of mode 0400 cannot be read.
- */
+/* What this process may do: asking for it, and trying a call in a child that is thrown away. */
 #pragma once
+
+#include "envcheck/host/sysroot/sysroot.h"
 
 /*
  * sched_setscheduler() for the calling thread alone. If that is refused, and CAP_SYS_NICE is
  * permitted but not effective, it is raised in this thread for one more try. Returns 0 or -errno.
+ *
+ * After `setcap cap_sys_nice+p PROGRAM`, the kernel makes the program and its children
+ * non-dumpable. They keep their own memory policy and perf events, but may not inspect one another
+ * (perf_event_open() or move_pages() on another pid), and /proc/self belongs to root.
  */
 int privilege_set_scheduler(int policy, int priority);
+
+/* Runs in the child. Returns 0 or -errno. */
+typedef int tried_call(int argument);
+
+/* Sets `*refusal` to 0 or an errno; a child that a filter kills gives EPERM. Fails if none ran. */
+int try_call(tried_call *attempt, int argument, int *refusal);
+
+/* sysroot_observe() for a finding that is the refusal of one trial. */
+int try_call_observe(struct sysroot *root, const char *name, tried_call *attempt, int *refusal,
+		     struct error *err);

@@ -1,6 +1,5 @@
-#include "envcheck/tune/apply.h"
 
-#include "envcheck/tune/setting.h"
+#include "envcheck/tune/tune.h"
 
 static enum tune_state make_change(const struct sysroot *root, const struct tune_change *change)
 {

@@ -4,8 +4,11 @@
  */
 #pragma once
 
-#include "envcheck/tune/journal_dir.h"
+#include "envcheck/host/sysroot/sysroot.h"
 
+#define JOURNAL_DIR_PARENT "/run"
+#define JOURNAL_DIR_NAME "envcheck"
+#define JOURNAL_DIR JOURNAL_DIR_PARENT "/" JOURNAL_DIR_NAME
 #define JOURNAL_NAME "journal.json"
 #define JOURNAL_PATH JOURNAL_DIR "/" JOURNAL_NAME
 

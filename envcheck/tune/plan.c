@@ -1,8 +1,7 @@
-#include "envcheck/tune/plan.h"
 
 #include <stdlib.h>
 
-#include "envcheck/tune/setting.h"
+#include "envcheck/tune/tune.h"
 
 const struct tune_knob *const tune_knobs[] = {
 	&governor_knob, &idle_knob, &irq_knob, &workqueue_knob, NULL,

@@ -1,8 +1,7 @@
-#include "envcheck/tune/print.h"
 
 #include "common/utf8.h"
-#include "envcheck/host/kernel/boot_line.h"
-#include "envcheck/tune/setting.h"
+#include "envcheck/host/boot_line.h"
+#include "envcheck/tune/tune.h"
 
 #define COMMENT "# "
 #define say(prefix, ...) utf8_put_line(stdout, prefix, __VA_ARGS__)

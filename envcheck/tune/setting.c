@@ -1,4 +1,4 @@
-#include "envcheck/tune/setting.h"
+#include "envcheck/tune/tune.h"
 
 #include <ctype.h>
 #include <fcntl.h>

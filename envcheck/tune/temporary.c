@@ -6,7 +6,7 @@
 
 #include "common/guardian.h"
 #include "envcheck/check/table.h"
-#include "envcheck/tune/apply.h"
+#include "envcheck/tune/tune.h"
 
 #define LATENCY_DEVICE "/dev/cpu_dma_latency"
 

@@ -10,7 +10,7 @@
 
 #include "common/host/meminfo.h"
 #include "envcheck/host/topology/topology.h"
-#include "envcheck/tune/plan.h"
+#include "envcheck/tune/tune.h"
 
 /* Each test runs in a new directory, and the tree is "tree" within it. */
 static struct sysroot *root;

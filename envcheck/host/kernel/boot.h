@@ -1,8 +1,40 @@
 /* How a host was booted. Read once, and shared by the facts, the checks and tuning. */
 #pragma once
 
-#include "envcheck/host/kernel/isolation.h"
+#include "envcheck/host/kernel/cmdline.h"
 #include "envcheck/host/kernel/kernel.h"
+
+struct isolation {
+	struct cpuset by_boot;	 /* isolcpus=domain; may include offline CPUs */
+	struct cpuset by_cpuset; /* a v2 isolated partition, or v1 cpusets without balancing */
+	bool from_cmdline;	 /* sysfs was silent, so `by_boot` is what was asked for */
+	bool is_partial;	 /* other CPUs could be isolated too, as `why_partial` says */
+	struct error why_partial;
+};
+
+void isolation_read(struct sysroot *root, const struct cpuset *online, struct isolation *isolation);
+
+/* The CPUs that a boot parameter may name. Where sysfs is silent, as near as can be told. */
+struct cpuset isolation_possible_cpus(struct sysroot *root, const struct cpuset *online);
+
+/* cmdline_isolation(), with this host's CPUs and the rules of its kernel. */
+void isolation_requested(struct sysroot *root, const struct cmdline *cmdline,
+			 const struct cpuset *online, struct isolation_request *request);
+
+struct preempt {
+	const char *mode;   /* "none", "voluntary", "full" or "lazy"; NULL if unknown */
+	const char *source; /* what told the mode */
+	bool is_rt;
+	bool is_preemptible; /* built for full or lazy alone */
+	bool is_dynamic;     /* preempt= and debugfs can change the mode */
+	bool refused;	     /* the kernel does not take the preempt= that it was given */
+};
+
+/* Its strings are static. Fails if the kernel's version is unknown, or a file is bad. */
+int preempt_read(struct sysroot *root, struct preempt *preempt, struct error *err);
+
+/* `word` as a static string if preempt= takes it on some kernel, else NULL. */
+const char *preempt_mode_named(const char *word);
 
 /* The CPUs whose tick can stop under one task, and those whose RCU callbacks run elsewhere. */
 struct tickless {

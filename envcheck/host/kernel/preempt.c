@@ -1,4 +1,4 @@
-#include "envcheck/host/kernel/preempt.h"
+#include "envcheck/host/kernel/boot.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "envcheck/host/sysroot/capture.h"
+#include "envcheck/host/sysroot/tree.h"
 
 #include <dirent.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
  * The path is walked here, a name at a time, and the kernel never follows a link or "..".
  * openat2() could do the same, but only since Linux 5.6, and seccomp filters often refuse it.
  */
-#include "envcheck/host/sysroot/open_beneath.h"
+#include "envcheck/host/sysroot/tree.h"
 
 #include <fcntl.h>
 #include <limits.h>

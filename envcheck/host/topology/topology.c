@@ -5,10 +5,189 @@
 #include <string.h>
 
 #include "common/host/affinity.h"
+#include "common/host/meminfo.h"
 #include "common/parse.h"
+#include "common/quantile.h"
 #include "envcheck/host/interrupts.h"
-#include "envcheck/host/kernel/isolation.h"
-#include "envcheck/host/topology/parts.h"
+#include "envcheck/host/kernel/boot.h"
+
+static struct cpuset read_ids(struct sysroot *root)
+{
+	SCOPED(list_free_numbers) struct number_list directories = { 0 };
+	struct cpuset ids = { 0 };
+
+	if (sysroot_read_cpus(root, &ids, NULL, SYS_NODE "/online") == 0 && !cpuset_is_empty(&ids))
+		return ids;
+	sysroot_list_numbered(root, "node", &directories, NULL, SYS_NODE);
+	for (size_t i = 0; i < directories.count; i++)
+		cpuset_add(&ids, (int)directories.items[i]);
+	return ids;
+}
+
+static int64_t read_memory_bytes(struct sysroot *root, int id)
+{
+	struct cpuset with_memory;
+	SCOPED_FREE char *meminfo = NULL;
+	int64_t bytes = TOPOLOGY_UNKNOWN;
+
+	if (sysroot_read(root, &meminfo, NULL, SYS_NODE "/node%d/meminfo", id) == 0)
+		bytes = meminfo_field_bytes(meminfo, "MemTotal:");
+	if (bytes < 0 && sysroot_read_cpus(root, &with_memory, NULL, SYS_NODE "/has_memory") == 0 &&
+	    !cpuset_is_empty(&with_memory) && !cpuset_has(&with_memory, id))
+		return 0;
+	return bytes;
+}
+
+/* The file has an entry for each online node, by position. With any other count, none is used. */
+static int *read_distances(struct sysroot *root, int id, size_t node_count)
+{
+	size_t count = 0;
+	SCOPED_FREE char *text = NULL;
+
+	if (sysroot_read_line(root, &text, NULL, SYS_NODE "/node%d/distance", id) < 0)
+		return NULL;
+
+	int *distances = alloc_zeroed(node_count, sizeof(*distances));
+	const char *cursor = text;
+
+	for (uint64_t distance; count < node_count && parse_digits(&cursor, &distance);) {
+		distances[count++] = (int)MIN(distance, INT_MAX);
+		cursor += strspn(cursor, " ");
+	}
+	if (count < node_count || *cursor) {
+		free(distances);
+		distances = NULL;
+	}
+	return distances;
+}
+
+static void read_nodes(struct sysroot *root, struct topology *topology)
+{
+	const struct cpuset ids = read_ids(root);
+	const size_t node_count = cpuset_count(&ids);
+
+	cpuset_for_each(id, &ids) {
+		struct topology_node *node = ARRAY_PUSH(topology->nodes, topology->node_count);
+
+		if (sysroot_read_cpus(root, &node->cpus, NULL, SYS_NODE "/node%d/cpulist", id) < 0)
+			sysroot_read_mask(root, &node->cpus, NULL, SYS_NODE "/node%d/cpumap", id);
+		node->id = id;
+		node->cpus = cpuset_and(&node->cpus, &topology->online);
+		node->memory_bytes = read_memory_bytes(root, id);
+		node->distances = read_distances(root, id, node_count);
+		cpuset_for_each(cpu, &node->cpus)
+			if (topology->cpus[cpu].node == TOPOLOGY_UNKNOWN)
+				topology->cpus[cpu].node = id;
+	}
+}
+
+const struct topology_node *topology_find_node(const struct topology *topology, int id)
+{
+	for (size_t i = 0; i < topology->node_count; i++)
+		if (topology->nodes[i].id == id)
+			return &topology->nodes[i];
+	return NULL;
+}
+
+int topology_distance(const struct topology *topology, int from_node, int to_node)
+{
+	const struct topology_node *from = topology_find_node(topology, from_node);
+	const struct topology_node *to = topology_find_node(topology, to_node);
+
+	return from && to && from->distances ? from->distances[to - topology->nodes]
+					     : TOPOLOGY_UNKNOWN;
+}
+
+/* Telling fast cores from slow ones, by the best evidence that the host has. */
+
+/* Intel's hybrid parts have a PMU for each kind of core, listed here from the fastest. */
+static bool classify_by_pmu(struct sysroot *root, const struct topology *topology, int *classes)
+{
+	static const char *const pmus[] = { "cpu_core", "cpu_atom", "cpu_lowpower" };
+	struct cpuset left = topology->online;
+	int next_class = 0;
+
+	for (size_t i = 0; i < COUNT_OF(pmus); i++) {
+		struct cpuset cpus = { 0 };
+
+		sysroot_read_cpus(root, &cpus, NULL, "/sys/devices/%s/cpus", pmus[i]);
+		cpus = cpuset_and(&cpus, &left);
+		cpuset_for_each(cpu, &cpus)
+			classes[cpu] = next_class;
+		next_class += !cpuset_is_empty(&cpus);
+		left = cpuset_minus(&left, &cpus);
+	}
+	return cpuset_is_empty(&left);
+}
+
+/*
+ * A new class starts where the figure in `file` falls to under `ratio` of the next higher one.
+ * Returns the number of classes; 0 unless every online CPU has the figure.
+ */
+static int classify_by_figure(struct sysroot *root, const struct topology *topology,
+			      const char *file, double ratio, int *classes)
+{
+	SCOPED_FREE double *figures = alloc_zeroed(topology->cpu_count, sizeof(*figures));
+	SCOPED_FREE double *sorted = alloc_zeroed(topology->cpu_count, sizeof(*sorted));
+	size_t count = 0;
+
+	cpuset_for_each(cpu, &topology->online) {
+		int64_t figure;
+
+		if (sysroot_read_number(root, &figure, NULL, SYS_CPU "/cpu%d/%s", cpu, file) < 0 ||
+		    figure <= 0) {
+			count = 0;
+			break;
+		}
+		figures[cpu] = sorted[count++] = (double)figure;
+		classes[cpu] = 0;
+	}
+	quantile_sort(sorted, count);
+
+	int class_count = count > 0;
+
+	for (size_t i = 1; i < count; i++) {
+		if (sorted[i - 1] >= ratio * sorted[i])
+			continue;
+		class_count++;
+		cpuset_for_each(cpu, &topology->online)
+			classes[cpu] += figures[cpu] < sorted[i];
+	}
+	return class_count;
+}
+
+/*
+ * Like cores differ by a few percent in capacity, and favoured ones by more in frequency. x86
+ * with SMT reports one capacity for unlike cores, so an even capacity is the weakest evidence.
+ */
+static const char *classify(struct sysroot *root, const struct topology *topology, int *classes)
+{
+	if (classify_by_pmu(root, topology, classes))
+		return "the hybrid PMUs";
+
+	const int by_capacity = classify_by_figure(root, topology, "cpu_capacity", 0.93, classes);
+
+	if (by_capacity > 1)
+		return "cpu_capacity";
+	if (classify_by_figure(root, topology, "cpufreq/cpuinfo_max_freq", 0.87, classes))
+		return "maximum frequency";
+	cpuset_for_each(cpu, &topology->online)
+		classes[cpu] = 0;
+	return by_capacity ? "cpu_capacity" : NULL;
+}
+
+static void read_classes(struct sysroot *root, struct topology *topology)
+{
+	if (!topology->cpu_count)
+		return;
+
+	SCOPED_FREE int *classes = alloc_zeroed(topology->cpu_count, sizeof(*classes));
+
+	topology->class_source = classify(root, topology, classes);
+	if (topology->class_source)
+		cpuset_for_each(cpu, &topology->online)
+			topology->cpus[cpu].core_class = classes[cpu];
+}
 
 #define CACHE_INDEX SYS_CPU "/cpu%d/cache/index%d"
 
@@ -197,8 +376,8 @@ void topology_read(struct sysroot *root, struct topology *topology)
 		if (topology->cpus[cpu].llc == TOPOLOGY_UNKNOWN)
 			read_last_cache(root, topology, cpu);
 	}
-	topology_read_nodes(root, topology);
-	topology_read_classes(root, topology);
+	read_nodes(root, topology);
+	read_classes(root, topology);
 }
 
 void topology_init(struct topology *topology, const struct cpuset *online)

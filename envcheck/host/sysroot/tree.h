@@ -1,8 +1,15 @@
-/* What was read of a host, kept in memory until it is written out as a tree. */
+/* For sysroot's own files: opening the files of a tree, and writing a capture as one. */
 #pragma once
 
 #include "common/map.h"
 #include "envcheck/host/sysroot/sysroot.h"
+
+/*
+ * Opens `path` as if the tree were the root directory, and gives a descriptor or -errno.
+ * Absolute links start again from `tree_fd`, and ".." stops there. Opens
+ * a regular file, or with O_DIRECTORY a directory: a device or a pipe gives -ENODEV, unopened.
+ */
+int open_beneath(int tree_fd, const char *path, int flags);
 
 /* Lines of "ERRNO PATH": a tree cannot hold a file that refuses to be read. */
 #define CAPTURE_UNREADABLE SYSROOT_FINDINGS "/unreadable"

@@ -1,7 +1,23 @@
-/* What tuning a host for some CPUs would change. Making a plan only reads. */
+/* Tuning a host for some CPUs: making a plan, which only reads, applying it, and undoing it. */
 #pragma once
 
 #include "envcheck/host/housekeeping.h"
+#include "envcheck/host/sysroot/sysroot.h"
+#include "envcheck/tune/journal.h"
+
+/* The ASCII text as it is, newline and all, so that it can be put back. The caller frees it. */
+int setting_read(const struct sysroot *root, const char *path, char **text, struct error *err);
+
+/* True if the file's mode lets nobody write it, which is how a kernel marks what is fixed. */
+bool setting_is_fixed(const struct sysroot *root, const char *path);
+
+/* Returns the kernel's answer. A fixed file is refused with -EPERM, in a tree as well. */
+int setting_write(const struct sysroot *root, const char *path, const char *text,
+		  struct error *err);
+
+/* The name by which other programs reach the file: in a tree, with every link resolved. */
+int setting_locate(const struct sysroot *root, const char *path, char **location,
+		   struct error *err);
 
 struct tune_plan;
 
@@ -83,3 +99,26 @@ enum tune_notation {
 /* Takes the targets out of the CPUs in `path`. False if there is no such file. */
 bool tune_plan_evict(struct tune_plan *plan, const char *subject, const char *path,
 		     enum tune_notation notation);
+
+/*
+ * Saves every old value, then makes the changes and sets their states. Fails only if the journal
+ * cannot be written, and the first time that is tried nothing has been changed yet.
+ */
+int tune_apply(struct tune_plan *plan, struct journal *journal, enum journal_layer layer,
+	       struct error *err);
+
+/*
+ * Puts a layer's values back, and adds to `restored` how many differed. Fails if one was refused:
+ * the journal keeps it for `envcheck restore`.
+ */
+int tune_undo(const struct sysroot *root, struct journal *journal, enum journal_layer layer,
+	      size_t *restored, struct error *err);
+
+/* Undoes temporary tuning whose holder and guardian both died. Call before planning. */
+void tune_recover(const struct sysroot *root, struct journal *journal);
+
+/* What tune_apply() did. */
+void tune_print_outcome(const struct tune_plan *plan);
+
+/* A POSIX shell script that would do the same, without a journal. */
+int tune_print_script(const struct tune_plan *plan, struct error *err);

@@ -1,4 +1,4 @@
-#include "envcheck/host/kernel/boot_line.h"
+#include "envcheck/host/boot_line.h"
 
 #include <stdlib.h>
 
