@@ -3,23 +3,6 @@
 
 #include "envcheck/check/table.h"
 #include "envcheck/host/boot_line.h"
-#include "envcheck/host/cpuinfo.h"
-#include "envcheck/host/housekeeping.h"
-
-struct host_activity;
-
-/* What is being judged. */
-struct subject {
-	struct sysroot *root;
-	const struct topology *topology;
-	struct cpuset targets;
-	struct boot boot;	/* see verdict_needs_cmdline() and verdict_needs_tickless() */
-	struct cpuinfo cpuinfo; /* of the first target; empty if it could not be read */
-	struct housekeeping housekeeping;
-	double idle_latency_ns;
-	bool is_named;			      /* this check, by --only or a policy */
-	const struct host_activity *activity; /* for a check that `needs_activity` */
-};
 
 #define VERDICT_UNSHOWN (CHECK_FAIL + 1) /* see verdict_unshown() */
 
@@ -79,9 +62,12 @@ const char *verdict_fact(struct verdict *verdict, const struct subject *subject,
 void verdict_want_off(struct verdict *verdict, const struct subject *subject, const char *fact,
 		      const char *name, const char *remedy);
 
-/* Each copies an item into the result's full list. */
+/* Copies it into the result's full list. */
 void verdict_list_irq(struct verdict *verdict, const struct check_irq *irq);
-void verdict_list_task(struct verdict *verdict, const struct check_task *task);
+
+/* The same for a task, if it has a target among its CPUs, which is then at fault. */
+bool verdict_blame_task(struct verdict *verdict, const struct subject *subject,
+			const struct check_task *task);
 
 /* True if a read gave 0. Any failure but a missing file makes the verdict unknown. */
 bool verdict_optional(struct verdict *verdict, int rc, const struct error *err);

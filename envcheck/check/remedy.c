@@ -35,8 +35,7 @@ void remedy_per_cpu(struct verdict *verdict, const struct cpuset *cpus, const ch
 void remedy_boot(struct verdict *verdict, const struct subject *subject, const struct cpuset *cpus,
 		 unsigned parameters)
 {
-	struct boot_line line = boot_line_make(subject->root, &subject->boot,
-					       &subject->housekeeping, cpus, parameters);
+	struct boot_line line = boot_line_make(subject, cpus, parameters);
 	const char *action = line.replaces ? "replace every old value of these on" : "add to";
 
 	if (line.parameters) {

@@ -21,6 +21,8 @@ static const struct check *const checks[] = {
 	&timers_check,	      &smi_check,	  &scheduler_check,
 };
 
+const struct check_options check_defaults = { .idle_latency_ns = DEFAULT_EXIT_LATENCY_NS };
+
 const struct check *check_at(size_t index)
 {
 	return index < COUNT_OF(checks) ? checks[index] : NULL;
@@ -48,22 +50,15 @@ static bool needs_activity(const struct check_options *options)
 void checks_run(struct sysroot *root, const struct topology *topology, const struct cpuset *targets,
 		const struct check_options *options, struct host *host)
 {
-	static const struct check_options defaults = { .idle_latency_ns = DEFAULT_EXIT_LATENCY_NS };
 	struct host_activity activity = { 0 };
 
 	if (!options)
-		options = &defaults;
+		options = &check_defaults;
 
-	SCOPED_FREE struct subject *subject = alloc_zeroed(1, sizeof(*subject));
+	struct subject *subject = subject_read(root, topology, targets);
 
-	subject->root = root;
-	subject->topology = topology;
-	subject->targets = *targets;
-	subject->idle_latency_ns = options->idle_latency_ns;
+	subject->options = options;
 	subject->activity = &activity;
-	boot_read(root, &topology->online, &subject->boot);
-	cpuinfo_read(root, cpuset_first(targets), &subject->cpuinfo, NULL);
-	housekeeping_choose(&subject->boot, topology, targets, &subject->housekeeping);
 	if (needs_activity(options))
 		host_activity_sample(root, sysroot_is_capturing(root) ? &topology->online : targets,
 				     &activity);
@@ -74,7 +69,7 @@ void checks_run(struct sysroot *root, const struct topology *topology, const str
 			continue;
 
 		struct check_result *result = LIST_ADD_RECORD(host->checks, &check_result_schema);
-		struct verdict verdict = { .lists = options == &defaults ? NULL : result };
+		struct verdict verdict = { .lists = options == &check_defaults ? NULL : result };
 
 		subject->is_named = list_has_word(&options->only, check->id) ||
 				    list_has_word(&options->required, check->id);
@@ -82,6 +77,5 @@ void checks_run(struct sysroot *root, const struct topology *topology, const str
 		verdict_conclude(&verdict, check, subject, result);
 	}
 	host_activity_free(&activity);
-	cpuinfo_free(&subject->cpuinfo);
-	boot_free(&subject->boot);
+	subject_free(subject);
 }

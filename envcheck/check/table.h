@@ -13,6 +13,8 @@ struct check_options {
 	double idle_latency_ns;	   /* the longest exit latency that `cstates` accepts */
 };
 
+extern const struct check_options check_defaults;
+
 /*
  * Runs the checks for `targets`, which are online, into host->checks. With NULL options: all
  * checks, by default limits, and without the lists of IRQs and tasks, which would swell every

@@ -75,12 +75,10 @@ bool verdict_optional(struct verdict *verdict, int rc, const struct error *err)
 
 const char *verdict_fact(struct verdict *verdict, const struct subject *subject, const char *name)
 {
-	const struct fact_source source = { subject->root, subject->topology, &subject->targets,
-					    &subject->boot, &subject->cpuinfo };
 	struct error err;
 	char *value;
 
-	if (!verdict_required(verdict, fact_read(fact_named(name), &source, &value, &err), &err))
+	if (!verdict_required(verdict, fact_read(fact_named(name), subject, &value, &err), &err))
 		return NULL;
 	return verdict_keep(verdict, value);
 }
@@ -101,11 +99,20 @@ void verdict_list_irq(struct verdict *verdict, const struct check_irq *irq)
 			    LIST_ADD_RECORD(verdict->lists->irqs, &check_irq_schema), irq);
 }
 
-void verdict_list_task(struct verdict *verdict, const struct check_task *task)
+bool verdict_blame_task(struct verdict *verdict, const struct subject *subject,
+			const struct check_task *task)
 {
+	struct cpuset cpus = { 0 };
+
+	cpuset_parse_list(task->cpus, CPU_NONE, &cpus, NULL);
+	cpus = cpuset_and(&cpus, &subject->targets);
+	if (cpuset_is_empty(&cpus))
+		return false;
+	verdict->cpus = cpuset_or(&verdict->cpus, &cpus);
 	if (verdict->lists)
 		schema_copy(&check_task_schema,
 			    LIST_ADD_RECORD(verdict->lists->tasks, &check_task_schema), task);
+	return true;
 }
 
 void verdict_remedy(struct verdict *verdict, const char *format, ...)

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "envcheck/check/check.h"
-#include "envcheck/host/kernel/boot.h"
 
 struct audit {
 	const struct subject *subject;
@@ -65,7 +64,7 @@ static void audit_irqaffinity(const struct audit *audit, const char *word, const
 
 static void audit_idle(const struct audit *audit, const char *word, const char *value)
 {
-	if (!kernel_may_be_x86(audit->root))
+	if (!audit->subject->boot.kernel.may_be_x86)
 		verdict_add(audit->verdict, CHECK_FAIL, "%s has an effect on x86 only", word);
 	else if (!text_equal(value, "poll") && !text_equal(value, "halt") &&
 		 !text_equal(value, "nomwait"))
@@ -133,7 +132,7 @@ static void audit_preempt(const struct audit *audit, const char *word, const cha
 {
 	struct preempt preempt;
 
-	preempt_read(audit->root, &preempt, NULL);
+	preempt_read(audit->root, &audit->subject->boot, &preempt, NULL);
 	if (!preempt_mode_named(value))
 		verdict_add(audit->verdict, CHECK_FAIL,
 			    "%s is not one of none, voluntary, full or lazy", word);

@@ -5,7 +5,7 @@
 #include "envcheck/check/check.h"
 #include "envcheck/host/privilege.h"
 
-#define ENTERED_KERNEL EDOM /* which no other step of the trial gives */
+#define ENTERED_KERNEL EDOM /* which no other step of the test gives */
 
 #ifndef SYS_clock_gettime64
 #define SYS_clock_gettime64 SYS_clock_gettime

@@ -1,7 +1,7 @@
 #include "envcheck/check/check.h"
 
 /* The topology passes over a bad file for the next evidence; a verdict has to name it. */
-static void doubt_bad_files(const struct subject *subject, struct verdict *verdict)
+static void name_bad_files(const struct subject *subject, struct verdict *verdict)
 {
 	static const char *const pmus[] = { "cpu_core", "cpu_atom" };
 	static const char *const figures[] = { "cpu_capacity", "cpufreq/cpuinfo_max_freq" };
@@ -30,7 +30,7 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 	bool mixed = false;
 	int class_count = 0;
 
-	doubt_bad_files(subject, verdict);
+	name_bad_files(subject, verdict);
 	if (first_class == TOPOLOGY_UNKNOWN) {
 		verdict_unshown(verdict,
 				"not visible: no hybrid PMU, capacity or maximum frequency");

@@ -108,7 +108,7 @@ static int classify_state(const struct subject *subject, int cpu, int state, int
 	rc = sysroot_read_number(subject->root, &latency_us, err, STATE "latency", cpu, state);
 	if (rc < 0 || (latency_us > limit_us && state))
 		return rc;
-	if ((double)latency_us * NS_PER_US <= subject->idle_latency_ns)
+	if ((double)latency_us * NS_PER_US <= subject->options->idle_latency_ns)
 		add_reach(&idle->shallow, cpu, state, latency_us);
 	else if (!state)
 		add_reach(&idle->first, cpu, state, latency_us);
@@ -141,12 +141,14 @@ static void classify_cpu(const struct subject *subject, int cpu, struct idle_sta
 }
 
 /* The boot parameter by which idle CPUs spin, or NULL. */
-static const char *polling_parameter(struct sysroot *root, const struct cmdline *cmdline)
+static const char *polling_parameter(const struct boot *boot)
 {
-	if (text_equal(cmdline_value(cmdline, "idle"), "poll") && kernel_may_be_x86(root))
+	const struct cmdline *cmdline = &boot->cmdline;
+
+	if (text_equal(cmdline_value(cmdline, "idle"), "poll") && boot->kernel.may_be_x86)
 		return "idle=poll";
 	if (cmdline_value(cmdline, "nohlt") && !cmdline_value(cmdline, "hlt") &&
-	    kernel_may_be_arm(root))
+	    boot->kernel.may_be_arm)
 		return "nohlt";
 	return NULL;
 }
@@ -179,7 +181,7 @@ static void report_first(const struct subject *subject, const struct reach *firs
 		return;
 	verdict_add(verdict, CHECK_FAIL, "%s can always enter state 0, %s, over the limit of %g µs",
 		    verdict_blame(verdict, &first->cpus), name_state(subject->root, first, verdict),
-		    subject->idle_latency_ns / NS_PER_US);
+		    subject->options->idle_latency_ns / NS_PER_US);
 	verdict_remedy(verdict, "accept it with --max-exit-latency %lldus",
 		       (long long)first->latency_us);
 	verdict_remedy(
@@ -191,7 +193,7 @@ static void report_deep(const struct subject *subject, const struct idle_states 
 			struct verdict *verdict)
 {
 	const struct cpuset at_fault = cpuset_or(&idle->deep.cpus, &idle->perhaps_deep.cpus);
-	const double limit_us = subject->idle_latency_ns / NS_PER_US;
+	const double limit_us = subject->options->idle_latency_ns / NS_PER_US;
 
 	if (cpuset_is_empty(&at_fault))
 		return;
@@ -222,7 +224,7 @@ static void report_deep(const struct subject *subject, const struct idle_states 
 static void judge(const struct subject *subject, struct verdict *verdict)
 {
 	struct idle_states idle = { 0 };
-	const char *parameter = polling_parameter(subject->root, &subject->boot.cmdline);
+	const char *parameter = polling_parameter(&subject->boot);
 
 	if (parameter) {
 		verdict_add(verdict, CHECK_PASS, "%s: idle CPUs spin", parameter);

@@ -210,8 +210,7 @@ static void advise(const struct subject *subject, const struct suspects *by_expo
 	const struct cpuset destination = subject->housekeeping.destination;
 	const struct suspect *first = first_to_move(by_exposure);
 	const struct suspects *fired = &by_exposure[EXPOSURE_FIRED];
-	const unsigned parameters =
-		boot_line_missing(&subject->boot, &subject->topology->online, &subject->targets);
+	const unsigned parameters = boot_line_missing(subject, &subject->targets);
 
 	if (cpuset_is_empty(&destination)) {
 		remedy_make_room(verdict, subject);

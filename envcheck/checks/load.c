@@ -12,34 +12,22 @@ static double busy_percent(struct cpu_time time)
 
 static void judge_tasks(const struct subject *subject, struct verdict *verdict)
 {
-	struct runnable_tasks runnable;
+	SCOPED(task_list_free) struct task_list runnable;
 	SCOPED(text_free) struct text names = { 0 };
 	struct error err;
 	size_t count = 0;
 
 	verdict_required(verdict, tasks_find_runnable(subject->root, &runnable, &err), &err);
-	for (size_t i = 0; i < runnable.count; i++) {
-		const struct runnable_task *task = &runnable.tasks[i];
-
-		if (!cpuset_has(&subject->targets, task->cpu))
-			continue;
-		cpuset_add(&verdict->cpus, task->cpu);
-		verdict_list_task(
-			verdict,
-			&(struct check_task){
-				UNKNOWN_COUNT, task->id, task->name,
-				(char *)verdict_keep(verdict, alloc_printf("%d", task->cpu)) });
-		if (count++ < MOST_NAMED)
-			text_add_item(&names, ", ", "%.64s (%d) on CPU %d", task->name, task->id,
-				      task->cpu);
-	}
+	list_for_each(task, runnable.tasks)
+		if (verdict_blame_task(verdict, subject, task) && count++ < MOST_NAMED)
+			text_add_item(&names, ", ", "%.64s (%d) on CPU %s", task->name,
+				      (int)task->tid, task->cpus);
 	if (count > MOST_NAMED)
 		text_add(&names, " and %zu more", count - MOST_NAMED);
 	if (count)
 		verdict_add(verdict, CHECK_WARN, "runnable: %s", text_string(&names));
 	if (runnable.is_partial)
 		verdict_add(verdict, CHECK_PASS, "there were too many tasks to search them all");
-	tasks_free(&runnable);
 }
 
 static void judge_time(const struct subject *subject, struct verdict *verdict)

@@ -18,7 +18,7 @@ static int attempt(UNUSED int argument)
 }
 
 /* The topology passes over a bad file; a verdict has to name it. */
-static void doubt_bad_files(const struct subject *subject, struct verdict *verdict)
+static void name_bad_files(const struct subject *subject, struct verdict *verdict)
 {
 	struct cpuset set;
 	struct error err;
@@ -96,7 +96,7 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 		verdict_add(verdict, CHECK_PASS, "one node: the kernel has no NUMA support");
 		return;
 	}
-	doubt_bad_files(subject, verdict);
+	name_bad_files(subject, verdict);
 	if (node_count)
 		judge_nodes(subject, verdict);
 	else

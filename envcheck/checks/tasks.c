@@ -4,26 +4,16 @@
 #define MOST_NAMED 3U
 
 /* Returns how many there are of this kind. */
-static size_t report(const struct subject *subject, const struct movable_tasks *found, bool kernel,
+static size_t report(const struct subject *subject, const struct task_list *found, bool kernel,
 		     struct verdict *verdict)
 {
 	SCOPED(text_free) struct text names = { 0 };
 	size_t count = 0;
 
-	for (size_t i = 0; i < found->tasks.count; i++) {
-		const struct movable_task *task = &found->tasks.items[i];
-		struct cpuset allowed = { 0 };
-
-		cpuset_parse_list(task->cpus, CPU_NONE, &allowed, NULL);
-		allowed = cpuset_and(&allowed, &subject->targets);
-		if (task->is_kernel_thread != kernel || cpuset_is_empty(&allowed))
-			continue;
-		verdict->cpus = cpuset_or(&verdict->cpus, &allowed);
-		verdict_list_task(verdict, &(struct check_task){ task->pid, task->tid, task->name,
-								 task->cpus, kernel });
-		if (count++ < MOST_NAMED)
-			text_add_item(&names, ", ", "%.40s %d", task->name, task->tid);
-	}
+	list_for_each(task, found->tasks)
+		if (task->kernel_thread == kernel && verdict_blame_task(verdict, subject, task) &&
+		    count++ < MOST_NAMED)
+			text_add_item(&names, ", ", "%.40s %d", task->name, (int)task->tid);
 	if (count > MOST_NAMED)
 		text_add(&names, ", ...");
 	if (count) {
@@ -40,13 +30,12 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 	const struct cpuset *watched = sysroot_is_capturing(subject->root)
 					       ? &subject->topology->online
 					       : &subject->targets;
-	struct movable_tasks found;
+	SCOPED(task_list_free) struct task_list found;
 	struct error err;
 
 	verdict_required(
 		verdict,
-		task_affinity_search(subject->root, watched, subject->is_named, &found, &err),
-		&err);
+		tasks_find_movable(subject->root, watched, subject->is_named, &found, &err), &err);
 
 	size_t count = report(subject, &found, false, verdict);
 
@@ -54,7 +43,7 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 	if (found.is_partial)
 		verdict_unshown(verdict, "there were too many tasks to search them all; use --only "
 					 "tasks for a full search");
-	else if (!tasks_all_visible(subject->root) || !found.any_seen)
+	else if (!tasks_all_visible(subject->root) || found.is_hidden)
 		verdict_unshown(verdict, "the host's processes are not all visible");
 	if (count && cpuset_is_empty(destination))
 		remedy_make_room(verdict, subject);
@@ -66,7 +55,6 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 	if (verdict_is_clean(verdict))
 		verdict_add(verdict, CHECK_PASS,
 			    "only the targets' own kernel threads may run on them");
-	task_affinity_free(&found);
 }
 
 const struct check tasks_check = {

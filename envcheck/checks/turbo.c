@@ -58,7 +58,7 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 	struct cpuset boosted = { 0 };
 	bool capped = false;
 	bool hidden = false;
-	bool doubted = false;
+	bool may_boost = false;
 
 	cpuset_for_each(cpu, &subject->targets) {
 		enum turbo_switch which;
@@ -67,7 +67,7 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 
 		hidden |= on == -ENOENT;
 		if (on >= 0 && which == SWITCH_POLICY && may_hide_boost(subject, cpu)) {
-			doubted |= !on;
+			may_boost |= !on;
 			which = SWITCH_GLOBAL;
 		}
 		if (on <= 0) {
@@ -81,7 +81,7 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 	}
 	if (hidden)
 		verdict_unshown(verdict, "not visible: there is no no_turbo or boost file");
-	if (doubted && cpuset_is_empty(&boosted)) {
+	if (may_boost && cpuset_is_empty(&boosted)) {
 		verdict_unshown(verdict, "the global switch is on, and on this kernel a policy's 0 "
 					 "cannot be trusted");
 		verdict_remedy(verdict, "echo 0 > " BOOST);

@@ -2,7 +2,6 @@
 
 #include "envcheck/check/check.h"
 #include "envcheck/host/activity.h"
-#include "envcheck/host/cpuinfo.h"
 
 #define DMI "/sys/devices/virtual/dmi/id/"
 
@@ -56,17 +55,15 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 		is_virtual_board(vendor, line_of(root, DMI "product_name", verdict));
 	const bool stolen =
 		host_activity_time_on(subject->activity, &subject->topology->online).steal > 0;
-	SCOPED(cpuinfo_free) struct cpuinfo info;
-	struct error err;
-	const int rc = cpuinfo_read(root, cpuset_first(&subject->targets), &info, &err);
+	const struct cpuinfo *info = &subject->cpuinfo;
 
 	/* x86's flag overrules the board's name; other architectures have no flag. */
-	if (type || stolen || cpuinfo_has_flag(&info, "hypervisor") ||
-	    text_equal(info.platform, "pSeries") || (!info.flags && virtual_board))
+	if (type || stolen || cpuinfo_has_flag(info, "hypervisor") ||
+	    text_equal(info->platform, "pSeries") || (!info->flags && virtual_board))
 		report_guest(subject, type ? type : virtual_board ? vendor : NULL, verdict);
-	else if (rc < 0)
-		verdict_unknown(verdict, rc, &err);
-	else if (info.flags || vendor || text_equal(info.platform, "PowerNV"))
+	else if (subject->cpuinfo_rc < 0)
+		verdict_unknown(verdict, subject->cpuinfo_rc, &subject->cpuinfo_err);
+	else if (info->flags || vendor || text_equal(info->platform, "PowerNV"))
 		verdict_add(verdict, CHECK_PASS, "no sign of a hypervisor");
 	else
 		verdict_unshown(verdict,

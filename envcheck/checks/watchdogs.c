@@ -82,7 +82,7 @@ static void judge_machine_checks(const struct subject *subject, struct verdict *
 	int64_t ignores = 0;
 	struct error err;
 
-	if (!kernel_may_be_x86(subject->root) || kernel_lacks(subject->root, folder) ||
+	if (!subject->boot.kernel.may_be_x86 || kernel_lacks(subject->root, folder) ||
 	    !verdict_required(verdict,
 			      sysroot_read_number(subject->root, &interval_s, &err,
 						  "%s/check_interval", folder),

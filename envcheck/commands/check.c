@@ -111,17 +111,13 @@ static void note_reserved(struct sysroot *root, const struct topology *topology,
 			  const struct cpuset *targets, struct document *doc)
 {
 	const char *directory = doc->hosts.items[0].source;
-	SCOPED_FREE struct housekeeping *housekeeping = alloc_zeroed(1, sizeof(*housekeeping));
-	SCOPED_FREE struct boot *boot = alloc_zeroed(1, sizeof(*boot));
+	struct subject *subject = subject_read(root, topology, targets);
 	SCOPED(text_free) struct text command = { 0 };
-
-	boot_read(root, &topology->online, boot);
-	housekeeping_choose(boot, topology, targets, housekeeping);
-	boot_free(boot);
-
-	const struct cpuset reserved = cpuset_and(&housekeeping->reserved, &topology->online);
+	const struct cpuset reserved =
+		cpuset_and(&subject->housekeeping.reserved, &topology->online);
 	const struct cpuset judged = cpuset_and(&reserved, targets);
 
+	subject_free(subject);
 	if (cpuset_equal(&judged, &reserved))
 		return;
 

@@ -4,13 +4,12 @@
 
 #include "common/cli/options.h"
 #include "common/cli/program.h"
-#include "envcheck/check/table.h"
 #include "envcheck/tune/tune.h"
 
 struct request {
 	const char *cpus;
 	const char *root;
-	double idle_latency_ns;
+	struct check_options checks;
 	bool dry_run;
 };
 
@@ -40,7 +39,7 @@ static const struct option_spec tune_options[] = {
 	  option_string, offsetof(struct request, cpus) },
 	{ "max-exit-latency", "TIME",
 	  "turn off idle states that take longer to leave (default 5us)", option_time,
-	  offsetof(struct request, idle_latency_ns) },
+	  offsetof(struct request, checks.idle_latency_ns) },
 	{ "dry-run", NULL, "change nothing; print the changes as a shell script", option_flag,
 	  offsetof(struct request, dry_run) },
 	ROOT_OPTION,
@@ -49,47 +48,42 @@ static const struct option_spec tune_options[] = {
 
 static const struct option_spec restore_options[] = { ROOT_OPTION, { 0 } };
 
-static int carry_out(struct tune_plan *plan, struct error *err)
+static int carry_out(struct tune_plan *plan, struct journal *journal, struct error *err)
 {
-	struct journal *journal = NULL;
-	int rc = journal_open(plan->root, &journal, err);
+	const int rc = journal ? tune_apply(plan, journal, JOURNAL_TUNE, err)
+			       : tune_print_script(plan, err);
+	const size_t refused = tune_plan_count(plan, NULL, TUNE_REFUSED);
 
 	if (rc < 0)
 		return rc;
-	tune_recover(plan->root, journal);
-	tune_plan_make(plan);
-	rc = tune_apply(plan, journal, JOURNAL_TUNE, err);
-	journal_close(journal);
-	if (rc == 0)
+	if (journal)
 		tune_print_outcome(plan);
-	return rc;
+	if (refused > 0)
+		return error_set(err, -EIO, "the kernel refused %zu of the changes", refused);
+	return tune_plan_count(plan, NULL, TUNE_UNREADABLE) ? STATUS_INCONCLUSIVE : STATUS_FINE;
 }
 
 static int tune(struct sysroot *root, const struct request *request, struct error *err)
 {
-	struct topology topology;
-	SCOPED_FREE struct tune_plan *plan = alloc_zeroed(1, sizeof(*plan));
+	SCOPED(topology_free) struct topology topology;
+	struct journal *journal = NULL;
+	struct tune_plan plan;
+	struct cpuset targets;
 
-	plan->root = root;
-	plan->topology = &topology;
-	plan->idle_latency_ns = request->idle_latency_ns;
 	topology_read(root, &topology);
 
-	int rc = topology_choose_targets(&topology, request->cpus, &plan->targets, err);
+	int rc = topology_choose_targets(&topology, request->cpus, &targets, err);
 
-	if (rc == 0 && request->dry_run)
-		tune_plan_make(plan);
-	if (rc == 0)
-		rc = request->dry_run ? tune_print_script(plan, err) : carry_out(plan, err);
-
-	const size_t refused = tune_plan_count(plan, NULL, TUNE_REFUSED);
-
-	if (rc == 0 && refused > 0)
-		rc = error_set(err, -EIO, "the kernel refused %zu of the changes", refused);
-	if (rc == 0 && tune_plan_count(plan, NULL, TUNE_UNREADABLE) > 0)
-		rc = STATUS_INCONCLUSIVE;
-	tune_plan_free(plan);
-	topology_free(&topology);
+	if (rc == 0 && !request->dry_run)
+		rc = journal_open(root, &journal, err);
+	if (rc < 0)
+		return rc;
+	if (journal)
+		tune_recover(root, journal);
+	tune_plan_make(&plan, root, &topology, &targets, &request->checks);
+	rc = carry_out(&plan, journal, err);
+	tune_plan_free(&plan);
+	journal_close(journal);
 	return rc;
 }
 
@@ -118,7 +112,7 @@ typedef int action(struct sysroot *root, const struct request *request, struct e
 static enum status run(action *act, const struct usage *usage, const struct option_spec *options,
 		       int argc, char *const *argv)
 {
-	struct request request = { .idle_latency_ns = DEFAULT_EXIT_LATENCY_NS };
+	struct request request = { .checks = check_defaults };
 	const struct option_group groups[] = { { "Options", options, &request }, { 0 } };
 	struct sysroot *root = NULL;
 	struct error err;

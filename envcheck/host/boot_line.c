@@ -100,11 +100,11 @@ static bool may_have_nohz_full(struct sysroot *root, const struct boot *boot)
 
 /* `isolated` is the list that isolcpus= will have, if any. The boot CPU keeps time for the others.
  */
-static char *tickless_parameter(const struct boot *boot, const struct housekeeping *housekeeping,
-				const struct cpuset *isolated)
+static char *tickless_parameter(const struct subject *subject, const struct cpuset *isolated)
 {
-	struct cpuset list = housekeeping->to_isolate;
-	struct cpuset wanted = housekeeping->targets;
+	const struct boot *boot = &subject->boot;
+	struct cpuset list = subject->housekeeping.to_isolate;
+	struct cpuset wanted = subject->targets;
 	struct text parameter = { 0 };
 
 	cpuset_remove(&list, BOOT_CPU);
@@ -117,19 +117,20 @@ static char *tickless_parameter(const struct boot *boot, const struct housekeepi
 }
 
 /* True if nohz_full= must come with isolcpus=. If it can come alone, `parameters` gets it. */
-static bool stop_tick(struct sysroot *root, const struct boot *boot,
-		      const struct housekeeping *housekeeping, struct text *parameters,
+static bool stop_tick(const struct subject *subject, struct text *parameters,
 		      struct boot_line *line)
 {
+	const struct boot *boot = &subject->boot;
+	const struct housekeeping *housekeeping = &subject->housekeeping;
 	struct cpuset list = housekeeping->to_isolate;
 
-	if (!may_have_nohz_full(root, boot) ||
+	if (!may_have_nohz_full(subject->root, boot) ||
 	    (cmdline_value(&boot->cmdline, "nohz_full") &&
 	     cpuset_is_empty(&boot->tickless.listed) && !boot->request.faults.length)) {
 		list_add_word(&line->notes, "this needs a kernel with CONFIG_NO_HZ_FULL");
 		return false;
 	}
-	if (cpuset_has(&housekeeping->targets, BOOT_CPU)) {
+	if (cpuset_has(&subject->targets, BOOT_CPU)) {
 		list_add_word(&line->notes, "CPU 0 must keep its tick: choose another CPU");
 		return false;
 	}
@@ -142,26 +143,27 @@ static bool stop_tick(struct sysroot *root, const struct boot *boot,
 	return false;
 }
 
-struct boot_line boot_line_make(struct sysroot *root, const struct boot *boot,
-				const struct housekeeping *housekeeping, const struct cpuset *cpus,
+struct boot_line boot_line_make(const struct subject *subject, const struct cpuset *cpus,
 				unsigned wanted)
 {
+	const struct boot *boot = &subject->boot;
+	const struct housekeeping *housekeeping = &subject->housekeeping;
 	struct boot_line line = { 0 };
 	struct text parameters = { 0 };
-	const bool needs_both =
-		wanted & BOOT_NOHZ_FULL && stop_tick(root, boot, housekeeping, &parameters, &line);
+	const bool needs_both = wanted & BOOT_NOHZ_FULL && stop_tick(subject, &parameters, &line);
 	const bool with_nohz_full = needs_both || restates_nohz_full(boot);
 	const bool isolates = needs_both || wanted & BOOT_ISOLCPUS;
 	const struct cpuset isolated =
 		isolates ? isolate(boot, housekeeping, cpus, with_nohz_full, &parameters, &line)
 			 : cpuset_or(&boot->request.domain, &boot->request.managed_irq);
 
-	if (may_have_nohz_full(root, boot) && !(isolates && (!parameters.length || with_nohz_full)))
-		line.tickless = tickless_parameter(boot, housekeeping, &isolated);
+	if (may_have_nohz_full(subject->root, boot) &&
+	    !(isolates && (!parameters.length || with_nohz_full)))
+		line.tickless = tickless_parameter(subject, &isolated);
 	if (wanted & BOOT_IRQAFFINITY && !kernel_is_before(&boot->kernel, 4, 6)) {
 		add_parameter(&parameters, "irqaffinity=", &housekeeping->destination);
 		line.replaces |= cmdline_value(&boot->cmdline, "irqaffinity") != NULL;
-		if (cpuset_has(&housekeeping->targets, BOOT_CPU))
+		if (cpuset_has(&subject->targets, BOOT_CPU))
 			list_add_word(
 				&line.notes,
 				"the kernel adds CPU 0 to irqaffinity=: prefer other targets");
@@ -180,11 +182,11 @@ void boot_line_free(struct boot_line *line)
 	list_free_words(&line->notes);
 }
 
-unsigned boot_line_missing(const struct boot *boot, const struct cpuset *online,
-			   const struct cpuset *cpus)
+unsigned boot_line_missing(const struct subject *subject, const struct cpuset *cpus)
 {
+	const struct boot *boot = &subject->boot;
 	const char *list = cmdline_value(&boot->cmdline, "irqaffinity");
-	struct cpuset for_new = *online;
+	struct cpuset for_new = subject->topology->online;
 	unsigned missing = 0;
 
 	if (list)

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "envcheck/host/housekeeping.h"
+#include "envcheck/host/subject.h"
 
 enum boot_parameter_bit {
 	BOOT_ISOLCPUS = 1 << 0,
@@ -20,11 +20,9 @@ struct boot_line {
 };
 
 /* `wanted` are bits; BOOT_ISOLCPUS must isolate `cpus`. The host needs a housekeeping CPU. */
-struct boot_line boot_line_make(struct sysroot *root, const struct boot *boot,
-				const struct housekeeping *housekeeping, const struct cpuset *cpus,
+struct boot_line boot_line_make(const struct subject *subject, const struct cpuset *cpus,
 				unsigned wanted);
 void boot_line_free(struct boot_line *line);
 
 /* The bits that the host lacks, and its kernel has, for keeping interrupts off `cpus`. */
-unsigned boot_line_missing(const struct boot *boot, const struct cpuset *online,
-			   const struct cpuset *cpus);
+unsigned boot_line_missing(const struct subject *subject, const struct cpuset *cpus);

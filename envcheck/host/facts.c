@@ -4,15 +4,14 @@
 #include <time.h>
 
 #include "common/host/cgroup.h"
-#include "envcheck/host/kernel/boot.h"
 
 #define KERNEL "/proc/sys/kernel/"
 #define THP "/sys/kernel/mm/transparent_hugepage/"
 #define TRACING "/sys/kernel/tracing/"
 
 /* Defines a function for `struct fact.read`. */
-#define READER(name)                                                                      \
-	static int name(UNUSED const struct fact *fact, const struct fact_source *source, \
+#define READER(name)                                                                   \
+	static int name(UNUSED const struct fact *fact, const struct subject *subject, \
 			char **value, struct error *err)
 
 static int not_shown(const struct fact *fact, struct error *err)
@@ -27,13 +26,13 @@ static char *format_cpus(const struct cpuset *cpus)
 
 READER(read_line)
 {
-	return sysroot_read_line(source->root, value, err, "%s", fact->where);
+	return sysroot_read_line(subject->root, value, err, "%s", fact->where);
 }
 
 READER(read_number)
 {
 	int64_t number;
-	const int rc = sysroot_read_number(source->root, &number, err, "%s", fact->where);
+	const int rc = sysroot_read_number(subject->root, &number, err, "%s", fact->where);
 
 	if (rc == 0)
 		*value = alloc_printf("%lld", (long long)number);
@@ -43,7 +42,7 @@ READER(read_number)
 /* 2 has stopped it too, and split the merged pages. */
 READER(read_ksm)
 {
-	const int rc = read_number(fact, source, value, err);
+	const int rc = read_number(fact, subject, value, err);
 
 	if (text_equal(*value, "2"))
 		**value = '0';
@@ -52,7 +51,7 @@ READER(read_ksm)
 
 READER(read_choice)
 {
-	return sysroot_read_choice(source->root, value, err, "%s", fact->where);
+	return sysroot_read_choice(subject->root, value, err, "%s", fact->where);
 }
 
 /* Where the targets differ, each of their values: "performance+powersave". */
@@ -62,10 +61,10 @@ READER(read_on_targets)
 	SCOPED(text_free) struct text all = { 0 };
 	int rc = 0;
 
-	cpuset_for_each(cpu, source->targets) {
+	cpuset_for_each(cpu, &subject->targets) {
 		char *line;
 
-		rc = sysroot_read_line(source->root, &line, err, SYS_CPU "/cpu%d/%s", cpu,
+		rc = sysroot_read_line(subject->root, &line, err, SYS_CPU "/cpu%d/%s", cpu,
 				       fact->where);
 		if (rc < 0)
 			break;
@@ -80,33 +79,33 @@ READER(read_on_targets)
 
 READER(read_isolated)
 {
-	if (source->boot->isolation.is_partial)
-		return error_set(err, -ENOENT, "%s", source->boot->isolation.why_partial.message);
-	*value = format_cpus(&source->topology->isolated);
+	if (subject->boot.isolation.is_partial)
+		return error_set(err, -ENOENT, "%s", subject->boot.isolation.why_partial.message);
+	*value = format_cpus(&subject->topology->isolated);
 	return 0;
 }
 
 READER(read_nohz_full)
 {
-	if (source->boot->tickless_rc < 0)
-		return error_set(err, source->boot->tickless_rc, "%s",
-				 source->boot->tickless_err.message);
-	*value = format_cpus(&source->boot->tickless.cpus);
+	if (subject->boot.tickless_rc < 0)
+		return error_set(err, subject->boot.tickless_rc, "%s",
+				 subject->boot.tickless_err.message);
+	*value = format_cpus(&subject->boot.tickless.cpus);
 	return 0;
 }
 
 READER(read_rcu_nocbs)
 {
-	if (!source->boot->tickless.offload_is_known)
+	if (!subject->boot.tickless.offload_is_known)
 		return not_shown(fact, err);
-	*value = format_cpus(&source->boot->tickless.offloaded);
+	*value = format_cpus(&subject->boot.tickless.offloaded);
 	return 0;
 }
 
 READER(read_preempt)
 {
 	struct preempt preempt;
-	const int rc = preempt_read(source->root, &preempt, err);
+	const int rc = preempt_read(subject->root, &subject->boot, &preempt, err);
 
 	if (rc < 0)
 		return rc;
@@ -127,20 +126,20 @@ static int observe_hz(UNUSED const void *context, struct text *out)
 
 READER(read_hz)
 {
-	if (sysroot_observe(source->root, "hz", observe_hz, NULL, value, err) < 0)
-		kernel_read_option(source->root, &source->boot->kernel, "CONFIG_HZ", value);
+	if (sysroot_observe(subject->root, "hz", observe_hz, NULL, value, err) < 0)
+		kernel_read_option(subject->root, &subject->boot.kernel, "CONFIG_HZ", value);
 	return *value ? 0 : not_shown(fact, err);
 }
 
 READER(read_sched_ext)
 {
 	SCOPED_FREE char *state = NULL;
-	int rc = sysroot_read_line(source->root, &state, err, "%s", fact->where);
+	int rc = sysroot_read_line(subject->root, &state, err, "%s", fact->where);
 
 	if (text_equal(state, "disabled"))
 		*value = alloc_string(FACT_NONE);
 	else if (rc == 0 &&
-		 sysroot_read_line(source->root, value, err, "/sys/kernel/sched_ext/root/ops") < 0)
+		 sysroot_read_line(subject->root, value, err, "/sys/kernel/sched_ext/root/ops") < 0)
 		*value = alloc_string(state);
 	return rc;
 }
@@ -149,7 +148,7 @@ READER(read_sched_ext)
 READER(read_swap)
 {
 	SCOPED_FREE char *table = NULL;
-	const int rc = sysroot_read(source->root, &table, err, "%s", fact->where);
+	const int rc = sysroot_read(subject->root, &table, err, "%s", fact->where);
 
 	if (rc == 0)
 		*value = alloc_string(strchr(table, '\n') ? "1" : "0");
@@ -159,17 +158,17 @@ READER(read_swap)
 /* Before Linux 5.14 there is no switch, and it is on wherever it was built in. */
 READER(read_delayacct)
 {
-	const struct boot *boot = source->boot;
-	const int rc = read_number(fact, source, value, err);
+	const struct boot *boot = &subject->boot;
+	const int rc = read_number(fact, subject, value, err);
 
 	if (rc != -ENOENT)
 		return rc;
-	if (kernel_is_at_least(&boot->kernel, 5, 14) && kernel_lacks(source->root, fact->where))
+	if (kernel_is_at_least(&boot->kernel, 5, 14) && kernel_lacks(subject->root, fact->where))
 		*value = alloc_string("0");
 	if (kernel_is_before(&boot->kernel, 5, 14) && boot->cmdline_rc == 0) {
 		const int is_on = cmdline_value(&boot->cmdline, "nodelayacct")
 					  ? 0
-					  : kernel_has_option(source->root, &boot->kernel,
+					  : kernel_has_option(subject->root, &boot->kernel,
 							      "CONFIG_TASK_DELAY_ACCT");
 
 		*value = is_on < 0 ? NULL : alloc_printf("%d", is_on);
@@ -179,7 +178,7 @@ READER(read_delayacct)
 
 READER(read_microcode)
 {
-	*value = alloc_string(source->cpuinfo->microcode);
+	*value = alloc_string(subject->cpuinfo.microcode);
 	return *value ? 0 : not_shown(fact, err);
 }
 
@@ -192,19 +191,19 @@ static bool is_public(const char *line)
 READER(read_own_status)
 {
 	SCOPED_FREE char *status = NULL;
-	const int rc = sysroot_read(source->root, &status, err, "/proc/self/status");
+	const int rc = sysroot_read(subject->root, &status, err, "/proc/self/status");
 
 	if (rc < 0)
 		return rc;
 	*value = text_field(status, fact->where);
-	sysroot_keep_lines(source->root, "/proc/self/status", is_public);
+	sysroot_keep_lines(subject->root, "/proc/self/status", is_public);
 	return *value ? 0 : not_shown(fact, err);
 }
 
 READER(read_cgroup_depth)
 {
 	SCOPED(cgroup_free) struct cgroup group;
-	const int rc = cgroup_find(sysroot_files(source->root), "cpu", &group, err);
+	const int rc = cgroup_find(sysroot_files(subject->root), "cpu", &group, err);
 	unsigned depth = 0;
 
 	while (cgroup_climb(&group))
@@ -309,14 +308,14 @@ const struct fact *fact_named(const char *name)
 	return NULL;
 }
 
-int fact_read(const struct fact *fact, const struct fact_source *source, char **value,
+int fact_read(const struct fact *fact, const struct subject *subject, char **value,
 	      struct error *err)
 {
 	*value = NULL;
 
-	const int rc = fact->read(fact, source, value, err);
+	const int rc = fact->read(fact, subject, value, err);
 
-	if (rc != -ENOENT || !fact->if_absent || !kernel_lacks(source->root, fact->where))
+	if (rc != -ENOENT || !fact->if_absent || !kernel_lacks(subject->root, fact->where))
 		return rc;
 	*value = alloc_string(fact->if_absent);
 	return 0;
@@ -366,12 +365,12 @@ static void describe_mitigations(struct sysroot *root, struct host *host)
 	}
 }
 
-static void describe_facts(const struct fact_source *source, struct host *host)
+static void describe_facts(const struct subject *subject, struct host *host)
 {
 	for (size_t i = 0; fact_at(i); i++) {
 		char *value;
 
-		if (fact_read(fact_at(i), source, &value, NULL) == 0)
+		if (fact_read(fact_at(i), subject, &value, NULL) == 0)
 			LIST_ADD(host->facts,
 				 ((struct label){ alloc_string(fact_name(i)), value }));
 	}
@@ -380,20 +379,18 @@ static void describe_facts(const struct fact_source *source, struct host *host)
 void host_describe(struct sysroot *root, const struct topology *topology,
 		   const struct cpuset *targets, struct host *host)
 {
-	SCOPED(cpuinfo_free) struct cpuinfo info;
-	SCOPED_FREE struct boot *boot = alloc_zeroed(1, sizeof(*boot));
+	struct subject *subject = subject_read(root, topology, targets);
+	const struct boot *boot = &subject->boot;
 
-	boot_read(root, &topology->online, boot);
-	cpuinfo_read(root, cpuset_first(targets), &info, NULL);
 	host->name = alloc_string(boot->kernel.host_name);
 	host->kernel = alloc_string(boot->kernel.release);
-	host->arch = alloc_string(boot->kernel.arch ? boot->kernel.arch : info.arch);
-	host->cpu_model = alloc_string(info.model);
+	host->arch = alloc_string(boot->kernel.arch);
+	host->cpu_model = alloc_string(subject->cpuinfo.model);
 	if (!boot->isolation.is_partial || !cpuset_is_empty(&topology->isolated))
 		host->cpus_isolated = cpuset_format_list(&topology->isolated);
 	describe_layout(root, topology, targets, host);
 	describe_boot(&boot->cmdline, host);
 	describe_mitigations(root, host);
-	describe_facts(&(struct fact_source){ root, topology, targets, boot, &info }, host);
-	boot_free(boot);
+	describe_facts(subject, host);
+	subject_free(subject);
 }

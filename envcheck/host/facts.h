@@ -2,22 +2,11 @@
 #pragma once
 
 #include "common/cli/choice.h"
-#include "envcheck/host/cpuinfo.h"
-#include "envcheck/host/kernel/boot.h"
-#include "envcheck/host/topology/topology.h"
+#include "envcheck/host/subject.h"
 #include "results/model/host.h"
 
 #define FACT_NONE "none" /* an empty list of CPUs, or no such thing */
 #define FACT_WANTED "{}" /* in `set_by`, stands for the value that a rule wants */
-
-/* What facts are read from. */
-struct fact_source {
-	struct sysroot *root;
-	const struct topology *topology;
-	const struct cpuset *targets;
-	const struct boot *boot;
-	const struct cpuinfo *cpuinfo; /* of the first target */
-};
 
 enum fact_kind {
 	FACT_WORD,
@@ -30,7 +19,7 @@ struct fact {
 	const char *name;
 	const char *about;
 	enum fact_kind kind;
-	int (*read)(const struct fact *fact, const struct fact_source *source, char **value,
+	int (*read)(const struct fact *fact, const struct subject *subject, char **value,
 		    struct error *err);
 	const char *where;	   /* for `read`: a path or a key */
 	const char *if_absent;	   /* the value on a kernel that was built without that path */
@@ -46,7 +35,7 @@ const struct fact *fact_named(const char *name);
 choice_names fact_name;
 
 /* The caller frees `*value`, which is NULL on failure. -ENOENT if the host does not show it. */
-int fact_read(const struct fact *fact, const struct fact_source *source, char **value,
+int fact_read(const struct fact *fact, const struct subject *subject, char **value,
 	      struct error *err);
 
 /*

@@ -19,6 +19,6 @@ typedef int tried_call(int argument);
 /* Sets `*refusal` to 0 or an errno; a child that a filter kills gives EPERM. Fails if none ran. */
 int try_call(tried_call *attempt, int argument, int *refusal);
 
-/* sysroot_observe() for a finding that is the refusal of one trial. */
+/* sysroot_observe() for a finding that is the refusal of one test. */
 int try_call_observe(struct sysroot *root, const char *name, tried_call *attempt, int *refusal,
 		     struct error *err);

@@ -10,8 +10,14 @@
 #include "common/parse.h"
 #include "common/utf8.h"
 
-#define SEARCH_NS (120 * NS_PER_MS)
+#define RUNNABLE_SEARCH_NS (120 * NS_PER_MS)
+#define MOVABLE_SEARCH_NS (60 * NS_PER_MS)
+#define PF_KTHREAD 0x00200000U
+#define PF_NO_SETAFFINITY 0x04000000U
 #define LEAST_SEARCHED 256 /* however long they take, as on a host that is starved of time */
+
+/* Adds the text of a finding to `out`. */
+typedef void task_search(struct sysroot *root, const void *context, struct text *out);
 
 struct request {
 	task_search *search;
@@ -26,8 +32,9 @@ static int observe(const void *context, struct text *out)
 	return 0;
 }
 
-int tasks_observe(struct sysroot *root, const char *name, task_search *search, const void *context,
-		  char **lines, struct error *err)
+/* As sysroot_observe(), but a tree without the finding is searched: it may have processes. */
+static int tasks_observe(struct sysroot *root, const char *name, task_search *search,
+			 const void *context, char **lines, struct error *err)
 {
 	const int rc = sysroot_observe(root, name, observe, &(struct request){ search, context },
 				       lines, err);
@@ -130,43 +137,116 @@ static void add_if_runnable(struct sysroot *root, int pid, int tid, void *out)
 
 static void search_runnable(struct sysroot *root, UNUSED const void *context, struct text *out)
 {
-	const bool whole = tasks_visit(root, SEARCH_NS, add_if_runnable, out);
+	const bool whole = tasks_visit(root, RUNNABLE_SEARCH_NS, add_if_runnable, out);
 
 	text_add(out, "%s\n", whole ? "end" : "partial");
 }
 
-int tasks_find_runnable(struct sysroot *root, struct runnable_tasks *found, struct error *err)
+struct movable_search {
+	const struct cpuset *cpus;
+	bool thorough;
+	bool any_seen;
+	struct text *out;
+};
+
+static void add_if_movable(struct sysroot *root, int pid, int tid, void *context)
 {
-	bool ended = false;
-	SCOPED_FREE char *text = NULL;
+	struct movable_search *search = context;
+	SCOPED_FREE char *list = tasks_read_status(root, pid, tid, "Cpus_allowed_list");
+	struct task_stat stat = { 0 };
+	struct cpuset allowed;
 
-	*found = (struct runnable_tasks){ 0 };
-
-	const int rc = tasks_observe(root, "runnable-tasks", search_runnable, NULL, &text, err);
-
-	if (rc < 0)
-		return rc;
-	for (char *lines = text, *next; !ended && (next = strsep(&lines, "\r\n"));) {
-		const char *line = next;
-		uint64_t cpu;
-		uint64_t id;
-
-		found->is_partial = text_equal(line, "partial");
-		ended = found->is_partial || text_equal(line, "end");
-		if (parse_digits(&line, &cpu) && cpu < LIMIT_CPUS && *line++ == ' ' &&
-		    parse_digits(&line, &id) && id <= INT_MAX && *line++ == ' ')
-			*ARRAY_PUSH(found->tasks, found->count) =
-				(struct runnable_task){ (int)cpu, (int)id, alloc_string(line) };
-	}
-	return ended ? 0 : sysroot_cut_short("runnable-tasks", err);
+	search->any_seen |= list != NULL;
+	if (list && cpuset_parse_list(list, CPU_NONE, &allowed, NULL) == 0 &&
+	    cpuset_intersects(&allowed, search->cpus) && tasks_read_stat(root, pid, tid, &stat) &&
+	    stat.state != 'Z' && !(stat.field[TASK_FLAGS] & PF_NO_SETAFFINITY))
+		text_add(search->out, "%d %d %d %s %s\n", pid, tid,
+			 !!(stat.field[TASK_FLAGS] & PF_KTHREAD), list, stat.printable_name);
 }
 
-void tasks_free(struct runnable_tasks *found)
+static void search_movable(struct sysroot *root, const void *context, struct text *out)
 {
-	for (size_t i = 0; i < found->count; i++)
-		free(found->tasks[i].name);
-	free(found->tasks);
-	*found = (struct runnable_tasks){ 0 };
+	const struct movable_search *wanted = context;
+	struct movable_search search = { wanted->cpus, .out = out };
+	const bool whole = tasks_visit(root, wanted->thorough ? 0 : MOVABLE_SEARCH_NS,
+				       add_if_movable, &search);
+
+	text_add(out, "%s\n", !whole ? "partial" : search.any_seen ? "end" : "hidden");
+}
+
+static bool take_number(char **line, int64_t *number)
+{
+	const char *word = strsep(line, " ");
+	uint64_t value = 0;
+	const bool is_number = word && parse_count(word, 0, INT_MAX, &value, NULL) == 0;
+
+	*number = (int64_t)value;
+	return is_number;
+}
+
+/* "CPU TID NAME" */
+static bool parse_runnable(char *line, struct check_task *task)
+{
+	task->cpus = strsep(&line, " ");
+	return take_number(&line, &task->tid) && (task->name = line);
+}
+
+/* "PID TID IS_KERNEL CPUS NAME" */
+static bool parse_movable(char *line, struct check_task *task)
+{
+	int64_t is_kernel_thread;
+
+	if (!take_number(&line, &task->pid) || !take_number(&line, &task->tid) ||
+	    !take_number(&line, &is_kernel_thread))
+		return false;
+	task->kernel_thread = is_kernel_thread;
+	task->cpus = strsep(&line, " ");
+	task->name = line;
+	return line;
+}
+
+/* The finding has a line for each thread, and a last word on how the search went. */
+static int find_tasks(struct sysroot *root, const char *name, const struct request *request,
+		      bool (*parse)(char *line, struct check_task *task), struct task_list *found,
+		      struct error *err)
+{
+	*found = (struct task_list){ 0 };
+
+	const int rc =
+		tasks_observe(root, name, request->search, request->context, &found->text, err);
+
+	for (char *lines = found->text, *line; (line = strsep(&lines, "\r\n"));) {
+		struct check_task task = { .pid = UNKNOWN_COUNT };
+
+		found->is_partial = text_equal(line, "partial");
+		found->is_hidden = text_equal(line, "hidden");
+		if (found->is_partial || found->is_hidden || text_equal(line, "end"))
+			return 0;
+		if (parse(line, &task))
+			LIST_ADD(found->tasks, task);
+	}
+	return rc < 0 ? rc : sysroot_cut_short(name, err);
+}
+
+int tasks_find_runnable(struct sysroot *root, struct task_list *found, struct error *err)
+{
+	return find_tasks(root, "runnable-tasks", &(struct request){ search_runnable },
+			  parse_runnable, found, err);
+}
+
+int tasks_find_movable(struct sysroot *root, const struct cpuset *cpus, bool thorough,
+		       struct task_list *found, struct error *err)
+{
+	const struct movable_search search = { cpus, thorough };
+
+	return find_tasks(root, "movable-tasks", &(struct request){ search_movable, &search },
+			  parse_movable, found, err);
+}
+
+void task_list_free(struct task_list *found)
+{
+	free(found->tasks.items);
+	free(found->text);
 }
 
 /* 0 if there is none. */
@@ -239,86 +319,4 @@ int tasks_find_daemon(struct sysroot *root, const char *name, bool *running, str
 bool tasks_all_visible(struct sysroot *root)
 {
 	return sysroot_reads_as(root, "kthreadd", "/proc/2/comm");
-}
-
-#define FINDING "movable-tasks"
-#define SEARCH_NS (60 * NS_PER_MS)
-#define PF_KTHREAD 0x00200000U
-#define PF_NO_SETAFFINITY 0x04000000U
-
-struct search {
-	const struct cpuset *cpus;
-	bool thorough;
-	bool any_seen;
-	struct text *out;
-};
-
-static void add_if_movable(struct sysroot *root, int pid, int tid, void *context)
-{
-	struct search *search = context;
-	SCOPED_FREE char *list = tasks_read_status(root, pid, tid, "Cpus_allowed_list");
-	struct task_stat stat = { 0 };
-	struct cpuset allowed;
-
-	search->any_seen |= list != NULL;
-	if (list && cpuset_parse_list(list, CPU_NONE, &allowed, NULL) == 0 &&
-	    cpuset_intersects(&allowed, search->cpus) && tasks_read_stat(root, pid, tid, &stat) &&
-	    stat.state != 'Z' && !(stat.field[TASK_FLAGS] & PF_NO_SETAFFINITY))
-		text_add(search->out, "%d %d %d %s %s\n", pid, tid,
-			 !!(stat.field[TASK_FLAGS] & PF_KTHREAD), list, stat.printable_name);
-}
-
-static void search_movable(struct sysroot *root, const void *context, struct text *out)
-{
-	const struct search *wanted = context;
-	struct search search = { wanted->cpus, .out = out };
-	const bool whole =
-		tasks_visit(root, wanted->thorough ? 0 : SEARCH_NS, add_if_movable, &search);
-
-	text_add(out, "%s\n", !whole ? "partial" : search.any_seen ? "end" : "hidden");
-}
-
-static bool take_number(char **line, int *number)
-{
-	const char *word = strsep(line, " ");
-	uint64_t value;
-
-	if (!word || !parse_digits(&word, &value) || value > INT_MAX)
-		return false;
-	*number = (int)value;
-	return true;
-}
-
-int task_affinity_search(struct sysroot *root, const struct cpuset *cpus, bool thorough,
-			 struct movable_tasks *found, struct error *err)
-{
-	*found = (struct movable_tasks){ 0 };
-
-	const int rc = tasks_observe(root, FINDING, search_movable,
-				     &(struct search){ cpus, thorough }, &found->text, err);
-
-	for (char *lines = rc < 0 ? NULL : found->text, *line; (line = strsep(&lines, "\r\n"));) {
-		struct movable_task task;
-		int is_kernel_thread;
-
-		found->is_partial = text_equal(line, "partial");
-		found->any_seen = text_equal(line, "end");
-		if (found->is_partial || found->any_seen || text_equal(line, "hidden"))
-			return 0;
-		if (!take_number(&line, &task.pid) || !take_number(&line, &task.tid) ||
-		    !take_number(&line, &is_kernel_thread))
-			continue;
-		task.is_kernel_thread = is_kernel_thread;
-		task.cpus = strsep(&line, " ");
-		task.name = line;
-		if (task.name)
-			LIST_ADD(found->tasks, task);
-	}
-	return rc < 0 ? rc : sysroot_cut_short(FINDING, err);
-}
-
-void task_affinity_free(struct movable_tasks *found)
-{
-	free(found->tasks.items);
-	free(found->text);
 }

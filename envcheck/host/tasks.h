@@ -2,22 +2,25 @@
 #pragma once
 
 #include "envcheck/host/sysroot/sysroot.h"
+#include "results/model/host.h"
 
-struct runnable_task {
-	int cpu;
-	int id;
-	char *name;
-};
-
-struct runnable_tasks {
-	struct runnable_task *tasks;
-	size_t count;
+struct task_list {
+	LIST_OF(struct check_task) tasks;
+	bool is_hidden;	 /* the host shows no task's affinity */
 	bool is_partial; /* there were too many to search in the time */
+	char *text;	 /* which the tasks' strings are in */
 };
 
 /* The threads of other processes that are running or waiting to. Always free the result. */
-int tasks_find_runnable(struct sysroot *root, struct runnable_tasks *found, struct error *err);
-void tasks_free(struct runnable_tasks *found);
+int tasks_find_runnable(struct sysroot *root, struct task_list *found, struct error *err);
+
+/*
+ * At least those that may run on `cpus`, and whose affinity could be changed. Unless it is
+ * `thorough`, the search of a running host stops after a short time. Always free the result.
+ */
+int tasks_find_movable(struct sysroot *root, const struct cpuset *cpus, bool thorough,
+		       struct task_list *found, struct error *err);
+void task_list_free(struct task_list *found);
 
 /* Whether a process is named `name`. */
 int tasks_find_daemon(struct sysroot *root, const char *name, bool *running, struct error *err);
@@ -29,13 +32,6 @@ char *tasks_daemon_environment(struct sysroot *root, const char *name, const cha
 bool tasks_all_visible(struct sysroot *root);
 
 /* The rest is for other searches. */
-
-/* Adds the text of a finding to `out`. */
-typedef void task_search(struct sysroot *root, const void *context, struct text *out);
-
-/* As sysroot_observe(), but a tree without the finding is searched: it may have processes. */
-int tasks_observe(struct sysroot *root, const char *name, task_search *search, const void *context,
-		  char **lines, struct error *err);
 
 typedef void task_visitor(struct sysroot *root, int pid, int tid, void *context);
 
@@ -70,26 +66,3 @@ bool tasks_read_stat(struct sysroot *root, int pid, int tid, struct task_stat *s
 /* A file of /proc/PID/task/TID, and a value in its status file. NULL if the thread has gone. */
 char *tasks_read_file(struct sysroot *root, int pid, int tid, const char *name);
 char *tasks_read_status(struct sysroot *root, int pid, int tid, const char *key);
-
-struct movable_task {
-	int pid;
-	int tid;
-	bool is_kernel_thread;
-	char *cpus; /* a list, in the kernel's grammar */
-	char *name;
-};
-
-struct movable_tasks {
-	LIST_OF(struct movable_task) tasks;
-	bool any_seen;	 /* the host shows some task's affinity */
-	bool is_partial; /* there were too many to search in the time */
-	char *text;	 /* which the tasks' strings are in */
-};
-
-/*
- * Finds at least those of other processes that may run on `cpus`. Unless it is `thorough`, the
- * search of a running host stops after a short time. Always free the result.
- */
-int task_affinity_search(struct sysroot *root, const struct cpuset *cpus, bool thorough,
-			 struct movable_tasks *found, struct error *err);
-void task_affinity_free(struct movable_tasks *found);

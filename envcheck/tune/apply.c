@@ -36,7 +36,7 @@ int tune_apply(struct tune_plan *plan, struct journal *journal, enum journal_lay
 
 		if (change->state != TUNE_PLANNED)
 			continue;
-		change->state = make_change(plan->root, change);
+		change->state = make_change(plan->subject->root, change);
 		if (change->state == TUNE_FIXED && change->journalled)
 			journal_forget(journal, layer, change->path);
 	}

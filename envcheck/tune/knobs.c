@@ -20,7 +20,7 @@ static void plan_cpu(struct tune_plan *plan, int cpu)
 {
 	struct error err;
 	SCOPED_FREE char *governor = NULL;
-	const int rc = sysroot_read_line(plan->root, &governor, &err,
+	const int rc = sysroot_read_line(plan->subject->root, &governor, &err,
 					 SYS_CPU "/cpu%d/cpufreq/scaling_governor", cpu);
 
 	if (tune_plan_read(plan, rc, &err) && !text_equal(governor, WANTED)) {
@@ -34,7 +34,7 @@ static void plan_cpu(struct tune_plan *plan, int cpu)
 
 static void plan_governors(struct tune_plan *plan)
 {
-	cpuset_for_each(cpu, &plan->targets)
+	cpuset_for_each(cpu, &plan->subject->targets)
 		plan_cpu(plan, cpu);
 }
 
@@ -48,7 +48,7 @@ static bool read_number(struct tune_plan *plan, const char *folder, const char *
 			int64_t *value)
 {
 	struct error err;
-	const int rc = sysroot_read_number(plan->root, value, &err, "%s/%s", folder, file);
+	const int rc = sysroot_read_number(plan->subject->root, value, &err, "%s/%s", folder, file);
 
 	return tune_plan_read(plan, rc, &err);
 }
@@ -60,7 +60,7 @@ static void plan_state(struct tune_plan *plan, int cpu, uint64_t state)
 	int64_t disabled = 0;
 
 	if (read_number(plan, folder, "latency", &latency_us) &&
-	    (double)latency_us * NS_PER_US > plan->idle_latency_ns &&
+	    (double)latency_us * NS_PER_US > plan->options->idle_latency_ns &&
 	    read_number(plan, folder, "disable", &disabled) && !disabled) {
 		SCOPED_FREE char *subject =
 			alloc_printf("CPU %d, disable state%" PRIu64 " (%" PRId64 " µs)", cpu,
@@ -73,10 +73,10 @@ static void plan_state(struct tune_plan *plan, int cpu, uint64_t state)
 
 static void plan_states(struct tune_plan *plan)
 {
-	cpuset_for_each(cpu, &plan->targets) {
+	cpuset_for_each(cpu, &plan->subject->targets) {
 		SCOPED(list_free_numbers) struct number_list states = { 0 };
 		struct error err;
-		const int rc = sysroot_list_numbered(plan->root, "state", &states, &err,
+		const int rc = sysroot_list_numbered(plan->subject->root, "state", &states, &err,
 						     SYS_CPU "/cpu%d/cpuidle", cpu);
 
 		if (tune_plan_read(plan, rc, &err))
@@ -126,7 +126,8 @@ static void plan_every_irq(struct tune_plan *plan)
 	SCOPED(list_free_numbers) struct number_list irqs = { 0 };
 	struct error err;
 
-	if (tune_plan_read(plan, sysroot_list_numbered(plan->root, "", &irqs, &err, "/proc/irq"),
+	if (tune_plan_read(plan,
+			   sysroot_list_numbered(plan->subject->root, "", &irqs, &err, "/proc/irq"),
 			   &err))
 		for (size_t i = 0; i < irqs.count && irqs.items[i] <= INT_MAX; i++)
 			plan_irq(plan, (int)irqs.items[i], "");
@@ -137,7 +138,7 @@ static void plan_irqs(struct tune_plan *plan)
 	SCOPED(interrupts_free) struct interrupts table = { 0 };
 
 	tune_plan_evict(plan, "mask of new IRQs", "/proc/irq/default_smp_affinity", TUNE_MASK);
-	if (interrupts_read(plan->root, &table, NULL) < 0) {
+	if (interrupts_read(plan->subject->root, &table, NULL) < 0) {
 		plan_every_irq(plan);
 		return;
 	}

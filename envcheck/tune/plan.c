@@ -16,11 +16,11 @@ static unsigned bit_of(const struct tune_knob *knob)
 	return 1U << index;
 }
 
-void tune_plan_make(struct tune_plan *plan)
+void tune_plan_make(struct tune_plan *plan, struct sysroot *root, const struct topology *topology,
+		    const struct cpuset *targets, const struct check_options *options)
 {
-	boot_read(plan->root, &plan->topology->online, &plan->boot);
-	housekeeping_choose(&plan->boot, plan->topology, &plan->targets, &plan->housekeeping);
-	if (cpuset_is_subset(&plan->topology->online, &plan->targets))
+	*plan = (struct tune_plan){ subject_read(root, topology, targets), options };
+	if (cpuset_is_subset(&topology->online, targets))
 		error_note(
 			"every CPU is a target, so interrupts and workqueues stay where they are");
 	for (size_t i = 0; tune_knobs[i]; i++) {
@@ -38,7 +38,7 @@ void tune_plan_free(struct tune_plan *plan)
 		free(plan->changes[i].wanted);
 	}
 	free(plan->changes);
-	boot_free(&plan->boot);
+	subject_free(plan->subject);
 }
 
 size_t tune_plan_count(const struct tune_plan *plan, const struct tune_knob *knob,
@@ -76,15 +76,16 @@ void tune_plan_add(struct tune_plan *plan, const char *subject, const char *path
 	struct tune_change change = { .knob = plan->knob };
 	const char *requested_in = plan->knob->requested_in;
 	struct error err;
-	int rc = requested_in ? setting_read(plan->root, requested_in, &change.old, &err) : -ENOENT;
+	int rc = requested_in ? setting_read(plan->subject->root, requested_in, &change.old, &err)
+			      : -ENOENT;
 
 	if (rc == -ENOENT)
-		rc = setting_read(plan->root, path, &change.old, &err);
+		rc = setting_read(plan->subject->root, path, &change.old, &err);
 	if (!tune_plan_read(plan, rc, &err))
 		return;
 	if (!wanted)
 		change.state = TUNE_SIDE_EFFECT;
-	else if (plan->knob->may_be_fixed && setting_is_fixed(plan->root, path))
+	else if (plan->knob->may_be_fixed && setting_is_fixed(plan->subject->root, path))
 		change.state = TUNE_FIXED;
 	change.subject = alloc_string(subject);
 	change.path = alloc_string(path);
@@ -95,9 +96,9 @@ void tune_plan_add(struct tune_plan *plan, const char *subject, const char *path
 /* Work that may run on `now` keeps as much of that as is meant for housekeeping, if any is. */
 static struct cpuset choose_refuge(const struct tune_plan *plan, const struct cpuset *now)
 {
-	const struct cpuset kept = cpuset_and(now, &plan->housekeeping.destination);
+	const struct cpuset kept = cpuset_and(now, &plan->subject->housekeeping.destination);
 
-	return cpuset_is_empty(&kept) ? plan->housekeeping.destination : kept;
+	return cpuset_is_empty(&kept) ? plan->subject->housekeeping.destination : kept;
 }
 
 bool tune_plan_evict(struct tune_plan *plan, const char *subject, const char *path,
@@ -106,10 +107,10 @@ bool tune_plan_evict(struct tune_plan *plan, const char *subject, const char *pa
 	struct cpuset now;
 	struct error err;
 	const int rc = notation == TUNE_LIST
-			       ? sysroot_read_cpus(plan->root, &now, &err, "%s", path)
-			       : sysroot_read_mask(plan->root, &now, &err, "%s", path);
+			       ? sysroot_read_cpus(plan->subject->root, &now, &err, "%s", path)
+			       : sysroot_read_mask(plan->subject->root, &now, &err, "%s", path);
 
-	if (!tune_plan_read(plan, rc, &err) || !cpuset_intersects(&now, &plan->targets))
+	if (!tune_plan_read(plan, rc, &err) || !cpuset_intersects(&now, &plan->subject->targets))
 		return rc != -ENOENT;
 
 	const struct cpuset refuge = choose_refuge(plan, &now);

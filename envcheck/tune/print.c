@@ -35,17 +35,16 @@ static void say_change(const char *prefix, const struct tune_change *change)
 
 static void say_boot_line(const char *prefix, const struct tune_plan *plan)
 {
-	const struct housekeeping *housekeeping = &plan->housekeeping;
+	const struct housekeeping *housekeeping = &plan->subject->housekeeping;
 
 	if (cpuset_is_empty(&housekeeping->cpus))
 		return;
 
 	const bool in_force =
-		cpuset_is_subset(&housekeeping->cores, &plan->topology->isolated) &&
-		!boot_line_missing(&plan->boot, &plan->topology->online, &housekeeping->cores);
-	struct boot_line line =
-		boot_line_make(plan->root, &plan->boot, housekeeping, &plan->targets,
-			       in_force ? 0 : BOOT_ISOLCPUS | BOOT_IRQAFFINITY);
+		cpuset_is_subset(&housekeeping->cores, &plan->subject->topology->isolated) &&
+		!boot_line_missing(plan->subject, &housekeeping->cores);
+	struct boot_line line = boot_line_make(plan->subject, &plan->subject->targets,
+					       in_force ? 0 : BOOT_ISOLCPUS | BOOT_IRQAFFINITY);
 
 	if (line.parameters || line.tickless || line.notes.count)
 		putchar('\n');
@@ -66,9 +65,10 @@ static void say_boot_line(const char *prefix, const struct tune_plan *plan)
 
 static void say_targets(const char *prefix, const struct tune_plan *plan)
 {
-	SCOPED_FREE char *list = cpuset_format_list(&plan->targets);
+	SCOPED_FREE char *list = cpuset_format_list(&plan->subject->targets);
 
-	say(prefix, "Tuning for CPU%s %s", cpuset_count(&plan->targets) == 1 ? "" : "s", list);
+	say(prefix, "Tuning for CPU%s %s", cpuset_count(&plan->subject->targets) == 1 ? "" : "s",
+	    list);
 }
 
 void tune_print_outcome(const struct tune_plan *plan)
@@ -95,7 +95,7 @@ static int print_command(const struct tune_plan *plan, const struct tune_change 
 {
 	SCOPED(text_free) struct text command = { 0 };
 	SCOPED_FREE char *location = NULL;
-	const int rc = setting_locate(plan->root, change->path, &location, err);
+	const int rc = setting_locate(plan->subject->root, change->path, &location, err);
 
 	if (rc < 0)
 		return rc;

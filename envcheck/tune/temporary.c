@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "common/guardian.h"
-#include "envcheck/check/table.h"
 #include "envcheck/tune/tune.h"
 
 #define LATENCY_DEVICE "/dev/cpu_dma_latency"
@@ -86,25 +85,20 @@ static void record_changes(const struct tune_plan *plan, struct host *host)
 static int tune(struct temporary_tuning *tuning, const struct cpuset *targets, struct host *host,
 		struct error *err)
 {
-	struct topology topology;
-	SCOPED_FREE struct tune_plan *plan = alloc_zeroed(1, sizeof(*plan));
+	SCOPED(topology_free) struct topology topology;
+	SCOPED(tune_plan_free) struct tune_plan plan;
 
-	plan->root = sysroot_live();
-	plan->topology = &topology;
-	plan->targets = *targets;
-	plan->idle_latency_ns = DEFAULT_EXIT_LATENCY_NS;
 	topology_read(sysroot_live(), &topology);
-	tune_plan_make(plan);
+	tune_plan_make(&plan, sysroot_live(), &topology, targets, &check_defaults);
 
 	int rc = start_guardian(
-		tuning, idle_latency_to_hold_us(sysroot_live(), &plan->housekeeping.siblings), host,
+		tuning,
+		idle_latency_to_hold_us(sysroot_live(), &plan.subject->housekeeping.siblings), host,
 		err);
 
 	if (rc == 0)
-		rc = tune_apply(plan, tuning->journal, JOURNAL_TEMPORARY, err);
-	record_changes(plan, host);
-	tune_plan_free(plan);
-	topology_free(&topology);
+		rc = tune_apply(&plan, tuning->journal, JOURNAL_TEMPORARY, err);
+	record_changes(&plan, host);
 	return rc;
 }
 

@@ -1,7 +1,7 @@
 /* Tuning a host for some CPUs: making a plan, which only reads, applying it, and undoing it. */
 #pragma once
 
-#include "envcheck/host/housekeeping.h"
+#include "envcheck/check/table.h"
 #include "envcheck/host/sysroot/sysroot.h"
 #include "envcheck/tune/journal.h"
 
@@ -53,22 +53,18 @@ struct tune_change {
 	bool journalled; /* by this plan, rather than by an earlier one */
 };
 
-/* The caller sets the first four fields, which it keeps owning, and zeroes the rest. */
 struct tune_plan {
-	struct sysroot *root;
-	const struct topology *topology;
-	struct cpuset targets;
-	double idle_latency_ns; /* idle states that take longer to leave are turned off */
-
-	struct boot boot;
-	struct housekeeping housekeeping;
+	struct subject *subject;
+	const struct check_options *options;
 	struct tune_change *changes; /* undone from last to first */
 	size_t count;
 	const struct tune_knob *knob; /* the one that is planning */
 	unsigned knobs_seen;	      /* by index: those of which the host shows a file */
 };
 
-void tune_plan_make(struct tune_plan *plan);
+/* `root`, `topology` and `options` stay the caller's. */
+void tune_plan_make(struct tune_plan *plan, struct sysroot *root, const struct topology *topology,
+		    const struct cpuset *targets, const struct check_options *options);
 void tune_plan_free(struct tune_plan *plan);
 
 /* Of one knob, or of all for NULL. */

@@ -44,11 +44,10 @@ static int read_tickless(struct sysroot *root, const struct cpuset *online, cons
 
 void boot_read(struct sysroot *root, const struct cpuset *online, struct boot *boot)
 {
-	*boot = (struct boot){ .possible = isolation_possible_cpus(root, online) };
-	kernel_read(root, &boot->kernel, NULL);
+	*boot = (struct boot){ 0 };
+	boot->kernel_rc = kernel_read(root, &boot->kernel, &boot->kernel_err);
 	boot->cmdline_rc = cmdline_read(root, &boot->cmdline, &boot->cmdline_err);
-	isolation_requested(root, &boot->cmdline, online, &boot->request);
-	isolation_read(root, online, &boot->isolation);
+	isolation_read(root, online, boot);
 	boot->tickless_rc = read_tickless(root, online, boot, &boot->tickless, &boot->tickless_err);
 }
 

@@ -12,15 +12,7 @@ struct isolation {
 	struct error why_partial;
 };
 
-void isolation_read(struct sysroot *root, const struct cpuset *online, struct isolation *isolation);
-
-/* The CPUs that a boot parameter may name. Where sysfs is silent, as near as can be told. */
-struct cpuset isolation_possible_cpus(struct sysroot *root, const struct cpuset *online);
-
-/* cmdline_isolation(), with this host's CPUs and the rules of its kernel. */
-void isolation_requested(struct sysroot *root, const struct cmdline *cmdline,
-			 const struct cpuset *online, struct isolation_request *request);
-
+/* The preemption mode in effect, from the best evidence that the host gives. */
 struct preempt {
 	const char *mode;   /* "none", "voluntary", "full" or "lazy"; NULL if unknown */
 	const char *source; /* what told the mode */
@@ -29,12 +21,6 @@ struct preempt {
 	bool is_dynamic;     /* preempt= and debugfs can change the mode */
 	bool refused;	     /* the kernel does not take the preempt= that it was given */
 };
-
-/* Its strings are static. Fails if the kernel's version is unknown, or a file is bad. */
-int preempt_read(struct sysroot *root, struct preempt *preempt, struct error *err);
-
-/* `word` as a static string if preempt= takes it on some kernel, else NULL. */
-const char *preempt_mode_named(const char *word);
 
 /* The CPUs whose tick can stop under one task, and those whose RCU callbacks run elsewhere. */
 struct tickless {
@@ -50,7 +36,9 @@ struct tickless {
 /* A part that could not be read is empty, and its code and error say why. */
 struct boot {
 	struct kernel kernel;
-	struct cpuset possible; /* see isolation_possible_cpus() */
+	int kernel_rc;
+	struct error kernel_err;
+	struct cpuset possible; /* those that a boot parameter may name */
 	struct isolation_request request;
 	struct isolation isolation;
 
@@ -65,3 +53,13 @@ struct boot {
 
 void boot_read(struct sysroot *root, const struct cpuset *online, struct boot *boot);
 void boot_free(struct boot *boot);
+
+/* The step of boot_read() that fills `possible`, `request` and `isolation`. */
+void isolation_read(struct sysroot *root, const struct cpuset *online, struct boot *boot);
+
+/* Its strings are static. Fails if the kernel's version is unknown, or a file is bad. */
+int preempt_read(struct sysroot *root, const struct boot *boot, struct preempt *preempt,
+		 struct error *err);
+
+/* `word` as a static string if preempt= takes it on some kernel, else NULL. */
+const char *preempt_mode_named(const char *word);

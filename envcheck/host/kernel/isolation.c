@@ -126,7 +126,7 @@ struct search {
 	bool failed;
 };
 
-struct cpuset isolation_possible_cpus(struct sysroot *root, const struct cpuset *online)
+static struct cpuset read_possible(struct sysroot *root, const struct cpuset *online)
 {
 	struct cpuset cpus = { 0 };
 
@@ -137,21 +137,15 @@ struct cpuset isolation_possible_cpus(struct sysroot *root, const struct cpuset 
 }
 
 /* Red Hat's kernels have managed_irq from RHEL 8.2, and a list for each flag from 9.1. */
-static struct isolation_rules rules_by_version(struct sysroot *root)
+static struct isolation_rules rules_by_version(const struct kernel *kernel)
 {
-	SCOPED(kernel_free) struct kernel kernel;
-
-	kernel_read(root, &kernel, NULL);
-
-	const struct isolation_rules rules = {
-		.lacks_flags = kernel_is_before(&kernel, 4, 15),
+	return (struct isolation_rules){
+		.lacks_flags = kernel_is_before(kernel, 4, 15),
 		.lacks_managed_irq =
-			kernel_is_before(&kernel, 5, 6) && kernel_rhel_build(&kernel, 8) < 193,
+			kernel_is_before(kernel, 5, 6) && kernel_rhel_build(kernel, 8) < 193,
 		.has_one_list =
-			kernel_is_before(&kernel, 5, 18) && kernel_rhel_build(&kernel, 9) < 162,
+			kernel_is_before(kernel, 5, 18) && kernel_rhel_build(kernel, 9) < 162,
 	};
-
-	return rules;
 }
 
 /* Whether sysfs shows what today's rules give, and not what the old ones do. */
@@ -165,16 +159,17 @@ static bool shows_backport(struct sysroot *root, const char *file, const struct 
 	       cpuset_equal(&in_force, by_new);
 }
 
-void isolation_requested(struct sysroot *root, const struct cmdline *cmdline,
-			 const struct cpuset *online, struct isolation_request *request)
+static void read_request(struct sysroot *root, const struct cpuset *online, struct boot *boot)
 {
-	const struct cpuset possible = isolation_possible_cpus(root, online);
+	struct isolation_request *request = &boot->request;
 	struct cpuset present = *online;
 	struct isolation_request today;
 
 	sysroot_read_cpus(root, &present, NULL, SYS_CPU "/present");
-	cmdline_isolation(cmdline, &possible, &present, rules_by_version(root), request);
-	cmdline_isolation(cmdline, &possible, &present, (struct isolation_rules){ 0 }, &today);
+	cmdline_isolation(&boot->cmdline, &boot->possible, &present,
+			  rules_by_version(&boot->kernel), request);
+	cmdline_isolation(&boot->cmdline, &boot->possible, &present, (struct isolation_rules){ 0 },
+			  &today);
 	if (shows_backport(root, "isolated", &request->domain, &today.domain) ||
 	    shows_backport(root, "nohz_full", &request->nohz, &today.nohz)) {
 		/* One backport says nothing of another, so a new line still has one list. */
@@ -186,45 +181,35 @@ void isolation_requested(struct sysroot *root, const struct cmdline *cmdline,
 	}
 }
 
-static void doubt(struct isolation *isolation, const struct error *err)
+static void set_partial(struct isolation *isolation, const struct error *err)
 {
 	if (!isolation->is_partial)
 		isolation->why_partial = *err;
 	isolation->is_partial = true;
 }
 
-static void read_boot(struct sysroot *root, const struct cpuset *online,
-		      struct isolation *isolation)
+static void read_boot(struct sysroot *root, struct boot *boot)
 {
-	struct isolation_request request;
-	SCOPED(cmdline_free) struct cmdline cmdline = { 0 };
-	struct error sysfs_err;
+	struct isolation *isolation = &boot->isolation;
 	struct error err;
-	const int rc =
-		sysroot_read_cpus(root, &isolation->by_boot, &sysfs_err, SYS_CPU "/isolated");
+	const int rc = sysroot_read_cpus(root, &isolation->by_boot, &err, SYS_CPU "/isolated");
 
-	if (rc == 0)
-		return;
-	if (rc != -ENOENT) {
-		doubt(isolation, &sysfs_err);
-		return;
-	}
-	if (cmdline_read(root, &cmdline, &err) < 0) {
-		error_format(&isolation->why_partial, "%s, and %s", sysfs_err.message, err.message);
-		isolation->is_partial = true;
-		return;
-	}
-	isolation_requested(root, &cmdline, online, &request);
-	isolation->by_boot = request.domain;
-	isolation->from_cmdline = true;
-	text_free(&request.faults);
+	isolation->from_cmdline = rc == -ENOENT && boot->cmdline_rc == 0;
+	isolation->is_partial = rc < 0 && !isolation->from_cmdline;
+	if (isolation->from_cmdline)
+		isolation->by_boot = boot->request.domain;
+	else if (rc == -ENOENT)
+		error_format(&isolation->why_partial, "%s, and %s", err.message,
+			     boot->cmdline_err.message);
+	else if (rc < 0)
+		isolation->why_partial = err;
 }
 
-/* True if the read worked. A group without the file is no cause for doubt. */
+/* True if the read worked. A group without the file is no failure. */
 static bool note(struct search *search, int rc, const struct error *err)
 {
 	if (rc < 0 && rc != -ENOENT) {
-		doubt(search->isolation, err);
+		set_partial(search->isolation, err);
 		search->failed = true;
 	}
 	return rc == 0;
@@ -333,13 +318,15 @@ static void search_v2(struct search *search, const char *mount)
 	visit_children(search, mount, find_partitions);
 }
 
-void isolation_read(struct sysroot *root, const struct cpuset *online, struct isolation *isolation)
+void isolation_read(struct sysroot *root, const struct cpuset *online, struct boot *boot)
 {
+	struct isolation *isolation = &boot->isolation;
 	struct search search = { .root = root, .isolation = isolation };
 	SCOPED(cgroup_free) struct cgroup group;
 
-	*isolation = (struct isolation){ 0 };
-	read_boot(root, online, isolation);
+	boot->possible = read_possible(root, online);
+	read_request(root, online, boot);
+	read_boot(root, boot);
 	cgroup_find(sysroot_files(root), "cpuset", &group, NULL);
 	search.prefix = group.cpuset_prefix;
 	(group.is_v2 ? search_v2 : search_v1)(&search, group.mount);

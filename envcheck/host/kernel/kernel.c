@@ -51,7 +51,7 @@ static int read_banner(struct sysroot *root, struct kernel *kernel, struct error
 	return rc;
 }
 
-int kernel_read(struct sysroot *root, struct kernel *kernel, struct error *err)
+static int read_names(struct sysroot *root, struct kernel *kernel, struct error *err)
 {
 	char *text;
 
@@ -74,6 +74,19 @@ int kernel_read(struct sysroot *root, struct kernel *kernel, struct error *err)
 	if (sysroot_read_line(root, &kernel->version, err, "/proc/sys/kernel/version") == 0)
 		return 0;
 	return read_banner(root, kernel, err);
+}
+
+int kernel_read(struct sysroot *root, struct kernel *kernel, struct error *err)
+{
+	SCOPED(cpuinfo_free) struct cpuinfo info = { 0 };
+	const int rc = read_names(root, kernel, err);
+
+	if (!kernel->arch && cpuinfo_read(root, 0, &info, NULL) == 0)
+		kernel->arch = alloc_string(info.arch);
+	kernel->may_be_x86 = kernel->arch ? !fnmatch("*86*", kernel->arch, 0) : !info.platform;
+	kernel->may_be_arm =
+		kernel->arch ? !fnmatch("a[ar][rm]*", kernel->arch, 0) : !info.platform;
+	return rc;
 }
 
 void kernel_free(struct kernel *kernel)
@@ -119,31 +132,6 @@ uint64_t kernel_rhel_build(const struct kernel *kernel, unsigned major)
 	if (dash)
 		parse_digits(&(const char *){ dash + 1 }, &build);
 	return build;
-}
-
-/* 1 if the architecture's name matches `pattern`, 0 if not, negative if it is unknown. */
-static int arch_matches(struct sysroot *root, const char *pattern)
-{
-	SCOPED(cpuinfo_free) struct cpuinfo info = { 0 };
-	SCOPED(kernel_free) struct kernel kernel;
-
-	kernel_read(root, &kernel, NULL);
-	if (!kernel.arch)
-		cpuinfo_read(root, 0, &info, NULL);
-
-	const char *arch = kernel.arch ? kernel.arch : info.arch;
-
-	return arch ? !fnmatch(pattern, arch, 0) : info.platform ? 0 : -ENOENT;
-}
-
-bool kernel_may_be_x86(struct sysroot *root)
-{
-	return arch_matches(root, "*86*") != 0;
-}
-
-bool kernel_may_be_arm(struct sysroot *root)
-{
-	return arch_matches(root, "a[ar][rm]*") != 0;
 }
 
 static int unpack_config(const void *root, struct text *out)

@@ -3,12 +3,14 @@
 
 #include "envcheck/host/sysroot/sysroot.h"
 
-/* Each is NULL if unknown. */
+/* A string is NULL if unknown. */
 struct kernel {
 	char *host_name;
 	char *release; /* "6.1.0-13-amd64" */
 	char *version; /* "#1 SMP PREEMPT_DYNAMIC ..." */
 	char *arch;
+	bool may_be_x86; /* false only if the host shows another architecture */
+	bool may_be_arm; /* of 32 or 64 bits */
 };
 
 /* Fails, naming the file, if `version` is unknown. Always pair with kernel_free(). */
@@ -21,10 +23,6 @@ bool kernel_is_at_least(const struct kernel *kernel, unsigned major, unsigned mi
 
 /* 193 for "4.18.0-193.el8" and `major` 8; 0 for any other kernel. */
 uint64_t kernel_rhel_build(const struct kernel *kernel, unsigned major);
-
-/* False only if the host shows another architecture. */
-bool kernel_may_be_x86(struct sysroot *root);
-bool kernel_may_be_arm(struct sysroot *root); /* of 32 or 64 bits */
 
 /* 1 if the kernel's configuration sets `option` ("CONFIG_X"), 0 if not, else -errno. */
 int kernel_has_option(struct sysroot *root, const struct kernel *kernel, const char *option);

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "envcheck/host/kernel/cmdline.h"
-
 #define DEBUGFS_FILE "/sys/kernel/debug/sched/preempt"
 
 static const struct {
@@ -50,9 +48,8 @@ static int takes_mode(struct sysroot *root, const struct kernel *kernel, bool is
 	if (text_equal(mode, "full"))
 		return 1;
 	if (text_equal(mode, "lazy"))
-		return lazy < 0 && kernel_is_at_least(kernel, 6, 13) && kernel_may_be_x86(root)
-			       ? 1
-			       : lazy;
+		return lazy < 0 && kernel_is_at_least(kernel, 6, 13) && kernel->may_be_x86 ? 1
+											   : lazy;
 	if (is_rt || kernel_is_before(kernel, 7, 0))
 		return !is_rt;
 	return lazy < 0 ? lazy : !lazy;
@@ -71,12 +68,12 @@ static const char *built_mode(struct sysroot *root, const struct kernel *kernel,
 	return NULL;
 }
 
-static int deduce(struct sysroot *root, const struct kernel *kernel, struct preempt *preempt,
+static int deduce(struct sysroot *root, const struct boot *boot, struct preempt *preempt,
 		  struct error *err)
 {
-	SCOPED(cmdline_free) struct cmdline cmdline;
-	const int rc = cmdline_read(root, &cmdline, err);
-	const char *asked = preempt_mode_named(cmdline_value(&cmdline, "preempt"));
+	const struct kernel *kernel = &boot->kernel;
+	const int rc = boot->cmdline_rc;
+	const char *asked = preempt_mode_named(cmdline_value(&boot->cmdline, "preempt"));
 	int taken = asked ? takes_mode(root, kernel, preempt->is_rt, asked) : 0;
 
 	/* A real-time kernel's version does not say whether it is dynamic too. */
@@ -89,23 +86,24 @@ static int deduce(struct sysroot *root, const struct kernel *kernel, struct pree
 	preempt->source = taken ? "by preempt=" : "as built";
 	if (rc < 0 && preempt->is_dynamic)
 		preempt->mode = NULL;
-	return rc != -ENOENT && preempt->is_dynamic ? rc : 0;
+	return rc < 0 && rc != -ENOENT && preempt->is_dynamic
+		       ? error_set(err, rc, "%s", boot->cmdline_err.message)
+		       : 0;
 }
 
-int preempt_read(struct sysroot *root, struct preempt *preempt, struct error *err)
+int preempt_read(struct sysroot *root, const struct boot *boot, struct preempt *preempt,
+		 struct error *err)
 {
-	SCOPED(kernel_free) struct kernel kernel;
-	int rc = kernel_read(root, &kernel, err);
+	const char *version = boot->kernel.version;
 
 	*preempt = (struct preempt){ .source = "by debugfs" };
-	if (rc == 0) {
-		preempt->is_rt = strstr(kernel.version, "PREEMPT_RT") ||
-				 strstr(kernel.version, "PREEMPT RT");
-		preempt->is_dynamic = strstr(kernel.version, "PREEMPT_DYNAMIC");
-		preempt->is_preemptible = !preempt->is_dynamic && strstr(kernel.version, "PREEMPT");
-		rc = read_debugfs(root, &preempt->mode, err);
-	}
-	if (rc == 0 && !preempt->mode)
-		rc = deduce(root, &kernel, preempt, err);
-	return rc;
+	if (!version)
+		return error_set(err, boot->kernel_rc, "%s", boot->kernel_err.message);
+	preempt->is_rt = strstr(version, "PREEMPT_RT") || strstr(version, "PREEMPT RT");
+	preempt->is_dynamic = strstr(version, "PREEMPT_DYNAMIC");
+	preempt->is_preemptible = !preempt->is_dynamic && strstr(version, "PREEMPT");
+
+	const int rc = read_debugfs(root, &preempt->mode, err);
+
+	return rc < 0 || preempt->mode ? rc : deduce(root, boot, preempt, err);
 }

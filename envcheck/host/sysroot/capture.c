@@ -12,24 +12,24 @@
 
 #define HIGHEST_ERRNO 4095
 
-const struct record *capture_find(const struct capture *capture, const char *path)
+const struct capture_record *capture_find(const struct capture *capture, const char *path)
 {
 	const size_t *index = map_find(&capture->by_path, path);
 
 	return index ? &capture->records.items[*index] : NULL;
 }
 
-struct record *capture_add(struct capture *capture, const char *path)
+struct capture_record *capture_add(struct capture *capture, const char *path)
 {
 	const size_t index = *map_add(&capture->by_path, path, capture->records.count);
 
 	if (index == capture->records.count)
-		LIST_ADD(capture->records, (struct record){ .path = alloc_string(path) });
+		LIST_ADD(capture->records, (struct capture_record){ .path = alloc_string(path) });
 
-	struct record *record = &capture->records.items[index];
+	struct capture_record *record = &capture->records.items[index];
 
 	text_free(&record->content);
-	*record = (struct record){ .path = record->path };
+	*record = (struct capture_record){ .path = record->path };
 	return record;
 }
 
@@ -119,7 +119,7 @@ int capture_save(const struct capture *capture, const char *directory, size_t *f
 	if (rc == 0)
 		rc = save(directory, CAPTURE_UNFINISHED, &(struct text){ 0 }, err);
 	for (size_t i = 0; rc == 0 && i < capture->records.count; i++) {
-		const struct record *record = &capture->records.items[i];
+		const struct capture_record *record = &capture->records.items[i];
 
 		if (record->code < 0) {
 			text_add(&unreadable, "%d %s\n", -record->code, record->path);

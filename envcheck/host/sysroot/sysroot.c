@@ -141,7 +141,7 @@ static int take_text(struct text *content, const char *path, char **text, struct
 static int fetch(struct sysroot *root, const char *path, const char *name,
 		 sysroot_observer *observe, const void *context, char **text, struct error *err)
 {
-	const struct record *known = capture_find(&root->known, path);
+	const struct capture_record *known = capture_find(&root->known, path);
 	SCOPED(text_free) struct text content = { 0 };
 	int rc;
 
@@ -154,7 +154,7 @@ static int fetch(struct sysroot *root, const char *path, const char *name,
 						 : read_bytes(root, path, &content);
 	}
 	if (!known && root->is_capturing && rc != -ENOENT) {
-		struct record *record = capture_add(&root->known, path);
+		struct capture_record *record = capture_add(&root->known, path);
 
 		record->code = rc;
 		text_add_bytes(&record->content, text_string(&content), rc ? 0 : content.length);
@@ -175,7 +175,7 @@ static void record_directory(struct sysroot *root, const char *path, int code)
 	if (!root->is_capturing || code == -ENOENT)
 		return;
 
-	struct record *record = capture_add(&root->known, path);
+	struct capture_record *record = capture_add(&root->known, path);
 
 	record->is_directory = true;
 	record->code = code;
@@ -189,7 +189,7 @@ static int compare_names(const void *a, const void *b)
 static int list_names(struct sysroot *root, const char *path, struct word_list *names,
 		      struct error *err)
 {
-	const struct record *known = capture_find(&root->known, path);
+	const struct capture_record *known = capture_find(&root->known, path);
 	const int fd =
 		known && known->code ? known->code : open_path(root, path, O_RDONLY | O_DIRECTORY);
 
@@ -275,7 +275,7 @@ int sysroot_derive(struct sysroot *root, const char *name, sysroot_observer *obs
 	if (rc == -ENOENT && !capture_find(&root->known, path)) {
 		struct text content = { 0 };
 		const int code = observe(context, &content);
-		struct record *record = capture_add(&root->known, path);
+		struct capture_record *record = capture_add(&root->known, path);
 
 		record->code = code;
 		record->content = content;
@@ -389,7 +389,7 @@ void sysroot_redact(struct sysroot *root, const char *path, const char *text)
 
 void sysroot_keep_lines(struct sysroot *root, const char *path, bool (*keeps)(const char *line))
 {
-	const struct record *record = capture_find(&root->known, path);
+	const struct capture_record *record = capture_find(&root->known, path);
 	SCOPED(text_free) struct text kept = { 0 };
 
 	if (!record || !root->is_capturing)

@@ -75,7 +75,7 @@ int sysroot_open_file(const struct sysroot *root, int flags, struct error *err, 
 		      ...) PRINTF_LIKE(4);
 
 /*
- * What only a running host can tell: a trial, a sample over time. There, `observe` adds the
+ * What only a running host can tell: a test, a sample over time. There, `observe` adds the
  * finding to `out`. A capture keeps it as the file SYSROOT_FINDINGS/`name`, which is what a tree
  * answers with, so that both are judged by the same code. -ENOENT in a tree that has none.
  */

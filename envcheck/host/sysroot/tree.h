@@ -17,7 +17,7 @@ int open_beneath(int tree_fd, const char *path, int flags);
 /* There while a tree is being written, so that half a capture is never judged. */
 #define CAPTURE_UNFINISHED SYSROOT_FINDINGS "/unfinished"
 
-struct record {
+struct capture_record {
 	char *path;
 	int code; /* 0, or the -errno that reading gave */
 	bool is_directory;
@@ -26,15 +26,15 @@ struct record {
 
 /* Start from { 0 }. */
 struct capture {
-	LIST_OF(struct record) records;
+	LIST_OF(struct capture_record) records;
 	struct map by_path;
 };
 
 /* NULL if there is none. */
-const struct record *capture_find(const struct capture *capture, const char *path);
+const struct capture_record *capture_find(const struct capture *capture, const char *path);
 
 /* The record of `path`, new or emptied. Other records may move. */
-struct record *capture_add(struct capture *capture, const char *path);
+struct capture_record *capture_add(struct capture *capture, const char *path);
 
 /* Adds the failures that a CAPTURE_UNREADABLE file lists. */
 void capture_add_unreadable(struct capture *capture, char *lines);

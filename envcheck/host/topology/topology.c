@@ -355,7 +355,7 @@ void topology_read(struct sysroot *root, struct topology *topology)
 {
 	const struct cpuset permitted = read_permitted(root);
 	struct interrupts interrupts;
-	struct isolation isolation;
+	SCOPED_FREE struct boot *boot = alloc_zeroed(1, sizeof(*boot));
 
 	interrupts_read(root, &interrupts, NULL);
 
@@ -367,9 +367,10 @@ void topology_read(struct sysroot *root, struct topology *topology)
 	if (cpuset_intersects(&permitted, &topology->online))
 		topology->permitted = cpuset_and(&permitted, &topology->online);
 
-	isolation_read(root, &topology->online, &isolation);
-	topology->isolated = cpuset_or(&isolation.by_boot, &isolation.by_cpuset);
+	boot_read(root, &topology->online, boot);
+	topology->isolated = cpuset_or(&boot->isolation.by_boot, &boot->isolation.by_cpuset);
 	topology->isolated = cpuset_and(&topology->isolated, &topology->online);
+	boot_free(boot);
 
 	cpuset_for_each(cpu, &topology->online) {
 		read_core(root, topology, cpu);

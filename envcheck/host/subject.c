@@ -1,4 +1,6 @@
-#include "envcheck/host/housekeeping.h"
+#include "envcheck/host/subject.h"
+
+#include <stdlib.h>
 
 static struct cpuset find_siblings(const struct topology *topology, const struct cpuset *targets)
 {
@@ -14,8 +16,8 @@ static struct cpuset find_siblings(const struct topology *topology, const struct
 	return cpuset_minus(&siblings, targets);
 }
 
-void housekeeping_choose(const struct boot *boot, const struct topology *topology,
-			 const struct cpuset *targets, struct housekeeping *housekeeping)
+static void choose_housekeeping(const struct boot *boot, const struct topology *topology,
+				const struct cpuset *targets, struct housekeeping *housekeeping)
 {
 	const struct cpuset others = cpuset_minus(&topology->online, targets);
 	const struct cpuset balanced = cpuset_minus(&others, &topology->isolated);
@@ -25,7 +27,6 @@ void housekeeping_choose(const struct boot *boot, const struct topology *topolog
 	 * either. */
 	struct cpuset reserved = cpuset_or(&quiet, &boot->isolation.by_boot);
 
-	housekeeping->targets = *targets;
 	housekeeping->reserved = reserved;
 	housekeeping->siblings = find_siblings(topology, targets);
 	housekeeping->cpus = cpuset_minus(&balanced, &reserved);
@@ -41,4 +42,26 @@ void housekeeping_choose(const struct boot *boot, const struct topology *topolog
 	housekeeping->to_isolate = cpuset_or(&housekeeping->cores, &reserved);
 	housekeeping->bystanders = cpuset_and(&reserved, &balanced);
 	housekeeping->bystanders = cpuset_minus(&housekeeping->bystanders, &housekeeping->siblings);
+}
+
+struct subject *subject_read(struct sysroot *root, const struct topology *topology,
+			     const struct cpuset *targets)
+{
+	struct subject *subject = alloc_zeroed(1, sizeof(*subject));
+
+	subject->root = root;
+	subject->topology = topology;
+	subject->targets = *targets;
+	boot_read(root, &topology->online, &subject->boot);
+	subject->cpuinfo_rc =
+		cpuinfo_read(root, cpuset_first(targets), &subject->cpuinfo, &subject->cpuinfo_err);
+	choose_housekeeping(&subject->boot, topology, targets, &subject->housekeeping);
+	return subject;
+}
+
+void subject_free(struct subject *subject)
+{
+	cpuinfo_free(&subject->cpuinfo);
+	boot_free(&subject->boot);
+	free(subject);
 }
