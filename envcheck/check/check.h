@@ -17,7 +17,8 @@ struct verdict {
 	const char *value;			    /* optional: see struct check_result */
 	struct text remedy;
 	char *first_step;
-	const char *boot_line;
+	struct text other_steps;    /* the remedy without its kernel parameters */
+	struct boot_line boot_line; /* those */
 	struct check_result *lists; /* takes the IRQs and tasks; NULL if they are not wanted */
 	struct cpuset cpus;	    /* those at fault; if none is named, the targets */
 	struct word_list scratch;   /* the strings that verdict_cpus() and its like lend */
@@ -96,9 +97,10 @@ const char *verdict_blame(struct verdict *verdict, const struct cpuset *cpus);
 /* Nothing but passes so far. */
 bool verdict_is_clean(const struct verdict *verdict);
 
-/* Moves the verdict into `result`, and releases it. */
+/* Fills `result`. Call verdict_free() next. */
 void verdict_conclude(struct verdict *verdict, const struct check *check,
 		      const struct subject *subject, struct check_result *result);
+void verdict_free(struct verdict *verdict);
 
 /* Says how to get a CPU for housekeeping, where the targets leave none. */
 void remedy_make_room(struct verdict *verdict, const struct subject *subject);
@@ -107,9 +109,12 @@ void remedy_make_room(struct verdict *verdict, const struct subject *subject);
 void remedy_per_cpu(struct verdict *verdict, const struct cpuset *cpus, const char *value,
 		    const char *prefix, const char *file);
 
-/* What boot_line_make() gives. The subject needs a housekeeping CPU. */
+/* What boot_line_add() gives. The subject needs a housekeeping CPU. */
 void remedy_boot(struct verdict *verdict, const struct subject *subject, const struct cpuset *cpus,
 		 unsigned parameters);
+
+/* The same for a parameter that names no CPU. A check uses only one of these two. */
+void remedy_boot_with(struct verdict *verdict, const char *parameter, const char *caution);
 
 /* How to get nohz_full for the targets. */
 void remedy_tickless(struct verdict *verdict, const struct subject *subject);

@@ -35,19 +35,32 @@ void remedy_per_cpu(struct verdict *verdict, const struct cpuset *cpus, const ch
 void remedy_boot(struct verdict *verdict, const struct subject *subject, const struct cpuset *cpus,
 		 unsigned parameters)
 {
-	struct boot_line line = boot_line_make(subject, cpus, parameters);
-	const char *action = line.replaces ? "replace every old value of these on" : "add to";
+	struct boot_line *line = &verdict->boot_line;
 
-	if (line.parameters) {
-		if (!verdict->first_step)
-			verdict->first_step = alloc_printf("boot with %s", line.parameters);
-		verdict_remedy(verdict, "%s the kernel command line, and reboot:\n  %s", action,
-			       line.parameters);
-		verdict->boot_line = verdict_keep(verdict, alloc_string(line.parameters));
+	boot_line_add(line, subject, cpus, parameters);
+
+	SCOPED_FREE char *words = boot_line_format(line);
+
+	if (!words) {
+		list_for_each(note, line->notes)
+			verdict_remedy(verdict, "%s", *note);
+		return;
 	}
-	for (size_t i = 0; i < line.notes.count; i++)
-		verdict_remedy(verdict, line.parameters ? "(%s)" : "%s", line.notes.items[i]);
-	boot_line_free(&line);
+	if (!verdict->first_step)
+		verdict->first_step = alloc_printf("boot with %s", words);
+	text_add_item(&verdict->remedy, "\n", "%s the kernel command line, and reboot:\n  %s",
+		      line->replaces ? "replace every old value of these on" : "add to", words);
+	list_for_each(note, line->notes)
+		text_add(&verdict->remedy, "\n(%s)", *note);
+}
+
+void remedy_boot_with(struct verdict *verdict, const char *parameter, const char *caution)
+{
+	text_add_item(&verdict->remedy, "\n", "boot with %s   # %s", parameter, caution);
+	if (!verdict->first_step)
+		verdict->first_step = alloc_string(verdict->remedy.bytes);
+	list_add_word(&verdict->boot_line.others, parameter);
+	LIST_ADD(verdict->boot_line.notes, alloc_printf("%s: %s", parameter, caution));
 }
 
 void remedy_tickless(struct verdict *verdict, const struct subject *subject)

@@ -47,10 +47,44 @@ static bool needs_activity(const struct check_options *options)
 	return false;
 }
 
+static bool counts_as_failure(const struct check_result *result,
+			      const struct check_options *options)
+{
+	if (options->required.count)
+		return list_has_word(&options->required, result->id);
+	return result->status == CHECK_FAIL || options->strict;
+}
+
+/* The lists of CPUs depend on one another, so they are worked out again for the joined line. */
+static void join_boot_line(const struct verdict *verdict, struct check_result *result,
+			   struct boot_line *line)
+{
+	const struct boot_line *own = &verdict->boot_line;
+
+	result->brief_remedy =
+		alloc_printf("use the boot line below%s", text_string(&verdict->other_steps));
+	line->wanted |= own->wanted;
+	line->cpus = cpuset_or(&line->cpus, &own->cpus);
+	for (size_t i = 0; i < own->others.count; i++) {
+		list_add_word(&line->others, own->others.items[i]);
+		list_add_word(&line->notes, own->notes.items[i]);
+	}
+}
+
+static void record_boot_line(struct boot_line *line, const struct subject *subject,
+			     struct host *host)
+{
+	boot_line_add(line, subject, &line->cpus, line->wanted);
+	host->boot_line = boot_line_format(line);
+	for (size_t i = 0; host->boot_line && i < line->notes.count; i++)
+		LIST_ADD(host->boot_notes, alloc_string(line->notes.items[i]));
+}
+
 void checks_run(struct sysroot *root, const struct topology *topology, const struct cpuset *targets,
 		const struct check_options *options, struct host *host)
 {
 	struct host_activity activity = { 0 };
+	SCOPED(boot_line_free) struct boot_line line = { 0 };
 
 	if (!options)
 		options = &check_defaults;
@@ -75,7 +109,11 @@ void checks_run(struct sysroot *root, const struct topology *topology, const str
 				    list_has_word(&options->required, check->id);
 		check->judge(subject, &verdict);
 		verdict_conclude(&verdict, check, subject, result);
+		if (result->boot_line && counts_as_failure(result, options))
+			join_boot_line(&verdict, result, &line);
+		verdict_free(&verdict);
 	}
 	host_activity_free(&activity);
+	record_boot_line(&line, subject, host);
 	subject_free(subject);
 }

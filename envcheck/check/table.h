@@ -10,6 +10,7 @@ struct check_options {
 	struct word_list only; /* check ids; none means all */
 	struct word_list skip;
 	struct word_list required; /* by a policy */
+	bool strict;		   /* a warning counts as a failure */
 	double idle_latency_ns;	   /* the longest exit latency that `cstates` accepts */
 };
 

@@ -117,15 +117,16 @@ bool verdict_blame_task(struct verdict *verdict, const struct subject *subject,
 
 void verdict_remedy(struct verdict *verdict, const char *format, ...)
 {
+	SCOPED(text_free) struct text line = { 0 };
 	va_list args;
 
-	if (verdict->remedy.length)
-		text_add(&verdict->remedy, "\n");
 	va_start(args, format);
-	text_add_va(&verdict->remedy, format, args);
+	text_add_va(&line, format, args);
 	va_end(args);
+	text_add_item(&verdict->remedy, "\n", "%s", line.bytes);
+	text_add(&verdict->other_steps, "\n%s", line.bytes);
 	if (!verdict->first_step)
-		verdict->first_step = alloc_string(verdict->remedy.bytes);
+		verdict->first_step = text_take(&line);
 }
 
 const char *verdict_keep(struct verdict *verdict, char *allocated)
@@ -193,11 +194,17 @@ void verdict_conclude(struct verdict *verdict, const struct check *check,
 	result->judged = !check->only_reports;
 	result->value = result->status == CHECK_UNKNOWN ? NULL : alloc_string(verdict->value);
 	result->first_step = verdict->first_step;
-	result->boot_line = alloc_string(verdict->boot_line);
+	result->boot_line = boot_line_format(&verdict->boot_line);
 	result->why = alloc_string(check->why);
 	result->observed = text_take(&observed);
 	result->remedy = verdict->remedy.length ? text_take(&verdict->remedy) : NULL;
 	result->cpus = cpuset_format_list(cpuset_is_empty(&verdict->cpus) ? &subject->targets
 									  : &verdict->cpus);
+}
+
+void verdict_free(struct verdict *verdict)
+{
+	text_free(&verdict->other_steps);
+	boot_line_free(&verdict->boot_line);
 	list_free_words(&verdict->scratch);
 }

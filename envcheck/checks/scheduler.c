@@ -63,8 +63,7 @@ static void judge_audit(const struct subject *subject, struct verdict *verdict)
 		return;
 	if (is_on || running) {
 		verdict_add(verdict, CHECK_WARN, "auditing is on");
-		verdict_remedy(verdict, "boot with audit=0   # if your security rules allow it");
-		verdict->boot_line = "audit=0";
+		remedy_boot_with(verdict, "audit=0", "if your security rules allow it");
 	} else if (!tasks_all_visible(subject->root)) {
 		verdict_unshown(verdict, "the host's processes, and so auditd, are not visible");
 	}

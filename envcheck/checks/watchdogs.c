@@ -66,9 +66,7 @@ static void judge_tsc(const struct subject *subject, struct verdict *verdict)
 	if (!has_tsc_word(&subject->boot.cmdline, "reliable") &&
 	    !has_tsc_word(&subject->boot.cmdline, "nowatchdog") && !trusts_tsc(subject)) {
 		verdict_add(verdict, CHECK_WARN, "the TSC watchdog may be on");
-		verdict_remedy(verdict, "boot with %s   # only if the TSC is known to be stable",
-			       parameter);
-		verdict->boot_line = parameter;
+		remedy_boot_with(verdict, parameter, "only if the TSC is known to be stable");
 	}
 }
 

@@ -12,7 +12,6 @@
 struct request {
 	struct examination examination;
 	const char *policy;
-	bool strict;
 	bool quiet;
 	bool list;
 };
@@ -41,7 +40,7 @@ static const struct option_spec options[] = {
 	{ "skip", "IDS", "leave these checks out", set_ids,
 	  offsetof(struct request, examination.checks.skip) },
 	{ "strict", NULL, "count warn and unknown as failures", option_flag,
-	  offsetof(struct request, strict) },
+	  offsetof(struct request, examination.checks.strict) },
 	{ "max-exit-latency", "TIME", "the slowest idle state that cstates accepts (default 5us)",
 	  option_time, offsetof(struct request, examination.checks.idle_latency_ns) },
 	{ "quiet", NULL, "print only the verdict", option_flag, offsetof(struct request, quiet) },
@@ -176,7 +175,7 @@ static int examine_by_policy(const struct request *request, struct document *doc
 	int rc = policy_read(request->policy, &policy, err);
 
 	if (rc == 0) {
-		if (request->strict)
+		if (request->examination.checks.strict)
 			error_note("--strict has no effect: the policy's rules decide");
 		policy_overrule(&policy, &examination.checks);
 		examination.checks = policy.checks;
@@ -202,7 +201,7 @@ static enum status judge(const struct request *request, const struct output *out
 
 	document_start(&doc);
 	doc.kind = DOCUMENT_CHECKS;
-	doc.strict = request->strict && !request->policy;
+	doc.strict = request->examination.checks.strict && !request->policy;
 	if (rc == 0)
 		rc = output_check_plan(output, &doc, false, &err);
 	if (rc == 0)

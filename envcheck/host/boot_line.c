@@ -1,14 +1,15 @@
 #include "envcheck/host/boot_line.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define BOOT_CPU 0
 
-static void add_parameter(struct text *line, const char *start, const struct cpuset *cpus)
+static void add_parameter(struct boot_line *line, const char *start, const struct cpuset *cpus)
 {
 	SCOPED_FREE char *list = cpuset_format_list(cpus);
 
-	text_add_item(line, " ", "%s%s", start, list);
+	text_add_item(&line->cpu_lists, " ", "%s%s", start, list);
 }
 
 static void note_cpus(struct boot_line *line, const char *start, const struct cpuset *cpus)
@@ -53,10 +54,9 @@ static const char *why_boot_cpu_stays(const struct boot *boot, bool with_nohz_fu
 	return NULL;
 }
 
-/* Returns the list; empty if `cpus` cannot be isolated safely. */
-static struct cpuset isolate(const struct boot *boot, const struct housekeeping *housekeeping,
-			     const struct cpuset *cpus, bool with_nohz_full,
-			     struct text *parameters, struct boot_line *line)
+/* Adds only a note if `cpus` cannot be isolated safely. */
+static void isolate(const struct boot *boot, const struct housekeeping *housekeeping,
+		    const struct cpuset *cpus, bool with_nohz_full, struct boot_line *line)
 {
 	const char *why_not = why_boot_cpu_stays(boot, with_nohz_full);
 	struct cpuset list = housekeeping->to_isolate;
@@ -64,11 +64,11 @@ static struct cpuset isolate(const struct boot *boot, const struct housekeeping 
 	if (!cpuset_is_subset(&housekeeping->reserved, &list)) {
 		note_cpus(line, "some CPU must stay for housekeeping: choose the targets among",
 			  &housekeeping->reserved);
-		return (struct cpuset){ 0 };
+		return;
 	}
 	if (why_not && cpuset_has(cpus, BOOT_CPU)) {
 		list_add_word(&line->notes, why_not);
-		return (struct cpuset){ 0 };
+		return;
 	}
 	if (why_not)
 		cpuset_remove(&list, BOOT_CPU);
@@ -77,10 +77,10 @@ static struct cpuset isolate(const struct boot *boot, const struct housekeeping 
 				   boot->request.rules.lacks_flags ? "" : "domain,",
 				   boot->request.rules.lacks_managed_irq ? "" : "managed_irq,");
 
-	add_parameter(parameters, start, &list);
+	add_parameter(line, start, &list);
 	free(start);
 	if (with_nohz_full)
-		add_parameter(parameters, "nohz_full=", &list);
+		add_parameter(line, "nohz_full=", &list);
 	line->replaces |= cmdline_value(&boot->cmdline, "isolcpus") ||
 			  (with_nohz_full && cmdline_value(&boot->cmdline, "nohz_full"));
 	if (!cpuset_is_empty(&housekeeping->bystanders))
@@ -89,7 +89,6 @@ static struct cpuset isolate(const struct boot *boot, const struct housekeeping 
 		list_add_word(
 			&line->notes,
 			"the kernel's version is unknown: before Linux 5.6, leave managed_irq out");
-	return list;
 }
 
 static bool may_have_nohz_full(struct sysroot *root, const struct boot *boot)
@@ -98,27 +97,8 @@ static bool may_have_nohz_full(struct sysroot *root, const struct boot *boot)
 	       !kernel_lacks(root, SYS_CPU "/nohz_full");
 }
 
-/* `isolated` is the list that isolcpus= will have, if any. The boot CPU keeps time for the others.
- */
-static char *tickless_parameter(const struct subject *subject, const struct cpuset *isolated)
-{
-	const struct boot *boot = &subject->boot;
-	struct cpuset list = subject->housekeeping.to_isolate;
-	struct cpuset wanted = subject->targets;
-	struct text parameter = { 0 };
-
-	cpuset_remove(&list, BOOT_CPU);
-	cpuset_remove(&wanted, BOOT_CPU);
-	if (boot->request.nohz_by_flag || cpuset_is_subset(&wanted, &boot->request.nohz) ||
-	    (needs_one_list(boot) && !cpuset_is_empty(isolated) && !cpuset_equal(isolated, &list)))
-		return NULL;
-	add_parameter(&parameter, "nohz_full=", &list);
-	return text_take(&parameter);
-}
-
-/* True if nohz_full= must come with isolcpus=. If it can come alone, `parameters` gets it. */
-static bool stop_tick(const struct subject *subject, struct text *parameters,
-		      struct boot_line *line)
+/* True if nohz_full= must come with isolcpus=. If it can come alone, it is added. */
+static bool stop_tick(const struct subject *subject, bool isolates, struct boot_line *line)
 {
 	const struct boot *boot = &subject->boot;
 	const struct housekeeping *housekeeping = &subject->housekeeping;
@@ -135,50 +115,55 @@ static bool stop_tick(const struct subject *subject, struct text *parameters,
 		return false;
 	}
 	if (!cpuset_is_subset(&housekeeping->reserved, &list) || boot->request.nohz_by_flag ||
+	    (isolates && (needs_one_list(boot) || !cpuset_has(&list, BOOT_CPU))) ||
 	    (needs_one_list(boot) && cmdline_value(&boot->cmdline, "isolcpus")))
 		return true;
 	cpuset_remove(&list, BOOT_CPU);
-	add_parameter(parameters, "nohz_full=", &list);
+	add_parameter(line, "nohz_full=", &list);
 	line->replaces = cmdline_value(&boot->cmdline, "nohz_full");
 	return false;
 }
 
-struct boot_line boot_line_make(const struct subject *subject, const struct cpuset *cpus,
-				unsigned wanted)
+void boot_line_add(struct boot_line *line, const struct subject *subject, const struct cpuset *cpus,
+		   unsigned wanted)
 {
 	const struct boot *boot = &subject->boot;
-	const struct housekeeping *housekeeping = &subject->housekeeping;
-	struct boot_line line = { 0 };
-	struct text parameters = { 0 };
-	const bool needs_both = wanted & BOOT_NOHZ_FULL && stop_tick(subject, &parameters, &line);
-	const bool with_nohz_full = needs_both || restates_nohz_full(boot);
-	const bool isolates = needs_both || wanted & BOOT_ISOLCPUS;
-	const struct cpuset isolated =
-		isolates ? isolate(boot, housekeeping, cpus, with_nohz_full, &parameters, &line)
-			 : cpuset_or(&boot->request.domain, &boot->request.managed_irq);
+	const bool isolates = wanted & BOOT_ISOLCPUS;
+	const bool needs_both = wanted & BOOT_NOHZ_FULL && stop_tick(subject, isolates, line);
 
-	if (may_have_nohz_full(subject->root, boot) &&
-	    !(isolates && (!parameters.length || with_nohz_full)))
-		line.tickless = tickless_parameter(subject, &isolated);
+	line->wanted = wanted;
+	line->cpus = *cpus;
+	if (needs_both || isolates)
+		isolate(boot, &subject->housekeeping, cpus, needs_both || restates_nohz_full(boot),
+			line);
+	if (wanted & BOOT_NOHZ_FULL && strstr(text_string(&line->cpu_lists), "nohz_full="))
+		list_add_word(&line->notes, "nohz_full= makes each system call slower: it suits a "
+					    "task that seldom makes one");
 	if (wanted & BOOT_IRQAFFINITY && !kernel_is_before(&boot->kernel, 4, 6)) {
-		add_parameter(&parameters, "irqaffinity=", &housekeeping->destination);
-		line.replaces |= cmdline_value(&boot->cmdline, "irqaffinity") != NULL;
+		add_parameter(line, "irqaffinity=", &subject->housekeeping.destination);
+		line->replaces |= cmdline_value(&boot->cmdline, "irqaffinity") != NULL;
 		if (cpuset_has(&subject->targets, BOOT_CPU))
 			list_add_word(
-				&line.notes,
+				&line->notes,
 				"the kernel adds CPU 0 to irqaffinity=: prefer other targets");
 	}
-	if (wanted & BOOT_NOHZ_FULL && parameters.length)
-		list_add_word(&line.notes, "that makes each system call slower: it suits a task "
-					   "that seldom makes one");
-	line.parameters = parameters.length ? text_take(&parameters) : NULL;
-	return line;
+}
+
+char *boot_line_format(const struct boot_line *line)
+{
+	struct text words = { 0 };
+
+	if (line->cpu_lists.length)
+		text_add(&words, "%s", line->cpu_lists.bytes);
+	list_for_each(word, line->others)
+		text_add_item(&words, " ", "%s", *word);
+	return words.length ? text_take(&words) : NULL;
 }
 
 void boot_line_free(struct boot_line *line)
 {
-	free(line->parameters);
-	free(line->tickless);
+	text_free(&line->cpu_lists);
+	list_free_words(&line->others);
 	list_free_words(&line->notes);
 }
 

@@ -12,16 +12,22 @@ enum boot_parameter_bit {
 	BOOT_NOHZ_FULL = 1 << 2, /* with isolcpus=, where the kernel needs one list for both */
 };
 
+/* Start from { 0 }. */
 struct boot_line {
-	char *parameters; /* NULL if there is nothing to add, or no safe way to add it */
-	char *tickless;	  /* an optional nohz_full= that goes with them; NULL if there is none */
-	bool replaces;	  /* the command line has some of these names already */
-	struct word_list notes; /* what the line costs or cannot do, as sentences */
+	unsigned wanted;	 /* the bits of the parameters below */
+	struct cpuset cpus;	 /* which isolcpus= was asked to isolate */
+	struct text cpu_lists;	 /* those parameters; empty if there is no safe way to add them */
+	struct word_list others; /* parameters that name no CPU */
+	bool replaces;		 /* the command line has some of these names already */
+	struct word_list notes;	 /* what the line costs or cannot do, as sentences */
 };
 
-/* `wanted` are bits; BOOT_ISOLCPUS must isolate `cpus`. The host needs a housekeeping CPU. */
-struct boot_line boot_line_make(const struct subject *subject, const struct cpuset *cpus,
-				unsigned wanted);
+/* Call it once for a line. BOOT_ISOLCPUS must isolate `cpus`. The host needs a housekeeping CPU. */
+void boot_line_add(struct boot_line *line, const struct subject *subject, const struct cpuset *cpus,
+		   unsigned wanted);
+
+/* All the parameters, which the caller frees; NULL if there is none. */
+char *boot_line_format(const struct boot_line *line);
 void boot_line_free(struct boot_line *line);
 
 /* The bits that the host lacks, and its kernel has, for keeping interrupts off `cpus`. */

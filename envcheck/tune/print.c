@@ -43,24 +43,20 @@ static void say_boot_line(const char *prefix, const struct tune_plan *plan)
 	const bool in_force =
 		cpuset_is_subset(&housekeeping->cores, &plan->subject->topology->isolated) &&
 		!boot_line_missing(plan->subject, &housekeeping->cores);
-	struct boot_line line = boot_line_make(plan->subject, &plan->subject->targets,
-					       in_force ? 0 : BOOT_ISOLCPUS | BOOT_IRQAFFINITY);
+	SCOPED(boot_line_free) struct boot_line line = { 0 };
 
-	if (line.parameters || line.tickless || line.notes.count)
-		putchar('\n');
-	if (line.parameters) {
+	if (in_force)
+		return;
+	boot_line_add(&line, plan->subject, &plan->subject->targets,
+		      BOOT_ISOLCPUS | BOOT_IRQAFFINITY);
+	putchar('\n');
+	if (line.cpu_lists.length) {
 		say(prefix, "The rest needs a reboot, with this on the kernel's command line%s:",
 		    line.replaces ? ", in place of the old values" : "");
-		say(prefix, "  %s", line.parameters);
+		say(prefix, "  %s", line.cpu_lists.bytes);
 	}
-	for (size_t i = 0; i < line.notes.count; i++)
-		say(prefix, "(%s)", line.notes.items[i]);
-	if (line.tickless) {
-		say(prefix,
-		    "If each target runs one task that seldom enters the kernel, boot with:");
-		say(prefix, "  %s", line.tickless);
-	}
-	boot_line_free(&line);
+	list_for_each(note, line.notes)
+		say(prefix, "(%s)", *note);
 }
 
 static void say_targets(const char *prefix, const struct tune_plan *plan)

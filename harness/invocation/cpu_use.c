@@ -39,15 +39,14 @@ bool cpu_use_find_busy(struct sysroot *root, struct cpuset *busy)
 
 char *cpu_use_name_running(struct sysroot *root, int cpu)
 {
-	struct runnable_tasks found;
-	char *name = NULL;
+	SCOPED(task_list_free) struct task_list found;
+	SCOPED_FREE char *wanted = alloc_printf("%d", cpu);
 
 	tasks_find_runnable(root, &found, NULL);
-	for (size_t i = 0; i < found.count && !name; i++)
-		if (found.tasks[i].cpu == cpu)
-			name = alloc_printf("%s (pid %d)", found.tasks[i].name, found.tasks[i].id);
-	tasks_free(&found);
-	return name;
+	list_for_each(task, found.tasks)
+		if (text_equal(task->cpus, wanted))
+			return alloc_printf("%s (pid %d)", task->name, (int)task->tid);
+	return NULL;
 }
 
 /*

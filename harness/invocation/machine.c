@@ -7,7 +7,6 @@
 #include "common/host/affinity.h"
 #include "envcheck/check/table.h"
 #include "envcheck/host/privilege.h"
-#include "envcheck/host/try_call.h"
 #include "lat/ring/mempolicy.h"
 
 static int take_given_cpus(struct machine *machine, const char *cpus, struct error *err)

@@ -41,8 +41,9 @@ struct check_result {
 	char *observed;
 	char *why;
 	char *remedy;
-	char *first_step; /* of the remedy, in one line */
-	char *boot_line;  /* the kernel parameters that the remedy gives */
+	char *first_step;   /* of the remedy, in one line */
+	char *boot_line;    /* the kernel parameters that the remedy gives */
+	char *brief_remedy; /* refers to the host's boot line; NULL if that does not cover it */
 	LIST_OF(struct check_irq) irqs;
 	LIST_OF(struct check_task) tasks;
 };
@@ -77,6 +78,8 @@ struct host {
 	facts;		       /* settings that can change a figure; unknown ones are absent */
 	LIST_OF(char *) tuned; /* what --tune changed for the length of the command */
 	LIST_OF(struct check_result) checks;
+	char *boot_line;	       /* the kernel parameters for all that fails */
+	LIST_OF(char *) boot_notes;    /* what they cost */
 	struct validation *validation; /* its file's, once that is merged with others */
 	bool require_tuned;	       /* its checks counted in the exit status */
 

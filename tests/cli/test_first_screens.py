@@ -45,18 +45,17 @@ def test_what_decides_the_verdict_is_not_folded():
     assert all(word in show(strict).stdout for word in ("short-a", "fix-a", "fix-b"))
 
 
-@pytest.mark.parametrize(
-    "second, lines",
-    [
-        ("isolcpus=domain,1-3 irqaffinity=0", ["isolcpus=domain,1-3 irqaffinity=0"]),
-        ("nohz_full=1-3", ["isolcpus=domain,1-3 nohz_full=1-3"]),
-        ("nohz_full=2-3", ["isolcpus=domain,1-3", "nohz_full=2-3"]),
-        ("isolcpus=domain,2", ["isolcpus=domain,1-3", "isolcpus=domain,2"]),
-    ],
-)
-def test_boot_parameters_are_joined_unless_they_conflict(second, lines):
-    doc = checked(check("a", "fail", "isolcpus=domain,1-3"), check("b", "fail", second))
-    assert [line.strip() for line in show(doc).stdout.splitlines() if "=" in line] == lines
+def test_one_boot_line_stands_for_those_of_the_failures():
+    failed = [check(id, "fail", f"{id}=1", brief_remedy="see below") for id in "ab"]
+    doc = checked(*failed)
+
+    def boot_lines():
+        return [line.strip() for line in show(doc).stdout.splitlines() if "=" in line]
+
+    doc["hosts"][0]["boot_line"] = "a=1 b=1"
+    assert boot_lines() == ["a=1 b=1"]
+    doc = checked(*(check(id, "fail", f"{id}=1") for id in "ab"))
+    assert boot_lines() == ["a=1", "b=1"]
 
 
 def test_quiet_prints_the_verdict_and_leaves_files_whole(tmp_path):

@@ -1,11 +1,9 @@
 #include "results/views/hosts/check_list.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "common/text.h"
 #include "results/analysis/host_verdict.h"
-#include "results/views/hosts/boot_line.h"
 #include "results/views/names.h"
 
 #define LONGEST_TARGETS_BYTES 40
@@ -90,7 +88,6 @@ struct listing {
 	int tag_width;
 	bool is_brief;
 	bool folds_warnings; /* there are many, and failures to fix first */
-	char *boot_line;     /* for all the remedies; NULL where each keeps its own */
 };
 
 static bool needs_fixing(const struct check_result *check)
@@ -108,8 +105,7 @@ static bool shows_remedy(const struct listing *list, const struct check_result *
 	if (list->validation)
 		return false;
 	return host_check_fails(list->doc, list->host, check) ||
-	       host_verdict(list->doc, list->host) != RULE_FAIL ||
-	       (list->boot_line && check->boot_line);
+	       host_verdict(list->doc, list->host) != RULE_FAIL;
 }
 
 static void add_check(const struct listing *list, const struct group *group,
@@ -121,13 +117,10 @@ static void add_check(const struct listing *list, const struct group *group,
 		    list->is_brief ? check_summary(check) : check_observed(check));
 	if (!list->is_brief && needs_fixing(check) && check->why)
 		report_item(list->report, TONE_FAINT, "", "why: %s", check->why);
-	if (shows_remedy(list, check)) {
-		SCOPED_FREE char *remedy = list->boot_line && needs_fixing(check)
-						   ? boot_line_shorten_remedy(check)
-						   : alloc_string(check->remedy);
-
-		report_code(list->report, remedy);
-	}
+	if (shows_remedy(list, check))
+		report_code(list->report, list->is_brief && check->brief_remedy
+						  ? check->brief_remedy
+						  : check->remedy);
 }
 
 /* An unknown check keeps its own line where it decides the verdict. */
@@ -175,6 +168,17 @@ static void add_group(const struct listing *list, const struct group *group)
 	report_fact(list->report, group->tone, group->tag, folded.bytes);
 }
 
+void check_list_boot_line(struct report *report, const struct host *host)
+{
+	if (!host->boot_line)
+		return;
+	report_note(report, TONE_PLAIN,
+		    "Boot line: set these kernel parameters (replace old values), then reboot.");
+	report_code(report, host->boot_line);
+	list_for_each(note, host->boot_notes)
+		report_note(report, TONE_PLAIN, "(%s)", *note);
+}
+
 void check_list(struct report *report, const struct document *doc, size_t index)
 {
 	const struct host *host = &doc->hosts.items[index];
@@ -187,8 +191,6 @@ void check_list(struct report *report, const struct document *doc, size_t index)
 		warnings += host->checks.items[i].status == CHECK_WARN;
 	list.folds_warnings = list.is_brief && warnings > MOST_WAITING_WARNINGS &&
 			      host_verdict(doc, host) == RULE_FAIL;
-	if (list.is_brief && !list.validation)
-		list.boot_line = boot_line_joined(host);
 	for (size_t i = 0; i < host->checks.count; i++) {
 		const struct check_result *check = &host->checks.items[i];
 
@@ -203,14 +205,9 @@ void check_list(struct report *report, const struct document *doc, size_t index)
 			       host_name(doc, (int64_t)index));
 	for (size_t i = 0; i < COUNT_OF(groups); i++)
 		add_group(&list, &groups[i]);
-	if (list.boot_line) {
-		report_note(report, TONE_PLAIN,
-			    "Boot line: set these kernel parameters (replace old values), then "
-			    "reboot.");
-		report_code(report, list.boot_line);
-	}
+	if (!list.validation)
+		check_list_boot_line(report, host);
 	if (list.is_brief)
 		report_note(report, TONE_FAINT,
 			    "--verbose shows every check, with its reason and its fix.");
-	free(list.boot_line);
 }

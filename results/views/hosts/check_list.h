@@ -9,6 +9,9 @@
 void check_list_verdict(struct report *report, const struct document *doc, size_t index);
 void check_list(struct report *report, const struct document *doc, size_t index);
 
+/* The kernel parameters for all that fails, if there are any. */
+void check_list_boot_line(struct report *report, const struct host *host);
+
 /* What was seen, at length and in short. Neither is NULL. */
 const char *check_observed(const struct check_result *check);
 const char *check_summary(const struct check_result *check);
