@@ -135,6 +135,30 @@ static void judge_fact(const struct fact_rule *rule, const struct host *host,
 				   });
 }
 
+static void judge_overrides(const struct policy *policy, const struct host *host,
+			    struct validation *validation)
+{
+	const struct check_options *checks = &policy->checks;
+	const struct cpuset online = cpus_of(host->cpus_online);
+	const struct cpuset targets = cpus_of(host->cpus_target);
+	SCOPED_FREE char *limit = alloc_printf("%g µs", policy->own_idle_latency_ns / NS_PER_US);
+	struct cpuset wanted = online;
+
+	if (policy->cpus && !text_equal(policy->cpus, "all") &&
+	    cpuset_parse_list(policy->cpus, cpuset_last(&online), &wanted, NULL) < 0)
+		cpuset_parse_list(policy->cpus, LIMIT_CPUS - 1, &wanted, NULL);
+	if (policy->cpus && !cpuset_is_subset(&wanted, &targets))
+		validation_override(validation, "checks", "cpus", policy->cpus, "--cpus %s",
+				    host->cpus_target);
+	if (checks->idle_latency_ns > policy->own_idle_latency_ns &&
+	    list_has_word(&checks->required, "cstates"))
+		validation_override(validation, "checks", "max-exit-latency", limit,
+				    "--max-exit-latency %gus", checks->idle_latency_ns / NS_PER_US);
+	list_for_each(id, checks->required)
+		if (!host_check(host, *id))
+			validation_override(validation, "checks", *id, "pass", "%s skipped", *id);
+}
+
 struct validation *policy_judge(const struct policy *policy, const struct host *host)
 {
 	struct validation *validation = schema_new(&validation_schema);
@@ -145,20 +169,14 @@ struct validation *policy_judge(const struct policy *policy, const struct host *
 			judge_check(&host->checks.items[i], validation);
 	for (size_t i = 0; i < policy->facts.count; i++)
 		judge_fact(&policy->facts.items[i], host, validation);
+	judge_overrides(policy, host, validation);
 	return validation;
 }
 
 void policy_note_idle_rules(const struct policy *policy, struct document *doc)
 {
 	const struct host *host = &doc->hosts.items[0];
-	const struct word_list *skipped = &policy->checks.skip;
 
-	for (size_t i = 0; i < skipped->count; i++)
-		if (list_has_word(&policy->checks.required, skipped->items[i]))
-			document_add_finding(doc, 0, "rule-skipped", true,
-					     "The required check '%s' was skipped, so the verdict "
-					     "does not cover it.",
-					     skipped->items[i]);
 	for (size_t i = 0; i < host->checks.count; i++)
 		if (!host->checks.items[i].judged &&
 		    list_has_word(&policy->checks.required, host->checks.items[i].id))

@@ -27,7 +27,8 @@ struct policy {
 	char *path; /* NULL for the default policy */
 	char *cpus; /* as --cpus takes it, or NULL */
 	struct check_options checks;
-	bool has_require; /* else the core checks are required */
+	double own_idle_latency_ns; /* before policy_overrule() */
+	bool has_require;	    /* else the core checks are required */
 	LIST_OF(struct fact_rule) facts;
 	struct latency_rules latency;
 };
@@ -41,11 +42,14 @@ void policy_free(struct policy *policy);
 
 /*
  * Lets the command line overrule the file. In `given`, what was not typed is empty or NaN, and
- * --only stands for `require`. Then pass `policy->checks` to checks_run().
+ * the checks of --only are required too. Then pass `policy->checks` to checks_run().
  */
 void policy_overrule(struct policy *policy, const struct check_options *given);
 
-/* Judges [checks] and [facts], for a document's `validation`. validation_add() can add to it. */
+/*
+ * Judges [checks] and [facts], for a document's `validation`. validation_add() can add to it.
+ * Fewer CPUs or checks than the policy has, or a higher limit, make it inconclusive at best.
+ */
 ALLOCATES struct validation *policy_judge(const struct policy *policy, const struct host *host);
 
 /* Warns in the document of each required check that its host passes with any setting. */

@@ -1,14 +1,34 @@
 /* From a policy's file to its struct. Nothing that is not understood is let through. */
+#include <ini.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
+#include "common/atomic_file.h"
 #include "common/cli/options.h"
 #include "common/host/sched_policy.h"
 #include "common/parse.h"
 #include "envcheck/check/check.h"
-#include "envcheck/policy/ini_file.h"
 #include "envcheck/policy/policy.h"
+#include "results/formats/input/source.h"
+
+#define NO_BREAK_SPACE "\xc2\xa0" /* comes with text that was copied from a web page */
+#define LONGEST_LINE_BYTES 16384
+
+/* The heading of a section is an entry too, without a key. Names are in lower case. */
+struct entry {
+	unsigned line;
+	char *section;
+	char *key;
+	char *value;
+};
+
+struct reader {
+	FILE *lines;
+	unsigned line;
+	unsigned bad_line; /* 0 if there is none */
+	LIST_OF(struct entry) entries;
+};
 
 /* The value without its quotes and blanks, which the caller frees: "2 us" is 2us. */
 static char *squeezed(const char *value, const char *dropped)
@@ -186,6 +206,8 @@ static int add_fact(const struct fact *fact, const char *value, struct policy *p
 				       "'%.80s' is not one of " POLICY_TARGETS ", " FACT_NONE
 				       " or a list such as 2-7",
 				       *word);
+		else if (fact->kind == FACT_WORD && strpbrk(*word, " \t"))
+			rc = error_set(err, -EINVAL, "'%.80s' is not one word", *word);
 		if (rc == 0 && fact->values &&
 		    choice_find_in(fact->values, "value", text_lower(*word), err) < 0)
 			rc = -EINVAL;
@@ -203,8 +225,8 @@ static int check_consistent(const struct check_options *checks, struct error *er
 }
 
 /* `entry` is one of those that start at `first`. */
-static int take_entry(const struct ini_entry *first, const struct ini_entry *entry,
-		      struct policy *policy, struct error *err)
+static int take_entry(const struct entry *first, const struct entry *entry, struct policy *policy,
+		      struct error *err)
 {
 	if (entry->key && !*entry->section)
 		return error_set(err, -EINVAL, "'%s' must be under [checks], [facts] or [latency]",
@@ -235,45 +257,168 @@ static int take_entry(const struct ini_entry *first, const struct ini_entry *ent
 		      : check_consistent(&policy->checks, err);
 }
 
-int policy_read(const char *path, struct policy *policy, struct error *err)
+static char *lower_case(const char *name)
 {
-	struct ini_file file = { 0 };
-	int rc = path ? ini_file_read(path, &file, err) : 0;
+	return text_lower(squeezed(name, " \t"));
+}
 
-	*policy = (struct policy){
-		.path = alloc_string(path),
-		.checks.idle_latency_ns = DEFAULT_EXIT_LATENCY_NS,
-		.latency = { NULL, NAN, NAN, NAN, NAN },
-	};
-	for (size_t i = 0; rc == 0 && i < file.entries.count; i++) {
-		rc = take_entry(file.entries.items, &file.entries.items[i], policy, err);
-		if (rc < 0)
-			error_prefix(err, "%s:%u", path, file.entries.items[i].line);
+/*
+ * Whether a line without "=" is more of the list before it, and not a rule that has lost its "=".
+ * A list of checks needs no comma at the break, since each of its words is looked up.
+ */
+static bool continues(const struct entry *last, const char *line)
+{
+	SCOPED_FREE char *word = text_lower(alloc_substring(line, strcspn(line, " \t,")));
+	const int section = choice_find(section_name, "section", last->section, NULL);
+
+	if (!last->key || section < 0 ||
+	    choice_find(sections[section].names, "key", word, NULL) >= 0)
+		return false;
+	return !*last->value || last->value[strlen(last->value) - 1] == ',' || *line == ',' ||
+	       (text_equal(last->section, "checks") &&
+		choice_find(check_id, "check", word, NULL) >= 0);
+}
+
+static int add_entry(void *context, const char *section, const char *key, const char *value)
+{
+	struct reader *reader = context;
+	struct entry *last =
+		reader->entries.count ? &reader->entries.items[reader->entries.count - 1] : NULL;
+
+	if (value || !key) {
+		LIST_ADD(reader->entries,
+			 ((struct entry){ reader->line, lower_case(section),
+					  key ? lower_case(key) : NULL, alloc_string(value) }));
+		return true;
 	}
-	if (rc == 0 && path && !file.entries.count)
-		error_note("%s has no rules, so only the core checks are required", path);
-	for (size_t i = 0; !policy->has_require && check_at(i); i++)
-		if (check_at(i)->core)
-			list_add_word(&policy->checks.required, check_id(i));
-	ini_file_free(&file);
+	if (!last || !continues(last, key))
+		return false;
+
+	SCOPED_FREE char *start = last->value;
+
+	last->value = alloc_printf("%s%s%s", start,
+				   *start && start[strlen(start) - 1] != ',' ? "," : "", key);
+	return true;
+}
+
+/* inih tells neither the number of a line nor of a heading, and drops what follows a heading. */
+static char *count_line(char *line, int room, void *context)
+{
+	struct reader *reader = context;
+	char section[64];
+	char more = '#';
+
+	if (!fgets(line, room, reader->lines))
+		return NULL;
+	reader->line++;
+	if (sscanf(line, " [%63[^]]] %c", section, &more) > 0)
+		add_entry(reader, section, NULL, NULL);
+	if (strchr("#;", more) && (strchr(line, '\n') || feof(reader->lines)))
+		return line;
+	reader->bad_line = reader->line;
+	return NULL;
+}
+
+/* Debian's inih has these switches. Other builds refuse the lines that need them. */
+extern bool ini_allow_multiline __attribute__((weak)), ini_allow_no_value __attribute__((weak));
+extern char *ini_inline_comment_prefixes __attribute__((weak));
+extern int ini_max_line __attribute__((weak));
+
+static int parse(const char *path, char *text, struct reader *reader, struct error *err)
+{
+	for (char *space = text; (space = strstr(space, NO_BREAK_SPACE));)
+		memset(space, ' ', strlen(NO_BREAK_SPACE));
+	for (char *end = text; (end = strchr(end, '\r'));)
+		*end = end[1] == '\n' ? ' ' : '\n';
+	if (&ini_max_line) {
+		ini_allow_multiline =
+			false; /* or an indented key would be more of the last value */
+		ini_allow_no_value = true;
+		ini_inline_comment_prefixes = "#;";
+		ini_max_line = LONGEST_LINE_BYTES;
+	}
+	reader->lines = fmemopen(text, strlen(text), "r");
+	if (!reader->lines)
+		alloc_fail();
+
+	const int bad = ini_parse_stream(count_line, reader, add_entry, reader);
+	const unsigned line = bad > 0 ? (unsigned)bad : reader->bad_line;
+
+	fclose(reader->lines);
+	return line ? error_set(err, -EINVAL,
+				"%s:%u: this line is neither [section] nor key = value", path, line)
+		    : 0;
+}
+
+static int read_entries(const char *path, struct reader *reader, struct error *err)
+{
+	FILE *stream = fopen(path, "re");
+	struct source source;
+
+	if (!stream)
+		return error_errno(err, "%s", path);
+
+	atomic_file_protect(fileno(stream), NULL);
+
+	int rc = source_open(&source, stream, err);
+
+	if (rc == 0)
+		rc = source_read_all(&source, err);
+	if (rc < 0)
+		error_prefix(err, "%s", path);
+	else if (source.text.length)
+		rc = parse(path, source.text.bytes, reader, err);
+	if (source.is_not_utf8)
+		error_note("%s: " SOURCE_NOT_UTF8, path);
+	source_close(&source);
+	fclose(stream);
 	return rc;
 }
 
-static void replace_words(struct word_list *words, const struct word_list *by)
+int policy_read(const char *path, struct policy *policy, struct error *err)
 {
-	list_free_words(words);
-	for (size_t i = 0; i < by->count; i++)
-		list_add_word(words, by->items[i]);
+	struct reader reader = { 0 };
+	int rc = path ? read_entries(path, &reader, err) : 0;
+
+	*policy = (struct policy){
+		.path = alloc_string(path),
+		.checks = check_defaults,
+		.latency = { NULL, NAN, NAN, NAN, NAN },
+	};
+	for (size_t i = 0; rc == 0 && i < reader.entries.count; i++) {
+		rc = take_entry(reader.entries.items, &reader.entries.items[i], policy, err);
+		if (rc < 0)
+			error_prefix(err, "%s:%u", path, reader.entries.items[i].line);
+	}
+	if (rc == 0 && path && !reader.entries.count)
+		error_note("%s has no rules, so only the core checks are required", path);
+	for (size_t i = 0; !policy->has_require && check_at(i); i++)
+		if (check_at(i)->core && !list_has_word(&policy->checks.skip, check_id(i)))
+			list_add_word(&policy->checks.required, check_id(i));
+	policy->own_idle_latency_ns = policy->checks.idle_latency_ns;
+	list_for_each(entry, reader.entries) {
+		free(entry->section);
+		free(entry->key);
+		free(entry->value);
+	}
+	free(reader.entries.items);
+	return rc;
+}
+
+static void add_words(struct word_list *words, const struct word_list *more)
+{
+	list_for_each(word, *more)
+		if (!list_has_word(words, *word))
+			list_add_word(words, *word);
 }
 
 void policy_overrule(struct policy *policy, const struct check_options *given)
 {
-	if (given->only.count) {
-		replace_words(&policy->checks.only, &given->only);
-		replace_words(&policy->checks.required, &given->only);
-	}
+	add_words(&policy->checks.only, &given->only);
+	add_words(&policy->checks.required, &given->only);
 	if (given->only.count || given->skip.count)
-		replace_words(&policy->checks.skip, &given->skip);
+		list_free_words(&policy->checks.skip);
+	add_words(&policy->checks.skip, &given->skip);
 	if (!isnan(given->idle_latency_ns))
 		policy->checks.idle_latency_ns = given->idle_latency_ns;
 }

@@ -4,7 +4,6 @@
 
 #include "common/clock.h"
 #include "envcheck/host/proc_stat.h"
-#include "envcheck/host/task_affinity.h"
 #include "envcheck/host/tasks.h"
 #include "harness/invocation/machine.h"
 
@@ -53,11 +52,11 @@ char *cpu_use_name_running(struct sysroot *root, int cpu)
  * Whether it only waits for this command: process 1; a shell or sudo that started it; or the rest
  * of its pipeline, which has the CPUs of such a shell.
  */
-static bool waits_for_us(struct sysroot *root, const struct movable_task *task)
+static bool waits_for_us(struct sysroot *root, const struct check_task *task)
 {
 	struct task_stat its, ours;
 
-	if (!sysroot_is_live(root) || !tasks_read_stat(root, task->pid, task->tid, &its))
+	if (!sysroot_is_live(root) || !tasks_read_stat(root, (int)task->pid, (int)task->tid, &its))
 		return false;
 	for (int pid = getpid(); pid && tasks_read_stat(root, pid, pid, &ours);) {
 		const int parent = (int)ours.field[TASK_PARENT];
@@ -77,23 +76,23 @@ static bool waits_for_us(struct sysroot *root, const struct movable_task *task)
 static void find_bound(struct machine *machine)
 {
 	const struct topology *topology = &machine->topology;
-	struct movable_tasks found;
+	struct task_list found;
 
-	task_affinity_search(machine->root, &topology->isolated, true, &found, NULL);
+	tasks_find_movable(machine->root, &topology->isolated, true, &found, NULL);
 	list_for_each(task, found.tasks) {
 		struct cpuset cpus = { 0 };
 
 		cpuset_parse_list(task->cpus, CPU_NONE, &cpus, NULL);
 		cpus = cpuset_and(&cpus, &topology->online);
-		if (task->is_kernel_thread || !cpuset_is_subset(&cpus, &topology->isolated) ||
+		if (task->kernel_thread || !cpuset_is_subset(&cpus, &topology->isolated) ||
 		    cpuset_is_subset(&cpus, &machine->taken) || waits_for_us(machine->root, task))
 			continue;
 		machine->taken = cpuset_or(&machine->taken, &cpus);
 		LIST_ADD(machine->bound_tasks,
 			 ((struct bound_task){
-				 cpus, alloc_printf("%s (pid %d)", task->name, task->pid) }));
+				 cpus, alloc_printf("%s (pid %d)", task->name, (int)task->pid) }));
 	}
-	task_affinity_free(&found);
+	task_list_free(&found);
 }
 
 static void rate_cpus(struct topology *topology, const struct cpuset *cpus, enum cpu_use use,

@@ -137,24 +137,60 @@ def test_what_is_required(site):
 
     assert required("") == CORE
     assert required("[checks]\nskip = isolation") == CORE[1:]
-    assert required("[checks]\nrequire = smt, numa", "--skip", "smt") == ["numa"]
-    assert required("[checks]\nrequire = smt\nskip = numa", "--only", "numa") == ["numa"]
+    assert required("[checks]\nrequire = smt\nskip = numa", "--only", "numa,smt") == ["smt", "numa"]
     assert site.judge("[checks]\nrequire =")["verdict"] == "inconclusive"
 
 
-def test_a_required_check_that_is_skipped_is_named(site):
-    def findings(*options):
-        command = site.command("[checks]\nrequire = smt, numa", *options, "--format", "json")
-        return run(*command).stdout.count('"rule-skipped"')
+@pytest.mark.parametrize(
+    "options, overridden",
+    [
+        ("--skip turbo", "turbo skipped"),
+        ("--only turbo,governor", "isolation skipped"),
+        ("--cpus 2", "--cpus 2"),
+        ("--cpus 3,6-7 --skip turbo", "--cpus 3,6-7, turbo skipped"),
+        ("--skip numa", None),
+        ("--cpus 2-3,6", None),
+    ],
+)
+def test_an_option_that_weakens_the_policy_allows_no_pass(site, options, overridden):
+    validation = site.judge(SITE, *options.split())
+    assert validation.get("overridden") == overridden
+    assert validation["verdict"] == ("inconclusive" if overridden else "pass")
+    first_line = run(*site.command(SITE, *options.split()), status=(0, 3)).stdout.split("\n")[0]
+    assert (f"(overridden: {overridden})" in first_line) == bool(overridden)
+    assert site.change(POWERSAVE).judge(SITE, *options.split())["verdict"] == "fail"
 
-    assert (findings("--skip", "smt"), findings("--skip", "turbo")) == (1, 0)
+
+@pytest.mark.parametrize(
+    "rule, unmet",
+    [
+        ("max-exit-latency = 2us", {}),
+        ("max-exit-latency = 1.9us", {"cstates": "fail"}),
+        ("cpus = 2\nrequire = isolation", {}),
+        ("cpus = 1-2\nrequire = isolation", {"isolation": "fail"}),
+        ("require = turbo", {"turbo": "fail"}),
+        ("cpus = 1\nskip = isolation, irq-affinity", {}),
+    ],
+)
+def test_each_key_of_the_checks_has_its_effect(site, rule, unmet):
+    assert site.change(TURBO).unmet(f"[checks]\n{rule}") == unmet
+
+
+def test_each_fact_is_judged_by_its_own_value(site):
+    facts = site.describe()["facts"]
+    for name, value in facts.items():
+        (rule,) = site.judge(f"[checks]\nrequire =\n[facts]\n{name} = {value}")["rules"]
+        assert (rule["rule"], rule["observed"], rule["status"]) == (name, value, "pass")
 
 
 def test_an_option_overrules_the_file(site):
     assert site.unmet("[checks]\nmax-exit-latency = 1us") == {"cstates": "fail"}
-    assert site.unmet("[checks]\nmax-exit-latency = 1us", "--max-exit-latency", "5us") == {}
+    assert site.unmet("[checks]\nmax-exit-latency = 1us", "--max-exit-latency", "5us") == {
+        "max-exit-latency": "inconclusive"
+    }
+    assert site.unmet("", "--max-exit-latency", "2us") == {}
     assert "isolation" in site.unmet("[checks]\ncpus = 1")
-    assert site.unmet("[checks]\ncpus = 1", "--cpus", TARGETS) == {}
+    assert site.unmet("[checks]\ncpus = 1", "--cpus", TARGETS) == {"cpus": "inconclusive"}
     assert site.change(TURBO).unmet("", "--strict") == {}
 
 
@@ -168,6 +204,8 @@ def test_an_option_overrules_the_file(site):
         SITE.replace("\n", "   # why" + ", and why" * 40 + "\n"),
         SITE.replace(", ", ",\n    ").replace("turbo", "turbo,"),
         SITE.replace(", ", ",\n"),
+        SITE.replace("governor, ", "governor  # why\n  "),
+        SITE.replace("site's", "café's").encode("cp1252"),
         SITE.replace(" ", "\xa0").replace("turbo", "Turbo"),
         SITE.replace("governor, ", "governor, " * 60),
         SITE.replace("fifo", "FIFO").replace("never", "Never"),
@@ -176,7 +214,7 @@ def test_an_option_overrules_the_file(site):
             "thp = never, madvise", 'THP: "never, madvise"'
         ),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_a_file_as_people_save_it_reads_the_same(site, saved):
     assert site.judge(saved) == site.judge(SITE)
@@ -208,6 +246,12 @@ def test_a_file_as_people_save_it_reads_the_same(site, saved):
         ("turbo\nskip =", "turbo, " * 60 + "\n\n[facts\n", 6, "[section]"),
         ("[facts]", "[facts] ksm = 1", 8, "[section]"),
         ("preempt = full", "preempt full", 11, "key = value"),
+        ("preempt = full", "  preempt full", 11, "key = value"),
+        ("madvise\npreempt = full", "madvise,\n\tpreempt full", 11, "key = value"),
+        ("thp = never, madvise", "clocksource = tsc\n  thp never", 11, "key = value"),
+        ("thp = never, madvise", "clocksource = tsc,\n  tph never", 10, "'tph never'"),
+        ("skip = virtualization", "  skip virtualization", 5, "key = value"),
+        ("max = 100us", "  max 100us", 16, "key = value"),
     ],
 )
 def test_a_mistake_is_refused_with_its_line(site, old, new, line, named):

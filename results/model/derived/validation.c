@@ -1,8 +1,11 @@
 #include "results/model/derived/validation.h"
 
+#include "common/text.h"
+
 static const struct field validation_fields[] = {
 	FIELD(struct validation, verdict, FIELD_CHOICE, .names = rule_status_name),
 	FIELD(struct validation, policy, FIELD_STRING),
+	FIELD(struct validation, overridden, FIELD_STRING),
 	FIELD(struct validation, rules, FIELD_RECORDS(&rule_result_schema), .always = true),
 	{ 0 },
 };
@@ -12,4 +15,25 @@ void validation_add(struct validation *validation, const struct rule_result *rul
 {
 	rule_results_add(&validation->rules, rule);
 	validation->verdict = rule_results_verdict(&validation->rules);
+}
+
+void validation_override(struct validation *validation, const char *section, const char *rule,
+			 const char *wanted, const char *option, ...)
+{
+	SCOPED_FREE char *earlier = validation->overridden;
+	SCOPED(text_free) struct text given = { 0 };
+	va_list args;
+
+	va_start(args, option);
+	text_add_va(&given, option, args);
+	va_end(args);
+
+	SCOPED_FREE char *observed = alloc_printf("overridden: %s", given.bytes);
+
+	validation->overridden =
+		earlier ? alloc_printf("%s, %s", earlier, given.bytes) : text_take(&given);
+	validation_add(validation, &(struct rule_result){ .section = (char *)section,
+							  .rule = (char *)rule,
+							  .wanted = (char *)wanted,
+							  .observed = observed });
 }

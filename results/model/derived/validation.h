@@ -5,7 +5,8 @@
 
 struct validation {
 	enum rule_status verdict;
-	char *policy; /* the file's name; NULL for the default rules */
+	char *policy;	  /* the file's name; NULL for the default rules */
+	char *overridden; /* the options that made the policy easier; NULL if none did */
 	struct rule_results rules;
 };
 
@@ -13,3 +14,7 @@ extern const struct schema validation_schema;
 
 /* Copies `rule` in, and brings the verdict up to date. Without any rule it is inconclusive. */
 void validation_add(struct validation *validation, const struct rule_result *rule);
+
+/* Records an option that makes `rule` easier than `wanted`. The rule is then inconclusive. */
+void validation_override(struct validation *validation, const char *section, const char *rule,
+			 const char *wanted, const char *option, ...) PRINTF_LIKE(5);

@@ -5,6 +5,7 @@
 
 #include "common/text.h"
 #include "results/analysis/host_verdict.h"
+#include "results/views/hosts/check_list.h"
 #include "results/views/names.h"
 #include "results/views/view.h"
 
@@ -51,6 +52,7 @@ void validation_verdict(struct report *report, const struct document *doc, size_
 	const char *cpus = doc->hosts.items[host].cpus_target;
 	SCOPED(text_free) struct text subject = { 0 };
 	SCOPED(text_free) struct text tally = { 0 };
+	SCOPED(text_free) struct text overridden = { 0 };
 
 	for (size_t i = 0; i < COUNT_OF(styles); i++) {
 		size_t count = 0;
@@ -66,11 +68,13 @@ void validation_verdict(struct report *report, const struct document *doc, size_
 	}
 	if (cpus)
 		text_add(&subject, "CPU%s %s of ", strpbrk(cpus, ",-") ? "s" : "", cpus);
+	if (validation->overridden)
+		text_add(&overridden, " (overridden: %s)", validation->overridden);
 	(doc->hosts.count > 1 ? report_note : report_verdict)(
-		report, tone_of_rule(validation->verdict), "%s: %s%s, by %s: %s", verdict->verdict,
-		text_string(&subject), host_name(doc, (int64_t)host),
+		report, tone_of_rule(validation->verdict), "%s: %s%s, by %s%s: %s",
+		verdict->verdict, text_string(&subject), host_name(doc, (int64_t)host),
 		validation->policy ? validation->policy : "the default policy",
-		tally.length ? tally.bytes : "no rule to judge");
+		text_string(&overridden), tally.length ? tally.bytes : "no rule to judge");
 }
 
 static void add_rule(struct report *report, int width, const struct rule_result *rule)
@@ -129,6 +133,7 @@ static void validation_report(const struct document *doc, struct report *report)
 		add_rules(report, validation, is_alone && !folds);
 		if (is_alone && folds)
 			add_passes(report, validation);
+		check_list_boot_line(report, &doc->hosts.items[i]);
 	}
 }
 
