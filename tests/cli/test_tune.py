@@ -155,10 +155,10 @@ def test_an_owners_choice_of_cpus_is_narrowed_not_replaced(tree):
     assert tree.files()[affinity(25)] == "1\n"
 
 
-@pytest.mark.parametrize("cpus, advice", [("0", []), ("0-1", ["nohz_full=1-3"])])
-def test_the_boot_cpu_is_promised_nothing_that_the_kernel_ignores(tree, cpus, advice):
+@pytest.mark.parametrize("cpus", ["0", "0-1"])
+def test_the_boot_cpu_is_promised_nothing_that_the_kernel_ignores(tree, cpus):
     told = run(*tree.tune, "--cpus", cpus).stdout
-    assert [word for word in told.split() if "nohz_full" in word] == advice
+    assert "nohz_full" not in told
     assert "adds CPU 0 to irqaffinity=" in told
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 ANY_VERDICT = (0, 1, 3)
+HOG = "taskset -c 3 md5sum /dev/zero"
 
 
 def checks(guest, options="", prefix="", user="root"):
@@ -71,11 +72,7 @@ def test_an_interrupt_moved_onto_a_target_is_caught(tuned):
     with tuned.setting(f"/proc/irq/{tuned.irq('ttyS0')}/smp_affinity_list", 3):
         with tuned.background("sh -c 'while :; do echo > /dev/ttyS0; usleep 5000; done'") as job:
             job.wait_until(f"grep -qx 3 /proc/irq/{tuned.irq('ttyS0')}/effective_affinity_list")
-            for _ in range(10):  # a slow guest can sit out a whole window
-                found = check(tuned, "irq-affinity")
-                assert found["status"] != "pass"
-                if found["status"] == "fail":
-                    break
+            found = check(tuned, "irq-affinity")
     tuned.run("echo > /dev/ttyS0")  # the move back takes effect at the next interrupt
     assert found["status"] == "fail" and "ttyS0" in found["observed"]
 
@@ -138,13 +135,20 @@ def test_a_capture_replays_to_the_same_verdicts(request, host, user):
     assert replayed == live
 
 
+def tick_is_stopped(answer):
+    """A condition on the kernel's own record of CPU 3."""
+    return f"sed -n '/^cpu: 3/,/tick_stopped/p' /proc/timer_list | grep -q 'stopped *: {answer}'"
+
+
 def test_the_tick_stops_only_on_a_nohz_full_cpu(tuned):
     assert check(tuned, "tick", "--cpus 4")["status"] == "warn"
-    tries = (check(tuned, "tick", "--cpus 3") for _ in range(5))  # a slow guest has stray timers
-    assert any(found["status"] == "pass" for found in tries)
+    with tuned.background(HOG) as job:
+        job.wait_until(f"grep -q md5sum /proc/{job.pid}/comm && {tick_is_stopped(1)}")
+        assert check(tuned, "tick", "--cpus 3")["status"] == "pass"
 
 
 def test_a_tick_that_nohz_full_does_not_stop_is_caught(tuned):
-    hog = "taskset -c 3 md5sum /dev/zero"
-    with tuned.background(hog), tuned.background(hog):  # two tasks need the tick
-        assert any(check(tuned, "tick", "--cpus 3")["status"] == "warn" for _ in range(5))
+    with tuned.background(HOG) as one, tuned.background(HOG) as two:  # two tasks need the tick
+        for job in one, two:
+            job.wait_until(f"grep -q md5sum /proc/{job.pid}/comm && {tick_is_stopped(0)}")
+        assert check(tuned, "tick", "--cpus 3")["status"] == "warn"
