@@ -77,6 +77,7 @@ $(BUILD)/bin/envcheck: $(call objects,envcheck/main.c) $(call archives,envcheck 
 $(BUILD)/bin/envcheck: LIBS := $(ENVCHECK_LIBS)
 $(BUILD)/bin/ctxbench: $(call objects,harness/main.c) $(call archives,$(LAYERS))
 # With lazy binding, every forked member would look up libc's functions for itself.
+$(BUILD)/bin/lat_ctx: LIBS := -Wl,-z,now
 $(BUILD)/bin/ctxbench: LIBS = -Wl,-z,now $(call prefer_archives,$(CTXBENCH_LIBS))
 
 $(PROGRAMS):

@@ -3,6 +3,7 @@
 #include "lat/ring/leader.h"
 
 #define INTERVAL_NS (500 * NS_PER_US)
+#define MANY_LAPS 24U
 
 static double net_ns(const struct lmbench_settings *settings, uint64_t elapsed_ns,
 		     uint64_t iterations)
@@ -11,9 +12,19 @@ static double net_ns(const struct lmbench_settings *settings, uint64_t elapsed_n
 	       settings->iteration_cost_ns;
 }
 
-static double interval_ns(const struct lmbench_settings *settings)
+/*
+ * Without ENOUGH, lat_ctx halves the intervals of a ring that makes many laps in them. A larger
+ * ring is still settling while it is timed, and its row would come out 5 to 10% lower.
+ */
+static uint64_t interval_laps(const struct leader *leader, const struct lmbench_settings *settings,
+			      uint64_t least_ns)
 {
-	return settings->interval_ns > 0 ? settings->interval_ns : INTERVAL_NS;
+	const bool is_chosen = settings->interval_ns > 0;
+	const uint64_t laps = leader_interval_laps(
+		leader, MAX(is_chosen ? settings->interval_ns : INTERVAL_NS, (double)least_ns));
+
+	return is_chosen || least_ns || settings->probed || laps < MANY_LAPS ? laps
+									     : howmany(laps, 2);
 }
 
 static void probe_if_wanted(struct leader *leader, const struct lmbench_settings *settings)
@@ -29,7 +40,7 @@ static void lead_overhead(struct leader *leader, void *context)
 	/* A ring of one does the work of the overhead loop, so its laps are the hops to time. */
 	leader_warm_up(leader, MAX(settings->warm_up_ns, INTERVAL_NS / 2));
 
-	const uint64_t hops = leader_interval_laps(leader, interval_ns(settings));
+	const uint64_t hops = interval_laps(leader, settings, 0);
 
 	probe_if_wanted(leader, settings);
 	for (unsigned i = 0; i < settings->repetitions; i++) {
@@ -48,8 +59,7 @@ static void lead_hops(struct leader *leader, void *context)
 
 	leader_warm_up(leader, MAX(settings->warm_up_ns, MAX(least_ns, INTERVAL_NS)));
 
-	const uint64_t laps =
-		leader_interval_laps(leader, MAX(interval_ns(settings), (double)least_ns));
+	const uint64_t laps = interval_laps(leader, settings, least_ns);
 
 	leader_open_window(leader);
 	probe_if_wanted(leader, settings);

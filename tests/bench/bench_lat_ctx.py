@@ -13,6 +13,7 @@ GRID_SIZES = (0, 4, 8, 16, 32, 64)
 GRID_COUNTS = "2 4 8 16 24 32 64 96"
 # A host that changes speed between turns puts one pair 40% out, and the worst row is judged.
 PAIRS = 101
+GRID_PAIRS = 35
 LARGE_SETS = {"-s 256 8": 41, "-s 1024 8": 99, "-s 4096 8": 61, "-s 16384 8": 101, "-s 65536 2": 61}
 
 
@@ -39,15 +40,18 @@ def bench_speed() -> None:
     """lat_ctx gives them sooner than the original at its best"""
     grid = [f"-s {size} {GRID_COUNTS}" for size in GRID_SIZES]
     for what, commands, pairs, times, percent in (
-        ("2 4 8 16", ["2 4 8 16"], PAIRS, 3, 5),
-        ("the 48-point grid", grid, PAIRS // 2, 2, 10),
-        ("1000 4000", ["1000 4000"], 1, 4, 0),
-        ("-P 2 2 8", ["-P 2 2 8"], 1, 10, 0),
+        ("2 4 8 16", ["2 4 8 16"], PAIRS, 5, 5),
+        ("the 48-point grid", grid, GRID_PAIRS, 3, 10),
     ):
         time_ratio, rows = in_turn(commands, pairs)
         report_speed(what, time_ratio, times)
-        if percent:
-            report_rows(f"{what}: rows", rows, percent)
+        report_rows(f"{what}: rows", rows, percent)
+
+
+def bench_many_tasks() -> None:
+    """Large rings and several rings, which the original is slow to set up"""
+    for arguments, times in (("1000 4000", 4), ("-P 2 2 8", 10)):
+        report_speed(arguments, in_turn([arguments], 1)[0], times)
 
 
 def bench_large_sets() -> None:
