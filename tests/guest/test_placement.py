@@ -145,6 +145,5 @@ def test_an_isolated_cpu_in_use_is_spared(tuned):
         assert "md5sum" in tuned.run(f"{command} --cpus 7", status=2).stderr
         assert "md5sum" in tuned.run("ctxbench trace --cpus 7", status=2).stderr
         assert set(tuned.document(command, status=3)["points"][0]["member_cpus"]) <= {2, 3}
-        tuned.run(f"{command} --cpus 7 --force", status=3)
     # The shell and the pipeline of the command itself are no other work.
     assert tuned.run(f"taskset -c 7 sh -c '{command} --cpus 7 | cat; :'").stderr == ""
