@@ -6,7 +6,7 @@
 #include "harness/commands/command.h"
 #include "harness/measure/points.h"
 #include "harness/plan/plan.h"
-#include "results/analysis/reproduce/agreement.h"
+#include "results/analysis/reproduce.h"
 #include "results/formats/input/input.h"
 #include "results/formats/input/one_series.h"
 #include "results/formats/lmbench/log/command.h"

@@ -3,7 +3,7 @@
 
 #include "common/cli/program.h"
 #include "harness/commands/command.h"
-#include "results/analysis/trend/trend.h"
+#include "results/analysis/trend.h"
 #include "results/formats/input/input.h"
 #include "results/formats/output.h"
 #include "results/views/view.h"

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "results/analysis/versus.h"
+#include "results/analysis/analysis.h"
 #include "results/model/config.h"
 
 const struct option_spec groups_options[] = {

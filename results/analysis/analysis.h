@@ -1,4 +1,4 @@
-/* The analyses that every document gets. Views only draw them, so each is in the JSON too. */
+/* What follows from the figures of one document. Views only draw it, so it is in the JSON too. */
 #pragma once
 
 #include "results/analysis/selection.h"
@@ -6,12 +6,9 @@
 /* Fills doc->analysis, which must be empty. Every view needs it; output_write() calls it. */
 void document_analyse(struct document *doc);
 
-/* Its parts. Each fills in its own fields. */
-void host_names_fill(struct document *doc);
+/* Its parts for a fleet. Each fills in its own fields. */
 void fleet_rank(struct document *doc);
 void odd_settings_find(struct document *doc);
-void size_costs_find(struct document *doc);
-void best_pairs_find(struct document *doc);
 
 /* A host within this factor of the median is not odd: LMbench's own spread from run to run. */
 #define FLEET_ALIKE_RATIO 1.15
@@ -27,3 +24,12 @@ int64_t size_cost_cache_passed(const struct document *doc, const struct point *p
 
 /* The matrix cells, in groups that each have one figure for a pair of CPUs. */
 struct groups best_pair_matrices(const struct document *doc);
+
+/* Fills in the rest of point->versus, which has its reference and its precision. */
+void versus_judge(const struct point *reference, struct point *point);
+
+/* More pairs would add nothing: the change is known to the precision, and is or is not zero. */
+bool versus_is_settled(const struct versus *versus);
+
+/* "PTI, Retpolines, IBPB: conditional", or "none"; NULL if unknown. The caller frees it. */
+char *mitigations_in_use(const struct host *host);

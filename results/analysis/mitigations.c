@@ -1,4 +1,4 @@
-#include "results/analysis/mitigations.h"
+#include "results/analysis/analysis.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "results/analysis/versus.h"
+#include "results/analysis/analysis.h"
 
 #include <stdlib.h>
 

@@ -3,8 +3,7 @@
 #include <string.h>
 
 #include "common/text.h"
-#include "results/analysis/reproduce/agreement.h"
-#include "results/analysis/reproduce/conditions.h"
+#include "results/analysis/reproduce.h"
 #include "results/published/entries.h"
 
 #define SUGGESTIONS 3

@@ -1,7 +1,7 @@
 /* Where a document came from: enough for its reader to measure the same again. */
 #include "common/text.h"
 #include "common/units.h"
-#include "results/analysis/mitigations.h"
+#include "results/analysis/analysis.h"
 #include "results/views/names.h"
 #include "results/views/points/points.h"
 #include "results/views/view.h"

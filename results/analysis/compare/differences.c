@@ -1,4 +1,4 @@
-#include "results/analysis/compare/differences.h"
+#include "results/analysis/compare/compare.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

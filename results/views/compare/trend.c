@@ -3,7 +3,7 @@
 #include <time.h>
 
 #include "common/text.h"
-#include "results/views/compare/changes.h"
+#include "results/views/compare/comparison.h"
 #include "results/views/names.h"
 #include "results/views/view.h"
 

@@ -1,12 +1,310 @@
-#include "results/analysis/trend/trend.h"
+#include "results/analysis/trend.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "results/analysis/compare/differences.h"
-#include "results/analysis/trend/change_points.h"
-#include "results/analysis/trend/levels.h"
+#include "common/text.h"
+#include "results/analysis/change_points.h"
+#include "results/analysis/compare/compare.h"
 #include "results/model/config.h"
+
+/* One host of one file. */
+struct history_result {
+	const struct compared_file *file;
+	const struct host *host;
+	const char *started;
+	double started_s;
+	size_t order; /* as given */
+};
+
+/* One of `point` and `op` is set. */
+struct history_entry {
+	const struct history_result *result;
+	const struct point *point;
+	const struct op_result *op;
+};
+
+static inline const struct series *history_entry_series(const struct history_entry *entry)
+{
+	return entry->point ? &entry->point->series : &entry->op->series;
+}
+
+struct history_series {
+	int64_t host; /* an index into the new document's hosts */
+	LIST_OF(struct history_entry) entries;
+};
+
+/* Borrows from the files. */
+struct history {
+	LIST_OF(struct history_result) results;
+	LIST_OF(struct history_series) series; /* those of one host together */
+};
+
+static bool was_measured(enum figure_status status)
+{
+	return status != FIGURE_SKIPPED && status != FIGURE_PLANNED;
+}
+
+static void add_results(struct history *history, const struct compared_file *file,
+			struct document *doc)
+{
+	const struct document *part = &file->doc;
+	bool *has_figures = alloc_zeroed(part->hosts.count, sizeof(*has_figures));
+	const size_t before = history->results.count;
+
+	list_for_each(point, part->points)
+		has_figures[point->host] |= was_measured(point->status);
+	list_for_each(op, part->ops)
+		has_figures[op->host] |= was_measured(op->status);
+	for (size_t i = 0; i < part->hosts.count; i++) {
+		const struct host *host = &part->hosts.items[i];
+		const char *started = document_host_started(part, host);
+
+		if (has_figures[i])
+			LIST_ADD(history->results,
+				 ((struct history_result){ file, host, started,
+							   document_time_s(started),
+							   history->results.count }));
+	}
+	if (history->results.count == before)
+		document_add_finding(doc, UNKNOWN_COUNT, "input", true,
+				     "%s holds no measured point or operation, and is left out",
+				     file->name);
+	free(has_figures);
+}
+
+static int compare_names(const struct history_result *a, const struct history_result *b)
+{
+	return strcmp(a->host->name ? a->host->name : "", b->host->name ? b->host->name : "");
+}
+
+static int compare_results(const void *left, const void *right, void *by_date)
+{
+	const struct history_result *a = left, *b = right;
+
+	if (compare_names(a, b))
+		return compare_names(a, b);
+	if (*(const bool *)by_date && a->started_s != b->started_s)
+		return a->started_s > b->started_s ? 1 : -1;
+	return (a->order > b->order) - (a->order < b->order);
+}
+
+static void sort_results(struct history_result *results, size_t count, bool by_date)
+{
+	if (count)
+		qsort_r(results, count, sizeof(*results), compare_results, &by_date);
+}
+
+static double median_ns(const struct history_entry *entry)
+{
+	return (entry->point ? point_headline(entry->point) : &entry->op->ns)->median;
+}
+
+/* `number` is the series', or one past the last for a new one. */
+static void add_entry(struct history *history, size_t number, int64_t host,
+		      struct history_entry entry)
+{
+	struct history_series *series =
+		number < history->series.count
+			? &history->series.items[number]
+			: ARRAY_PUSH(history->series.items, history->series.count);
+	const struct history_entry *last =
+		series->entries.count ? &series->entries.items[series->entries.count - 1] : NULL;
+
+	series->host = host;
+
+	/* A repeated point, or a copy of a file, as a gate's baseline is, counts once. */
+	if (!last ||
+	    (last->result != entry.result && (last->result->started_s != entry.result->started_s ||
+					      median_ns(last) != median_ns(&entry))))
+		LIST_ADD(series->entries, entry);
+}
+
+static void add_points(struct history *history, const struct history_result *results, size_t count,
+		       int64_t host)
+{
+	struct config_index index = { AXES_ALL };
+	const size_t first = history->series.count;
+
+	for (const struct history_result *result = results; result < results + count; result++)
+		list_for_each(point, result->file->doc.points)
+			if (document_host(&result->file->doc, point->host) == result->host &&
+			    was_measured(point->status))
+				add_entry(history, first + config_index_add(&index, point), host,
+					  (struct history_entry){ result, point });
+	config_index_free(&index);
+}
+
+static void add_ops(struct history *history, const struct history_result *results, size_t count,
+		    int64_t host)
+{
+	struct map numbers = { 0 };
+
+	for (const struct history_result *result = results; result < results + count; result++)
+		list_for_each(op, result->file->doc.ops)
+			if (document_host(&result->file->doc, op->host) == result->host &&
+			    was_measured(op->status))
+				add_entry(history,
+					  *map_add(&numbers, op->name ?: "", history->series.count),
+					  host, (struct history_entry){ result, .op = op });
+	map_free(&numbers);
+}
+
+static void add_host(struct history *history, struct history_result *results, size_t count,
+		     struct document *doc)
+{
+	const int64_t host = (int64_t)doc->hosts.count;
+	const struct history_result *undated = NULL;
+
+	LIST_ADD_RECORD(doc->hosts, &host_schema)->name = alloc_string(results->host->name);
+	for (size_t i = count; i--;)
+		undated = isnan(results[i].started_s) ? &results[i] : undated;
+	if (undated)
+		document_add_finding(doc, host, "input", true,
+				     "%s has no date, so the results are taken in the order given",
+				     undated->file->name);
+	else
+		sort_results(results, count, true);
+	add_points(history, results, count, host);
+	add_ops(history, results, count, host);
+}
+
+static struct history history_of(const struct compared_file *files, size_t count,
+				 struct document *doc)
+{
+	struct history history = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		add_results(&history, &files[i], doc);
+
+	struct history_result *results = history.results.items;
+
+	sort_results(results, history.results.count, false);
+	for (size_t first = 0, end = 0; first < history.results.count; first = end) {
+		while (end < history.results.count &&
+		       !compare_names(&results[first], &results[end]))
+			end++;
+		add_host(&history, results + first, end - first, doc);
+	}
+	return history;
+}
+
+static void history_free(struct history *history)
+{
+	for (size_t i = 0; i < history->series.count; i++)
+		free(history->series.items[i].entries.items);
+	free(history->series.items);
+	free(history->results.items);
+}
+
+/* A figure, the host's speed at the time, and a result that stands for all else. */
+struct level {
+	const struct history_entry *entry;
+	double ns;
+	double clock_hz;
+	double probe_quiet_ns;
+};
+
+static struct level level_of_result(const struct history_entry *entry, double ns)
+{
+	const struct series *series = history_entry_series(entry);
+
+	return (struct level){ entry, ns, series->clock_hz, series->probe_quiet_ns };
+}
+
+/* The host's speed has levels too, so that one night's reading of it decides nothing. */
+static void fit_speed(const struct trend_series *series, const struct history_entry *entries,
+		      bool by_clock, double *first, double *newest)
+{
+	LIST_OF(struct fitted_value) speeds = { 0 };
+
+	for (size_t i = 0; i < series->values.count; i++) {
+		const struct level own = level_of_result(&entries[i], NAN);
+		const double speed = by_clock ? own.clock_hz : own.probe_quiet_ns;
+
+		if (series->values.items[i].level_ns > 0 && speed > 0)
+			LIST_ADD(speeds, ((struct fitted_value){ log(speed) }));
+	}
+	if (*first > 0 && *newest > 0 && speeds.count >= CHANGE_POINTS_LEAST_VALUES) {
+		change_points_fit(speeds.items, speeds.count, log(1 + TREND_LEAST_PERCENT / 100));
+
+		/* An outlier at either end has a figure that fits the level, as its neighbours do.
+		 */
+		for (size_t i = 0; i < speeds.count; i++) {
+			const double onward = speeds.items[i].level;
+			const double backward = speeds.items[speeds.count - 1 - i].level;
+
+			*newest = isnan(onward) ? *newest : exp(onward);
+			*first = isnan(backward) ? *first : exp(backward);
+		}
+	}
+	free(speeds.items);
+}
+
+static void levels_at_ends(const struct trend_series *series, const struct history_entry *entries,
+			   struct level *first, struct level *newest)
+{
+	size_t from = 0, to = series->values.count - 1;
+
+	while (isnan(series->values.items[from].level_ns))
+		from++;
+	while (isnan(series->values.items[to].level_ns))
+		to--;
+	*first = level_of_result(&entries[from], series->first_ns);
+	*newest = level_of_result(&entries[to], series->newest_ns);
+	if (first->clock_hz > 0 && newest->clock_hz > 0)
+		fit_speed(series, entries, true, &first->clock_hz, &newest->clock_hz);
+	else
+		fit_speed(series, entries, false, &first->probe_quiet_ns, &newest->probe_quiet_ns);
+}
+
+/* These two borrow all but their figures from the level's result. */
+static struct point point_at(struct level level)
+{
+	struct point point = *level.entry->point;
+
+	point.switch_ns = point.hop_ns = (struct figure){ level.ns, NAN, NAN, NAN };
+	point.clock_hz = level.clock_hz;
+	point.probe_quiet_ns = level.probe_quiet_ns;
+	point.below_resolution = false;
+	point.tail_ns = NULL;
+	return point;
+}
+
+static struct op_result op_at(struct level level)
+{
+	struct op_result op = *level.entry->op;
+
+	op.ns = (struct figure){ level.ns, NAN, NAN, NAN };
+	op.clock_hz = level.clock_hz;
+	op.probe_quiet_ns = level.probe_quiet_ns;
+	return op;
+}
+
+static void levels_judge(struct level base, struct level fresh, enum change_quantity quantity,
+			 double threshold_percent, struct change *change)
+{
+	const struct history_result *before = base.entry->result, *after = fresh.entry->result;
+	const char *base_model = before->host->cpu_model, *new_model = after->host->cpu_model;
+	const struct judging judging = {
+		threshold_percent,
+		1U << quantity,
+		.same_cpu_model = !base_model || !new_model || text_equal(base_model, new_model),
+		.same_estimator = text_equal(document_estimator(&before->file->doc),
+					     document_estimator(&after->file->doc)),
+	};
+
+	schema_init(&change_schema, change);
+	if (quantity == QUANTITY_OP) {
+		const struct op_result ops[] = { op_at(base), op_at(fresh) };
+
+		judge_op(&judging, &ops[0], &ops[1], change);
+	} else {
+		const struct point points[] = { point_at(base), point_at(fresh) };
+
+		judge_point(&judging, &points[0], &points[1], quantity, change);
+	}
+}
 
 /* After so many results without a usable figure, the newest level is not known. */
 #define STALE_RESULTS 3U

@@ -1,4 +1,4 @@
-#include "results/analysis/trend/change_points.h"
+#include "results/analysis/change_points.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-/* Setting this host's figures beside published ones. */
+/* Setting this host's figures and conditions beside published ones. */
 #pragma once
 
 #include "results/model/document.h"
@@ -26,3 +26,6 @@ void agreement_conclude(struct document *doc, struct document *theirs, const cha
 
 /* The least and the most that agree with a published figure, as a figure's interval. */
 struct figure agreement_bounds(const struct reproduced *row, double spread_percent);
+
+/* "x86" or "arm"; any other as it is. Of "x86" it is not known whether it is "x86_64". */
+const char *conditions_arch_family(const char *arch);
