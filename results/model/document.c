@@ -144,11 +144,13 @@ static enum document_kind kind_by_content(const struct document *doc)
 }
 
 /* Views rely on this, and a file may have been edited. */
-static bool has_what_its_kind_needs(const struct document *doc)
+static bool fits_its_kind(const struct document *doc)
 {
 	switch (doc->kind) {
 	case DOCUMENT_UNSTATED:
 		return false;
+	case DOCUMENT_CHECKS:
+		return !doc->points.count && !doc->ops.count;
 	case DOCUMENT_SIGNOFF:
 		return doc->validation && doc->hosts.count == 1;
 	case DOCUMENT_COMPARISON:
@@ -165,7 +167,8 @@ static bool has_what_its_kind_needs(const struct document *doc)
 	}
 }
 
-void document_upgrade(struct document *doc)
+/* The first release stated only its command line. */
+static void derive_from_command(struct document *doc)
 {
 	static const char *const released[] = { "run",	   "matrix",	"ops",
 						"trace",   "budget",	"show",
@@ -173,9 +176,6 @@ void document_upgrade(struct document *doc)
 	struct tool *tool = &doc->tool;
 	const char *found = "envcheck";
 
-	schema_clear(&analysis_schema, &doc->analysis);
-	if (!has_what_its_kind_needs(doc))
-		doc->kind = kind_by_content(doc);
 	if (tool->subcommand || !tool->command.count)
 		return;
 	for (size_t i = 0; tool->command.count > 1 && i < COUNT_OF(released); i++)
@@ -185,6 +185,14 @@ void document_upgrade(struct document *doc)
 	for (size_t i = 0; doc->hosts.count && i < tool->command.count; i++)
 		doc->hosts.items[0].require_tuned |=
 			text_equal(tool->command.items[i], "--require-tuned");
+}
+
+void document_upgrade(struct document *doc)
+{
+	derive_from_command(doc);
+	schema_clear(&analysis_schema, &doc->analysis);
+	if (!fits_its_kind(doc))
+		doc->kind = kind_by_content(doc);
 }
 
 void document_init(struct document *doc)

@@ -107,8 +107,10 @@ def test_a_file_of_an_earlier_release_gets_its_kind(name, kind):
     assert document(CTXBENCH, "show", FIXTURES / f"version-1/{name}.json")["kind"] == kind
 
 
-@pytest.mark.parametrize("kind", ["signoff", "comparison", "trend", "published", "reproduction"])
-def test_a_kind_without_its_section_is_not_believed(kind):
+@pytest.mark.parametrize(
+    "kind", ["checks", "signoff", "comparison", "trend", "published", "reproduction"]
+)
+def test_a_kind_that_does_not_fit_is_not_believed(kind):
     assert lines(result([point()], kind=kind)) == lines(result([point()]))
 
 
