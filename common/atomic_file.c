@@ -61,6 +61,15 @@ bool atomic_file_release(const char *path, const char *format)
 	return file && file->is_released;
 }
 
+/* A new file may get the inode of an input that has since been deleted, as an editor does. */
+static void forget_inode(const char *path)
+{
+	struct protected_file *file = find_protected(path);
+
+	if (file)
+		file->is_released = true;
+}
+
 int atomic_file_refuse_input(const char *path, struct error *err)
 {
 	const struct protected_file *file = find_protected(path);
@@ -295,8 +304,10 @@ int atomic_file_write(const char *path, atomic_file_content *content, const void
 		rc = fill(fdopen(dup(draft.fd), "w"), path, content, context, err);
 	if (rc == 0 && (fsync(draft.fd) < 0 || draft_publish(&draft) < 0))
 		rc = error_errno(err, "cannot write '%s'", path);
-	if (rc == 0)
+	if (rc == 0) {
+		forget_inode(path);
 		sync_folder(draft.folder);
+	}
 	draft_close(&draft);
 	return rc;
 }
