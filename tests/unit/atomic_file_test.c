@@ -12,22 +12,14 @@ static int put_word(FILE *out, const void *word, UNUSED struct error *err)
 	return 0;
 }
 
-/* Creates the file that `path` is a template for, as an input in `format`. */
-static void make_input(char *path, const char *format)
-{
-	const int fd = mkstemp(path);
-
-	assert_true(fd >= 0);
-	atomic_file_protect(fd, format);
-	close(fd);
-}
-
 TEST(an_input_is_released_only_in_its_own_format)
 {
 	char path[] = "/tmp/ctxbench-input-XXXXXX";
+	const int fd = mkstemp(path);
 	struct error err;
 
-	make_input(path, "json");
+	atomic_file_protect(fd, "json");
+	close(fd);
 	assert_false(atomic_file_release(path, "csv"));
 	assert_int_equal(atomic_file_write(path, put_word, "new", &err), -EINVAL);
 	assert_false(atomic_file_has_content(path));
@@ -37,16 +29,21 @@ TEST(an_input_is_released_only_in_its_own_format)
 	unlink(path);
 }
 
-/* ext4 and XFS give the next new file the inode that was freed. */
+/* As if the new file had got the inode of an input that was deleted. */
+static int reuse_inode(FILE *out, const void *word, struct error *err)
+{
+	atomic_file_protect(fileno(out), NULL);
+	return put_word(out, word, err);
+}
+
 TEST(a_deleted_input_does_not_block_later_saves)
 {
-	char path[] = "/tmp/ctxbench-input-XXXXXX";
+	char path[] = "/tmp/ctxbench-output-XXXXXX";
 	struct error err;
 
-	make_input(path, NULL);
-	unlink(path);
-	for (int save = 0; save < 3; save++)
-		assert_int_equal(atomic_file_write(path, put_word, "new", &err), 0);
+	close(mkstemp(path));
+	assert_int_equal(atomic_file_write(path, reuse_inode, "first", &err), 0);
+	assert_int_equal(atomic_file_write(path, put_word, "second", &err), 0);
 	unlink(path);
 }
 
