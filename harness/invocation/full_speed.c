@@ -36,13 +36,10 @@ static double level_for(struct search search)
 {
 	const struct document *baseline = search.baseline;
 
-	for (size_t i = 0; i < baseline->points.count; i++) {
-		const struct point *point = &baseline->points.items[i];
-
+	list_for_each(point, baseline->points)
 		offer(&search, point->host,
 		      point->member_cpus.count ? point->member_cpus.items[0] : -1,
 		      point->probe_quiet_ns);
-	}
 	for (size_t i = 0; i < baseline->ops.count; i++)
 		offer(&search, baseline->ops.items[i].host, baseline->ops.items[i].cpu,
 		      baseline->ops.items[i].probe_quiet_ns);

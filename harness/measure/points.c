@@ -11,14 +11,11 @@ static unsigned lmbench_links(const struct job *job, const struct point *point)
 {
 	int64_t most = 0;
 
-	for (size_t i = 0; i < job->result.doc.points.count; i++) {
-		const struct point *other = &job->result.doc.points.items[i];
-
+	list_for_each(other, job->result.doc.points)
 		if (other->host == 0 && other->status != FIGURE_SKIPPED &&
 		    other->config.size_bytes == point->config.size_bytes &&
 		    text_equal(other->config.method, point->config.method))
 			most = MAX(most, other->config.processes);
-	}
 	return (unsigned)most;
 }
 

@@ -175,14 +175,12 @@ static int verify_nodes(const struct ring_setup *setup, unsigned task, const str
 	     cpuset_count(found) == MIN(cpuset_count(&wanted), pages)))
 		return 0;
 
-	char *found_list = cpuset_format_list(found);
-	char *wanted_list = cpuset_format_list(&wanted);
+	SCOPED_FREE char *found_list = cpuset_format_list(found);
+	SCOPED_FREE char *wanted_list = cpuset_format_list(&wanted);
 
-	error_format(err, "the pages of member %u were found on NUMA node %s, not on %s", task,
-		     found_list, wanted_list);
-	free(found_list);
-	free(wanted_list);
-	return -EXDEV;
+	return error_set(err, -EXDEV,
+			 "the pages of member %u were found on NUMA node %s, not on %s", task,
+			 found_list, wanted_list);
 }
 
 static struct cpuset found_nodes(const struct ring_setup *setup, unsigned task)

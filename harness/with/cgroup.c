@@ -199,13 +199,12 @@ static int confirm(void *context, unsigned task, UNUSED const struct working_set
 	const struct chains *chains = use->state;
 	SCOPED_FREE char *path = path_of(chains, task, chains->depth);
 	SCOPED_FREE char *tid = alloc_printf("%ld", syscall(SYS_gettid));
-	int rc = 0;
 
-	if (!lists(use->machine->root, path, "cgroup.threads", tid) ||
-	    !lists(use->machine->root, path, "cgroup.controllers", "cpu"))
-		rc = error_set(err, -EXDEV, "member %u was not found in %s with the cpu controller",
-			       task, path);
-	return rc;
+	if (lists(use->machine->root, path, "cgroup.threads", tid) &&
+	    lists(use->machine->root, path, "cgroup.controllers", "cpu"))
+		return 0;
+	return error_set(err, -EXDEV, "member %u was not found in %s with the cpu controller", task,
+			 path);
 }
 
 /* Before Linux 6.2, entering a cpuset resets the affinity. */

@@ -16,15 +16,9 @@ static const struct with_kind *const kinds[] = {
 
 _Static_assert(COUNT_OF(kinds) <= WITH_MOST_KINDS, "WITH_MOST_KINDS is too small");
 
-/* The first row after `row` whose bit is set, or past the last. */
-static int next_row(unsigned bits, int row)
-{
-	return __builtin_ctz((bits >> (row + 1) << (row + 1)) | 1U << WITH_MOST_KINDS);
-}
-
-#define for_each_row(row, bits)                                           \
-	for (int(row) = next_row(bits, -1); (row) < (int)COUNT_OF(kinds); \
-	     (row) = next_row(bits, row))
+#define for_each_row(row, bits)                                 \
+	for (size_t(row) = 0; (row) < COUNT_OF(kinds); (row)++) \
+		if ((bits)&1U << (row))
 
 const char *with_name(size_t index)
 {

@@ -43,25 +43,27 @@ static const char help[] =
 struct job {
 	const struct arguments *arguments;
 	struct cpuset mask;
+	int *cpus;	   /* of the latest ring */
 	struct text notes; /* for a person at a terminal; scripts must see the rows alone */
 	bool claim_noted;
 };
 
-static struct ring_spec spec_for(const struct job *job, unsigned members, int **cpus)
+static struct ring_spec spec_for(struct job *job, unsigned members)
 {
 	const unsigned rings = (unsigned)job->arguments->rings;
 	const long online = sysconf(_SC_NPROCESSORS_ONLN);
 
+	free(job->cpus);
 	/* Without /sys, libc may say 1 or count the mask. */
-	*cpus = lmbench_sched_choose(getenv("LMBENCH_SCHED"), members, rings,
-				     MAX((unsigned)MAX(online, 1), cpuset_count(&job->mask)),
-				     &job->mask);
+	job->cpus = lmbench_sched_choose(getenv("LMBENCH_SCHED"), members, rings,
+					 MAX((unsigned)MAX(online, 1), cpuset_count(&job->mask)),
+					 &job->mask);
 	return (struct ring_spec){
 		.members = members,
 		.rings = rings,
 		.transport = &pipe_transport,
 		.working_set = { .bytes = job->arguments->size_bytes, .access = access_read },
-		.cpus = *cpus,
+		.cpus = job->cpus,
 	};
 }
 
@@ -80,8 +82,7 @@ static void claim_cpus(struct job *job, const struct ring_spec *spec)
 
 static int measure_overhead(struct job *job, unsigned links, double *overhead_ns, struct error *err)
 {
-	int *cpus;
-	const struct ring_spec spec = spec_for(job, 1, &cpus);
+	const struct ring_spec spec = spec_for(job, 1);
 	struct run_log log = { 0 };
 
 	claim_cpus(job, &spec);
@@ -90,14 +91,12 @@ static int measure_overhead(struct job *job, unsigned links, double *overhead_ns
 
 	*overhead_ns = run_log_median_ns(&log, INTERVAL_OVERHEAD, ALL_PROBES);
 	run_log_free(&log);
-	free(cpus);
 	return rc;
 }
 
 static int print_row(struct job *job, unsigned members, double overhead_ns, struct error *err)
 {
-	int *cpus;
-	const struct ring_spec spec = spec_for(job, members, &cpus);
+	const struct ring_spec spec = spec_for(job, members);
 	struct run_log log = { 0 };
 	const int rc = lmbench_hop(&spec, &job->arguments->settings, &log, NULL, err);
 	const double hop_ns = run_log_median_ns(&log, INTERVAL_HOP, ALL_PROBES);
@@ -105,7 +104,6 @@ static int print_row(struct job *job, unsigned members, double overhead_ns, stru
 
 	run_log_free(&log);
 	claim_cpus(job, &spec);
-	free(cpus);
 	if (rc < 0)
 		return rc;
 	if (switch_us >= 0.005) /* what prints as 0.00 is not positive either */
@@ -143,6 +141,7 @@ static int measure(const struct arguments *arguments, struct error *err)
 	if (isatty(STDERR_FILENO))
 		fputs(text_string(&job.notes), stderr);
 	text_free(&job.notes);
+	free(job.cpus);
 	return rc;
 }
 

@@ -166,7 +166,7 @@ static void batching_gain(struct draft *draft)
 {
 	static const struct op *const ways[] = { &readv_op, &io_uring_op, &mmap_op };
 	const struct op_result *each = quote(draft, &read_each_op);
-	struct text gains = { 0 };
+	SCOPED(text_free) struct text gains = { 0 };
 
 	for (size_t i = 0; each && i < COUNT_OF(ways); i++) {
 		const struct op_result *way = quote(draft, ways[i]);
@@ -184,7 +184,6 @@ static void batching_gain(struct draft *draft)
 		text_add(&draft->text,
 			 "Compared with one system call for each small read (%s): %s.",
 			 time_of(each).text, text_string(&gains));
-	text_free(&gains);
 }
 
 /* The check has read them, and knows where each one costs. */
