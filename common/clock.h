@@ -31,3 +31,16 @@ static inline void clock_sleep_ns(uint64_t ns)
 
 	nanosleep(&length, NULL);
 }
+
+/* Sleeps until clock_now_ns() reaches `due_ns`, and gives the time at which it woke. */
+static inline uint64_t clock_sleep_until(uint64_t due_ns)
+{
+	const struct timespec due = clock_timespec(due_ns);
+	uint64_t now_ns;
+
+	do {
+		clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL);
+		now_ns = clock_now_ns();
+	} while (now_ns < due_ns);
+	return now_ns;
+}

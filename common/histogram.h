@@ -35,6 +35,8 @@ static inline void histogram_add(struct histogram *histogram, uint64_t ns)
 	histogram->bins[histogram_bin(ns)]++;
 }
 
+void histogram_merge(struct histogram *histogram, const struct histogram *other);
+
 /* The shortest time that falls into `bin`. */
 uint64_t histogram_bin_start_ns(unsigned bin);
 
@@ -43,3 +45,14 @@ uint64_t histogram_bin_start_ns(unsigned bin);
  * NaN if the count cannot support it.
  */
 double histogram_percentile_ns(const struct histogram *histogram, uint64_t one_in);
+
+/*
+ * The same by time, where each sample weighs as much as it lasted: the length that is exceeded for
+ * at most one part in `one_in` of `total_ns`. The time that the samples do not fill counts as
+ * short.
+ */
+double histogram_time_percentile_ns(const struct histogram *histogram, uint64_t total_ns,
+				    uint64_t one_in);
+
+/* About how long the samples of `bin` lasted together. */
+double histogram_bin_time_ns(const struct histogram *histogram, unsigned bin);

@@ -47,3 +47,9 @@ int sched_parse(const char *text, struct sched_setting *sched, struct error *err
 	sched->priority = (int)priority;
 	return 0;
 }
+
+char *sched_format(const struct sched_setting *sched)
+{
+	return sched->priority ? alloc_printf("%s:%d", sched->name, sched->priority)
+			       : alloc_string(sched->name);
+}

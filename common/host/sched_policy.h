@@ -14,3 +14,6 @@ choice_names sched_name, sched_known_name;
 
 /* NAME, or NAME:PRIORITY for a real-time policy. */
 int sched_parse(const char *text, struct sched_setting *sched, struct error *err);
+
+/* The same form, for the caller to free. */
+char *sched_format(const struct sched_setting *sched);

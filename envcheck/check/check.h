@@ -32,6 +32,7 @@ struct check {
 	bool advisory;	   /* it counts towards the verdict only if it is named */
 	bool only_reports; /* it never warns or fails */
 	bool needs_activity;
+	bool counts_over_tests; /* what it counts is not caused by a latency test */
 	void (*judge)(const struct subject *subject, struct verdict *verdict);
 };
 

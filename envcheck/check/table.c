@@ -92,7 +92,6 @@ void checks_run(struct sysroot *root, const struct topology *topology, const str
 	struct subject *subject = subject_read(root, topology, targets);
 
 	subject->options = options;
-	subject->activity = &activity;
 	if (needs_activity(options))
 		host_activity_sample(root, sysroot_is_capturing(root) ? &topology->online : targets,
 				     &activity);
@@ -107,6 +106,9 @@ void checks_run(struct sysroot *root, const struct topology *topology, const str
 
 		subject->is_named = list_has_word(&options->only, check->id) ||
 				    list_has_word(&options->required, check->id);
+		subject->activity = check->counts_over_tests && options->whole_time
+					    ? options->whole_time
+					    : &activity;
 		check->judge(subject, &verdict);
 		verdict_conclude(&verdict, check, subject, result);
 		if (result->boot_line && counts_as_failure(result, options))

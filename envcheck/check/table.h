@@ -6,12 +6,18 @@
 
 #define DEFAULT_EXIT_LATENCY_NS 5000.0
 
+struct host_activity;
+
 struct check_options {
 	struct word_list only; /* check ids; none means all */
 	struct word_list skip;
 	struct word_list required; /* by a policy */
 	bool strict;		   /* a warning counts as a failure */
 	double idle_latency_ns;	   /* the longest exit latency that `cstates` accepts */
+
+	/* Optional: of the latency tests that have just run, for the checks that count over them.
+	 */
+	const struct host_activity *whole_time;
 };
 
 extern const struct check_options check_defaults;

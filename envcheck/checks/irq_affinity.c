@@ -315,5 +315,6 @@ const struct check irq_affinity_check = {
 	.why = "an interrupt and its softirq stop whatever is running, and evict its cache lines",
 	.core = true,
 	.needs_activity = true,
+	.counts_over_tests = true,
 	.judge = judge,
 };

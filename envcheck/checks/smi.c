@@ -31,5 +31,6 @@ const struct check smi_check = {
 	       "prevent it",
 	.advisory = true,
 	.needs_activity = true,
+	.counts_over_tests = true,
 	.judge = judge,
 };

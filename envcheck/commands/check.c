@@ -159,12 +159,15 @@ int check_examine(const struct examination *request, struct document *doc, struc
 
 static void note_limits_of(const struct policy *policy, struct document *doc)
 {
-	const struct latency_rules *latency = &policy->latency;
+	bool has_limit = false;
 
-	if (!isnan(latency->max_p99_ns) || !isnan(latency->max_p999_ns) || !isnan(latency->max_ns))
+	for (size_t test = 0; test < LATENCY_TEST_COUNT; test++)
+		for (size_t limit = 0; limit < LATENCY_LIMIT_COUNT; limit++)
+			has_limit |= !isnan(policy->tests[test].limits[limit]);
+	if (has_limit)
 		document_add_finding(doc, 0, "latency-not-judged", false,
-				     "The limits under [latency] were not judged: 'ctxbench "
-				     "validate' measures them.");
+				     "The limits on latency were not judged: 'ctxbench validate' "
+				     "measures them.");
 	policy_note_idle_rules(policy, doc);
 }
 

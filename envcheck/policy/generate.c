@@ -84,12 +84,12 @@ void policy_write(FILE *out, const struct host *host, double idle_latency_ns)
 	comment(out, "holds every target.");
 	for (size_t i = 0; fact_at(i); i++)
 		write_fact(out, fact_at(i), host);
-	fputs("\n[latency]\n"
-	      "# Limits on one hop, on each target, for 'ctxbench validate'. These are examples.\n"
-	      "# sched = fifo\n"
-	      "# time = 10m\n"
-	      "# max-p99 = 10us\n"
-	      "# max-p999 = 20us\n"
-	      "# max = 100us\n",
-	      out);
+	fputc('\n', out);
+	comment(out, "The tests of 'ctxbench validate'. Keep those that resemble your work, and "
+		     "set its");
+	comment(out, "limits. Each also takes sched, max-p99 and max-p999.");
+	for (size_t i = 0; i < LATENCY_TEST_COUNT; i++)
+		fprintf(out, "\n[%s]\n# The %s test: %s.\ntime = %gs\nmax = %gus\n",
+			latency_tests[i].section, latency_tests[i].name, latency_tests[i].sample,
+			POLICY_DEFAULT_TIME_NS / 1e9, POLICY_DEFAULT_MAX_NS / 1e3);
 }

@@ -3,6 +3,8 @@
 
 #include <stdio.h>
 
+#include "common/cli/options.h"
+#include "common/host/sched_policy.h"
 #include "envcheck/check/table.h"
 #include "envcheck/host/facts.h"
 #include "results/model/document.h"
@@ -14,14 +16,21 @@ struct fact_rule {
 	struct word_list allowed; /* for a list of CPUs, one item */
 };
 
-/* [latency], which only `ctxbench validate` judges. What is not given is NULL or NaN. */
-struct latency_rules {
-	char *sched; /* as --sched takes it */
+/* For a test that has no section. */
+#define POLICY_DEFAULT_TIME_NS 5e9
+#define POLICY_DEFAULT_MAX_NS 100e3
+
+/* A test's section, which only `ctxbench validate` judges. What is not given is NULL or NaN. */
+struct test_rules {
+	bool is_stated;
+	struct sched_setting sched;
 	double time_ns;
-	double max_p99_ns;
-	double max_p999_ns;
-	double max_ns;
+	double period_ns;
+	double limits[LATENCY_LIMIT_COUNT];
 };
+
+/* Sets a double to a timer's period. */
+option_setter policy_set_period;
 
 struct policy {
 	char *path; /* NULL for the default policy */
@@ -30,7 +39,7 @@ struct policy {
 	double own_idle_latency_ns; /* before policy_overrule() */
 	bool has_require;	    /* else the core checks are required */
 	LIST_OF(struct fact_rule) facts;
-	struct latency_rules latency;
+	struct test_rules tests[LATENCY_TEST_COUNT];
 };
 
 /*

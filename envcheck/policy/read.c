@@ -107,8 +107,19 @@ static char *sched_word(const char *value)
 
 static int set_sched(void *field, const char *value, struct error *err)
 {
-	*(char **)field = sched_word(value);
-	return sched_parse(*(char **)field, &(struct sched_setting){ 0 }, err);
+	SCOPED_FREE char *word = sched_word(value);
+
+	return sched_parse(word, field, err);
+}
+
+/* A real-time thread with a shorter one might never sleep. */
+int policy_set_period(void *field, const char *value, struct error *err)
+{
+	const int rc = set_time(field, value, err);
+
+	if (rc == 0 && (*(double *)field < 20e3 || *(double *)field > 1e9))
+		return error_set(err, -EINVAL, "'%s' is not between 20us and 1s", value);
+	return rc;
 }
 
 struct key {
@@ -130,34 +141,48 @@ static const struct key check_keys[] = {
 	{ 0 },
 };
 
-static const struct key latency_keys[] = {
-	KEY("sched", set_sched, latency.sched),
-	KEY("time", set_duration, latency.time_ns),
-	KEY("max-p99", set_duration, latency.max_p99_ns),
-	KEY("max-p999", set_duration, latency.max_p999_ns),
-	KEY("max", set_duration, latency.max_ns),
+/* The limits, then these. The last is only for a test that has a period. */
+static const struct key test_settings[] = {
+	{ "sched", set_sched, offsetof(struct test_rules, sched) },
+	{ "time", set_duration, offsetof(struct test_rules, time_ns) },
+	{ "period", policy_set_period, offsetof(struct test_rules, period_ns) },
 	{ 0 },
 };
+
+static struct key test_key_at(size_t index)
+{
+	if (index >= LATENCY_LIMIT_COUNT)
+		return test_settings[index - LATENCY_LIMIT_COUNT];
+	return (struct key){ latency_limits[index].key, set_duration,
+			     offsetof(struct test_rules, limits) + index * sizeof(double) };
+}
 
 static const char *check_key(size_t index)
 {
 	return check_keys[index].name;
 }
 
-static const char *latency_key(size_t index)
+static const char *timer_key(size_t index)
 {
-	return latency_keys[index].name;
+	return test_key_at(index).name;
+}
+
+static const char *test_key(size_t index)
+{
+	return test_key_at(index).set == policy_set_period ? NULL : timer_key(index);
 }
 
 static const struct section {
 	const char *name;
 	const char *what; /* its keys are */
 	choice_names *names;
-	const struct key *keys; /* NULL for facts */
+	const struct key *keys; /* NULL for facts and tests */
 } sections[] = {
 	{ "checks", "key", check_key, check_keys },
 	{ "facts", "fact", fact_name },
-	{ "latency", "key", latency_key, latency_keys },
+	{ "latency", "key", test_key },
+	{ "timer", "key", timer_key },
+	{ "spin", "key", test_key },
 	{ 0 },
 };
 
@@ -229,11 +254,15 @@ static int take_entry(const struct entry *first, const struct entry *entry, stru
 		      struct error *err)
 {
 	if (entry->key && !*entry->section)
-		return error_set(err, -EINVAL, "'%s' must be under [checks], [facts] or [latency]",
+		return error_set(err, -EINVAL, "'%s' must be under a heading such as [checks]",
 				 entry->key);
 
 	int index = choice_find(section_name, "section", entry->section, err);
+	const struct latency_test_spec *spec = latency_test_of_section(entry->section);
+	struct test_rules *test = spec ? &policy->tests[spec - latency_tests] : NULL;
 
+	if (test)
+		test->is_stated = true;
 	if (index < 0 || !entry->key)
 		return MIN(index, 0);
 
@@ -248,9 +277,11 @@ static int take_entry(const struct entry *first, const struct entry *entry, stru
 			return error_set(err, -EINVAL, "'%s' was given already, on line %u",
 					 entry->key, first->line);
 
+	const struct key of_test = test ? test_key_at((size_t)index) : (struct key){ 0 };
 	const struct key *key = section->keys ? &section->keys[index] : NULL;
-	const int rc = key ? key->set((char *)policy + key->offset, entry->value, err)
-			   : add_fact(fact_at((size_t)index), entry->value, policy, err);
+	const int rc = test  ? of_test.set((char *)test + of_test.offset, entry->value, err)
+		       : key ? key->set((char *)policy + key->offset, entry->value, err)
+			     : add_fact(fact_at((size_t)index), entry->value, policy, err);
 
 	policy->has_require |= key && key->offset == offsetof(struct policy, checks.required);
 	return rc < 0 ? error_wrap(err, rc, "%s", entry->key)
@@ -383,8 +414,13 @@ int policy_read(const char *path, struct policy *policy, struct error *err)
 	*policy = (struct policy){
 		.path = alloc_string(path),
 		.checks = check_defaults,
-		.latency = { NULL, NAN, NAN, NAN, NAN },
 	};
+	for (struct test_rules *test = policy->tests; test < policy->tests + LATENCY_TEST_COUNT;
+	     test++) {
+		test->time_ns = test->period_ns = NAN;
+		for (size_t i = 0; i < LATENCY_LIMIT_COUNT; i++)
+			test->limits[i] = NAN;
+	}
 	for (size_t i = 0; rc == 0 && i < reader.entries.count; i++) {
 		rc = take_entry(reader.entries.items, &reader.entries.items[i], policy, err);
 		if (rc < 0)
@@ -431,7 +467,6 @@ void policy_free(struct policy *policy)
 	list_free_words(&policy->checks.only);
 	list_free_words(&policy->checks.required);
 	list_free_words(&policy->checks.skip);
-	free(policy->latency.sched);
 	free(policy->cpus);
 	free(policy->path);
 }

@@ -53,7 +53,7 @@ static enum status run_main(int argc, char *const *argv)
 	if (rc == 0)
 		rc = passes_run(&passes, &job, &err);
 	sweep_free(&sweep);
-	return status_worse(job_close(&job, rc, &err), passes.status);
+	return job_close(&job, rc, &err);
 }
 
 const struct command run_command = { "run", "measure the cost of a context switch, or sweep it",

@@ -148,7 +148,9 @@ static void claim_cpus(struct job *job)
 void job_attend(struct job *job)
 {
 	claim_cpus(job);
-	if (!result_checkpoint_is_due(&job->result) || !job->runs)
+	if (job->judge)
+		job->judge(job->judge_context);
+	if (!result_checkpoint_is_due(&job->result) || !(job->runs || job->judge))
 		return;
 
 	const uint64_t start_ns = clock_now_ns();
@@ -305,7 +307,8 @@ enum status job_close(struct job *job, int rc, const struct error *err)
 		error_print(err);
 	if (temporary_tuning_end(job->tuning, &late) < 0)
 		status = program_fail(&late);
-	if (job->begun && (rc == 0 || job->runs || job->result.doc.budgets.count)) {
+	if (job->begun &&
+	    (rc == 0 || job->runs || job->result.doc.budgets.count || job->result.doc.validation)) {
 		job->result.doc.partial = rc < 0;
 		if (!job->options.dry_run)
 			job->result.doc.elapsed_ns =

@@ -42,6 +42,10 @@ struct job {
 	struct rounds *rounds; /* while they go on */
 	uint64_t rounds_began_ns;
 	size_t runs;
+
+	/* Optional: brings the verdict up to date, whenever job_attend() is called. */
+	void (*judge)(void *context);
+	void *judge_context;
 };
 
 /* For groups whose target is job->options: --cpus, --label and tuning; --dry-run and --root. */

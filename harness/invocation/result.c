@@ -4,6 +4,7 @@
 #include "results/views/view.h"
 
 #define SAVE_PERIOD_NS (2 * NS_PER_S)
+#define LONGEST_SAVE_PERIOD_NS (6 * NS_PER_S)
 #define WORK_PER_SAVE 10U /* a large document is saved less often */
 
 void result_init(struct result *result)
@@ -62,7 +63,8 @@ void result_checkpoint(struct result *result, uint64_t start_ns)
 
 	const uint64_t end_ns = clock_now_ns();
 
-	result->save_at_ns = end_ns + MAX(SAVE_PERIOD_NS, WORK_PER_SAVE * (end_ns - start_ns));
+	result->save_at_ns = end_ns + MIN(MAX(SAVE_PERIOD_NS, WORK_PER_SAVE * (end_ns - start_ns)),
+					  LONGEST_SAVE_PERIOD_NS);
 }
 
 enum status result_status(const struct result *result, bool explain)

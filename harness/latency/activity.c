@@ -189,6 +189,19 @@ static int64_t list_sources(const struct interrupts *rise, const struct cpuset *
 	return total;
 }
 
+static void list_idle_states(const struct activity_span *span, int cpu, struct named_counts *states)
+{
+	for (size_t i = 0; i < span->host.entered_count; i++) {
+		const struct idle_usage *usage = &span->host.entered[i];
+		char *name = NULL;
+
+		if (usage->cpu == cpu && sysroot_read_line(span->root, &name, NULL,
+							   SYS_CPU "/cpu%d/cpuidle/state%d/name",
+							   cpu, usage->state) == 0)
+			LIST_ADD(*states, ((struct named_count){ name, usage->entries }));
+	}
+}
+
 struct cpu_activity *activity_on(const struct activity_span *span, const struct cpuset *cpus)
 {
 	struct cpu_activity *seen = schema_new(&cpu_activity_schema);
@@ -202,5 +215,7 @@ struct cpu_activity *activity_on(const struct activity_span *span, const struct 
 	seen->interrupts = list_sources(&host->interrupts, cpus, &seen->interrupt_sources);
 	seen->softirqs = list_sources(&span->softirqs, cpus, &seen->softirq_sources);
 	list_tasks(span->root, &span->tasks, cpus, seen);
+	if (cpuset_count(cpus) == 1)
+		list_idle_states(span, cpuset_first(cpus), &seen->idle_states);
 	return seen;
 }

@@ -1,12 +1,15 @@
 #include "harness/latency/measure.h"
 
 #include <stdlib.h>
+#include <string.h>
 
+#include "common/cli/terminal.h"
 #include "common/clock.h"
 #include "common/host/affinity.h"
+#include "common/units.h"
 #include "harness/latency/activity.h"
 #include "harness/latency/period.h"
-#include "lat/latency/soak.h"
+#include "harness/latency/summary.h"
 
 int long_pass_open(struct long_pass *pass, struct job *job, const struct planned_point *planned,
 		   struct error *err)
@@ -60,8 +63,24 @@ bool long_pass_suits(const struct point *point)
 #define DEFAULT_TIME_NS (500 * NS_PER_MS)
 #define SPIKE_RATIO 2 /* to the point's hop time */
 #define SUPERVISOR_PERIOD_NS 1e9
+#define FIRST_LINE_NS (20 * NS_PER_S) /* of progress, without a terminal */
+#define LINE_PERIOD_NS (300 * NS_PER_S)
 
-double tail_expected_ns(const struct tail_request *request, const struct point *point)
+/* A test while it runs. */
+struct test_run {
+	const struct latency_request *request;
+	struct job *job;
+	struct long_pass *pass;
+	struct soaks *soaks;
+	struct point *points; /* NULL, or those that get tails: */
+	struct latency
+		*records; /* ... one for each of these, or one for all rings if this is NULL */
+	struct activity_span span;
+	bool has_ended;
+	uint64_t line_at_ns;
+};
+
+double tail_expected_ns(const struct latency_request *request, const struct point *point)
 {
 	if (!isnan(request->time_ns))
 		return request->time_ns;
@@ -77,126 +96,271 @@ static double tick_period_ns(void)
 	return clock_getres(CLOCK_MONOTONIC_COARSE, &step) == 0 ? (double)step.tv_nsec : NAN;
 }
 
-static double throttling_period_ns(struct sysroot *root)
+/* NaN where nothing is throttled. */
+struct throttling {
+	double period_ns;
+	double gap_ns;
+};
+
+static struct throttling throttling_of(const struct test_run *run)
 {
+	struct sysroot *root = run->job->machine.root;
 	int64_t runtime_us, period_us;
 
-	if (sysroot_read_number(root, &runtime_us, NULL, "/proc/sys/kernel/sched_rt_runtime_us") <
+	if (!run->pass->setup.settings->sched.priority ||
+	    sysroot_read_number(root, &runtime_us, NULL, "/proc/sys/kernel/sched_rt_runtime_us") <
 		    0 ||
-	    sysroot_read_number(root, &period_us, NULL, "/proc/sys/kernel/sched_rt_period_us") < 0)
-		return NAN;
-	return runtime_us >= 0 && runtime_us < period_us ? (double)period_us * 1e3 : NAN;
+	    sysroot_read_number(root, &period_us, NULL, "/proc/sys/kernel/sched_rt_period_us") <
+		    0 ||
+	    runtime_us < 0 || runtime_us >= period_us)
+		return (struct throttling){ NAN, NAN };
+	return (struct throttling){ (double)period_us * 1e3,
+				    (double)(period_us - runtime_us) * 1e3 };
 }
 
-static void summarise(struct tail *tail, const struct soak *soak, const struct job *job,
-		      const struct long_pass *pass, size_t rings)
+static void find_periods(const struct test_run *run, const struct soak *soak, double lap_ns,
+			 struct spike_periods *periods)
 {
-	const struct sample_log *log = &soak->log;
-	const struct ring_spec *spec = &pass->setup.spec;
-
-	distribution_summarise(&tail->hops, &log->hops);
-	if (!log->hops.count)
-		return;
-
-	const double observed = (double)log->hops.sum_ns / (double)soak->elapsed_ns / (double)rings;
 	const struct known_periods known = {
 		.tick_ns = tick_period_ns(),
-		.throttling_ns = throttling_period_ns(job->machine.root),
-		.lap_ns = tail->hops.mean * spec->members,
-		.supervisor_ns = pass->left_cpus ? NAN : SUPERVISOR_PERIOD_NS,
+		.throttling_ns = throttling_of(run).period_ns,
+		.lap_ns = lap_ns,
+		.supervisor_ns = run->pass->left_cpus ? NAN : SUPERVISOR_PERIOD_NS,
 	};
 
-	tail->elapsed = (double)soak->elapsed_ns;
-	tail->observed_percent = round(1e3 * fmin(observed, 1)) / 10;
-	tail->clock_cost = round(10 * soak->clock_cost_ns) / 10;
-	tail->clock_resolution = soak->clock_resolution_ns;
-	tail->interference = tail->hops.p999 > TAIL_INTERFERENCE_RATIO * tail->hops.mean;
-	tail->spike_threshold = (double)log->spike_threshold_ns;
-	tail->spike_count = (int64_t)log->spike_count;
-	for (const struct spike *spike = log->worst; spike < log->worst + SAMPLE_LOG_SLOTS; spike++)
-		if (spike->ns)
-			LIST_ADD(tail->spikes, ((struct latency_spike){ (double)spike->at_ns,
-									(double)spike->ns }));
-	period_search(log, &known, tail);
+	period_search(&soak->log, &known, periods);
 }
 
-/*
- * After Ctrl-Z the soak goes on, but the host's counts start anew: they ran while it did not. The
- * caller frees `span`.
- */
-static int soak_through_stops(struct soak *soaks, size_t count, const struct soak_goal *goal,
-			      struct long_pass *pass, struct activity_span *span, struct error *err)
+static void record_tail(const struct test_run *run, struct point *point, const struct soak *soak,
+			const struct cpuset *cpus, const char *reason)
 {
-	for (;;) {
-		activity_begin(span, pass->setup.job->machine.root, &pass->cpus);
+	if (point->tail_ns)
+		schema_clear(&tail_schema, point->tail_ns);
+	else
+		point->tail_ns = schema_new(&tail_schema);
 
-		const int rc =
-			soak_run(soaks, count, &pass->setup.spec, goal, pass->setup.reports, err);
+	struct tail *tail = point->tail_ns;
 
-		activity_end(span);
-		if (rc != RING_STOPPED)
-			return rc;
-		activity_free(span);
-		pass->began_ns = clock_now_ns() - soaks->elapsed_ns;
+	summary_of_tail(tail, soak, run->records ? 1 : run->soaks->count);
+	tail->reason = alloc_string(reason);
+	if (!run->records)
+		tail->max_p999 = run->request->limits[LIMIT_P999];
+	if (!run->has_ended)
+		return;
+	tail->activity = activity_on(&run->span, cpus);
+	find_periods(run, soak, tail->hops.mean * run->pass->setup.spec.members, &tail->periods);
+}
+
+static char *date_of(uint64_t monotonic_ns)
+{
+	const struct timespec time =
+		clock_timespec(clock_read_ns(CLOCK_REALTIME) - (clock_now_ns() - monotonic_ns));
+	char seconds[32];
+	struct tm utc;
+
+	strftime(seconds, sizeof(seconds), "%Y-%m-%dT%H:%M:%S", gmtime_r(&time.tv_sec, &utc));
+	return alloc_printf("%s.%06ldZ", seconds, time.tv_nsec / 1000);
+}
+
+static void record_test(const struct test_run *run, struct latency *latency,
+			const struct soak *soak, int cpu, const char *reason)
+{
+	const struct latency_request *request = run->request;
+	const struct cpuset cpus = cpuset_of(cpu);
+
+	schema_clear(&latency_schema, latency);
+	latency->host = 0;
+	latency->cpu = cpu;
+	latency->test = alloc_string(latency_test_name(request->test));
+	latency->sched = sched_format(&request->sched);
+	latency->period_ns = request->period_ns;
+	latency->started = soak->began_ns ? date_of(soak->began_ns) : NULL;
+	latency->reason = alloc_string(reason);
+	for (size_t i = 0; i < LATENCY_LIMIT_COUNT; i++)
+		latency->limits[i] = request->limits[i];
+	summary_of_test(latency, soak);
+	if (!run->has_ended)
+		return;
+	latency->activity = activity_on(&run->span, &cpus);
+	if (request->test != LATENCY_SPIN)
+		return;
+	find_periods(run, soak, NAN, &latency->periods);
+
+	const double gap_ns = throttling_of(run).gap_ns;
+
+	if (!isnan(gap_ns))
+		latency->throttled_ns = summary_throttled_ns(soak, gap_ns);
+}
+
+static void record_all_rings(const struct test_run *run, const char *reason)
+{
+	SCOPED_FREE struct soak *all = alloc_copy(run->soaks->items, 1, sizeof(*all));
+
+	for (size_t i = 1; i < run->soaks->count; i++) {
+		sample_log_merge(&all->log, &run->soaks->items[i].log);
+		all->paused_ns += run->soaks->items[i].paused_ns;
+	}
+	record_tail(run, run->points, all, &run->pass->cpus, reason);
+}
+
+/* Brings the document up to date. `reason` is NULL for a test that has run to its end. */
+static void record(const struct test_run *run, const char *reason)
+{
+	if (!run->records)
+		record_all_rings(run, reason);
+	for (size_t i = 0; run->records && i < run->soaks->count; i++) {
+		const int cpu = cpuset_nth(&run->job->targets, (unsigned)i);
+		const struct cpuset cpus = cpuset_of(cpu);
+
+		record_test(run, &run->records[i], &run->soaks->items[i], cpu, reason);
+		if (run->points)
+			record_tail(run, &run->points[i], &run->soaks->items[i], &cpus, reason);
 	}
 }
 
-/* One point has all the rings of the pass; several have one each. */
-static int measure(const struct tail_request *request, struct job *job, struct long_pass *pass,
-		   struct point *points, size_t count, struct error *err)
+static void add_broken_rules(struct text *line, const struct test_run *run)
 {
-	const struct soak_goal goal = isnan(request->time_ns)
-					      ? (struct soak_goal){ DEFAULT_HOPS, DEFAULT_TIME_NS }
-					      : (struct soak_goal){ 0, (uint64_t)request->time_ns };
-	SCOPED_FREE struct soak *soaks = alloc_zeroed(count, sizeof(*soaks));
-	struct activity_span span;
+	const struct validation *validation = run->job->result.doc.validation;
+	SCOPED(text_free) struct text broken = { 0 };
 
-	for (size_t i = 0; i < count; i++)
-		soaks[i].log.spike_threshold_ns = (uint64_t)(SPIKE_RATIO * points[i].hop_ns.median);
+	if (!run->records && run->points->tail_ns->p999_by_time > run->points->tail_ns->max_p999)
+		text_add(&broken, "%s", latency_limits[LIMIT_P999].key);
+	/* The limits come last, and matter most on a line that is cut short. */
+	for (size_t i = validation ? validation->rules.count : 0; i-- > 0;) {
+		const struct rule_result *rule = &validation->rules.items[i];
+		SCOPED_FREE char *name = validation_rule_name(rule);
 
-	int rc = soak_through_stops(soaks, count, &goal, pass, &span, err);
-
-	/* The hops of a ring that has moved are not its point's. */
-	const bool in_place = rc < 0 || (rc = ring_setup_verify(&pass->setup, NULL, err)) == 0;
-
-	for (size_t i = 0; i < count; i++) {
-		const struct cpuset cpus =
-			count == 1 ? pass->cpus
-				   : planned_point_cpus(plan_of(&job->plan, &points[i]));
-		struct tail *tail = points[i].tail_ns = schema_new(&tail_schema);
-
-		if (in_place)
-			summarise(tail, &soaks[i], job, pass, pass->setup.spec.rings / count);
-		tail->activity = activity_on(&span, &cpus);
-		tail->max_p999 = request->max_p999_ns;
-		tail->reason = rc < 0 ? alloc_string(err->message) : NULL;
+		if (rule->status == RULE_FAIL)
+			text_add_item(&broken, ", ", "%s", name);
 	}
-	activity_free(&span);
+	if (broken.length)
+		text_add(line, "; broken: %s", broken.bytes);
+}
+
+static void show_test_progress(struct test_run *run)
+{
+	const double elapsed_ns = (double)run->soaks->items->elapsed_ns;
+	const uint64_t now_ns = clock_now_ns();
+	SCOPED(text_free) struct text line = { 0 };
+	uint64_t worst_ns = 0;
+
+	for (size_t i = 0; i < run->soaks->count; i++)
+		worst_ns = MAX(worst_ns, run->soaks->items[i].log.samples.max_ns);
+	text_add(&line, "%s: worst %s", latency_test_name(run->request->test),
+		 units_time((double)worst_ns).text);
+	add_broken_rules(&line, run);
+	progress_show(line.bytes, elapsed_ns, run->pass->expected_ns);
+	if (terminal_is_interactive(stderr) || now_ns < run->line_at_ns)
+		return;
+	run->line_at_ns = now_ns + LINE_PERIOD_NS;
+	error_note("after %s, %s", units_time(elapsed_ns).text, line.bytes);
+}
+
+static int attend(void *context, UNUSED struct error *err)
+{
+	struct test_run *run = context;
+
+	record(run, LATENCY_RUNNING);
+	job_attend(run->job);
+	show_test_progress(run);
+	return 0;
+}
+
+/* Frees run->soaks. */
+static int run_test(struct test_run *run, struct error *err)
+{
+	struct ring_setup *setup = &run->pass->setup;
+	struct ring_spec spec = setup->spec;
+
+	spec.tick = attend;
+	spec.tick_context = run;
+	run->line_at_ns = clock_now_ns() + FIRST_LINE_NS;
+	run->job->result.output.checkpoints_all = true;
+	for (size_t i = 0; run->points && i < run->soaks->count; i++)
+		run->soaks->items[i].log.spike_threshold_ns =
+			(uint64_t)(SPIKE_RATIO * run->points[run->records ? i : 0].hop_ns.median);
+	activity_begin(&run->span, run->job->machine.root, &run->pass->cpus);
+
+	int rc = soaks_run(run->soaks, &spec, setup->reports, err);
+
+	activity_end(&run->span);
+	run->has_ended = true;
+	/* The samples of a task that has moved are not its CPU's. */
+	if (rc == 0 && (rc = ring_setup_verify(setup, NULL, err)) < 0)
+		memset(run->soaks->items, 0, run->soaks->count * sizeof(struct soak));
+	if (rc == 0 && run->soaks->is_breached)
+		rc = error_set(err, LATENCY_BREACHED, "stopped at the first breach of a maximum");
+	record(run, rc ? err->message : NULL);
+	activity_free(&run->span);
+	shared_unmap(run->soaks);
 	return rc;
 }
 
-int tail_measure(const struct tail_request *request, struct job *job, struct long_pass *pass,
+int tail_measure(const struct latency_request *request, struct job *job, struct long_pass *pass,
 		 struct point *point, struct error *err)
 {
-	return measure(request, job, pass, point, 1, err);
+	const unsigned rings = pass->setup.spec.rings;
+	const struct soak_goal goal = {
+		.test = soak_ring,
+		.samples = isnan(request->time_ns) ? howmany(DEFAULT_HOPS, rings) : 0,
+		.elapsed_ns =
+			isnan(request->time_ns) ? DEFAULT_TIME_NS : (uint64_t)request->time_ns,
+	};
+	struct test_run run = { request, job, pass, soaks_map(rings, &goal, err), point };
+
+	if (run.soaks)
+		return run_test(&run, err);
+	point->tail_ns = schema_new(&tail_schema);
+	point->tail_ns->reason = alloc_string(err->message);
+	return -ENOMEM;
 }
 
-int tail_measure_at_once(const struct tail_request *request, struct job *job, struct error *err)
+/* A ring, or a ring of one, on each target. The caller frees cpus.items. */
+static struct planned_point plan_test(const struct latency_request *request,
+				      const struct cpuset *targets)
 {
-	const struct plan *plan = &job->plan;
-	struct planned_point all = { plan->points.items[0].settings };
+	const unsigned members = request->test == LATENCY_RING ? LATENCY_RING_MEMBERS : 1;
+	struct planned_point all = plan_on_cpu(members, cpuset_first(targets));
+
+	all.settings.sched = request->sched;
+	all.settings.spec.rings = cpuset_count(targets);
+	for (unsigned task = 1; task < ring_tasks(&all.settings.spec); task++)
+		LIST_ADD(all.cpus, cpuset_nth(targets, task / members));
+	return all;
+}
+
+int latency_measure(const struct latency_request *request, struct job *job, struct error *err)
+{
+	static soak_test *const tests[LATENCY_TEST_COUNT] = {
+		[LATENCY_RING] = soak_ring,
+		[LATENCY_TIMER] = soak_timer,
+		[LATENCY_SPIN] = soak_spin,
+	};
+	const struct soak_goal goal = {
+		.test = tests[request->test],
+		.elapsed_ns = (uint64_t)request->time_ns,
+		.period_ns = (uint64_t)fmax(request->period_ns, 0),
+		.stop_at_ns =
+			request->stops_on_fail ? (uint64_t)fmax(request->limits[LIMIT_MAX], 0) : 0,
+		.has_own_cpus = true,
+		.locks_memory = true,
+	};
+	const struct planned_point all = plan_test(request, &job->targets);
+	const size_t count = all.settings.spec.rings;
+	struct document *doc = &job->result.doc;
 	struct long_pass pass;
-
-	all.settings.spec.rings = (unsigned)plan->points.count;
-	for (size_t i = 0; i < plan->points.count; i++)
-		for (unsigned member = 0; member < all.settings.spec.members; member++)
-			LIST_ADD(all.cpus, planned_point_cpu(&plan->points.items[i], member));
-
+	struct test_run run = { request, job, &pass };
 	int rc = long_pass_open(&pass, job, &all, err);
 
+	if (rc == 0 && !(run.soaks = soaks_map(count, &goal, err)))
+		rc = -ENOMEM;
 	if (rc == 0) {
-		long_pass_announce(&pass, "timing single hops on every CPU", request->time_ns);
-		rc = measure(request, job, &pass, plan->doc->points.items, plan->points.count, err);
+		for (size_t i = 0; i < count; i++)
+			LIST_ADD_RECORD(doc->latency, &latency_schema);
+		run.records = doc->latency.items + doc->latency.count - count;
+		run.points = request->test == LATENCY_RING ? doc->points.items : NULL;
+		long_pass_announce(&pass, latency_test_name(request->test), request->time_ns);
+		rc = run_test(&run, err);
 	}
 	long_pass_close(&pass);
 	free(all.cpus.items);

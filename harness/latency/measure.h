@@ -25,21 +25,32 @@ void long_pass_announce(struct long_pass *pass, const char *what, double expecte
 /* Whether a point of this host has a figure, and so can be given further passes. */
 bool long_pass_suits(const struct point *point);
 
-/* NaN for what was not asked. */
-struct tail_request {
+/* What was not asked for is NaN. */
+struct latency_request {
+	enum latency_test test;
+	struct sched_setting sched;
 	double time_ns;
-	double max_p999_ns;
+	double period_ns;
+	double limits[LATENCY_LIMIT_COUNT];
+	bool stops_on_fail; /* at the first sample over the limit of the maximum */
 };
 
 /* For a point whose hop time is not known, the least that it can take. */
-double tail_expected_ns(const struct tail_request *request, const struct point *point);
-
-/* Leaves a tail in the point however it ends, with a reason if it returns an error. */
-int tail_measure(const struct tail_request *request, struct job *job, struct long_pass *pass,
-		 struct point *point, struct error *err);
+double tail_expected_ns(const struct latency_request *request, const struct point *point);
 
 /*
- * The same for all the job's points at once. Each is one ring on a CPU of its own, and suits a long
- * pass; they differ in nothing else.
+ * Times the single hops of one point, by the request's time and limit of P99.9. Leaves a tail in
+ * the point however it ends, with a reason if it returns an error.
  */
-int tail_measure_at_once(const struct tail_request *request, struct job *job, struct error *err);
+int tail_measure(const struct latency_request *request, struct job *job, struct long_pass *pass,
+		 struct point *point, struct error *err);
+
+#define LATENCY_RING_MEMBERS 2U
+#define LATENCY_BREACHED 1
+
+/*
+ * Runs a test on all the job's targets at once, and adds a record for each, which it keeps up to
+ * date and saved. The ring test also gives tails to the job's points, one on each target.
+ * Returns 0, LATENCY_BREACHED or -errno.
+ */
+int latency_measure(const struct latency_request *request, struct job *job, struct error *err);

@@ -194,23 +194,23 @@ static bool is_echo(const struct spike_period *echo, const struct spike_period *
 	       (multiple > 1 || echo->count <= source->count);
 }
 
-static void add_period(struct tail *tail, const struct spike_period *found)
+static void add_period(struct spike_periods *periods, const struct spike_period *found)
 {
-	struct spike_period *known = tail->periods.items;
+	struct spike_period *known = periods->items;
 	size_t kept = 0;
 
-	for (size_t i = 0; i < tail->periods.count; i++)
+	for (size_t i = 0; i < periods->count; i++)
 		if (is_echo(found, &known[i]))
 			return;
-	for (size_t i = 0; i < tail->periods.count; i++)
+	for (size_t i = 0; i < periods->count; i++)
 		if (!is_echo(&known[i], found))
 			known[kept++] = known[i];
-	tail->periods.count = kept;
-	LIST_ADD(tail->periods, *found);
+	periods->count = kept;
+	LIST_ADD(*periods, *found);
 }
 
 void period_search(const struct sample_log *log, const struct known_periods *known,
-		   struct tail *tail)
+		   struct spike_periods *periods)
 {
 	/* Bands overlap, so that spikes of about one size are together in at least one. */
 	for (size_t octave = SAMPLE_LOG_OCTAVES - 1; octave-- > 0;) {
@@ -218,9 +218,8 @@ void period_search(const struct sample_log *log, const struct known_periods *kno
 		struct spike_period found;
 
 		if (period_find(band, gather(&log->octaves[octave], band), &found))
-			add_period(tail, &found);
+			add_period(periods, &found);
 	}
-	for (size_t i = 0; i < tail->periods.count; i++)
-		tail->periods.items[i].matches =
-			alloc_string(match_of(&tail->periods.items[i], known));
+	for (size_t i = 0; i < periods->count; i++)
+		periods->items[i].matches = alloc_string(match_of(&periods->items[i], known));
 }

@@ -18,6 +18,6 @@ struct known_periods {
 	double supervisor_ns;
 };
 
-/* Adds to tail->periods each distinct period that the log shows among spikes of a size. */
+/* Adds to `periods` each distinct period that the log shows among spikes of a size. */
 void period_search(const struct sample_log *log, const struct known_periods *known,
-		   struct tail *tail);
+		   struct spike_periods *periods);

@@ -1,66 +1,44 @@
 #include "harness/latency/rules.h"
 
 #include "common/units.h"
+#include "results/analysis/judge.h"
 
-/* One rule, while the CPUs are looked at. */
-struct judgement {
-	struct cpuset broken, unknown;
-	struct text wanted, observed, remedy;
+/* One rule, while the CPUs are looked at. Start from { RULE_SKIPPED }. */
+struct worst_cpus {
+	enum rule_status status;
+	struct cpuset cpus; /* that have it */
+	int cpu;	    /* of those, the one with the highest figure */
+	double figure;
+	const char *why; /* that one does not pass, if its figure does not say */
 };
 
-struct limit {
-	const char *rule;
-	double ns;
-	size_t offset; /* in struct distribution */
-};
-
-static int cpu_of(const struct latency_trial *trial, size_t index)
+static void weigh(struct worst_cpus *worst, int cpu, enum rule_status status, double figure,
+		  const char *why)
 {
-	return cpuset_nth(&trial->targets, (unsigned)index);
+	if (rule_status_worse(worst->status, status) != status)
+		return;
+	if (status != worst->status)
+		worst->cpus = (struct cpuset){ 0 };
+	if (status != worst->status || figure > worst->figure)
+		*worst = (struct worst_cpus){ status, worst->cpus, cpu, figure, why };
+	cpuset_add(&worst->cpus, cpu);
 }
 
-/* The first CPU that cannot be told explains them all, unless the rule is broken too. */
-static void doubt(struct judgement *judgement, int cpu, const char *why)
+/* `rule` has its section, its name, what is wanted and the remedy. */
+static void conclude(const struct worst_cpus *worst, struct rule_result rule, const char *passed,
+		     struct validation *validation)
 {
-	if (cpuset_is_empty(&judgement->unknown))
-		text_add(&judgement->observed, "CPU %d: %s", cpu, why);
-	cpuset_add(&judgement->unknown, cpu);
-}
+	SCOPED_FREE char *cpus = cpuset_format_list(&worst->cpus);
+	SCOPED(text_free) struct text observed = { 0 };
 
-static struct judgement begin(const struct latency_trial *trial)
-{
-	struct judgement judgement = { 0 };
-
-	if (!trial->count) {
-		judgement.unknown = trial->targets;
-		text_add(&judgement.observed, "not measured: %s", trial->obstacle);
-	}
-	return judgement;
-}
-
-static void conclude(struct judgement *judgement, const char *rule,
-		     const struct latency_trial *trial, struct validation *validation)
-{
-	const bool broken = !cpuset_is_empty(&judgement->broken);
-	const bool unknown = !cpuset_is_empty(&judgement->unknown);
-	SCOPED_FREE char *cpus = cpuset_format_list(broken    ? &judgement->broken
-						    : unknown ? &judgement->unknown
-							      : &trial->targets);
-
-	validation_add(validation, &(struct rule_result){
-					   .rule = (char *)rule,
-					   .section = "latency",
-					   .status = broken    ? RULE_FAIL
-						     : unknown ? RULE_INCONCLUSIVE
-							       : RULE_PASS,
-					   .cpus = cpus,
-					   .wanted = judgement->wanted.bytes,
-					   .observed = judgement->observed.bytes,
-					   .remedy = judgement->remedy.bytes,
-				   });
-	text_free(&judgement->wanted);
-	text_free(&judgement->observed);
-	text_free(&judgement->remedy);
+	if (!isnan(worst->figure))
+		text_add(&observed, "%s on CPU %d", units_time(worst->figure).text, worst->cpu);
+	if (worst->why)
+		text_add_item(&observed, ", but ", "%s", worst->why);
+	rule.status = worst->status;
+	rule.cpus = cpus;
+	rule.observed = observed.length ? observed.bytes : (char *)passed;
+	validation_add(validation, &rule);
 }
 
 /* With --keep-all, a figure can be stable on runs that would have been discarded. */
@@ -75,7 +53,7 @@ static bool rests_on_disturbed_runs(const struct point *point)
 }
 
 /* NULL for a figure that nothing speaks against. */
-static const char *doubt_of_figure(const struct point *point)
+static const char *fault_of_figure(const struct point *point)
 {
 	if (point->status != FIGURE_STABLE)
 		return point->reason ? point->reason : figure_status_name(point->status);
@@ -85,117 +63,130 @@ static const char *doubt_of_figure(const struct point *point)
 					      : NULL;
 }
 
-static void judge_stability(const struct latency_trial *trial, struct validation *validation)
+void rules_judge_stability(const struct cpuset *targets, const struct document *doc,
+			   struct validation *validation)
 {
-	struct judgement judgement = begin(trial);
+	struct worst_cpus worst = { RULE_SKIPPED };
+	size_t index = 0;
 
-	text_add(&judgement.wanted, "a stable figure");
-	for (size_t i = 0; i < trial->count; i++) {
-		const char *why = doubt_of_figure(&trial->points[i]);
+	cpuset_for_each(cpu, targets) {
+		const char *why = index < doc->points.count
+					  ? fault_of_figure(&doc->points.items[index++])
+					  : "not measured";
 
-		if (why)
-			doubt(&judgement, cpu_of(trial, i), why);
+		weigh(&worst, cpu, why ? RULE_INCONCLUSIVE : RULE_PASS, NAN, why);
 	}
-	if (cpuset_is_empty(&judgement.unknown))
-		text_add(&judgement.observed, "stable, at full speed");
-	else if (trial->count)
-		text_add(&judgement.remedy,
-			 "envcheck --cpus %d   # find the other load; or give validate a longer "
-			 "--max-time",
-			 cpuset_first(&judgement.unknown));
-	conclude(&judgement, "stable", trial, validation);
+
+	SCOPED_FREE char *remedy = alloc_printf(
+		"envcheck --cpus %d   # find the other load; or raise --max-time", worst.cpu);
+
+	conclude(&worst,
+		 (struct rule_result){ .section = (char *)latency_tests[LATENCY_RING].section,
+				       .rule = "stable",
+				       .wanted = "a stable switch cost",
+				       .remedy = worst.why && index ? remedy : NULL },
+		 "stable, at full speed", validation);
 }
 
-/* NULL for a tail that ran to its end. */
-static const char *doubt_of_tail(const struct tail *tail)
+static const struct latency *record_of(const struct test_plan *plan, const struct document *doc,
+				       int cpu)
 {
-	return tail ? tail->reason : "its single hops were not timed";
+	list_for_each(latency, doc->latency)
+		if (latency->cpu == cpu &&
+		    text_equal(latency->test, latency_test_name(plan->request.test)))
+			return latency;
+	return NULL;
 }
 
-/* A rule only if the policy states a time, or a tail fell short. */
-static void judge_time(const struct latency_trial *trial, struct validation *validation)
+/* NULL for a test that has run to its end. */
+static const char *shortfall_of(const struct test_plan *plan, const struct latency *latency)
 {
-	struct judgement judgement = begin(trial);
-	const double stated_ns = trial->rules->time_ns;
-
-	for (size_t i = 0; i < trial->count; i++)
-		if (doubt_of_tail(trial->points[i].tail_ns))
-			doubt(&judgement, cpu_of(trial, i),
-			      doubt_of_tail(trial->points[i].tail_ns));
-
-	const bool is_whole = cpuset_is_empty(&judgement.unknown);
-
-	if (is_whole && isnan(stated_ns))
-		return;
-	text_add(&judgement.wanted, "%s", units_time(trial->time_ns).text);
-	if (is_whole)
-		text_add(&judgement.observed, "%s", units_time(trial->time_ns).text);
-	if (is_whole && stated_ns != trial->time_ns)
-		text_add(&judgement.observed, ", set by --tail-time; the policy says %s",
-			 units_time(stated_ns).text);
-	conclude(&judgement, "time", trial, validation);
+	return latency ? latency->reason : plan->obstacle ?: "the test has not run";
 }
 
-static void suggest_trace(struct text *remedy, const struct latency_trial *trial,
-			  const struct limit *limit, int cpu)
+static void judge_time(const struct test_plan *plan, const struct cpuset *targets,
+		       const struct document *doc, struct validation *validation)
 {
-	text_add(remedy, "ctxbench trace --cpus %d --sched %s", cpu, trial->sched);
-	if (limit->offset == offsetof(struct distribution, max))
-		text_add(remedy, " --stop-at %gus --max-time %.0fs", limit->ns / 1e3,
-			 ceil(trial->time_ns / 1e9));
-	text_add(remedy, "   # as root: names the cause");
-}
+	struct quantity time = units_time(plan->request.time_ns);
+	struct worst_cpus worst = { RULE_SKIPPED };
 
-/* A time over the limit counts even in a tail that was cut short. One within it does not. */
-static void judge_rule(const struct latency_trial *trial, const struct limit *limit,
-		       struct validation *validation)
-{
-	struct judgement judgement = begin(trial);
-	double worst_ns = -1;
-	int worst_cpu = CPU_NONE;
+	cpuset_for_each(cpu, targets) {
+		const char *why = shortfall_of(plan, record_of(plan, doc, cpu));
 
-	for (size_t i = 0; i < trial->count; i++) {
-		const struct tail *tail = trial->points[i].tail_ns;
-		const double ns =
-			tail ? *(const double *)((const char *)&tail->hops + limit->offset) : NAN;
-		const int cpu = cpu_of(trial, i);
-
-		if (tail && tail->clock_resolution > limit->ns)
-			doubt(&judgement, cpu, "the clock is too coarse for this limit");
-		else if (ns > limit->ns)
-			cpuset_add(&judgement.broken, cpu);
-		else if (doubt_of_tail(tail))
-			doubt(&judgement, cpu, doubt_of_tail(tail));
-		else if (isnan(ns))
-			doubt(&judgement, cpu, "too few hops for this percentile; raise the time");
-		if (ns > worst_ns) {
-			worst_ns = ns;
-			worst_cpu = cpu;
-		}
+		weigh(&worst, cpu, why ? RULE_INCONCLUSIVE : RULE_PASS, NAN, why);
 	}
-	text_add(&judgement.wanted, "at most %s", units_time(limit->ns).text);
-	if (!cpuset_is_empty(&judgement.broken)) {
-		text_free(&judgement.observed);
-		suggest_trace(&judgement.remedy, trial, limit, worst_cpu);
-	}
-	if (!judgement.observed.length)
-		text_add(&judgement.observed, "%s on CPU %d%s", units_time(worst_ns).text,
-			 worst_cpu, trial->count > 1 ? ", the worst" : "");
-	conclude(&judgement, limit->rule, trial, validation);
+	if (plan->has_time_rule || (worst.why && !plan->is_weakened))
+		conclude(&worst,
+			 (struct rule_result){
+				 .section = (char *)latency_tests[plan->request.test].section,
+				 .rule = "time",
+				 .wanted = time.text },
+			 time.text, validation);
 }
 
-void latency_judge(const struct latency_trial *trial, struct validation *validation)
+static void weigh_limit(struct worst_cpus *worst, const struct test_plan *plan,
+			enum latency_limit limit, const struct latency *latency, int cpu)
 {
-	const struct limit limits[] = {
-		{ "max-p99", trial->rules->max_p99_ns, offsetof(struct distribution, p99) },
-		{ "max-p999", trial->rules->max_p999_ns, offsetof(struct distribution, p999) },
-		{ "max", trial->rules->max_ns, offsetof(struct distribution, max) },
-	};
+	const double ns = latency ? latency_figure(latency, limit) : NAN;
+	const double step_ns = latency ? latency->clock_resolution_ns : NAN;
+	const char *why = shortfall_of(plan, latency);
 
-	if (trial->requires_stable)
-		judge_stability(trial, validation);
-	judge_time(trial, validation);
-	for (size_t i = 0; i < COUNT_OF(limits); i++)
-		if (!isnan(limits[i].ns))
-			judge_rule(trial, &limits[i], validation);
+	if (!why && plan->is_weakened)
+		why = "an option has made the test easier";
+
+	const enum rule_status status = judge_limit((struct range){ ns - step_ns, ns + step_ns },
+						    plan->request.limits[limit], !why);
+
+	if (!why)
+		why = isnan(ns) ? "too few samples for this percentile; raise the time"
+				: "the clock is too coarse for this limit";
+	weigh(worst, cpu, status, ns, status == RULE_INCONCLUSIVE ? why : NULL);
+}
+
+static char *remedy_of(const struct test_plan *plan, enum latency_limit limit,
+		       const struct latency *latency)
+{
+	const struct latency_request *request = &plan->request;
+	struct text remedy = { 0 };
+
+	if (latency->throttled_ns > 0)
+		return alloc_string(
+			"sysctl kernel.sched_rt_runtime_us=-1   # or run the work under 'other'");
+	text_add(&remedy, "ctxbench trace --cpus %d --sched %s", (int)latency->cpu, latency->sched);
+	if (limit == LIMIT_MAX)
+		text_add(&remedy, " --stop-at %gus --max-time %.0fs", request->limits[limit] / 1e3,
+			 ceil(request->time_ns / 1e9));
+	return text_take(&remedy);
+}
+
+static void judge_test_limit(const struct test_plan *plan, enum latency_limit limit,
+			     const struct cpuset *targets, const struct document *doc,
+			     struct validation *validation)
+{
+	struct worst_cpus worst = { RULE_SKIPPED };
+
+	cpuset_for_each(cpu, targets)
+		weigh_limit(&worst, plan, limit, record_of(plan, doc, cpu), cpu);
+
+	SCOPED_FREE char *wanted =
+		alloc_printf("at most %s", units_time(plan->request.limits[limit]).text);
+	SCOPED_FREE char *remedy = worst.status == RULE_FAIL
+					   ? remedy_of(plan, limit, record_of(plan, doc, worst.cpu))
+					   : NULL;
+
+	conclude(&worst,
+		 (struct rule_result){ .section = (char *)latency_tests[plan->request.test].section,
+				       .rule = (char *)latency_limits[limit].key,
+				       .wanted = wanted,
+				       .remedy = remedy },
+		 NULL, validation);
+}
+
+void rules_judge_test(const struct test_plan *plan, const struct cpuset *targets,
+		      const struct document *doc, struct validation *validation)
+{
+	judge_time(plan, targets, doc, validation);
+	for (enum latency_limit limit = 0; limit < LATENCY_LIMIT_COUNT; limit++)
+		if (!isnan(plan->request.limits[limit]))
+			judge_test_limit(plan, limit, targets, doc, validation);
 }

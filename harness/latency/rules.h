@@ -1,19 +1,21 @@
-/* Measured CPUs against a policy's [latency]. Pure functions. */
+/* The rules of a policy's tests, judged on the records of a document. Pure functions. */
 #pragma once
 
-#include "envcheck/policy/policy.h"
-#include "results/model/point.h"
+#include "harness/latency/measure.h"
 
-struct latency_trial {
-	const struct latency_rules *rules; /* the policy's own */
-	struct cpuset targets;
-	const char *sched; /* what was used: an option may have overruled the policy */
-	double time_ns;
-	const struct point *points; /* one for each target, in order; or none, and: */
-	size_t count;
-	const char *obstacle;
-	bool requires_stable; /* without a policy file; with one, only its rules decide */
+/* One test of a sign-off. */
+struct test_plan {
+	struct latency_request request;
+	bool is_chosen;
+	bool has_time_rule; /* the policy states a time, and no option has cut it */
+	bool is_weakened;   /* an option has made it easier than the policy asks */
+	char *obstacle;	    /* NULL, or why it cannot run */
 };
 
-/* Adds a rule for each limit, and the rule "stable" if the trial requires that. */
-void latency_judge(const struct latency_trial *trial, struct validation *validation);
+/* Adds a rule for each limit, and one for the time if the policy has it or the test fell short. */
+void rules_judge_test(const struct test_plan *plan, const struct cpuset *targets,
+		      const struct document *doc, struct validation *validation);
+
+/* Adds the rule "stable". The document has a point for each target, in order, or none. */
+void rules_judge_stability(const struct cpuset *targets, const struct document *doc,
+			   struct validation *validation);

@@ -1,6 +1,5 @@
 #include "harness/measure/passes.h"
 
-#include "common/cli/program.h"
 #include "harness/latency/measure.h"
 #include "lat/methods/perf_counters.h"
 
@@ -11,18 +10,20 @@ const struct option_spec passes_options[] = {
 	  offsetof(struct passes, tail) },
 	{ "tail-time", "T", "like --tail, but time hops for this long at each point",
 	  option_duration, offsetof(struct passes, tail_time_ns) },
-	{ "max-p999", "TIME", "like --tail, and exit with status 1 if a P99.9 is above this",
-	  option_duration, offsetof(struct passes, max_p999_ns) },
+	{ "max-p999", "TIME",
+	  "like --tail, and exit with status 1 if P99.9 of the time is above this", option_duration,
+	  offsetof(struct passes, max_p999_ns) },
 	{ "counters", NULL, "count cycles, misses, switches and faults for each hop", option_flag,
 	  offsetof(struct passes, counters) },
 	{ 0 },
 };
 
-static struct tail_request tail_request_of(const struct passes *passes)
+static struct latency_request tail_request_of(const struct passes *passes)
 {
-	return (struct tail_request){
+	return (struct latency_request){
+		.test = LATENCY_RING,
 		.time_ns = passes->tail_time_ns > 0 ? passes->tail_time_ns : NAN,
-		.max_p999_ns = passes->max_p999_ns > 0 ? passes->max_p999_ns : NAN,
+		.limits[LIMIT_P999] = passes->max_p999_ns > 0 ? passes->max_p999_ns : NAN,
 	};
 }
 
@@ -33,24 +34,10 @@ static bool wants_tail(const struct passes *passes)
 
 static double expected_ns(const struct passes *passes, const struct point *point)
 {
-	const struct tail_request request = tail_request_of(passes);
+	const struct latency_request request = tail_request_of(passes);
 
 	return (wants_tail(passes) ? tail_expected_ns(&request, point) : 0) +
 	       (passes->counters ? COUNTING_NS : 0);
-}
-
-static int take_tail(struct passes *passes, struct job *job, struct long_pass *pass,
-		     struct point *point, struct error *err)
-{
-	static const enum status statuses[] = {
-		[TAIL_OVER] = STATUS_FINDING,
-		[TAIL_UNDECIDED] = STATUS_INCONCLUSIVE,
-	};
-	const struct tail_request request = tail_request_of(passes);
-	const int rc = tail_measure(&request, job, pass, point, err);
-
-	passes->status = status_worse(passes->status, statuses[tail_judge(point->tail_ns)]);
-	return rc < 0 ? error_wrap(err, rc, "--tail") : 0;
 }
 
 static int record_counts(struct counters *counters, const struct counting *counting,
@@ -97,38 +84,33 @@ static int take_counters(struct long_pass *pass, struct point *point, struct err
 	if (rc == 0)
 		return 0;
 	point->counters->reason = alloc_string(err->message);
-	return error_wrap(err, rc, "--counters");
+	return rc;
 }
 
-/* As in the rounds, a fault of the ring ends the command, and any other spoils one point. */
-static int weigh(struct passes *passes, int rc, const struct error *err)
+/* As in the rounds, a fault of the ring ends the command. Any other is one point's reason. */
+static int unless_recorded(int rc)
 {
-	if (rc == 0 || rc == -EINTR || rc == -ECHILD || rc == -ETIMEDOUT)
-		return rc;
-	if (passes->status != STATUS_ERROR) {
-		progress_clear();
-		passes->status = program_fail(err);
-	}
-	return 0;
+	return rc == -EINTR || rc == -ECHILD || rc == -ETIMEDOUT ? rc : 0;
 }
 
-static int take_passes(struct passes *passes, struct job *job, struct point *point, double left_ns,
-		       struct error *err)
+static int take_passes(const struct passes *passes, struct job *job, struct point *point,
+		       double left_ns, struct error *err)
 {
+	const struct latency_request request = tail_request_of(passes);
 	struct long_pass pass;
 	int rc = long_pass_open(&pass, job, plan_of(&job->plan, point), err);
 
 	long_pass_announce(&pass, wants_tail(passes) ? "timing single hops" : "counting", left_ns);
 	if (rc == 0 && wants_tail(passes))
-		rc = weigh(passes, take_tail(passes, job, &pass, point, err), err);
+		rc = unless_recorded(tail_measure(&request, job, &pass, point, err));
 	if (rc == 0 && passes->counters)
-		rc = weigh(passes, take_counters(&pass, point, err), err);
+		rc = unless_recorded(take_counters(&pass, point, err));
 	long_pass_close(&pass);
 	job_attend(job);
 	return rc;
 }
 
-int passes_run(struct passes *passes, struct job *job, struct error *err)
+int passes_run(const struct passes *passes, struct job *job, struct error *err)
 {
 	struct point *const points = job->result.doc.points.items;
 	double left_ns = 0;

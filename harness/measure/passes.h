@@ -9,10 +9,9 @@ struct passes {
 	bool counters;
 	double tail_time_ns;
 	double max_p999_ns;
-	enum status status; /* what passes_run() found */
 };
 
 extern const struct option_spec passes_options[];
 
 /* With --dry-run, only adds their time to the estimate. */
-int passes_run(struct passes *passes, struct job *job, struct error *err);
+int passes_run(const struct passes *passes, struct job *job, struct error *err);

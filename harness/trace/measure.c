@@ -48,12 +48,12 @@ static int time_hops(const struct trace_request *request, const struct long_pass
 
 /*
  * A ring also goes round outside the hops: for the counter window, before each chunk, and from the
- * hop that stops a watch to the end of its chunk.
+ * last hop to the end of its chunk.
  */
 static uint64_t buffer_bytes(const struct trace_request *request, const struct long_pass *pass)
 {
 	const struct ring_spec *spec = &pass->setup.spec;
-	const uint64_t laps = 4 + (is_watch(request) ? chunk_stamp_laps(spec) : 0);
+	const uint64_t laps = 4 + chunk_stamp_laps(spec);
 	const uint64_t hops = request->hops + request->hops / 2 + laps * spec->members;
 
 	return MIN(hops * BUFFER_BYTES_PER_HOP + BUFFER_BYTES_TO_SPARE,

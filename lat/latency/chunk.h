@@ -1,4 +1,4 @@
-/* Stamped laps, taken a chunk at a time so that the leader can read them out in between. */
+/* Timing every hop of a ring, a chunk of laps at a time, with no time left unwatched in between. */
 #pragma once
 
 #include "lat/ring/leader.h"
@@ -7,28 +7,39 @@ struct stamped_hop {
 	uint64_t from_ns;
 	uint64_t to_ns;
 	unsigned to_member;
+	bool in_pause; /* no counted hop, but a stall that the leader saw between two chunks */
 };
 
-/* The hops of a chunk that chunk_next() has yet to give. */
-struct chunk {
-	const struct leader *leader;
-	unsigned members;
-	uint64_t lap;
-	uint64_t end_lap;
-	struct stamped_hop hop;
+/* Each function returns whether the loop is to end. */
+struct hop_sink {
+	bool (*take)(void *context, const struct stamped_hop *hop);
+
+	/* After each chunk. `paused_ns` is the time since the last call in which nothing stalled.
+	 */
+	bool (*advance)(void *context, uint64_t now_ns, uint64_t paused_ns);
+	void *context;
 };
 
-/* The stamp_laps for chunks of some thousands of hops. */
+/* For chunk_prepare() to fill in. */
+struct chunk_loop {
+	struct leader *leader;
+	uint64_t laps;
+	uint64_t nap_ns;
+	uint64_t stall_ns; /* a longer delay in a pause is a stall */
+};
+
+/* The stamp_laps of a pass that runs the loop. */
 size_t chunk_stamp_laps(const struct ring_spec *spec);
 
-/* The laps of a chunk: what the stamps hold, but no more than a real-time ring may do at once. */
-uint64_t chunk_laps(size_t stamp_laps, double lap_ns);
+/* Warms the ring up. */
+struct chunk_loop chunk_prepare(struct leader *leader);
 
 /*
- * Passes the token for `laps`, after one more lap that is not counted: that one holds whatever the
- * leader did since the last chunk, and refills the caches that this emptied.
+ * Gives the sink every hop from `from_ns` on. Between two chunks the leader reads the stamps out,
+ * and a real-time ring rests. It goes on reading the clock meanwhile, and so sees a stall there
+ * too. Rings that have not parted rest and end together.
  */
-struct chunk chunk_take(struct leader *leader, uint64_t laps);
+void chunk_run(const struct chunk_loop *loop, uint64_t from_ns, const struct hop_sink *sink);
 
-/* Puts the next hop into chunk->hop; false after the last. Each begins where the last one ended. */
-bool chunk_next(struct chunk *chunk);
+/* How late the caller usually wakes from a sleep of this length: the median of a few. */
+uint64_t chunk_usual_lateness_ns(uint64_t sleep_ns);

@@ -1,4 +1,4 @@
-/* What is kept of any number of hops, in constant memory. */
+/* What is kept of any number of samples, in constant memory. */
 #pragma once
 
 #include "common/histogram.h"
@@ -6,9 +6,11 @@
 #define SAMPLE_LOG_SLOTS 256U
 #define SAMPLE_LOG_OCTAVES 36U /* the last takes all that is longer than 34 s */
 #define SAMPLE_LOG_RECENT 256U
+#define SAMPLE_LOG_LATEST 4096U
 
+/* A sample above the log's threshold. */
 struct spike {
-	uint64_t at_ns; /* when the hop began, since the pass did */
+	uint64_t at_ns; /* when it began, since the test did */
 	uint64_t ns;
 };
 
@@ -18,21 +20,26 @@ struct spike_octave {
 	struct spike recent[SAMPLE_LOG_RECENT]; /* circular */
 };
 
-/* A plain value, so it can live in shared memory. Start from zeros and a threshold. */
+/*
+ * A plain value, so it can live in shared memory. Start from zeros and a threshold. It has one
+ * writer, who never waits: a reader in another process may find the latest samples half entered.
+ */
 struct sample_log {
 	uint64_t spike_threshold_ns;
-	struct histogram hops;
+	struct histogram samples;
 	uint64_t spike_count;
-	unsigned slot_bits; /* a slot covers 2^slot_bits ns, which grows with the pass */
+	uint64_t spikes_ns; /* their sum */
+	unsigned slot_bits; /* a slot covers 2^slot_bits ns, which grows with the test */
 	struct spike worst[SAMPLE_LOG_SLOTS];
 	struct spike_octave octaves[SAMPLE_LOG_OCTAVES];
+
+	/* Circular, for a reader that follows spike_count: each is in place before it is counted.
+	 */
+	struct spike latest[SAMPLE_LOG_LATEST];
 };
 
+/* Enters it among the spikes, and not among the samples. */
 void sample_log_add_spike(struct sample_log *log, struct spike spike);
 
-static inline void sample_log_add(struct sample_log *log, uint64_t at_ns, uint64_t ns)
-{
-	histogram_add(&log->hops, ns);
-	if (ns > log->spike_threshold_ns)
-		sample_log_add_spike(log, (struct spike){ at_ns, ns });
-}
+/* Adds all of `other`, which began at the same time. */
+void sample_log_merge(struct sample_log *log, const struct sample_log *other);

@@ -1,32 +1,34 @@
 #include "lat/latency/soak.h"
 
 #include <math.h>
-#include <pthread.h>
-#include <stdlib.h>
+#include <signal.h>
+#include <sys/mman.h>
 
 #include "common/clock.h"
 #include "lat/latency/chunk.h"
-#include "lat/ring/ring.h"
 
-#define WARM_UP_NS (5 * NS_PER_MS)
 #define CLOCK_BATCHES 16U
 #define CLOCK_BATCH_READS 64U
 
-/* In shared memory. */
-struct ledger {
-	pthread_mutex_t lock;
-	struct soak soak;
+struct supervision {
+	struct soaks *soaks;
+	const struct ring_spec *spec;
+	uint64_t ticked_ns;
 };
 
-struct soaking {
-	const struct ring_spec *spec;
-	const struct soak_goal *goal;
-	size_t stamp_laps;
-	size_t count; /* of each of: */
-	struct ledger *ledgers;
-	struct soak *pending;	/* the ledgers as they were at the last tick */
-	struct soak *confirmed; /* ... and at the one before */
-};
+/* In a leader: it was stopped, so the sample that is under way is no fault of the host's. */
+static volatile sig_atomic_t continued;
+
+static void note_continued(UNUSED int number)
+{
+	continued = true;
+}
+
+static void end_if_continued(struct soak_task *task)
+{
+	if (continued)
+		leader_fail(task->leader, RING_STOPPED, &(struct error){ "stopped and continued" });
+}
 
 /* A clock that can be read twice without moving shows its true step, whatever it claims. */
 static void rate_clock(struct soak *soak)
@@ -56,117 +58,155 @@ static void rate_clock(struct soak *soak)
 					    : (double)claimed.tv_nsec;
 }
 
-/* Returns whether the goal is reached. One leader keeps a ledger's time, from `*counted_to_ns`. */
-static bool enter_chunk(struct ledger *ledger, const struct soak_goal *goal, struct chunk chunk,
-			uint64_t *counted_to_ns)
+uint64_t soak_begin(struct soak_task *task)
 {
-	struct soak *soak = &ledger->soak;
+	struct soak *soak = task->soak;
 
-	pthread_mutex_lock(&ledger->lock);
-	while (chunk_next(&chunk))
-		sample_log_add(&soak->log, chunk.hop.from_ns - soak->began_ns,
-			       chunk.hop.to_ns - chunk.hop.from_ns);
-	if (counted_to_ns) {
-		soak->elapsed_ns += chunk.hop.to_ns - *counted_to_ns;
-		*counted_to_ns = chunk.hop.to_ns;
-	}
+	leader_open_window(task->leader);
+	/* Real-time rings that share a CPU must rest at the same time, or the CPU never would. */
+	if (task->all->goal.has_own_cpus || !leader_is_realtime(task->leader))
+		leader_part(task->leader);
+	soak->seen_ns = clock_now_ns();
+	task->all->watched_s = (uint32_t)(soak->seen_ns / NS_PER_S);
+	if (!soak->began_ns)
+		soak->began_ns = soak->seen_ns;
+	return soak->seen_ns;
+}
 
-	const bool reached =
-		soak->log.hops.count >= goal->hops && soak->elapsed_ns >= goal->elapsed_ns;
+void soak_add_spike(struct soak_task *task, uint64_t from_ns, uint64_t ns)
+{
+	end_if_continued(task);
+	sample_log_add_spike(&task->soak->log,
+			     (struct spike){ from_ns - task->soak->began_ns, ns });
+}
 
-	pthread_mutex_unlock(&ledger->lock);
-	return reached;
+bool soak_advance(struct soak_task *task, uint64_t now_ns)
+{
+	const struct soak_goal *goal = &task->all->goal;
+	struct soak *soak = task->soak;
+	const struct histogram *samples = &soak->log.samples;
+
+	end_if_continued(task);
+	soak->elapsed_ns += now_ns - soak->seen_ns;
+	soak->seen_ns = now_ns;
+	if (goal->stop_at_ns &&
+	    samples->max_ns > goal->stop_at_ns + (uint64_t)soak->clock_resolution_ns)
+		task->all->is_breached = true;
+	soak->is_done = samples->count >= goal->samples && soak->elapsed_ns >= goal->elapsed_ns;
+	return soak->is_done || task->all->is_breached;
+}
+
+static bool take_hop(void *task, const struct stamped_hop *hop)
+{
+	soak_add(task, hop->from_ns, hop->to_ns - hop->from_ns);
+	return false;
+}
+
+static bool advance_ring(void *context, uint64_t now_ns, uint64_t paused_ns)
+{
+	struct soak_task *task = context;
+
+	task->soak->paused_ns += paused_ns;
+	return soak_advance(task, now_ns);
+}
+
+void soak_ring(struct soak_task *task)
+{
+	const struct chunk_loop loop = chunk_prepare(task->leader);
+
+	chunk_run(&loop, soak_begin(task), &(struct hop_sink){ take_hop, advance_ring, task });
+}
+
+/* So that no page fault of ours is taken for a stall. */
+static void touch(struct soak *soak)
+{
+	volatile char *bytes = (volatile char *)soak;
+
+	for (size_t i = 0; i < sizeof(*soak); i += KIB)
+		bytes[i] = bytes[i];
 }
 
 static void lead(struct leader *leader, void *context)
 {
-	const struct soaking *soaking = context;
-	const bool keeps_time = leader_ring(leader) < soaking->count;
-	struct ledger *ledger = &soaking->ledgers[keeps_time ? leader_ring(leader) : 0];
-	const bool begins = keeps_time && !ledger->soak.began_ns;
+	struct soaks *soaks = context;
+	struct soak_task task = { leader, soaks, &soaks->items[leader_ring(leader)] };
 
-	if (soaking->count > 1)
-		leader_part(leader);
-	if (begins)
-		rate_clock(&ledger->soak);
-
-	const uint64_t laps = chunk_laps(soaking->stamp_laps, leader_warm_up(leader, WARM_UP_NS));
-	uint64_t counted_to_ns = clock_now_ns();
-
-	if (begins)
-		ledger->soak.began_ns = counted_to_ns;
-	leader_park(leader);
-	leader_open_window(leader);
-	for (bool done = false; !done; leader_rest(leader))
-		done = leader_agree(leader,
-				    enter_chunk(ledger, soaking->goal, chunk_take(leader, laps),
-						keeps_time ? &counted_to_ns : NULL));
+	sigaction(SIGCONT,
+		  &(struct sigaction){ .sa_handler = note_continued, .sa_flags = SA_RESTART },
+		  NULL);
+	touch(task.soak);
+	if (!task.soak->began_ns)
+		rate_clock(task.soak);
+	soaks->goal.test(&task);
 	leader_close_window(leader);
 }
 
-/*
- * A leader that is continued may enter the hop that was hit before the supervisor can end it. But
- * no tick follows a stop, so a copy that has lived to see the next tick is clean.
- */
-static int confirm(void *context, struct error *err)
+/* The limit on locked memory is often too low for an ordinary user, who can still measure. */
+static int lock_memory(void *context, unsigned task, UNUSED const struct working_set *set,
+		       UNUSED struct error *err)
 {
-	const struct soaking *soaking = context;
-	const struct ring_spec *spec = soaking->spec;
+	const struct supervision *supervision = context;
+	struct soaks *soaks = supervision->soaks;
 
-	for (size_t i = 0; i < soaking->count; i++) {
-		struct ledger *ledger = &soaking->ledgers[i];
+	soaks->items[task / supervision->spec->members].is_locked =
+		soaks->goal.locks_memory && mlockall(MCL_CURRENT) == 0;
+	return 0;
+}
 
-		soaking->confirmed[i] = soaking->pending[i];
-		/* Never wait: the holder may be stopped or dead. */
-		if (pthread_mutex_trylock(&ledger->lock) == 0) {
-			soaking->pending[i] = ledger->soak;
-			pthread_mutex_unlock(&ledger->lock);
-		}
-	}
+static int watch(void *context, struct error *err)
+{
+	struct supervision *supervision = context;
+	const struct ring_spec *spec = supervision->spec;
+
+	supervision->ticked_ns = clock_now_ns();
+	supervision->soaks->watched_s = (uint32_t)(supervision->ticked_ns / NS_PER_S);
 	return spec->tick ? spec->tick(spec->tick_context, err) : 0;
 }
 
-static struct ledger *open_ledgers(const struct soak *soaks, size_t count, struct error *err)
+/* A stall that outlasted the supervisor's patience never ended, so no leader has entered it. */
+static void add_open_stalls(struct soaks *soaks, uint64_t until_ns)
 {
-	struct ledger *ledgers = shared_map(count, sizeof(*ledgers), err);
-	pthread_mutexattr_t attributes;
+	for (struct soak *soak = soaks->items; soak < soaks->items + soaks->count; soak++) {
+		const uint64_t from_ns = soak->seen_ns + soaks->goal.period_ns;
 
-	pthread_mutexattr_init(&attributes);
-	pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
-	for (size_t i = 0; ledgers && i < count; i++) {
-		pthread_mutex_init(&ledgers[i].lock, &attributes);
-		ledgers[i].soak = soaks[i];
+		if (!soak->began_ns || soak->is_done || from_ns >= until_ns)
+			continue;
+		histogram_add(&soak->log.samples, until_ns - from_ns);
+		sample_log_add_spike(
+			&soak->log, (struct spike){ from_ns - soak->began_ns, until_ns - from_ns });
+		soak->elapsed_ns += until_ns - soak->seen_ns;
 	}
-	pthread_mutexattr_destroy(&attributes);
-	return ledgers;
 }
 
-int soak_run(struct soak *soaks, size_t count, const struct ring_spec *spec,
-	     const struct soak_goal *goal, struct member_report *reports, struct error *err)
+struct soaks *soaks_map(size_t count, const struct soak_goal *goal, struct error *err)
 {
-	struct soaking soaking = {
-		.spec = spec,
-		.goal = goal,
-		.stamp_laps = chunk_stamp_laps(spec),
-		.count = count,
-		.ledgers = open_ledgers(soaks, count, err),
-		.confirmed = soaks,
-	};
-	const struct ring_pass pass = { lead, &soaking, .stamp_laps = soaking.stamp_laps,
-					.stop_is_fatal = true };
+	struct soaks *soaks =
+		shared_map(count + 1, sizeof(struct soak), err); /* one for the head */
+
+	if (soaks) {
+		soaks->goal = *goal;
+		soaks->count = count;
+	}
+	return soaks;
+}
+
+int soaks_run(struct soaks *soaks, const struct ring_spec *spec, struct member_report *reports,
+	      struct error *err)
+{
+	struct supervision supervision = { soaks, spec };
+	const struct member_hook hook = { .ready = lock_memory,
+					  .context = &supervision,
+					  .next = spec->hooks };
+	const struct ring_pass pass = { lead, soaks, .stamp_laps = chunk_stamp_laps(spec) };
 	struct ring_spec watched = *spec;
 
-	if (!soaking.ledgers)
-		return -ENOMEM;
-	soaking.pending = alloc_copy(soaks, count, sizeof(*soaks));
-	watched.tick = confirm;
-	watched.tick_context = &soaking;
+	watched.hooks = &hook;
+	watched.tick = watch;
+	watched.tick_context = &supervision;
 
 	const int rc = ring_run(&watched, &pass, reports, err);
 
-	for (size_t i = 0; rc == 0 && i < count; i++)
-		soaks[i] = soaking.ledgers[i].soak;
-	free(soaking.pending);
-	shared_unmap(soaking.ledgers);
+	if (rc == -ETIMEDOUT)
+		add_open_stalls(soaks, supervision.ticked_ns);
 	return rc;
 }

@@ -1,30 +1,83 @@
-/* The tail pass: every hop timed by itself, for any length of time. */
+/* Running a latency test on any number of CPUs at once, for any length of time. */
 #pragma once
 
 #include "lat/latency/sample_log.h"
 #include "lat/ring/ring.h"
 
-/* It goes on until it has both. */
-struct soak_goal {
-	uint64_t hops;
-	uint64_t elapsed_ns;
-};
+/* A timer's lateness is also counted by the microsecond, below this. */
+#define SOAK_FINE_NS (UINT64_C(1) << 20)
 
-/* Start from zeros and log.spike_threshold_ns. */
+/* What one ring or thread has seen. The supervisor may read it while the test runs. */
 struct soak {
 	struct sample_log log;
-	uint64_t began_ns;
+	uint64_t began_ns;   /* by clock_now_ns(), and the origin of the spikes; 0 until then */
+	uint64_t seen_ns;    /* by the same clock, up to when the rest is counted */
 	uint64_t elapsed_ns; /* without the time for which it was stopped */
+	uint64_t paused_ns;  /* of a ring: between chunks, and not stalled */
+	uint64_t missed;     /* of a timer: periods */
+	uint64_t late;	     /* ... and those whose lateness was a spike, missed or not */
+	uint64_t by_microsecond[SOAK_FINE_NS / NS_PER_US + 1];
 	double clock_cost_ns;
 	double clock_resolution_ns;
+	bool is_locked; /* all its memory */
+	bool is_done;
 };
 
+struct soak_task;
+
+/* Takes samples until soak_advance() is true. The timer and the spin test have rings of one. */
+typedef void soak_test(struct soak_task *task);
+soak_test soak_ring, soak_timer, soak_spin;
+
+struct soak_goal {
+	soak_test *test;
+	uint64_t samples; /* each soak goes on until it has both these */
+	uint64_t elapsed_ns;
+	uint64_t period_ns;  /* of a timer */
+	uint64_t stop_at_ns; /* unless 0, a longer sample ends the test on every CPU */
+	bool has_own_cpus;   /* no two rings share one */
+	bool locks_memory;
+};
+
+/* In shared memory, with a soak for each ring. */
+struct soaks {
+	struct soak_goal goal;
+	size_t count;
+	_Atomic uint32_t watched_s; /* by clock_now_ns(), when the supervisor last ran */
+	_Atomic bool is_breached;   /* goal.stop_at_ns */
+	struct soak items[];
+};
+
+/* NULL, with a message, on failure. A ring's soak then needs its threshold. End with
+ * shared_unmap(). */
+struct soaks *soaks_map(size_t count, const struct soak_goal *goal, struct error *err);
+
 /*
- * Goes on with `soaks` in fresh rings, with a counter window. `count` is 1, for all rings together;
- * or that of the rings, which then each have their own and never wait for one another.
- *
- * Returns as ring_run() does; after RING_STOPPED, call it again. Unless it returns 0, the soaks
- * lack the last second or two, since a hop in them may have been hit by a stop.
+ * Runs the test, with a counter window, and returns as ring_run() does. It goes on after Ctrl-Z,
+ * without the sample that was hit. However it ends, the soaks hold what was seen until then.
  */
-int soak_run(struct soak *soaks, size_t count, const struct ring_spec *spec,
-	     const struct soak_goal *goal, struct member_report *reports, struct error *err);
+int soaks_run(struct soaks *soaks, const struct ring_spec *spec, struct member_report *reports,
+	      struct error *err);
+
+/* The rest is for the tests. */
+
+struct soak_task {
+	struct leader *leader;
+	struct soaks *all;
+	struct soak *soak;
+};
+
+/* Waits for the other CPUs, and gives the time at which the test begins. */
+uint64_t soak_begin(struct soak_task *task);
+
+void soak_add_spike(struct soak_task *task, uint64_t from_ns, uint64_t ns);
+
+static inline void soak_add(struct soak_task *task, uint64_t from_ns, uint64_t ns)
+{
+	if (ns > task->soak->log.spike_threshold_ns)
+		soak_add_spike(task, from_ns, ns);
+	histogram_add(&task->soak->log.samples, ns);
+}
+
+/* Counts the time up to `now_ns`, and returns whether the test is over. Makes no system call. */
+bool soak_advance(struct soak_task *task, uint64_t now_ns);

@@ -94,13 +94,18 @@ static bool may_keep_passing(const struct leader *leader, uint64_t since_ns)
 				     clock_now_ns() - since_ns < 2 * REALTIME_SLICE_NS);
 }
 
+bool leader_has_company(const struct leader *leader)
+{
+	return leader->ring->spec->rings > 1 && !leader->parted;
+}
+
 /* Returns once every leader has come, having slept or passed the token meanwhile. */
 static void meet(struct leader *leader, bool passing)
 {
 	struct meeting *meeting = &leader->ring->shared->meeting;
 	const unsigned rings = leader->ring->spec->rings;
 
-	if (rings == 1 || leader->parted)
+	if (!leader_has_company(leader))
 		return;
 
 	const uint32_t round = meeting->round;
@@ -168,6 +173,16 @@ void leader_rest(struct leader *leader)
 	leader_park(leader);
 	sleep_off(leader, SHORTEST_REST_NS);
 	leader_park(leader);
+}
+
+void leader_mark_rested(struct leader *leader)
+{
+	leader->working_since_ns = clock_now_ns();
+}
+
+bool leader_is_realtime(const struct leader *leader)
+{
+	return leader->realtime;
 }
 
 static uint64_t time_slice(struct leader *leader, uint64_t laps)

@@ -49,6 +49,13 @@ void leader_pass(struct leader *leader, uint64_t laps);
  */
 void leader_rest(struct leader *leader);
 
+/* Alone. For a pass that rests in a way of its own: no rest is owed for the time until now. */
+void leader_mark_rested(struct leader *leader);
+bool leader_is_realtime(const struct leader *leader);
+
+/* Alone. Whether there are other rings, from which it has not parted. */
+bool leader_has_company(const struct leader *leader);
+
 /* Blocks until every leader has called it. Between two calls, one leader can work undisturbed. */
 void leader_park(struct leader *leader);
 

@@ -499,7 +499,7 @@ int ring_run(const struct ring_spec *spec, const struct ring_pass *pass,
 		if (rc == 0)
 			hand_over(&ring, reports);
 		ring_close(&ring);
-		again = rc == RING_STOPPED && !pass->stop_is_fatal;
+		again = rc == RING_STOPPED;
 	}
 	return rc;
 }

@@ -66,8 +66,7 @@ struct ring_pass {
 	void (*lead)(struct leader *leader, void *context);
 	void *context;
 	unsigned overhead_links; /* so many are opened for leader_time_overhead() */
-	size_t stamp_laps;  /* 0, or a power of two: each member keeps the times of so many laps */
-	bool stop_is_fatal; /* after Ctrl-Z, return RING_STOPPED instead of starting anew */
+	size_t stamp_laps; /* 0, or a power of two: each member keeps the times of so many laps */
 	struct run_log
 		*log; /* optional: gets what the leaders log and probe, if the pass succeeds */
 	unsigned intervals; /* the most that one leader logs */
@@ -114,7 +113,7 @@ int rlimits_check_size(uint64_t members, uint64_t rings, uint64_t set_bytes,
  * continued (Ctrl-Z) is thrown away and run again, so it must overwrite its results, not add to
  * them. `reports` is NULL, or has room for every task.
  *
- * Returns 0; -EINTR if program_interrupted(); RING_STOPPED, if the pass asks for that; or another
+ * Returns 0; -EINTR if program_interrupted(); or another
  * -errno: a limit was reached, a hook failed, or a member was killed, stopped or starved.
  */
 int ring_run(const struct ring_spec *spec, const struct ring_pass *pass,

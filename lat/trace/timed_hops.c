@@ -5,8 +5,6 @@
 #include "common/clock.h"
 #include "lat/ring/ring.h"
 
-#define WARM_UP_NS (5 * NS_PER_MS)
-
 /* In shared memory. */
 struct notes {
 	struct hop_totals all;
@@ -16,7 +14,7 @@ struct notes {
 struct timing {
 	const struct tracer *tracer;
 	const struct timed_hops_goal *goal;
-	size_t stamp_laps;
+	uint64_t began_ns;
 	struct notes *notes;
 };
 
@@ -38,46 +36,49 @@ static int mark(void *context, unsigned task, UNUSED const struct working_set *s
 	return timing->tracer ? tracer_mark_member(timing->tracer, task, err) : 0;
 }
 
-/* Returns whether the goal is reached. */
-static bool note_chunk(const struct timing *timing, struct chunk chunk, uint64_t began_ns)
+/* A stall between two chunks is no hop to take apart, unless it is the one that was waited for. */
+static bool take_hop(void *context, const struct stamped_hop *hop)
 {
+	const struct timing *timing = context;
 	const struct timed_hops_goal *goal = timing->goal;
 	struct hop_totals *all = &timing->notes->all;
+	const uint64_t ns = hop->to_ns - hop->from_ns;
 
-	while (chunk_next(&chunk)) {
-		const uint64_t ns = chunk.hop.to_ns - chunk.hop.from_ns;
-
-		timing->notes->hops[all->count++ % goal->hops] = chunk.hop;
-		all->sum_ns += ns;
+	all->stopped = goal->stop_at_ns && ns > goal->stop_at_ns;
+	if (goal->stop_at_ns)
 		all->max_ns = MAX(all->max_ns, ns);
-		all->elapsed_ns = chunk.hop.to_ns - began_ns;
-		all->stopped = goal->stop_at_ns && ns > goal->stop_at_ns;
-		if (goal->stop_at_ns ? all->stopped : all->count == goal->hops)
-			return true;
-	}
-	return all->elapsed_ns >= goal->elapsed_ns;
+	if (hop->in_pause && !all->stopped)
+		return false;
+	timing->notes->hops[all->count++ % goal->hops] = *hop;
+	all->sum_ns += ns;
+	all->elapsed_ns = hop->to_ns - timing->began_ns;
+	return goal->stop_at_ns ? all->stopped : all->count == goal->hops;
+}
+
+static bool is_out_of_time(void *context, UNUSED uint64_t now_ns, UNUSED uint64_t paused_ns)
+{
+	const struct timing *timing = context;
+
+	return timing->notes->all.elapsed_ns >= timing->goal->elapsed_ns;
 }
 
 static void lead(struct leader *leader, void *context)
 {
-	const struct timing *timing = context;
+	struct timing *timing = context;
 	const struct timed_hops_goal *goal = timing->goal;
-	const unsigned members = leader_spec(leader)->members;
-	struct notes *notes = timing->notes;
 
-	memset(notes, 0, sizeof(*notes) + goal->hops * sizeof(*notes->hops));
+	memset(timing->notes, 0, sizeof(struct notes) + goal->hops * sizeof(struct stamped_hop));
 
-	const uint64_t laps = chunk_laps(timing->stamp_laps, leader_warm_up(leader, WARM_UP_NS));
+	struct chunk_loop loop = chunk_prepare(leader);
 
+	if (goal->stop_at_ns)
+		loop.stall_ns = MIN(loop.stall_ns, goal->stop_at_ns);
+	else
+		loop.laps = MIN(loop.laps, howmany(goal->hops, leader_spec(leader)->members));
 	record(leader, timing->tracer, true);
 	leader_open_window(leader);
-	for (const uint64_t began_ns = clock_now_ns();; leader_rest(leader)) {
-		const uint64_t laps_left =
-			goal->stop_at_ns ? laps : howmany(goal->hops - notes->all.count, members);
-
-		if (note_chunk(timing, chunk_take(leader, MIN(laps, laps_left)), began_ns))
-			break;
-	}
+	timing->began_ns = clock_now_ns();
+	chunk_run(&loop, timing->began_ns, &(struct hop_sink){ take_hop, is_out_of_time, timing });
 	leader_close_window(leader);
 	record(leader, timing->tracer, false);
 }
@@ -97,7 +98,7 @@ int timed_hops_run(const struct ring_spec *spec, const struct tracer *tracer,
 	struct timing timing = {
 		tracer,
 		goal,
-		chunk_stamp_laps(spec),
+		0,
 		shared_map(1, sizeof(struct notes) + goal->hops * sizeof(struct stamped_hop), err),
 	};
 	/* The marks go to the end of the trace that the buffer keeps. */
@@ -105,7 +106,7 @@ int timed_hops_run(const struct ring_spec *spec, const struct tracer *tracer,
 					  .close = goal->stop_at_ns ? mark : NULL,
 					  .context = &timing,
 					  .next = spec->hooks };
-	const struct ring_pass pass = { lead, &timing, .stamp_laps = timing.stamp_laps };
+	const struct ring_pass pass = { lead, &timing, .stamp_laps = chunk_stamp_laps(spec) };
 	struct ring_spec marked = *spec;
 
 	*timed = (struct timed_hops){ 0 };

@@ -21,7 +21,7 @@ struct timed_hops {
 	struct hop_totals {
 		uint64_t count;
 		uint64_t sum_ns;
-		uint64_t max_ns;
+		uint64_t max_ns;     /* with stop_at_ns */
 		uint64_t elapsed_ns; /* with the gaps */
 		bool stopped;	     /* by the last hop, which was over stop_at_ns */
 	} all;

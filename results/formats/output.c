@@ -178,13 +178,20 @@ static int add_failure(int rc, struct error *err, int next_rc, const struct erro
 
 int output_checkpoint(const struct output *output, const struct document *doc, struct error *err)
 {
+	struct document whole = *doc;
 	struct error next;
 	int rc = 0;
 
+	if (output->checkpoints_all)
+		document_analyse(&whole);
+	whole.verbosity = output->verbose ? VERBOSITY_VERBOSE : VERBOSITY_NORMAL;
 	list_for_each(file, output->files)
-		if (file->format->write == json_write && !atomic_file_is_stream(file->path))
-			rc = add_failure(rc, err, write_file(output, file, doc, false, &next),
+		if ((output->checkpoints_all || file->format->write == json_write) &&
+		    !atomic_file_is_stream(file->path))
+			rc = add_failure(rc, err, write_file(output, file, &whole, false, &next),
 					 &next);
+	if (output->checkpoints_all)
+		schema_clear(&analysis_schema, &whole.analysis);
 	return rc;
 }
 

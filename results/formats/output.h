@@ -18,6 +18,7 @@ struct output {
 	LIST_OF(struct output_file) files;
 	bool is_dry_run;
 	bool measured_nothing;
+	bool checkpoints_all; /* and not only the JSON files */
 	bool verbose;
 	bool quiet; /* on standard output alone */
 };
@@ -37,7 +38,7 @@ int output_check(const struct output *output, struct error *err);
 int output_check_plan(const struct output *output, const struct document *plan, bool measures,
 		      struct error *err);
 
-/* Saves the JSON files alone, as a long measurement goes. */
+/* Saves the files, as a long measurement goes. */
 int output_checkpoint(const struct output *output, const struct document *doc, struct error *err);
 
 /*

@@ -56,6 +56,7 @@ static CHOICE_NAMES(kind_name, "", "checks", "plan", "figures", "trace", "signof
 		DOCUMENT(hosts, FIELD_RECORDS(&host_schema), .always = true),
 		DOCUMENT(points, FIELD_RECORDS(&point_schema), .always = true),
 		DOCUMENT(ops, FIELD_RECORDS(&op_result_schema), .always = true),
+		DOCUMENT(latency, FIELD_RECORDS(&latency_schema)),
 		DOCUMENT(traces, FIELD_RECORDS(&trace_schema)),
 		DOCUMENT(budgets, FIELD_RECORDS(&budget_schema)),
 		DOCUMENT(findings, FIELD_RECORDS(&finding_schema)),
@@ -134,7 +135,7 @@ static enum document_kind kind_by_content(const struct document *doc)
 		return DOCUMENT_PLAN;
 	if (has_figures && doc->hosts.count > 1)
 		return DOCUMENT_FIGURES;
-	if (doc->validation && doc->points.count && doc->hosts.count == 1)
+	if (doc->validation && (doc->points.count || doc->latency.count) && doc->hosts.count == 1)
 		return DOCUMENT_SIGNOFF;
 	if (doc->budgets.count)
 		return DOCUMENT_BUDGET;

@@ -91,6 +91,7 @@ struct document {
 	LIST_OF(struct host) hosts;
 	LIST_OF(struct point) points;
 	LIST_OF(struct op_result) ops;
+	LIST_OF(struct latency) latency;
 	LIST_OF(struct trace) traces;
 	LIST_OF(struct budget) budgets;
 	LIST_OF(struct finding) findings;

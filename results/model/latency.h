@@ -8,6 +8,13 @@ struct distribution_bucket {
 	double from;
 	double to; /* not included */
 	int64_t count;
+	double time_percent; /* in a latency record, its weight in the percentiles */
+};
+
+/* In rising order, and none is empty. Laid out as a LIST_OF(). */
+struct distribution_buckets {
+	struct distribution_bucket *items;
+	size_t count;
 };
 
 /* A percentile that the count cannot support is unknown. */
@@ -21,7 +28,7 @@ struct distribution {
 	double p999;
 	double p9999;
 	double max;
-	LIST_OF(struct distribution_bucket) histogram; /* eight to a doubling; none is empty */
+	struct distribution_buckets histogram; /* eight to a doubling */
 };
 
 extern const struct schema distribution_bucket_schema, distribution_schema;
@@ -29,9 +36,20 @@ extern const struct schema distribution_bucket_schema, distribution_schema;
 /* `distribution` is as schema_init() left it. */
 void distribution_summarise(struct distribution *distribution, const struct histogram *histogram);
 
+/* Adds the buckets from `from_ns` on, which is 0 or a power of two. With a `total_ns`, by time. */
+void distribution_add_buckets(struct distribution_buckets *buckets,
+			      const struct histogram *histogram, uint64_t from_ns, double total_ns);
+
 struct latency_spike {
-	double at; /* since the pass began */
+	double at_ns; /* since the test began */
 	double ns;
+	char *source; /* its name, if a trace shows it */
+};
+
+/* The worst of each part of a test, in order. Laid out as a LIST_OF(). */
+struct latency_spikes {
+	struct latency_spike *items;
+	size_t count;
 };
 
 /* Spikes of about one size that keep coming back. */
@@ -41,6 +59,12 @@ struct spike_period {
 	int64_t count; /* of those examined, the ones that another followed a period later */
 	char *matches; /* "tick", "tick-multiple", "rt-throttling", "supervisor", "lap"; or unknown
 			*/
+};
+
+/* The longest spikes first. Laid out as a LIST_OF(). */
+struct spike_periods {
+	struct spike_period *items;
+	size_t count;
 };
 
 struct named_count {
@@ -63,7 +87,7 @@ struct task_activity {
 	bool confined; /* it may run on no other CPU, so all that time was the ring's loss */
 };
 
-/* What the ring's CPUs saw. A count is unknown where /proc does not show it. */
+/* What the CPUs of a test saw. A count is unknown where /proc does not show it. */
 struct cpu_activity {
 	char *cpus;
 	double elapsed;
@@ -72,9 +96,11 @@ struct cpu_activity {
 	int64_t softirqs;
 	struct named_counts interrupt_sources;
 	struct named_counts softirq_sources;
+	struct named_counts idle_states;     /* how often each was entered, in the kernel's order */
 	LIST_OF(struct task_activity) tasks; /* the busiest first */
 };
 
+/* The single hops of a point. Its percentiles are of hops, unless they say otherwise. */
 struct tail {
 	struct distribution hops; /* in JSON, its keys are the tail's own */
 	char *reason;		  /* why the pass did not run to its end */
@@ -82,25 +108,127 @@ struct tail {
 	double observed_percent; /* of that time, the part within counted hops */
 	double clock_cost;
 	double clock_resolution;
-	bool interference; /* P99.9 is over TAIL_INTERFERENCE_RATIO times the mean */
-	double max_p999;   /* the limit of --max-p999 */
+	bool interference;  /* P99.9 is over TAIL_INTERFERENCE_RATIO times the mean */
+	double p99_by_time; /* as in a latency record */
+	double p999_by_time;
+	double max_p999; /* the limit of --max-p999, on the percentile by time */
 	double spike_threshold;
 	int64_t spike_count;
-	LIST_OF(struct latency_spike) spikes; /* the worst of each part of the pass, in order */
-	LIST_OF(struct spike_period) periods; /* the longest spikes first */
+	struct latency_spikes spikes;
+	struct spike_periods periods;
 	struct cpu_activity *activity;
 };
 
 #define TAIL_INTERFERENCE_RATIO 10
 
-extern const struct schema cpu_activity_schema, tail_schema;
+/* The reason of a tail or a test that is saved while it runs. */
+#define LATENCY_RUNNING "still running"
 
-enum tail_verdict {
-	TAIL_NO_LIMIT,
-	TAIL_WITHIN,
-	TAIL_OVER,
-	TAIL_UNDECIDED, /* too few hops for P99.9, or within the limit in a pass that was cut short
-			 */
+/* A task that set off an IPI or a work item. */
+struct interference_sender {
+	char *name;
+	int64_t pid;
+	int64_t count;
 };
 
-enum tail_verdict tail_judge(const struct tail *tail);
+/* One source: all tasks, interrupts or the like of one name, less whatever interrupted them. */
+struct interference {
+	char *kind; /* in a trace "task", "interrupt" or "softirq" */
+	char *name;
+	int64_t count;
+	double total_ns;
+	double longest_ns;
+	int64_t pid;	       /* of the task that took the most time; a thread's own id */
+	LIST_OF(int64_t) pids; /* of all the tasks, in rising order */
+	char *remedy;
+	LIST_OF(struct interference_sender) senders;
+};
+
+/* The longest total first. Laid out as a LIST_OF(). */
+struct interference_list {
+	struct interference *items;
+	size_t count;
+};
+
+enum latency_test {
+	LATENCY_RING,
+	LATENCY_TIMER,
+	LATENCY_SPIN,
+	LATENCY_TEST_COUNT,
+};
+
+struct latency_test_spec {
+	const char *name;
+	const char *section; /* of a policy, and of its rules */
+	const char *sample;  /* what one is */
+	const char *sched;   /* by default */
+	double period_ns;    /* by default; 0 for a test that has none */
+};
+
+extern const struct latency_test_spec latency_tests[LATENCY_TEST_COUNT];
+choice_names latency_test_name;
+
+/* NULL for a section that is no test's. */
+const struct latency_test_spec *latency_test_of_section(const char *section);
+
+enum latency_limit {
+	LIMIT_P99,
+	LIMIT_P999,
+	LIMIT_MAX,
+	LATENCY_LIMIT_COUNT,
+};
+
+/*
+ * One test on one CPU. Its percentiles are of time: P99 is the delay that was not exceeded for 99%
+ * of the time. For the timer, every period counts, a missed one with its own lateness.
+ */
+struct latency {
+	int64_t host;
+	int64_t cpu;
+	char *test;
+	char *sched;
+	double period_ns;
+	char *started; /* UTC, to the microsecond */
+	char *reason;  /* why it has not run to its end */
+	double elapsed_ns;
+	double observed_percent;
+	int64_t samples;
+	int64_t missed;
+	double lost_percent; /* of the time, in spikes */
+	double throttled_ns; /* of a real-time spin test: the gaps that RT throttling explains */
+	double min_ns;
+	double mean_ns; /* of the samples */
+	double p50_ns;
+	double p99_ns;
+	double p999_ns;
+	double max_ns;
+	double limits[LATENCY_LIMIT_COUNT]; /* that it was judged by */
+	double clock_cost_ns;
+	double clock_resolution_ns;
+	bool memory_locked;
+	struct distribution_buckets histogram; /* a timer's are 1 µs wide up to 1 ms */
+	double spike_threshold_ns;
+	int64_t spike_count;
+	struct latency_spikes spikes;
+	struct spike_periods periods;
+	struct interference_list sources;
+	struct cpu_activity *activity;
+};
+
+/* Policies, options, the judge and the reports all go by this table. */
+struct latency_limit_spec {
+	const char *key;   /* in a policy, and the name of its rule */
+	const char *title; /* of the figure */
+	uint64_t one_in;   /* of the time may be over it; 0 for a limit that is no percentile */
+	size_t offset;	   /* of the figure in a struct latency */
+};
+
+extern const struct latency_limit_spec latency_limits[LATENCY_LIMIT_COUNT];
+
+double latency_figure(const struct latency *latency, enum latency_limit limit);
+
+/* When a spike began, in seconds since 1970; NaN if the record does not say. */
+double latency_spike_time_s(const struct latency *latency, const struct latency_spike *spike);
+
+extern const struct schema cpu_activity_schema, tail_schema, interference_sender_schema,
+	interference_schema, latency_schema;

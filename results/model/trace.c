@@ -1,17 +1,5 @@
 #include "results/model/trace.h"
 
-static const struct field interference_fields[] = {
-	FIELD(struct interference, kind, FIELD_STRING, .required = true),
-	FIELD(struct interference, name, FIELD_STRING, .required = true),
-	FIELD(struct interference, count, FIELD_COUNT),
-	FIELD(struct interference, total_ns, FIELD_NUMBER),
-	FIELD(struct interference, longest_ns, FIELD_NUMBER),
-	FIELD(struct interference, pid, FIELD_COUNT),
-	FIELD(struct interference, pids, FIELD_COUNT, .is_list = true),
-	{ 0 },
-};
-const struct schema interference_schema = { sizeof(struct interference), interference_fields };
-
 #define SOURCES(type)                                                                      \
 	{                                                                                  \
 		"intruders", offsetof(type, sources), FIELD_RECORDS(&interference_schema), \

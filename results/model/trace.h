@@ -3,23 +3,6 @@
 
 #include "results/model/latency.h"
 
-/* All tasks, interrupts or softirqs of one name. Its times leave out whatever interrupted it. */
-struct interference {
-	char *kind; /* "task", "interrupt" or "softirq" */
-	char *name;
-	int64_t count;
-	double total_ns;
-	double longest_ns;
-	int64_t pid;	       /* of the task that took the most time; a thread's own id */
-	LIST_OF(int64_t) pids; /* of all the tasks, in rising order */
-};
-
-/* The longest total first. Laid out as a LIST_OF(). */
-struct interference_list {
-	struct interference *items;
-	size_t count;
-};
-
 struct worst_hop {
 	double at_ns; /* since the first traced hop began */
 	double hop_ns;
@@ -69,4 +52,4 @@ struct trace {
 	struct trace_stop *stop;
 };
 
-extern const struct schema interference_schema, trace_stop_schema, trace_schema;
+extern const struct schema trace_stop_schema, trace_schema;

@@ -105,4 +105,17 @@ static void counters_metrics(const struct document *doc, struct metrics *metrics
 	}
 }
 
-const struct view counters_view = { counters_report, counters_metrics };
+static void counters_rules(const struct document *doc, struct rule_results *results)
+{
+	list_for_each(point, doc->points) {
+		if (!point->counters || !point->counters->reason)
+			continue;
+
+		SCOPED_FREE char *name = names_benchmark(point);
+
+		rule_results_printf(results, "counters", point->host, name, RULE_ERROR,
+				    "--counters: %s", point->counters->reason);
+	}
+}
+
+const struct view counters_view = { counters_report, counters_metrics, counters_rules };

@@ -7,6 +7,7 @@
 #include "results/views/names.h"
 
 #define MOST_TASKS 3U
+#define BRIEF_PERIODS 2U
 #define FINEST_ROWS_PER_DOUBLING 8
 
 void distribution_columns(struct table *table, const char *counted)
@@ -27,8 +28,7 @@ void distribution_columns(struct table *table, const char *counted)
 	table_columns(table, columns);
 }
 
-void distribution_cells(struct table *table, const struct distribution *distribution,
-			enum tone p999_tone)
+void distribution_cells(struct table *table, const struct distribution *distribution)
 {
 	table_count(table, distribution->samples);
 	table_time(table, TONE_PLAIN, distribution->min);
@@ -36,7 +36,7 @@ void distribution_cells(struct table *table, const struct distribution *distribu
 	table_time(table, TONE_PLAIN, distribution->p50);
 	table_time(table, TONE_PLAIN, distribution->p90);
 	table_time(table, TONE_PLAIN, distribution->p99);
-	table_time(table, p999_tone, distribution->p999);
+	table_time(table, TONE_PLAIN, distribution->p999);
 	table_time(table, TONE_PLAIN, distribution->p9999);
 	table_time(table, TONE_PLAIN, distribution->max);
 }
@@ -118,4 +118,36 @@ char *activity_text(const struct cpu_activity *activity, bool is_verbose)
 			      busiest->count, names_plural((size_t)busiest->count));
 	}
 	return text.bytes;
+}
+
+static const char *match_text(const char *matches)
+{
+	static const struct {
+		const char *id, *text;
+	} known[] = {
+		{ "tick", "that matches the timer tick" },
+		{ "tick-multiple", "that is a whole number of timer ticks, as time slices are" },
+		{ "rt-throttling", "that matches RT throttling" },
+		{ "supervisor", "that matches ctxbench's own watchdog, which had no other CPU" },
+		{ "lap", "that is once for each trip around the ring" },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(known); i++)
+		if (text_equal(matches, known[i].id))
+			return known[i].text;
+	return matches ? matches : "that is not the timer tick";
+}
+
+void periods_report(struct report *report, const struct spike_periods *periods, const char *subject,
+		    const char *sample)
+{
+	for (size_t i = 0; i < MIN(periods->count, report->is_verbose ? SIZE_MAX : BRIEF_PERIODS);
+	     i++) {
+		const struct spike_period *period = &periods->items[i];
+
+		report_item(report, period->matches ? TONE_PLAIN : TONE_WARN, "periodic",
+			    "%s: a %s of about %s comes every %s; %s", subject, sample,
+			    units_time(period->spike).text, units_time(period->period).text,
+			    match_text(period->matches));
+	}
 }

@@ -4,10 +4,9 @@
 #include "results/model/latency.h"
 #include "results/report/report.h"
 
-/* Columns from the count to the maximum, and a row's cells in them; `p999_tone` is for P99.9. */
+/* Columns from the count to the maximum, and a row's cells in them. */
 void distribution_columns(struct table *table, const char *counted);
-void distribution_cells(struct table *table, const struct distribution *distribution,
-			enum tone p999_tone);
+void distribution_cells(struct table *table, const struct distribution *distribution);
 
 /* A histogram on a logarithmic scale, of about `rows` rows at most. */
 void distribution_report(struct report *report, const struct distribution *distribution,
@@ -18,3 +17,7 @@ void distribution_plot(struct chart *chart, const struct distribution *distribut
 
 /* The busiest task, or several, and the busiest interrupt. NULL if `activity` is, or has none. */
 char *activity_text(const struct cpu_activity *activity, bool is_verbose);
+
+/* An item for each period, or for the first few. `sample` is what a spike is: "hop", "gap". */
+void periods_report(struct report *report, const struct spike_periods *periods, const char *subject,
+		    const char *sample);

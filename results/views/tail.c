@@ -4,6 +4,7 @@
 
 #include "common/text.h"
 #include "common/units.h"
+#include "results/analysis/judge.h"
 #include "results/views/latency.h"
 #include "results/views/names.h"
 #include "results/views/view.h"
@@ -22,25 +23,37 @@ struct entry {
 	double hop_ns; /* the point's main figure */
 };
 
-static const enum tone verdict_tones[] = {
-	[TAIL_WITHIN] = TONE_GOOD,
-	[TAIL_OVER] = TONE_BAD,
-	[TAIL_UNDECIDED] = TONE_WARN,
-};
+/* The first release judged P99.9 of the hops, and its files have no other. */
+static double judged_ns(const struct tail *tail)
+{
+	return isnan(tail->p99_by_time) ? tail->hops.p999 : tail->p999_by_time;
+}
+
+static enum rule_status judge_tail(const struct tail *tail)
+{
+	const double ns = judged_ns(tail), step_ns = fmax(tail->clock_resolution, 0);
+
+	if (isnan(tail->max_p999))
+		return RULE_SKIPPED;
+	return judge_limit((struct range){ ns - step_ns, ns + step_ns }, tail->max_p999,
+			   !tail->reason);
+}
 
 /* For a tail that has a limit. The caller frees it. */
 static char *verdict_text(const struct tail *tail)
 {
 	const struct quantity limit = units_time(tail->max_p999);
-	const enum tail_verdict verdict = tail_judge(tail);
+	const enum rule_status status = judge_tail(tail);
 
-	if (verdict != TAIL_UNDECIDED)
-		return alloc_printf("P99.9 is %s, %s the limit of %s",
-				    units_time(tail->hops.p999).text,
-				    verdict == TAIL_OVER ? "over" : "within", limit.text);
-	if (tail->reason)
-		return alloc_printf("the limit of %s is undecided: the pass was cut short",
-				    limit.text);
+	if (status != RULE_INCONCLUSIVE)
+		return alloc_printf("P99.9%s is %s, %s the limit of %s",
+				    isnan(tail->p99_by_time) ? "" : " of the time",
+				    units_time(judged_ns(tail)).text,
+				    status == RULE_FAIL ? "over" : "within", limit.text);
+	if (tail->reason || !isnan(judged_ns(tail)))
+		return alloc_printf("the limit of %s is undecided: %s", limit.text,
+				    tail->reason ? "the pass has not run to its end"
+						 : "the clock is too coarse");
 	return alloc_printf("the limit of %s is undecided: P99.9 needs %u hops; raise --tail-time",
 			    limit.text, SUPPORTS_P999);
 }
@@ -54,8 +67,7 @@ static void add_table(struct report *report, const struct entry *entries, size_t
 	distribution_columns(table, "hops");
 	for (size_t i = 0; i < count; i++) {
 		table_text(table, TONE_PLAIN, entries[i].name);
-		distribution_cells(table, &entries[i].tail->hops,
-				   verdict_tones[tail_judge(entries[i].tail)]);
+		distribution_cells(table, &entries[i].tail->hops);
 		unsupported |= isnan(report->is_verbose ? entries[i].tail->hops.p9999
 							: entries[i].tail->hops.p999);
 	}
@@ -63,24 +75,6 @@ static void add_table(struct report *report, const struct entry *entries, size_t
 		report_note(report, TONE_FAINT,
 			    "A percentile is shown only if at least %u hops are slower than it.",
 			    HISTOGRAM_SUPPORT);
-}
-
-static const char *match_text(const char *matches)
-{
-	static const struct {
-		const char *id, *text;
-	} known[] = {
-		{ "tick", "that matches the timer tick" },
-		{ "tick-multiple", "that is a whole number of timer ticks, as time slices are" },
-		{ "rt-throttling", "that matches RT throttling" },
-		{ "supervisor", "that matches ctxbench's own watchdog, which had no other CPU" },
-		{ "lap", "that is once for each trip around the ring" },
-	};
-
-	for (size_t i = 0; i < COUNT_OF(known); i++)
-		if (text_equal(matches, known[i].id))
-			return known[i].text;
-	return matches ? matches : "that is neither the timer tick nor RT throttling";
 }
 
 static void add_items(struct report *report, const struct entry *entry)
@@ -95,14 +89,7 @@ static void add_items(struct report *report, const struct entry *entry)
 			    "%s: P99.9 is %.0f times the mean, so something is interfering; "
 			    "'ctxbench trace' can name it",
 			    entry->name, tail->hops.p999 / tail->hops.mean);
-	for (size_t i = 0; i < tail->periods.count; i++) {
-		const struct spike_period *period = &tail->periods.items[i];
-
-		report_item(report, period->matches ? TONE_PLAIN : TONE_WARN, "periodic",
-			    "%s: a hop of about %s comes every %s; %s", entry->name,
-			    units_time(period->spike).text, units_time(period->period).text,
-			    match_text(period->matches));
-	}
+	periods_report(report, &tail->periods, entry->name, "hop");
 	if (tail->spike_count > 0 && seen)
 		report_item(report, TONE_PLAIN, "also ran", "%s: %s", entry->name, seen);
 }
@@ -121,14 +108,14 @@ static void add_disagreement(struct report *report, const struct entry *entry)
 
 static void add_verdict(struct report *report, const struct entry *entry)
 {
-	const enum tail_verdict verdict = tail_judge(entry->tail);
+	const enum rule_status status = judge_tail(entry->tail);
 
-	if (verdict == TAIL_NO_LIMIT)
+	if (status == RULE_SKIPPED)
 		return;
 
 	SCOPED_FREE char *text = verdict_text(entry->tail);
 
-	report_verdict(report, verdict_tones[verdict], "%s: %s.", entry->name, text);
+	report_verdict(report, tone_of_rule(status), "%s: %s.", entry->name, text);
 }
 
 static void describe_sources(struct text *text, const char *what, int64_t total,
@@ -169,7 +156,7 @@ static void add_timeline(struct report *report, const struct entry *entry)
 
 	chart_series(chart, SERIES_STEMS, "");
 	for (size_t i = 0; i < tail->spikes.count; i++)
-		chart_dot(chart, tail->spikes.items[i].at, tail->spikes.items[i].ns, false);
+		chart_dot(chart, tail->spikes.items[i].at_ns, tail->spikes.items[i].ns, false);
 	chart_rule_y(chart, tail->hops.mean, "mean");
 }
 
@@ -287,28 +274,26 @@ static void tail_metrics(const struct document *doc, struct metrics *metrics)
 			add_metrics(metrics, &doc->points.items[i]);
 }
 
+/* In a sign-off, the policy's rules speak for the tails. */
 static void tail_rules(const struct document *doc, struct rule_results *results)
 {
-	static const enum rule_status outcomes[] = {
-		[TAIL_WITHIN] = RULE_PASS,
-		[TAIL_OVER] = RULE_FAIL,
-		[TAIL_UNDECIDED] = RULE_INCONCLUSIVE,
-	};
-
-	for (size_t i = 0; i < doc->points.count; i++) {
-		const struct point *point = &doc->points.items[i];
+	list_for_each(point, doc->points) {
 		const struct tail *tail = point->tail_ns;
 
-		if (!tail || (!tail->reason && tail_judge(tail) == TAIL_NO_LIMIT))
+		if (!tail || doc->validation || (!tail->reason && isnan(tail->max_p999)))
 			continue;
 
+		const bool has_failed = tail->reason && !text_equal(tail->reason, LATENCY_RUNNING);
+		const enum rule_status status =
+			rule_status_worse(judge_tail(tail), has_failed	   ? RULE_ERROR
+							    : tail->reason ? RULE_INCONCLUSIVE
+									   : RULE_SKIPPED);
 		SCOPED_FREE char *name = names_benchmark(point);
-		SCOPED_FREE char *text =
-			tail->reason ? alloc_string(tail->reason) : verdict_text(tail);
+		SCOPED_FREE char *text = has_failed || isnan(tail->max_p999)
+						 ? alloc_string(tail->reason)
+						 : verdict_text(tail);
 
-		rule_results_printf(results, "tails", point->host, name,
-				    tail->reason ? RULE_ERROR : outcomes[tail_judge(tail)], "%s",
-				    text);
+		rule_results_printf(results, "tails", point->host, name, status, "%s", text);
 	}
 }
 

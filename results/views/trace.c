@@ -144,7 +144,7 @@ static void add_parts(struct report *report, const struct part *parts, size_t co
 		if (parts[i].times->samples <= 0)
 			continue;
 		table_text(table, TONE_PLAIN, parts[i].name);
-		distribution_cells(table, parts[i].times, TONE_PLAIN);
+		distribution_cells(table, parts[i].times);
 	}
 }
 

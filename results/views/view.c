@@ -34,7 +34,7 @@ static const struct view_use {
 	{ &partial_view, ALL },
 	{ &hosts_view, MEASURED | PLAN, .detail = CHECKS | COMPARISON | DRIFT | REPRODUCTION,
 	  .unreported = SIGNOFF | TREND | PUBLISHED },
-	{ &signoff_view, SIGNOFF },
+	{ &signoff_view, SIGNOFF, .unreported = FIGURES | CHECKS },
 	{ &comparison_view, COMPARISON | DRIFT },
 	{ &trend_view, TREND },
 	{ &published_view, PUBLISHED },

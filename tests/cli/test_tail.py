@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import signal
 import time
 from pathlib import Path
@@ -95,11 +94,11 @@ def test_every_time_of_a_tail_is_in_nanoseconds():
 def test_every_kind_of_ring_has_a_tail(options):
     for point in document(*RUN, *options, "--tail-time", "30ms", status=MEASURED)["points"]:
         tail = point["tail_ns"]
-        assert tail["samples"] > 0 and tail["samples"] % point["processes"] == 0
+        assert tail["samples"] > 0
         assert tail["elapsed"] >= 30e6 and "reason" not in tail
 
 
-def test_an_ordinary_user_is_given_suspects():
+def test_an_ordinary_user_is_told_what_else_ran():
     with planted.hog():
         tail = tail_of("--tail-time", "500ms", prefix=as_ordinary_user())
         suspects = tail["activity"]["suspects"]
@@ -111,25 +110,20 @@ def test_an_ordinary_user_is_given_suspects():
     assert times == sorted(times, reverse=True) and times[-1] > 0
 
 
-def test_a_planted_task_shows_with_its_period():
-    """Other load can hide a period for a while, so there are several tries."""
-
-    def is_planted(period):
-        return abs(period["period"] / planted.PERIOD_NS - 1) < 0.01 and period["spike"] > 400e3
-
+def test_a_planted_task_breaks_a_limit_that_few_hops_are_over():
+    """It takes 5% of the time, in far less than 0.1% of the hops."""
+    options = ("--sched", "fifo:10", "--tail-time", "500ms", "--max-p999", "400us")
     with planted.hog():
-        options = ("--sched", "fifo:10", "--tail-time", "1s")
-        tails = (tail_of(*options, prefix=realtime_guard()) for _ in range(5))
-        tail = next(tail for tail in tails if any(map(is_planted, tail.get("periods", []))))
-    slow = sum(bucket["count"] for bucket in tail["histogram"] if bucket["to"] > planted.BURST_NS)
-    assert slow >= 20 and tail["max"] >= planted.BURST_NS
+        tail = tail_of(*STEADY, *options, prefix=realtime_guard(), status=1)
+    slow = sum(bucket["count"] for bucket in tail["histogram"] if bucket["to"] > 400e3)
+    assert slow >= 20 and tail["p99_by_time"] > 400e3 and tail["max"] >= planted.BURST_NS
 
 
 @pytest.mark.parametrize("limit, ns, status", [("1ns", 1, 1), ("10s", 10e9, 0)])
 def test_the_limit_is_an_acceptance_test(tmp_path, limit, ns, status):
     report = tmp_path / "junit.xml"
     tail = tail_of(*STEADY, "--max-p999", limit, "-o", report, status=status)
-    assert tail["max_p999"] == ns and (tail["p999"] > ns) == (status == 1)
+    assert tail["max_p999"] == ns and (tail["p999_by_time"] > ns) == (status == 1)
     assert ("<failure" in report.read_text()) == (status == 1)
 
 
@@ -159,16 +153,9 @@ def test_the_hop_that_ctrl_z_hit_is_no_result(tasks):
 
 
 def test_a_soak_keeps_its_hops_through_ctrl_z_and_ctrl_c():
-    def sleeps():
-        status = Path(f"/proc/{command.pid}/status").read_text()
-        return int(re.search(r"^voluntary_ctxt_switches:\s*(\d+)", status, re.MULTILINE)[1])
-
     with soak("--tail-time", "1h", "--max-p999", "1s") as command:
         members = command.hold()
-        # Hops are safe once the command has woken twice, which it does each second.
-        before = sleeps()
         time.sleep(2)
-        wait_for(lambda: sleeps() >= before + 3, "the hops to be safe")
         suspend_and_release(command, members, 0)
         wait_for(lambda: set(command.members()) - set(members), "a new ring")
         command.send_signal(signal.SIGINT)
@@ -200,7 +187,8 @@ def test_a_ring_that_was_moved_has_no_tail():
 
 def test_a_real_time_soak_rests_and_rests_are_no_hops():
     tail = tail_of("--sched", "fifo:10", "--tail-time", "1s", prefix=realtime_guard())
-    assert tail["observed_percent"] < 92
+    resting_ns = tail["elapsed"] - tail["samples"] * tail["mean"]
+    assert resting_ns > 0.07 * tail["samples"] * tail["p50"]  # the hops' own time, without stalls
 
 
 def counters_of(*options, prefix=()):
@@ -260,6 +248,7 @@ def test_golden_remarks(tmp_path):
 
     period = {"period": 4e6, "spike": 2e4, "matches": "tick"}
     ticking = {"mean": 2000, "p999": 50000, "interference": True, "periods": [period]}
+    by_time = {"p999": 2900, "p99_by_time": 2500, "p999_by_time": 3000, "max_p999": 4000}
     events = [
         {"name": "cycles", "status": "counted", "per_hop": 5200, "running_percent": 66.7},
         {"name": "dtlb-misses", "status": "not supported"},
@@ -273,6 +262,8 @@ def test_golden_remarks(tmp_path):
         "multiplexed counters": shown(tmp_path, counters={"events": events}),
         "over the limit": shown(tmp_path, tail_ns={"p999": 3000, "max_p999": 2000}),
         "within the limit": shown(tmp_path, tail_ns={"p999": 3000, "max_p999": 4000}),
+        "over the limit by time": shown(tmp_path, tail_ns=by_time | {"p999_by_time": 9000}),
+        "a clock too coarse": shown(tmp_path, tail_ns=by_time | {"clock_resolution": 1500}),
         "too few hops for the limit": shown(tmp_path, tail_ns={"samples": 9, "max_p999": 4000}),
     }
     assert_golden("tail-remarks", scenes)

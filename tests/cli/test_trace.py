@@ -88,22 +88,18 @@ def test_a_planted_task_leads_the_sources(tracefs, tmp_path):
     assert not overlaps(events, lambda us: us) and not overlaps(events, lambda us: int(us * 1000))
 
 
-def test_a_planted_spike_stops_the_trace_and_is_named(tracefs, tmp_path):
-    """On a loaded virtual machine the first spike may be the hypervisor's, so it can take tries."""
-    saved = tmp_path / "trace.json"
-    options = ("--sched", "fifo:10", "--stop-at", "400us", "--max-time", "20s", "-o", saved)
-    with planted.hog():
-        for _ in range(30):
-            run(*realtime_guard(), *TRACE, *options, status=1)
-            (trace,) = json.loads(saved.read_text())["traces"]
-            spike, *others = trace["worst_hops"]
-            assert trace["stop"]["stopped"] and trace["stop"]["max_hop_ns"] == spike["hop_ns"]
-            assert spike["hop_ns"] > 400e3 and all(hop["hop_ns"] <= 400e3 for hop in others)
-            if [each["name"] for each in spike.get("intruders", [])[:1]] == [planted.NAME]:
-                break
-        culprit = spike["intruders"][0]
-        assert Path(f"/proc/{culprit['pid']}/comm").read_text().strip() == planted.NAME
-    assert culprit["name"] == planted.NAME and culprit["pids"] == [culprit["pid"]]
+@pytest.mark.parametrize("begun_by", ["real-time", "ordinary"])
+def test_a_planted_spike_stops_the_trace_and_is_named(tracefs, begun_by):
+    """It is longer than any that a hypervisor makes. An ordinary task begins it in a rest."""
+    options = ("--sched", "fifo:10", "--hops", 2000, "--stop-at", "200ms", "--max-time", "20s")
+    with planted.hog(700_000, 250_000, begun_by):
+        (trace,) = document(*realtime_guard(), *TRACE, *options, status=1)["traces"]
+        spike, *others = trace["worst_hops"]
+        source = spike["intruders"][0]
+        assert Path(f"/proc/{source['pid']}/comm").read_text().strip() == planted.NAME
+    assert trace["stop"]["stopped"] and trace["stop"]["max_hop_ns"] == spike["hop_ns"]
+    assert spike["hop_ns"] > 200e6 and all(hop["hop_ns"] <= 200e6 for hop in others)
+    assert source["name"] == planted.NAME and source["pids"] == [source["pid"]]
 
 
 def test_a_watch_without_a_spike_keeps_its_last_hops(tracefs):

@@ -1,19 +1,24 @@
 """ctxbench validate. The rules are tested in tests/unit, and a tuned host in tests/guest."""
 
 import json
+import os
 import re
 import signal
+import time
+from datetime import datetime
 
 import planted
 import pytest
-from processes import CPU, CPUS, Held, as_ordinary_user, realtime_guard
+from processes import CPU, CPUS, Held, as_ordinary_user, realtime_guard, require, wait_for
 from support import CTXBENCH, QUICK, document, refusal, run
 from wording import assert_golden
 
 pytestmark = pytest.mark.ring
 
 TARGETS = CPUS[-2:]
-VALIDATE = (CTXBENCH, "validate", *QUICK)
+VALIDATE = (CTXBENCH, "validate", "--force", *QUICK)
+SECTIONS = {"ring": "latency", "timer": "timer", "spin": "spin"}
+ONE_CPU = f"[checks]\ncpus = {CPU}\nrequire =\n"
 NO_CHECKS = f"[checks]\ncpus = {','.join(map(str, TARGETS))}\nrequire =\n"
 
 
@@ -27,18 +32,145 @@ def policy(tmp_path):
 
 
 def rules_of(doc):
-    return {rule["rule"]: rule for rule in doc["validation"]["rules"]}
+    """By name, with the section for the timer and the spin test: "timer max"."""
+    return {
+        f"{rule['section']} " * (rule["section"] in ("timer", "spin")) + rule["rule"]: rule
+        for rule in doc["validation"]["rules"]
+    }
 
 
 def statuses(doc):
     return {name: rule["status"] for name, rule in rules_of(doc).items()}
 
 
-def test_without_a_policy_the_core_checks_and_stable_figures_are_required():
-    doc = document(*VALIDATE, "--cpus", CPU, "--tail-time", "50ms", status=(1, 3))
+def test_without_a_policy_every_test_runs_with_a_limit_on_its_maximum():
+    options = ("--cpus", CPU, "--tail-time", "50ms", "--sched", "other")
+    doc = document(*VALIDATE, *options, status=(1, 3))
     core = {check["id"] for check in doc["hosts"][0]["checks"] if check.get("core")}
-    assert len(core) == 5 and set(rules_of(doc)) == core | {"stable"}
+    assert len(core) == 5
+    assert set(rules_of(doc)) == core | {"stable", "max", "timer max", "spin max"}
     assert statuses(doc)["stable"] == "inconclusive"
+    assert [(each["test"], each["limit_max_ns"]) for each in doc["latency"]] == [
+        (test, 100e3) for test in SECTIONS
+    ]
+
+
+def test_the_timer_and_the_spin_test_account_for_all_their_time(policy, tmp_path):
+    rules = "sched = other\ntime = 200ms\nmax = 1m\n"
+    site = policy(f"{NO_CHECKS}[timer]\nperiod = 500us\n{rules}[spin]\n{rules}")
+    began = time.time()
+    doc = document(*VALIDATE, *site, "-o", tmp_path / "a.prom", "-o", tmp_path / "a.csv", status=0)
+    assert [(each["test"], each["cpu"]) for each in doc["latency"]] == [
+        (test, cpu) for test in ("timer", "spin") for cpu in TARGETS
+    ]
+    for each in doc["latency"]:
+        assert began < datetime.fromisoformat(each["started"]).timestamp() < time.time()
+        assert each["elapsed_ns"] >= 200e6 and each["observed_percent"] > 99.7
+        assert each["min_ns"] <= each["p50_ns"] <= each["max_ns"] < each["elapsed_ns"]
+        assert sum(bucket["count"] for bucket in each["histogram"]) == each["samples"]
+        assert sum(b["time_percent"] for b in each["histogram"]) == pytest.approx(100, abs=0.5)
+        assert each["activity"]["cpus"] == str(each["cpu"])
+    timer = doc["latency"][0]
+    assert timer["period_ns"] == 500e3 and timer["samples"] == timer["elapsed_ns"] // 500e3
+    series = [line.rsplit(" ", 1)[0] for line in (tmp_path / "a.prom").read_text().splitlines()]
+    assert len(series) == len(set(series)) and any('test="spin"' in name for name in series)
+    assert len((tmp_path / "a.csv").read_text().splitlines()) == 1 + len(doc["latency"])
+
+
+@pytest.mark.parametrize("begun_by", ["real-time", "ordinary"])
+@pytest.mark.parametrize(
+    "test, sched", [("ring", "fifo:10"), ("timer", "fifo:10"), ("spin", "other")]
+)
+def test_no_stall_goes_unseen(policy, test, sched, begun_by):
+    """An ordinary task can begin one only while a real-time ring rests."""
+    site = policy(f"{ONE_CPU}[{SECTIONS[test]}]\nsched = {sched}\ntime = 500ms\nmax = 7ms\n")
+    with planted.hog(40_000, 10_000, begun_by) as task:
+        (record,) = document(*realtime_guard(), *VALIDATE, *site, status=1)["latency"]
+        began_ns = datetime.fromisoformat(record["started"]).timestamp() * 1e9
+        stalls = planted.stalls_until(task, began_ns + record["elapsed_ns"])
+        middles = [start + ns / 2 - began_ns for start, ns in stalls if start > began_ns]
+    assert (
+        middles and record["lost_percent"] >= 0.8 * 100 * len(middles) * 10e6 / record["elapsed_ns"]
+    )
+    for at_ns in middles:
+        (spike,) = [s for s in record["spikes"] if 0 < at_ns - s["at_ns"] < s["ns"]]
+        assert spike["ns"] >= 9e6
+    assert test != "timer" or record["missed"] >= 45 * len(middles)
+
+
+@pytest.mark.parametrize("section", SECTIONS.values())
+def test_a_cpu_that_loses_1_ms_in_11_breaks_a_limit_on_p99(policy, section):
+    site = policy(f"{ONE_CPU}[{section}]\nsched = other\ntime = 300ms\nmax-p99 = 500us\n")
+    with planted.hog(11_000, 1000):
+        (record,) = document(*VALIDATE, *site, status=1)["latency"]
+    assert record["p99_ns"] > 500e3
+
+
+@pytest.mark.parametrize(
+    "option, value, rule",
+    [
+        ("--tail-time", "20ms", "timer time"),
+        ("--sched", "other", "timer sched"),
+        ("--period", "2ms", "timer period"),
+        ("--test", "timer", "spin test"),
+    ],
+)
+def test_an_option_that_weakens_the_policy_prevents_a_pass(policy, tmp_path, option, value, rule):
+    timer = "[timer]\nsched = batch\nperiod = 1ms\ntime = 30ms\nmax = 1m\n"
+    site = policy(f"{ONE_CPU}{timer}[spin]\ntime = 20ms\n")
+    text = run(*VALIDATE, *site, option, value, "-o", tmp_path / "a.json", status=3).stdout
+    assert statuses(json.loads((tmp_path / "a.json").read_text()))[rule] == "inconclusive"
+    assert option in text.splitlines()[0]
+
+
+def test_a_longer_time_is_no_weaker_and_a_pass_without_a_limit_says_so(policy):
+    site = policy(f"{ONE_CPU}[spin]\ntime = 10ms\n")
+    first = run(*VALIDATE, *site, "--tail-time", "20ms").stdout.splitlines()[0]
+    assert first.startswith("PASS") and "no latency was judged" in first
+
+
+def test_stop_on_fail_ends_at_the_first_breach(policy):
+    rules = "sched = other\ntime = 1h\nmax = 100ns\n"
+    site = policy(f"{NO_CHECKS}[timer]\n{rules}[spin]\n{rules}")
+    doc = document(*VALIDATE, *site, "--stop-on-fail", status=1)
+    assert {each["test"] for each in doc["latency"]} == {"timer"}
+    assert (statuses(doc)["timer max"], statuses(doc)["spin max"]) == ("fail", "inconclusive")
+
+
+def test_a_killed_soak_leaves_its_figures_and_no_pass_in_any_file(policy, tmp_path):
+    saved, page, cases = (tmp_path / name for name in ("a.json", "a.html", "a.xml"))
+    command = (*VALIDATE, "-o", saved, "-o", page, "-o", cases)
+    rules = f"{ONE_CPU}[timer]\nsched = other\nperiod = 5ms\nmax = 1m\n"
+    run(*command, *policy(f"{rules}time = 10ms\n"))
+    assert "PASS" in page.read_text()
+    with Held(*command, *policy(f"{rules}time = 1h\n"), at=20) as soak:
+        soak.hold(1)
+        assert "PASS" not in page.read_text() and "<skipped" in cases.read_text()
+        soak.release()
+        wait_for(lambda: json.loads(saved.read_text()).get("latency"), "the first figures")
+        soak.kill()
+    doc = json.loads(saved.read_text())
+    assert doc["partial"] and doc["validation"]["verdict"] == "inconclusive"
+    assert doc["latency"][0]["samples"] > 0
+
+
+@pytest.mark.skipif(len(CPUS) < 2, reason="needs two CPUs")
+def test_the_command_leaves_the_target_and_the_test_locks_its_memory(policy):
+    site = policy(f"{ONE_CPU}[spin]\ntime = 10ms\n")
+    with Held(*require("taskset", "-c", CPU), *VALIDATE, *site, "--format=json", at=2000) as soak:
+        (member,) = soak.hold(1)
+        assert os.sched_getaffinity(member) == {CPU} and CPU not in os.sched_getaffinity(soak.pid)
+        soak.release()
+        doc = json.loads(soak.finish()[0])
+    assert doc["latency"][0]["memory_locked"] or os.geteuid() != 0
+
+
+def test_a_real_time_spin_test_needs_a_cpu_to_watch_it(policy):
+    site = policy("[checks]\ncpus = all\n[spin]\nsched = fifo:1\ntime = 1ms\n")
+    every_cpu = ",".join(map(str, CPUS))
+    if len(CPUS) != os.cpu_count():
+        pytest.skip("the host has CPUs that this process may move to")
+    assert "outside the targets" in refusal(*VALIDATE, *site, "--cpus", every_cpu)
 
 
 def test_every_target_is_measured_at_once_and_only_the_policys_rules_decide(policy):
@@ -58,8 +190,8 @@ def test_every_target_is_measured_at_once_and_only_the_policys_rules_decide(poli
         assert 0 < tail["samples"] * tail["mean"] <= tail["elapsed"] * 1.001
 
 
-def test_a_planted_task_breaks_the_limit_and_is_a_suspect(policy, tmp_path):
-    site = policy(NO_CHECKS + "[latency]\nsched = fifo:10\ntime = 1h\nmax = 400us\n")
+def test_a_planted_task_breaks_the_limit_and_is_named(policy, tmp_path):
+    site = policy(ONE_CPU + "[latency]\nsched = fifo:10\ntime = 1h\nmax = 400us\n")
     options = ("--cpus", CPU, "--tail-time", "500ms", "-o", tmp_path / "page.html")
     with planted.hog():
         doc = document(*realtime_guard(), *VALIDATE, *site, *options, status=1)
@@ -75,7 +207,7 @@ def test_a_planted_task_breaks_the_limit_and_is_a_suspect(policy, tmp_path):
 def test_the_policys_options_reach_the_checks_and_each_cpu_is_a_series(policy, tmp_path):
     saved = tmp_path / "signoff.json"
     site = policy(NO_CHECKS + "skip = turbo\n[facts]\nhz = 7\n")
-    run(*VALIDATE, *site, "--tail-time", "50ms", "-o", saved, status=(1, 3))
+    run(*VALIDATE, *site, "--test", "ring", "--tail-time", "50ms", "-o", saved, status=(1, 3))
     doc = json.loads(saved.read_text())
     assert "turbo" not in [check["id"] for check in doc["hosts"][0]["checks"]]
     assert statuses(doc)["hz"] != "pass"
@@ -110,6 +242,11 @@ def test_an_interrupted_validation_passes_no_limit(policy):
         ("[checks]\ncpus = 4000\n", (), "site.ini"),
         (NO_CHECKS, ("--tail-time", "0"), "--tail-time"),
         (NO_CHECKS, ("--sched", "fifi"), "fifo"),
+        (NO_CHECKS, ("--test", "spim"), "spin"),
+        (NO_CHECKS, ("--period", "19us"), "20us"),
+        (NO_CHECKS, ("--period", "1001ms"), "1s"),
+        (NO_CHECKS, ("--test", "spin", "--period", "1ms"), "timer test"),
+        ("[spin]\nperiod = 1ms\n", (), "site.ini:2"),
         (NO_CHECKS, ("--tune",), "envcheck tune"),
     ],
 )
@@ -151,4 +288,22 @@ def test_golden_signoff(tmp_path):
     }
     (tmp_path / "signoff.json").write_text(json.dumps(doc))
     text = run(CTXBENCH, "show", tmp_path / "signoff.json", status=None).stdout
-    assert_golden("signoff", {"a spike on one CPU": text})
+
+    def record(test, cpu, worst_ns, **more):
+        ran = {"host": 0, "cpu": cpu, "test": test, "started": "2026-03-01T23:59:58.500000Z"}
+        times = {"p50_ns": 1900, "p99_ns": 2100, "p999_ns": 3400, "max_ns": worst_ns}
+        times |= {"elapsed_ns": 43200e9, "samples": 216 * 10**6, "lost_percent": 0.002}
+        return ran | times | {"sched": "fifo:80", "spikes": [{"at_ns": 2e9, "ns": worst_ns}]} | more
+
+    idle = {"interrupts": 216000321, "idle_states": [{"name": "C1", "count": 215999000}]}
+    timer = {"period_ns": 200e3, "missed": 0, "activity": idle}
+    doc["points"] = []
+    doc["latency"] = [record("timer", cpu, 9e3, **timer) for cpu in (4, 5)]
+    doc["latency"] += [record("spin", 4, 8e3), record("spin", 5, 50e6, throttled_ns=2160e9)]
+    doc["validation"]["rules"] = [
+        dict(zip(keys, ("max", "timer", "pass", "4-5", "at most 100 µs", "9.00 µs on CPU 4"))),
+        dict(zip(keys, ("max", "spin", "fail", "5", "at most 10.0 µs", "50.0 ms on CPU 5"))),
+    ]
+    (tmp_path / "signoff.json").write_text(json.dumps(doc))
+    tests = run(CTXBENCH, "show", tmp_path / "signoff.json", status=None).stdout
+    assert_golden("signoff", {"a file of the first release": text, "timer and spin": tests})

@@ -48,20 +48,16 @@ def test_a_planted_task_leads_the_sources(guest):
 
 
 def test_a_planted_spike_stops_the_trace_and_is_named(guest):
-    """An emulated CPU can stand still by itself, so the spike is long: 2 s of SCHED_FIFO.
-
-    A real-time ring rests for a tenth of the time and sees nothing then, so it can take tries.
-    """
-    recording = f"grep -qs 1 {TRACEFS}/instances/*/tracing_on"
+    """An emulated CPU can stand still by itself, so the spike is long: 2 s of SCHED_FIFO."""
     burn = "sh -c 'echo $$ >> /tmp/spikes; while :; do :; done'"
     spike = f"taskset -c 0 timeout -s KILL 2 chrt -f 50 taskset -c 1 {burn}"
     with guest.background(f"{TRACE} --hops 1000 --stop-at 600ms --sched fifo:10 -o t.json") as job:
         job.wait_until(f"grep -qs '^overrun: [1-9]' {TRACEFS}/instances/*/per_cpu/cpu1/stats")
-        guest.run(f"for try in $(seq 8); do {spike}; sleep 1; {recording} || break; done")
+        guest.run(f"{spike} || true")
         job.wait(status=1)
         (trace,) = json.loads(guest.read(f"{job.folder}/t.json"))["traces"]
-    culprit = trace["worst_hops"][0]["intruders"][0]
-    assert trace["stop"]["stopped"] and str(culprit["pid"]) in guest.read("/tmp/spikes").split()
+    source = trace["worst_hops"][0]["intruders"][0]
+    assert trace["stop"]["stopped"] and str(source["pid"]) in guest.read("/tmp/spikes").split()
 
 
 @pytest.mark.parametrize("sent, status", [("TERM", 143), ("KILL", 137)])

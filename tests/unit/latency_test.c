@@ -1,144 +1,328 @@
-/* The rules of [latency], on made-up figures for CPUs 4 and 6. */
+/* From samples to a verdict: percentiles of time, the keys of a policy, and the rules. */
 #include "tests/unit/unit.h"
 
-#include <stdlib.h>
+#include <stdio.h>
+#include <unistd.h>
 
+#include "common/random.h"
+#include "envcheck/policy/policy.h"
 #include "harness/latency/rules.h"
+#include "harness/latency/summary.h"
 
-#define CPUS 2
+#define HOP_NS 2000U
+#define PERIOD_NS 200e3
 
-/* It starts as a host that meets every rule. */
-struct bench {
-	struct latency_rules rules;
-	struct point points[CPUS];
-	struct validation validation;
-	bool requires_stable;
-};
-
-static int set_up(void **state)
+static void add(struct soak *soak, uint64_t count, uint64_t ns)
 {
-	struct bench *bench = *state = alloc_zeroed(1, sizeof(*bench));
-
-	bench->rules = (struct latency_rules){ NULL, 60e9, 10e3, 20e3, 100e3 };
-	schema_init(&validation_schema, &bench->validation);
-	for (size_t i = 0; i < CPUS; i++) {
-		struct point *point = schema_init(&point_schema, &bench->points[i]);
-
-		point->status = FIGURE_STABLE;
-		point->tail_ns = schema_new(&tail_schema);
-		point->tail_ns->hops.p99 = 10e3;
-		point->tail_ns->hops.p999 = 20e3;
-		point->tail_ns->hops.max = 100e3;
+	for (; count; count--) {
+		if (ns > soak->log.spike_threshold_ns)
+			sample_log_add_spike(&soak->log, (struct spike){ soak->elapsed_ns, ns });
+		histogram_add(&soak->log.samples, ns);
+		soak->elapsed_ns += ns;
 	}
-	return 0;
 }
 
-static int tear_down(void **state)
+static struct soak *new_soak(void)
 {
-	struct bench *bench = *state;
+	struct soak *soak = alloc_zeroed(1, sizeof(*soak));
 
-	for (size_t i = 0; i < CPUS; i++)
-		schema_clear(&point_schema, &bench->points[i]);
-	schema_clear(&validation_schema, &bench->validation);
-	free(bench);
-	return 0;
+	soak->log.spike_threshold_ns = UINT64_C(2) * HOP_NS;
+	soak->clock_resolution_ns = 1;
+	return soak;
+}
+
+static void release(struct latency *latency)
+{
+	schema_clear(&latency_schema, latency);
+}
+
+static struct latency summary_of(const struct soak *soak, double period_ns)
+{
+	struct latency latency;
+
+	schema_init(&latency_schema, &latency);
+	latency.period_ns = period_ns;
+	summary_of_test(&latency, soak);
+	return latency;
+}
+
+/* A second in all, of which a narrow part lies around each percentile. */
+TEST(each_percentile_of_time_has_a_known_answer)
+{
+	static const struct {
+		uint64_t total_us, ns;
+	} parts[] = { { 499000, 10000 }, { 2000, 20000 }, { 488500, 25000 }, { 1000, 40000 },
+		      { 8400, 50000 },	 { 200, 100000 }, { 900, 900000 } };
+	SCOPED_FREE struct soak *soak = new_soak();
+
+	for (size_t i = 0; i < COUNT_OF(parts); i++)
+		add(soak, parts[i].total_us * NS_PER_US / parts[i].ns, parts[i].ns);
+
+	SCOPED(release) struct latency latency = summary_of(soak, NAN);
+	struct tail tail;
+	double percent = 0;
+
+	assert_near(latency.p50_ns, 20e3, 80);
+	assert_near(latency.p99_ns, 40e3, 160);
+	assert_near(latency.p999_ns, 100e3, 400);
+	assert_near(latency.max_ns, 900e3, 0);
+	assert_near(latency.observed_percent, 100, 0);
+	list_for_each(bucket, latency.histogram)
+		percent += bucket->time_percent;
+	assert_near(percent, 100, 0.4);
+	summary_of_tail(schema_init(&tail_schema, &tail), soak, 1);
+	assert_near(tail.p99_by_time, 40e3, 160);
+	assert_near(tail.p999_by_time, 100e3, 400);
+	schema_clear(&tail_schema, &tail);
+}
+
+/* The nth longest of 100,000 samples lasts 1 ms / n. */
+TEST(each_percentile_of_samples_has_a_known_answer)
+{
+	SCOPED_FREE struct soak *soak = new_soak();
+	struct tail tail;
+
+	for (uint64_t beyond = 0; beyond < 100000; beyond++)
+		add(soak, 1, 1000000 / (beyond + 1));
+	summary_of_tail(schema_init(&tail_schema, &tail), soak, 1);
+	assert_near(tail.hops.p50, 19, 0);
+	assert_near(tail.hops.p90, 99, 0);
+	assert_near(tail.hops.p99, 999, 4);
+	assert_near(tail.hops.p999, 9900, 40);
+	assert_near(tail.hops.p9999, 90909, 360);
+	schema_clear(&tail_schema, &tail);
+
+	SCOPED(release) struct latency timer = summary_of(soak, PERIOD_NS);
+
+	assert_near(timer.p50_ns, 19, 0);
+	assert_near(timer.p99_ns, 999, 4);
+	assert_near(timer.p999_ns, 9900, 40);
+}
+
+TEST(a_quiet_pause_counts_as_time_without_delay)
+{
+	SCOPED_FREE struct soak *soak = new_soak();
+
+	add(soak, 450000, HOP_NS);
+	add(soak, 1, 9500 * NS_PER_US);
+
+	SCOPED(release) struct latency busy = summary_of(soak, NAN);
+
+	soak->paused_ns = 90500 * NS_PER_US;
+	soak->elapsed_ns += soak->paused_ns;
+
+	SCOPED(release) struct latency rested = summary_of(soak, NAN);
+
+	assert_near(busy.p99_ns, 9.5e6, 4e4);
+	assert_near(rested.p99_ns, HOP_NS, 8);
+	assert_near(rested.lost_percent, 0.95, 0.001);
+	assert_near(rested.observed_percent, 100, 0);
+}
+
+TEST(only_gaps_of_its_length_are_put_down_to_throttling)
+{
+	SCOPED_FREE struct soak *soak = new_soak();
+
+	add(soak, 1, 37 * NS_PER_MS);
+	add(soak, 1, 38 * NS_PER_MS);
+	add(soak, 1, 62 * NS_PER_MS);
+	add(soak, 1, 63 * NS_PER_MS);
+	assert_near(summary_throttled_ns(soak, 50e6), 100e6, 0.4e6);
+}
+
+TEST(each_key_of_each_section_has_its_own_place)
+{
+	static const char *const sections[] = { "latency", "timer", "spin" };
+	char path[] = "/tmp/ctxbench-policy-XXXXXX";
+	FILE *file = fdopen(mkstemp(path), "w");
+	struct policy policy;
+	struct error err;
+
+	for (int i = 0; i < 3; i++)
+		fprintf(file,
+			"[%s]\nsched = rr:%d1\ntime = %d2s\nmax-p99 = %d3us\nmax-p999 = %d4us\n"
+			"max = %d5us\n%s",
+			sections[i], i + 1, i + 1, i + 1, i + 1, i + 1,
+			i == 1 ? "period = 26us\n" : "");
+	fclose(file);
+	assert_int_equal(policy_read(path, &policy, &err), 0);
+	unlink(path);
+	for (int i = 0; i < 3; i++) {
+		const struct test_rules *rules = &policy.tests[i];
+		const int tens = 10 * (i + 1);
+
+		assert_string_equal(latency_tests[i].section, sections[i]);
+		assert_int_equal(rules->sched.priority, tens + 1);
+		assert_near(rules->time_ns, (tens + 2) * 1e9, 0);
+		assert_near(rules->limits[LIMIT_P99], (tens + 3) * 1e3, 0);
+		assert_near(rules->limits[LIMIT_P999], (tens + 4) * 1e3, 0);
+		assert_near(rules->limits[LIMIT_MAX], (tens + 5) * 1e3, 0);
+	}
+	assert_near(policy.tests[LATENCY_TIMER].period_ns, 26e3, 0);
+	policy_free(&policy);
+}
+
+/* The spin test on CPUs 4 and 6. It starts as a host that just meets every rule. */
+struct bench {
+	struct test_plan plan;
+	struct document doc;
+	struct latency *on[2];
+};
+
+static struct bench *new_bench(void)
+{
+	struct bench *bench = alloc_zeroed(1, sizeof(*bench));
+
+	bench->plan = (struct test_plan){ { LATENCY_SPIN, .time_ns = 60e9,
+					    .limits = { 10e3, 20e3, 100e3 } },
+					  .has_time_rule = true };
+	document_init(&bench->doc);
+	for (int cpu = 4; cpu <= 6; cpu += 2) {
+		struct latency *latency = LIST_ADD_RECORD(bench->doc.latency, &latency_schema);
+
+		latency->test = alloc_string("spin");
+		latency->sched = alloc_string("other");
+		latency->cpu = cpu;
+		latency->p99_ns = 10e3 - 1;
+		latency->p999_ns = 20e3 - 1;
+		latency->max_ns = 100e3 - 1;
+		latency->clock_resolution_ns = 1;
+		LIST_ADD_RECORD(bench->doc.points, &point_schema)->status = FIGURE_STABLE;
+	}
+	bench->on[0] = &bench->doc.latency.items[0];
+	bench->on[1] = &bench->doc.latency.items[1];
+	return bench;
+}
+
+static void free_bench(struct bench **bench)
+{
+	document_clear(&(*bench)->doc);
+	free(*bench);
 }
 
 /* `unmet` lists the rules that do not pass, as "max:fail:6". */
-static void expect(struct bench *bench, enum rule_status verdict, const char *unmet)
+static void expect(const struct bench *bench, enum rule_status verdict, const char *unmet)
 {
-	struct latency_trial trial = { &bench->rules,
-				       cpuset_of(4),
-				       "fifo",
-				       60e9,
-				       bench->points,
-				       CPUS,
-				       .requires_stable = bench->requires_stable };
-	struct text found = { 0 };
+	struct cpuset targets = cpuset_of(4);
+	SCOPED(text_free) struct text found = { 0 };
+	struct validation validation;
 
-	cpuset_add(&trial.targets, 6);
-	schema_clear(&validation_schema, &bench->validation);
-	latency_judge(&trial, &bench->validation);
-	for (size_t i = 0; i < bench->validation.rules.count; i++) {
-		const struct rule_result *rule = &bench->validation.rules.items[i];
-
+	cpuset_add(&targets, 6);
+	schema_init(&validation_schema, &validation);
+	rules_judge_stability(&targets, &bench->doc, &validation);
+	rules_judge_test(&bench->plan, &targets, &bench->doc, &validation);
+	list_for_each(rule, validation.rules)
 		if (rule->status != RULE_PASS)
 			text_add_item(&found, " ", "%s:%s:%s", rule->rule,
 				      rule->status == RULE_FAIL ? "fail" : "?", rule->cpus);
-	}
 	assert_string_equal(text_string(&found), unmet);
-	assert_int_equal(bench->validation.verdict, verdict);
-	text_free(&found);
+	assert_int_equal(validation.verdict, verdict);
+	schema_clear(&validation_schema, &validation);
 }
 
-static void each_limit_blames_its_own_cpus(void **state)
+TEST(each_limit_blames_its_own_cpus)
 {
-	struct bench *bench = *state;
+	SCOPED(free_bench) struct bench *bench = new_bench();
 
 	expect(bench, RULE_PASS, "");
-	bench->points[1].tail_ns->hops.max++;
+	bench->on[1]->max_ns += 3;
 	expect(bench, RULE_FAIL, "max:fail:6");
-	bench->points[0].tail_ns->hops.p99++;
-	bench->points[0].tail_ns->hops.p999++;
-	bench->points[1].tail_ns->hops.p999++;
+	bench->on[0]->p99_ns += 3;
+	expect(bench, RULE_FAIL, "max-p99:fail:4 max:fail:6");
+	bench->on[0]->p999_ns += 3;
+	bench->on[1]->p999_ns += 3;
 	expect(bench, RULE_FAIL, "max-p99:fail:4 max-p999:fail:4,6 max:fail:6");
 }
 
-static void a_policy_does_not_ask_for_a_stable_cost(void **state)
+TEST(a_cost_that_something_speaks_against_is_inconclusive)
 {
-	struct bench *bench = *state;
+	SCOPED(free_bench) struct bench *bench = new_bench();
+	struct point *points = bench->doc.points.items;
 
-	bench->points[0].contended = true;
-	bench->points[1].status = FIGURE_UNSTABLE;
-	expect(bench, RULE_PASS, "");
-}
-
-static void without_a_policy_a_doubtful_cost_is_inconclusive(void **state)
-{
-	struct bench *bench = *state;
-
-	bench->requires_stable = true;
-	expect(bench, RULE_PASS, "");
-	bench->points[0].contended = true;
+	points[0].contended = true;
 	expect(bench, RULE_INCONCLUSIVE, "stable:?:4");
-	bench->points[0].contended = false;
-	bench->points[1].status = FIGURE_UNSTABLE;
+	points[0].contended = false;
+	points[1].status = FIGURE_UNSTABLE;
 	expect(bench, RULE_INCONCLUSIVE, "stable:?:6");
-	bench->points[1].status = FIGURE_STABLE; /* as with --keep-all */
-	LIST_ADD_RECORD(bench->points[1].runs, &run_schema)->disturbance = DISTURBANCE_HOST_SPEED;
+	points[1].status = FIGURE_STABLE; /* as with --keep-all */
+	LIST_ADD_RECORD(points[1].runs, &run_schema)->disturbance = DISTURBANCE_HOST_SPEED;
 	expect(bench, RULE_INCONCLUSIVE, "stable:?:6");
 }
 
-static void a_tail_that_was_cut_short_can_fail_but_not_pass(void **state)
+TEST(a_test_that_was_cut_short_can_fail_but_not_pass)
 {
-	struct bench *bench = *state;
+	SCOPED(free_bench) struct bench *bench = new_bench();
 
-	bench->points[0].tail_ns->reason = alloc_string("interrupted");
-	bench->points[0].tail_ns->hops.max++;
+	bench->on[0]->reason = alloc_string("interrupted");
+	bench->on[0]->max_ns += 3;
 	expect(bench, RULE_FAIL, "time:?:4 max-p99:?:4 max-p999:?:4 max:fail:4");
-	bench->rules = (struct latency_rules){ NULL, NAN, NAN, NAN, NAN };
+	bench->plan = (struct test_plan){ { LATENCY_SPIN, .limits = { NAN, NAN, NAN } } };
 	expect(bench, RULE_INCONCLUSIVE, "time:?:4");
 }
 
-static void too_few_hops_or_a_coarse_clock_prove_nothing(void **state)
+TEST(a_weakened_test_can_fail_but_not_pass)
 {
-	struct bench *bench = *state;
+	SCOPED(free_bench) struct bench *bench = new_bench();
 
-	bench->points[0].tail_ns->hops.p999 = NAN;
-	bench->points[1].tail_ns->clock_resolution = 15e3;
+	bench->plan.is_weakened = true;
+	bench->on[1]->max_ns += 3;
+	expect(bench, RULE_FAIL, "max-p99:?:4,6 max-p999:?:4,6 max:fail:6");
+}
+
+TEST(the_records_of_another_test_are_no_evidence)
+{
+	SCOPED(free_bench) struct bench *bench = new_bench();
+
+	bench->plan.request.test = LATENCY_TIMER;
+	expect(bench, RULE_INCONCLUSIVE, "time:?:4,6 max-p99:?:4,6 max-p999:?:4,6 max:?:4,6");
+}
+
+TEST(too_few_samples_or_a_coarse_clock_prove_nothing)
+{
+	SCOPED(free_bench) struct bench *bench = new_bench();
+
+	bench->on[0]->p999_ns = NAN;
+	bench->on[1]->p99_ns = bench->on[1]->p999_ns = bench->on[1]->max_ns = 0;
+	bench->on[1]->clock_resolution_ns = 15e3;
 	expect(bench, RULE_INCONCLUSIVE, "max-p99:?:6 max-p999:?:4");
 }
 
-#define ON_A_BENCH(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
+/* However few and long the stalls are. */
+TEST(a_cpu_that_loses_over_its_share_never_passes_and_a_clean_one_does)
+{
+	for (uint64_t round = 0; round < 100; round++) {
+		SCOPED(free_bench) struct bench *bench = new_bench();
+		SCOPED_FREE struct soak *soak = new_soak();
+		const bool is_over = round % 2;
+		uint64_t seed = round;
+		const uint64_t stalls = 1 + random_next(&seed) % 5;
+
+		for (unsigned i = 0; i < 100; i++)
+			add(soak, 100, 4000 + random_next(&seed) % 5000);
+		add(soak, stalls, soak->elapsed_ns / (is_over ? 97 : 101) / stalls);
+
+		SCOPED(release) struct latency seen = summary_of(soak, NAN);
+
+		bench->on[1]->p99_ns = seen.p99_ns;
+		expect(bench, is_over ? RULE_FAIL : RULE_PASS, is_over ? "max-p99:fail:6" : "");
+	}
+}
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		ON_A_BENCH(each_limit_blames_its_own_cpus),
-		ON_A_BENCH(a_policy_does_not_ask_for_a_stable_cost),
-		ON_A_BENCH(without_a_policy_a_doubtful_cost_is_inconclusive),
-		ON_A_BENCH(a_tail_that_was_cut_short_can_fail_but_not_pass),
-		ON_A_BENCH(too_few_hops_or_a_coarse_clock_prove_nothing),
+		cmocka_unit_test(each_percentile_of_time_has_a_known_answer),
+		cmocka_unit_test(each_percentile_of_samples_has_a_known_answer),
+		cmocka_unit_test(a_quiet_pause_counts_as_time_without_delay),
+		cmocka_unit_test(only_gaps_of_its_length_are_put_down_to_throttling),
+		cmocka_unit_test(each_key_of_each_section_has_its_own_place),
+		cmocka_unit_test(each_limit_blames_its_own_cpus),
+		cmocka_unit_test(a_cost_that_something_speaks_against_is_inconclusive),
+		cmocka_unit_test(a_test_that_was_cut_short_can_fail_but_not_pass),
+		cmocka_unit_test(a_weakened_test_can_fail_but_not_pass),
+		cmocka_unit_test(the_records_of_another_test_are_no_evidence),
+		cmocka_unit_test(too_few_samples_or_a_coarse_clock_prove_nothing),
+		cmocka_unit_test(a_cpu_that_loses_over_its_share_never_passes_and_a_clean_one_does),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -66,19 +66,6 @@ static void free_tail(struct tail *tail)
 	free(tail);
 }
 
-static enum tail_verdict verdict_on(size_t count, size_t slow, const char *reason)
-{
-	struct tail *tail = tail_of(count, slow);
-
-	tail->max_p999 = 10e3;
-	tail->reason = alloc_string(reason);
-
-	const enum tail_verdict verdict = tail_judge(tail);
-
-	free_tail(tail);
-	return verdict;
-}
-
 TEST(a_percentile_needs_ten_samples_beyond_it)
 {
 	struct tail *none = tail_of(0, 0), *few = tail_of(99999, 0), *enough = tail_of(100000, 0);
@@ -89,19 +76,9 @@ TEST(a_percentile_needs_ten_samples_beyond_it)
 	assert_near(enough->hops.p9999, HOP_NS, 0);
 	assert_int_equal(enough->hops.histogram.count, 1);
 	assert_int_equal(enough->hops.histogram.items[0].count, 100000);
-	assert_int_equal(tail_judge(enough), TAIL_NO_LIMIT);
 	free_tail(none);
 	free_tail(few);
 	free_tail(enough);
-}
-
-TEST(a_limit_passes_only_on_a_whole_pass_with_enough_hops)
-{
-	assert_int_equal(verdict_on(10000, 10, NULL), TAIL_WITHIN);
-	assert_int_equal(verdict_on(10000, 11, NULL), TAIL_OVER);
-	assert_int_equal(verdict_on(9999, 0, NULL), TAIL_UNDECIDED);
-	assert_int_equal(verdict_on(10000, 0, "interrupted"), TAIL_UNDECIDED);
-	assert_int_equal(verdict_on(10000, 11, "interrupted"), TAIL_OVER);
 }
 
 /* Spikes that come `every_ns` apart; with `random`, on average. */
@@ -145,16 +122,18 @@ static struct tail *play(struct scene scene)
 
 		for (unsigned i = 0; i <= source->burst; i++) {
 			if (fmod(at_ns, 23e6) >= 23e6 * scene.blind_share)
-				sample_log_add(
-					log, (uint64_t)at_ns,
-					(uint64_t)(source->spike_ns * (0.8 + 0.4 * uniform(seed))));
+				sample_log_add_spike(
+					log,
+					(struct spike){ (uint64_t)at_ns,
+							(uint64_t)(source->spike_ns *
+								   (0.8 + 0.4 * uniform(seed))) });
 			at_ns += 20 * source->spike_ns * uniform(seed);
 		}
 		source->due_ns += source->every_ns *
 				  (source->random ? -log1p(-uniform(seed))
 						  : 1 + source->jitter * (2 * uniform(seed) - 1));
 	}
-	period_search(log, &known, tail);
+	period_search(log, &known, &tail->periods);
 	free(log);
 	return tail;
 }
@@ -231,8 +210,8 @@ TEST(slow_hops_in_a_row_are_no_period)
 	struct tail *tail = schema_new(&tail_schema);
 
 	for (uint64_t i = 1; i < 200; i++)
-		sample_log_add(log, i * 300000, 300000);
-	period_search(log, &(struct known_periods){ NAN, NAN, NAN, NAN }, tail);
+		sample_log_add_spike(log, (struct spike){ i * 300000, 300000 });
+	period_search(log, &(struct known_periods){ NAN, NAN, NAN, NAN }, &tail->periods);
 	assert_int_equal(tail->periods.count, 0);
 	free_tail(tail);
 	free(log);
@@ -243,9 +222,9 @@ TEST(the_timeline_keeps_an_early_worst_spike_through_a_day)
 	struct sample_log *log = alloc_zeroed(1, sizeof(*log));
 	size_t filled = 0;
 
-	sample_log_add(log, 12345, NS_PER_S);
+	sample_log_add_spike(log, (struct spike){ 12345, NS_PER_S });
 	for (uint64_t second = 1; second < 86400; second++)
-		sample_log_add(log, second * NS_PER_S, 20000);
+		sample_log_add_spike(log, (struct spike){ second * NS_PER_S, 20000 });
 	for (size_t i = 0; i < SAMPLE_LOG_SLOTS; i++)
 		filled += log->worst[i].ns > 0;
 	assert_int_equal(log->worst[0].at_ns, 12345);
@@ -272,7 +251,6 @@ int main(void)
 		cmocka_unit_test(percentiles_are_within_a_percent_over_nine_decades),
 		cmocka_unit_test(bins_cover_every_time_once),
 		cmocka_unit_test(a_percentile_needs_ten_samples_beyond_it),
-		cmocka_unit_test(a_limit_passes_only_on_a_whole_pass_with_enough_hops),
 		cmocka_unit_test(a_period_survives_gaps),
 		cmocka_unit_test(a_period_survives_drift_and_a_long_soak),
 		cmocka_unit_test(a_period_is_found_among_as_many_random_spikes_of_its_size),

@@ -161,10 +161,14 @@ static void fill_with_figures(struct csv_table *table, const struct document *do
 		table->parts[PART_FIRST] = csv_columns_of(&point_schema);
 	if (doc->ops.count)
 		table->parts[PART_SECOND] = csv_columns_of(&op_result_schema);
+	else if (doc->latency.count)
+		table->parts[PART_SECOND] = csv_columns_of(&latency_schema);
 	list_for_each(point, doc->points)
 		add_row(table, point->host, point, NULL);
 	list_for_each(op, doc->ops)
 		add_row(table, op->host, NULL, op);
+	for (size_t i = 0; !doc->ops.count && i < doc->latency.count; i++)
+		add_row(table, doc->latency.items[i].host, NULL, &doc->latency.items[i]);
 }
 
 static void fill_with_checks(struct csv_table *table, const struct document *doc)

@@ -1,6 +1,9 @@
 #include "results/model/derived/validation.h"
 
+#include <string.h>
+
 #include "common/text.h"
+#include "results/model/latency.h"
 
 static const struct field validation_fields[] = {
 	FIELD(struct validation, verdict, FIELD_CHOICE, .names = rule_status_name),
@@ -30,10 +33,20 @@ void validation_override(struct validation *validation, const char *section, con
 
 	SCOPED_FREE char *observed = alloc_printf("overridden: %s", given.bytes);
 
-	validation->overridden =
-		earlier ? alloc_printf("%s, %s", earlier, given.bytes) : text_take(&given);
+	if (earlier && strstr(earlier, given.bytes)) /* one option can override several tests */
+		validation->overridden = alloc_string(earlier);
+	else
+		validation->overridden =
+			earlier ? alloc_printf("%s, %s", earlier, given.bytes) : text_take(&given);
 	validation_add(validation, &(struct rule_result){ .section = (char *)section,
 							  .rule = (char *)rule,
 							  .wanted = (char *)wanted,
 							  .observed = observed });
+}
+
+char *validation_rule_name(const struct rule_result *rule)
+{
+	return latency_test_of_section(rule->section)
+		       ? alloc_printf("[%s] %s", rule->section, rule->rule)
+		       : alloc_printf("%s", rule->rule);
 }

@@ -18,3 +18,6 @@ void validation_add(struct validation *validation, const struct rule_result *rul
 /* Records an option that makes `rule` easier than `wanted`. The rule is then inconclusive. */
 void validation_override(struct validation *validation, const char *section, const char *rule,
 			 const char *wanted, const char *option, ...) PRINTF_LIKE(5);
+
+/* "thp", or with the section where several tests have the rule: "[timer] max". */
+ALLOCATES char *validation_rule_name(const struct rule_result *rule);

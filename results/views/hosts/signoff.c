@@ -1,4 +1,8 @@
-/* The report of `ctxbench validate`: the verdict, the host, each CPU, each rule, and what to do. */
+/* The report of `ctxbench validate`: the verdict, the host, each test, each rule, and what to do.
+ */
+#include <inttypes.h>
+#include <time.h>
+
 #include "common/host/cpuset.h"
 #include "common/units.h"
 #include "results/views/hosts/validation.h"
@@ -7,115 +11,214 @@
 #include "results/views/series_text.h"
 #include "results/views/view.h"
 
-#define MOST_CPUS_WITH_ACTIVITY 8U
-
-static int cpu_of(const struct point *point)
-{
-	return point->member_cpus.count ? (int)MIN(point->member_cpus.items[0], LIMIT_CPUS)
-					: CPU_NONE;
-}
+#define MOST_CPUS_IN_DETAIL 4U /* of each test, without --verbose */
 
 static void add_host(struct report *report, const struct document *doc)
 {
 	const struct host *host = &doc->hosts.items[0];
-	const struct config *ring = &doc->points.items[0].config;
 	struct table *table = report_table(report, table_pair_columns);
 	SCOPED_FREE char *boot =
 		names_joined(host->boot_parameters.items, host->boot_parameters.count, " ");
-	SCOPED(text_free) struct text machine = { 0 }, labels = { 0 }, sched = { 0 };
+	SCOPED(text_free) struct text machine = { 0 }, labels = { 0 };
 
 	names_add_host(&machine, host->name, host);
 	names_add_labels(&labels, " ", host);
-	text_add(&sched, "%s", ring->sched ?: "");
-	if (ring->priority != UNKNOWN_COUNT)
-		text_add(&sched, ", priority %d", (int)MIN(ring->priority, INT_MAX));
 	table_pair(table, "host", machine.bytes);
 	table_pair(table, "labels", labels.bytes);
 	table_pair(table, "boot line", *boot ? boot : "no tuning parameters");
-	table_pair(table, "policy",
-		   doc->validation->policy
-			   ?: "none given: the five core checks, and stable figures");
-	table_pair(table, "scheduling", sched.bytes);
+	table_pair(table, "policy", doc->validation->policy ?: "none given, so the default rules");
 }
 
-static bool is_at_fault(const struct rule_result *rule, int cpu)
+/* With a NULL `key`, any limit. */
+static bool breaks_limit(const struct validation *validation, const struct latency_test_spec *test,
+			 const char *key, int64_t cpu)
 {
 	struct cpuset cpus;
-	struct error ignored;
 
-	return rule->status == RULE_FAIL && text_equal(rule->section, "latency") && rule->cpus &&
-	       cpuset_parse_list(rule->cpus, CPU_NONE, &cpus, &ignored) == 0 &&
-	       cpuset_has(&cpus, cpu);
-}
-
-/* With a NULL `name`, any limit. */
-static bool breaks_limit(const struct validation *validation, const char *name,
-			 const struct point *point)
-{
-	for (size_t i = 0; i < validation->rules.count; i++)
-		if ((!name || text_equal(validation->rules.items[i].rule, name)) &&
-		    is_at_fault(&validation->rules.items[i], cpu_of(point)))
+	list_for_each(rule, validation->rules)
+		if (rule->status == RULE_FAIL && text_equal(rule->section, test->section) &&
+		    (!key || text_equal(rule->rule, key)) && rule->cpus &&
+		    cpuset_parse_list(rule->cpus, CPU_NONE, &cpus, NULL) == 0 &&
+		    cpuset_has(&cpus, (int)MIN(cpu, LIMIT_CPUS)))
 			return true;
 	return false;
 }
 
-static void add_cpu(struct table *table, const struct validation *validation,
-		    const struct point *point)
-{
-	const struct tail *tail = point->tail_ns;
-	const struct {
-		const char *rule;
-		double ns;
-	} times[] = {
-		{ "max-p99", tail ? tail->hops.p99 : NAN },
-		{ "max-p999", tail ? tail->hops.p999 : NAN },
-		{ "max", tail ? tail->hops.max : NAN },
-	};
+/* The records of one test. */
+struct test_records {
+	const struct latency_test_spec *test;
+	LIST_OF(const struct latency *) of_cpus;
+};
 
-	table_count(table, cpu_of(point));
-	table_time(table, series_figure_tone(&point->series),
-		   point->below_resolution ? NAN : point->switch_ns.median);
-	for (size_t i = 0; i < COUNT_OF(times); i++)
-		table_time(table,
-			   breaks_limit(validation, times[i].rule, point) ? TONE_BAD : TONE_PLAIN,
-			   times[i].ns);
-	table_count(table, tail && tail->activity ? tail->activity->interrupts : UNKNOWN_COUNT);
-	table_count(table, tail ? tail->hops.samples : UNKNOWN_COUNT);
-	series_status_cell(table, &point->series);
+static void add_figures(struct report *report, const struct validation *validation,
+			const struct test_records *records)
+{
+	static const struct column_spec before[] = {
+		{ "CPU", COLUMN_NUMBER },
+		{ "samples", COLUMN_NUMBER, .spare = 2 },
+		{ "min", COLUMN_NUMBER, .verbose = true },
+		{ "P50", COLUMN_NUMBER },
+		{ 0 },
+	}, after[] = {
+		{ "time lost", COLUMN_NUMBER, .brief = "lost", .optional = true },
+		{ "missed", COLUMN_NUMBER, .optional = true },
+		{ "interrupts", COLUMN_NUMBER, .spare = 1, .optional = true },
+		{ 0 },
+	};
+	struct table *table = report_table(report, before);
+
+	for (size_t limit = 0; limit < LATENCY_LIMIT_COUNT; limit++)
+		table_column(table, COLUMN_NUMBER, "%s", latency_limits[limit].title);
+	table_columns(table, after);
+	for (size_t i = 0; i < records->of_cpus.count; i++) {
+		const struct latency *latency = records->of_cpus.items[i];
+
+		table_count(table, latency->cpu);
+		table_count(table, latency->samples);
+		table_time(table, TONE_PLAIN, latency->min_ns);
+		table_time(table, TONE_PLAIN, latency->p50_ns);
+		for (enum latency_limit limit = 0; limit < LATENCY_LIMIT_COUNT; limit++)
+			table_time(table,
+				   breaks_limit(validation, records->test,
+						latency_limits[limit].key, latency->cpu)
+					   ? TONE_BAD
+					   : TONE_PLAIN,
+				   latency_figure(latency, limit));
+		table_number(table, TONE_PLAIN, latency->lost_percent, 3, "%");
+		table_count(table, latency->missed);
+		table_count(table,
+			    latency->activity ? latency->activity->interrupts : UNKNOWN_COUNT);
+	}
 }
 
-static void add_cpus(struct report *report, const struct document *doc)
+static void add_worst_spike(struct report *report, const struct latency *latency)
+{
+	const struct latency_spike *worst = NULL;
+	char date[32];
+	struct tm utc;
+
+	list_for_each(spike, latency->spikes)
+		if (!worst || spike->ns > worst->ns)
+			worst = spike;
+
+	const double time_s = worst ? latency_spike_time_s(latency, worst) : NAN;
+
+	if (!(time_s > 0 && time_s < UINT32_MAX))
+		return;
+	strftime(date, sizeof(date), "%F %T", gmtime_r(&(time_t){ (time_t)time_s }, &utc));
+	report_item(report, TONE_PLAIN, "worst", "CPU %" PRId64 ": %s at %s.%03.0f UTC",
+		    latency->cpu, units_time(worst->ns).text, date, floor(1e3 * fmod(time_s, 1)));
+}
+
+/* For a CPU that broke a limit, or for every one with --verbose. */
+static void add_causes(struct report *report, const struct latency *latency)
+{
+	SCOPED_FREE char *cpu = alloc_printf("CPU %" PRId64, latency->cpu);
+	SCOPED_FREE char *seen = activity_text(latency->activity, report->is_verbose);
+
+	add_worst_spike(report, latency);
+	if (latency->throttled_ns > 0)
+		report_item(report, TONE_WARN, "throttled", "%s: RT throttling took %s of %s", cpu,
+			    units_time(latency->throttled_ns).text,
+			    units_time(latency->elapsed_ns).text);
+	periods_report(report, &latency->periods, cpu, "gap");
+	if (seen)
+		report_item(report, TONE_PLAIN, "also ran", "%s: %s", cpu, seen);
+}
+
+static void add_idle_states(struct report *report, const struct latency *latency)
+{
+	SCOPED(text_free) struct text states = { 0 };
+
+	if (!latency->activity)
+		return;
+	list_for_each(state, latency->activity->idle_states)
+		text_add_item(&states, ", ", "%s %" PRId64 " time%s", state->name, state->count,
+			      names_plural((size_t)state->count));
+	if (states.length)
+		report_item(report, TONE_PLAIN, "idle", "CPU %" PRId64 " entered %s", latency->cpu,
+			    states.bytes);
+}
+
+static int worst_first(const void *a, const void *b)
+{
+	const struct latency *first = *(const struct latency *const *)a;
+	const struct latency *second = *(const struct latency *const *)b;
+
+	return (first->max_ns < second->max_ns) - (first->max_ns > second->max_ns);
+}
+
+static void add_test(struct report *report, const struct validation *validation,
+		     struct test_records *records)
+{
+	const struct latency_test_spec *test = records->test;
+	const struct latency *first = records->of_cpus.items[0];
+	const size_t most = report->is_verbose ? SIZE_MAX : MOST_CPUS_IN_DETAIL;
+	SCOPED(text_free) struct text how = { 0 };
+
+	text_add(&how, "%s, for %s", first->sched ?: "unknown", units_time(first->elapsed_ns).text);
+	if (!isnan(first->period_ns))
+		text_add(&how, ", every %s", units_time(first->period_ns).text);
+	report_heading(report, "The %s test: %s (%s)", test->name, test->sample, how.bytes);
+	add_figures(report, validation, records);
+	qsort(records->of_cpus.items, records->of_cpus.count, sizeof(const struct latency *),
+	      worst_first);
+	for (size_t i = 0; i < MIN(records->of_cpus.count, most); i++) {
+		const struct latency *latency = records->of_cpus.items[i];
+
+		if (report->is_verbose || breaks_limit(validation, test, NULL, latency->cpu))
+			add_causes(report, latency);
+		if (test->period_ns > 0)
+			add_idle_states(report, latency);
+	}
+}
+
+static void add_tests(struct report *report, const struct document *doc)
+{
+	for (size_t i = 0; i < LATENCY_TEST_COUNT; i++) {
+		struct test_records records = { &latency_tests[i] };
+
+		list_for_each(latency, doc->latency)
+			if (text_equal(latency->test, records.test->name))
+				LIST_ADD(records.of_cpus, latency);
+		if (records.of_cpus.count)
+			add_test(report, doc->validation, &records);
+		free(records.of_cpus.items);
+	}
+	if (doc->latency.count)
+		report_note(report, TONE_FAINT,
+			    "P99 is the delay that was not exceeded for 99%% of the time.");
+}
+
+/* A file of the first release has no latency records, and so shows the hops here. */
+static void add_costs(struct report *report, const struct document *doc)
 {
 	static const struct column_spec columns[] = {
 		{ "CPU", COLUMN_NUMBER },
-		{ "switch cost", COLUMN_NUMBER, .brief = "cost" },
-		{ "P99", COLUMN_NUMBER },
-		{ "P99.9", COLUMN_NUMBER },
-		{ "maximum", COLUMN_NUMBER },
-		{ "interrupts", COLUMN_NUMBER },
-		{ "hops", COLUMN_NUMBER, .spare = 1 },
+		{ "switch cost", COLUMN_NUMBER },
+		{ "hop P99", COLUMN_NUMBER, .optional = true },
+		{ "hop P99.9", COLUMN_NUMBER, .optional = true },
+		{ "longest hop", COLUMN_NUMBER, .optional = true },
 		{ "the cost is", COLUMN_PROSE },
 		{ 0 },
 	};
-	double elapsed_ns = NAN, observed_percent = NAN;
 
-	report_heading(report, "Each CPU");
+	report_heading(report, "The cost of a switch");
 
 	struct table *table = report_table(report, columns);
 
-	for (size_t i = 0; i < doc->points.count; i++) {
-		const struct tail *tail = doc->points.items[i].tail_ns;
+	list_for_each(point, doc->points) {
+		const struct tail *tail = doc->latency.count ? NULL : point->tail_ns;
 
-		add_cpu(table, doc->validation, &doc->points.items[i]);
-		elapsed_ns = fmin(elapsed_ns, tail ? tail->elapsed : NAN);
-		observed_percent = fmin(observed_percent, tail ? tail->observed_percent : NAN);
+		table_count(table,
+			    point->member_cpus.count ? point->member_cpus.items[0] : UNKNOWN_COUNT);
+		table_time(table, series_figure_tone(&point->series),
+			   point->below_resolution ? NAN : point->switch_ns.median);
+		table_time(table, TONE_PLAIN, tail ? tail->hops.p99 : NAN);
+		table_time(table, TONE_PLAIN, tail ? tail->hops.p999 : NAN);
+		table_time(table, TONE_PLAIN, tail ? tail->hops.max : NAN);
+		series_status_cell(table, &point->series);
 	}
-	if (!isnan(observed_percent))
-		report_note(report, TONE_FAINT,
-			    "P99, P99.9 and the maximum are times of one hop, in which one task "
-			    "wakes another. Hops were timed on all these CPUs at once for %s, and "
-			    "cover at least %.0f%% of that time.",
-			    units_time(elapsed_ns).text, floor(observed_percent));
 }
 
 /* A brief report has the rules that are not met only once, with their remedies. */
@@ -125,11 +228,10 @@ static void add_rules(struct report *report, const struct validation *validation
 		{ "status" }, { "rule" }, { "CPUs" }, { "wanted" }, { "observed", COLUMN_PROSE },
 		{ 0 },
 	};
-
 	struct table *table = NULL;
 
-	for (size_t i = 0; i < validation->rules.count; i++) {
-		const struct rule_result *rule = &validation->rules.items[i];
+	list_for_each(rule, validation->rules) {
+		SCOPED_FREE char *name = validation_rule_name(rule);
 
 		if (!report->is_verbose && rule->status != RULE_PASS)
 			continue;
@@ -139,7 +241,7 @@ static void add_rules(struct report *report, const struct validation *validation
 			table = report_table(report, columns);
 		}
 		table_text(table, tone_of_rule(rule->status), validation_tag(rule->status));
-		table_text(table, TONE_PLAIN, rule->rule);
+		table_text(table, TONE_PLAIN, name);
 		table_text(table, TONE_PLAIN, rule->cpus);
 		table_text(table, TONE_PLAIN, rule->wanted);
 		table_text(table, TONE_PLAIN, rule->observed);
@@ -152,9 +254,12 @@ static void add_remedy(struct report *report, const struct host *host,
 	const struct check_result *check =
 		text_equal(rule->section, "checks") ? host_check(host, rule->rule) : NULL;
 	const enum tone tone = tone_of_rule(rule->status);
-	const char *observed = check && check->summary && !report->is_verbose ? check->summary : rule->observed ?: "the host does not show it";
-	SCOPED_FREE char *tag = alloc_printf("%-7s  %s", validation_tag(rule->status), rule->rule);
+	const char *observed = check && !report->is_verbose ? check->summary : NULL;
+	SCOPED_FREE char *name = validation_rule_name(rule);
+	SCOPED_FREE char *tag = alloc_printf("%-7s  %s", validation_tag(rule->status), name);
 
+	if (!observed)
+		observed = rule->observed ?: "the host does not show it";
 	if (check || !rule->wanted)
 		report_item(report, tone, tag, "%s", observed);
 	else
@@ -165,47 +270,59 @@ static void add_remedy(struct report *report, const struct host *host,
 		report_code(report, rule->remedy);
 }
 
-static void add_activities(struct report *report, const struct document *doc)
-{
-	size_t shown = 0;
-
-	for (size_t i = 0; i < doc->points.count && shown < MOST_CPUS_WITH_ACTIVITY; i++) {
-		const struct point *point = &doc->points.items[i];
-		SCOPED_FREE char *seen =
-			point->tail_ns && breaks_limit(doc->validation, NULL, point)
-				? activity_text(point->tail_ns->activity, report->is_verbose)
-				: NULL;
-
-		if (seen)
-			report_item(report, TONE_PLAIN, shown++ ? "" : "also ran", "CPU %d: %s",
-				    cpu_of(point), seen);
-	}
-}
-
 static void add_remedies(struct report *report, const struct document *doc)
 {
 	static const enum rule_status order[] = { RULE_FAIL, RULE_INCONCLUSIVE };
-	const struct validation *validation = doc->validation;
 
 	report_heading(report, "What to do");
-	for (size_t i = 0; i < COUNT_OF(order); i++) {
-		for (size_t j = 0; j < validation->rules.count; j++)
-			if (validation->rules.items[j].status == order[i])
-				add_remedy(report, &doc->hosts.items[0],
-					   &validation->rules.items[j]);
-		if (order[i] == RULE_FAIL)
-			add_activities(report, doc);
-	}
+	for (size_t i = 0; i < COUNT_OF(order); i++)
+		list_for_each(rule, doc->validation->rules)
+			if (rule->status == order[i])
+				add_remedy(report, &doc->hosts.items[0], rule);
 }
 
 static void signoff_report(const struct document *doc, struct report *report)
 {
+	if (!doc->validation || !doc->hosts.count)
+		return;
 	validation_verdict(report, doc, 0, doc->validation);
 	add_host(report, doc);
-	add_cpus(report, doc);
+	if (doc->points.count)
+		add_costs(report, doc);
+	add_tests(report, doc);
 	add_rules(report, doc->validation);
 	if (doc->validation->verdict != RULE_PASS)
 		add_remedies(report, doc);
 }
 
-const struct view signoff_view = { signoff_report };
+static void signoff_metrics(const struct document *doc, struct metrics *metrics)
+{
+	static const struct metric_family family = {
+		"ctxbench_latency", "The delay that a test did not exceed for a share of the time.",
+		METRIC_NS
+	};
+
+	list_for_each(latency, doc->latency) {
+		SCOPED_FREE char *cpu = alloc_printf("%" PRId64, latency->cpu);
+		const struct {
+			const char *percentile;
+			double ns;
+		} rows[] = {
+			{ "50", latency->p50_ns },
+			{ "99", latency->p99_ns },
+			{ "99.9", latency->p999_ns },
+			{ "100", latency->max_ns },
+		};
+
+		for (size_t i = 0; i < COUNT_OF(rows); i++) {
+			struct metric *metric =
+				metrics_add(metrics, &family, latency->host, rows[i].ns);
+
+			metric_label(metric, "test", latency->test);
+			metric_label(metric, "cpu", cpu);
+			metric_label(metric, "percentile", rows[i].percentile);
+		}
+	}
+}
+
+const struct view signoff_view = { signoff_report, signoff_metrics };

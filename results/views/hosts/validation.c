@@ -40,6 +40,24 @@ static const char *observed_of(const struct rule_result *rule)
 	return rule->observed ? rule->observed : "the host does not show it";
 }
 
+/* For programs. The rules of [latency] had their names before the other tests came. */
+static char *unique_name_of(const struct rule_result *rule)
+{
+	return text_equal(rule->section, latency_tests[LATENCY_RING].section)
+		       ? alloc_string(rule->rule)
+		       : validation_rule_name(rule);
+}
+
+static bool has_latency_limit(const struct validation *validation)
+{
+	list_for_each(rule, validation->rules)
+		for (size_t i = 0; i < LATENCY_LIMIT_COUNT; i++)
+			if (latency_test_of_section(rule->section) &&
+			    text_equal(rule->rule, latency_limits[i].key))
+				return true;
+	return false;
+}
+
 static const char *wanted_of(const struct rule_result *rule)
 {
 	return rule->wanted ? rule->wanted : "unknown";
@@ -66,6 +84,8 @@ void validation_verdict(struct report *report, const struct document *doc, size_
 						   : " rules",
 				      styles[i].counted);
 	}
+	if (doc->kind == DOCUMENT_SIGNOFF && !has_latency_limit(validation))
+		text_add_item(&tally, "; ", "no latency was judged");
 	if (cpus)
 		text_add(&subject, "CPU%s %s of ", strpbrk(cpus, ",-") ? "s" : "", cpus);
 	if (validation->overridden)
@@ -80,9 +100,10 @@ void validation_verdict(struct report *report, const struct document *doc, size_
 static void add_rule(struct report *report, int width, const struct rule_result *rule)
 {
 	const struct style *style = style_of(rule->status);
+	SCOPED_FREE char *name = validation_rule_name(rule);
 	SCOPED(text_free) struct text tag = { 0 };
 
-	text_add(&tag, "%-*s  %s", width, style->tag, rule->rule);
+	text_add(&tag, "%-*s  %s", width, style->tag, name);
 	if (text_equal(rule->section, "checks") || text_equal(rule->observed, rule->wanted))
 		report_item(report, tone_of_rule(rule->status), tag.bytes, "%s", observed_of(rule));
 	else
@@ -165,9 +186,11 @@ static void validation_metrics(const struct document *doc, struct metrics *metri
 
 		if (validation)
 			add_series(metrics, doc, i, validation->verdict, NULL);
-		for (size_t j = 0; validation && j < validation->rules.count; j++)
-			add_series(metrics, doc, i, validation->rules.items[j].status,
-				   validation->rules.items[j].rule);
+		for (size_t j = 0; validation && j < validation->rules.count; j++) {
+			SCOPED_FREE char *name = unique_name_of(&validation->rules.items[j]);
+
+			add_series(metrics, doc, i, validation->rules.items[j].status, name);
+		}
 	}
 }
 
@@ -181,10 +204,10 @@ static void validation_rules(const struct document *doc, struct rule_results *re
 					    RULE_INCONCLUSIVE, "no rule to judge");
 		for (size_t j = 0; validation && j < validation->rules.count; j++) {
 			const struct rule_result *rule = &validation->rules.items[j];
+			SCOPED_FREE char *name = unique_name_of(rule);
 
-			rule_result_explain(rule_results_printf(results, "policy", (int64_t)i,
-								rule->rule, rule->status,
-								"%s (wanted: %s)",
+			rule_result_explain(rule_results_printf(results, "policy", (int64_t)i, name,
+								rule->status, "%s (wanted: %s)",
 								observed_of(rule), wanted_of(rule)),
 					    rule->remedy);
 		}
