@@ -1,6 +1,7 @@
 /* ctxbench run: a sweep over the axes of the ring. */
 #include "harness/commands/command.h"
 #include "harness/converge/rounds.h"
+#include "harness/invocation/resume.h"
 #include "harness/measure/passes.h"
 #include "harness/measure/points.h"
 #include "harness/plan/plan.h"
@@ -19,8 +20,18 @@ static const struct usage usage = {
 		    "  ctxbench run --procs 2..64:x2 --size 0,16,64 -o sweep.json -o sweep.html\n"
 		    "  ctxbench run --procs 2 --size 1M --placement all --mem local,remote\n"
 		    "  ctxbench run --procs 2 --with none,seccomp,ibpb --versus with\n"
+		    "  ctxbench run --resume sweep.json --size 1M\n"
 		    "  ctxbench run --baseline yesterday.json -o today.json\n",
 };
+
+static int plan_points(struct job *job, struct sweep *sweep, struct error *err)
+{
+	if (job->options.resume)
+		return sweep_extend(sweep, &job->resumed, &job->plan, err);
+	if (job->baseline.points.count && !sweep_given(sweep))
+		return plan_baseline(&job->plan, &job->baseline, err);
+	return sweep_plan(sweep, &job->plan, err);
+}
 
 static enum status run_main(int argc, char *const *argv)
 {
@@ -32,6 +43,7 @@ static enum status run_main(int argc, char *const *argv)
 		{ "Axes", sweep.options, &sweep },
 		{ "Differences", groups_options, &job.rule },
 		{ "Extra measurements", passes_options, &passes },
+		{ "Going on", resume_options, &job.options },
 		{ "Planning", job_plan_options, &job.options },
 		JOB_OPTION_GROUPS(&job),
 		{ 0 },
@@ -43,11 +55,11 @@ static enum status run_main(int argc, char *const *argv)
 	int rc = options_parse(&usage, groups, argc, argv, NULL, &err);
 
 	if (rc == 0)
+		rc = resume_open(&job, &usage, groups, &err);
+	if (rc == 0)
 		rc = job_open(&job, &err);
 	if (rc == 0)
-		rc = job.baseline.points.count && !sweep_is_given(&sweep)
-			     ? plan_baseline(&job.plan, &job.baseline, &err)
-			     : sweep_plan(&sweep, &job.plan, &err);
+		rc = plan_points(&job, &sweep, &err);
 	if (rc == 0)
 		rc = points_measure(&job, &err);
 	if (rc == 0)

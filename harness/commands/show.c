@@ -63,7 +63,7 @@ static int show(const struct word_list *paths, struct output *output, struct cha
 
 	/* A merged file lacks the command, the rule and the verdict of its parts. */
 	if (paths->count == 1)
-		output_allow_rewriting(output);
+		output_allow_rewriting(output, false);
 	doc.chart = chart;
 
 	const int rc = unread < 0 ? unread : output_write(output, &doc, err);

@@ -214,11 +214,14 @@ static size_t draw_round(struct rounds *rounds, size_t *order)
 static int take_turn(struct rounds *rounds, size_t first, size_t *order, struct error *err)
 {
 	size_t count = 0;
+	uint64_t turns;
 	int rc = 0;
 
-	for (const struct measurement *each = &rounds->measurements[first]; each;
+	/* Runs are paired by their number, so a group runs whole or not at all. */
+	cost_left_ns(rounds, &rounds->measurements[first], &turns);
+	for (const struct measurement *each = &rounds->measurements[first]; turns && each;
 	     each = each->next_in_group)
-		if (is_open(rounds, each))
+		if (!is_dropped(each))
 			random_insert(&rounds->seed, order, &count,
 				      (size_t)(each - rounds->measurements));
 	for (size_t i = 0; i < count && rc == 0; i++)

@@ -9,6 +9,7 @@
 #include "common/text.h"
 #include "envcheck/check/table.h"
 #include "envcheck/tune/temporary.h"
+#include "harness/invocation/resume.h"
 #include "lat/ring/cpu_claim.h"
 #include "results/formats/input/input.h"
 
@@ -47,6 +48,7 @@ void job_init(struct job *job, const struct rule_defaults *defaults)
 	*job = (struct job){ .rule = rule_start(defaults),
 			     .plan = { &job->machine, &job->result.doc } };
 	schema_init(&document_schema, &job->baseline);
+	schema_init(&document_schema, &job->resumed);
 	result_init(&job->result);
 }
 
@@ -71,7 +73,7 @@ int job_open(struct job *job, struct error *err)
 	if (rc == 0 && job->rule.baseline)
 		rc = input_read(job->rule.baseline, &job->baseline, err);
 	if (succeeds_baseline(job))
-		output_allow_rewriting(&job->result.output);
+		output_allow_rewriting(&job->result.output, true);
 	job->result.output.is_dry_run = job->options.dry_run;
 	if (rc == 0)
 		rc = output_check(&job->result.output, err);
@@ -157,7 +159,7 @@ void job_attend(struct job *job)
 
 	if (job->rounds)
 		rounds_snapshot(job->rounds);
-	result_checkpoint(&job->result, start_ns);
+	resume_checkpoint(job, start_ns);
 }
 
 static double world_now_ns(void *context)
@@ -321,6 +323,7 @@ enum status job_close(struct job *job, int rc, const struct error *err)
 	plan_free(&job->plan);
 	machine_close(&job->machine);
 	document_clear(&job->baseline);
+	document_clear(&job->resumed);
 	result_free(&job->result);
 	return status;
 }

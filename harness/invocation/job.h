@@ -20,6 +20,7 @@ struct job_options {
 	bool tune;
 	bool dry_run;
 	const char *root;
+	const char *resume;
 	const struct check_options *checks; /* a policy's; NULL for all checks, by default limits */
 };
 
@@ -28,6 +29,10 @@ struct job {
 	struct job_options options;
 	struct rule rule;
 	struct result result;
+
+	/* From resume_open(). */
+	struct document resumed;
+	bool resumes_whole; /* the file is a complete result */
 
 	/* From job_open(). */
 	struct machine machine;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "harness/converge/rounds.h"
+#include "harness/invocation/resume.h"
 #include "harness/plan/plan.h"
 #include "lat/methods/method.h"
 
@@ -92,6 +93,8 @@ int points_measure(struct job *job, struct error *err)
 	if (rc < 0)
 		return rc;
 	plan_add_findings(&job->plan);
+	if (resume_begin(job, err) < 0)
+		return -EINVAL;
 	if (job->options.dry_run) {
 		plan_list_members(&job->plan);
 		job->result.doc.estimated_ns = plan_estimate_ns(&job->plan, &job->rule);
@@ -109,5 +112,6 @@ int points_measure(struct job *job, struct error *err)
 	for (size_t i = 0; i < measurements.count; i++)
 		measurement_free(&measurements.items[i]);
 	free(measurements.items);
+	resume_end(job);
 	return rc;
 }

@@ -358,6 +358,26 @@ int plan_baseline(struct plan *plan, const struct document *baseline, struct err
 	return 0;
 }
 
+void plan_drop_repeats(struct plan *plan, size_t first)
+{
+	SCOPED(config_index_free) struct config_index seen = { .axes = AXES_ALL };
+	struct point *points = plan->doc->points.items;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < plan->points.count; i++) {
+		const size_t known = seen.firsts.count;
+
+		if (config_index_add(&seen, &points[i]) == known || i < first) {
+			points[kept] = points[i];
+			plan->points.items[kept++] = plan->points.items[i];
+		} else {
+			schema_clear(&point_schema, &points[i]);
+			free(plan->points.items[i].cpus.items);
+		}
+	}
+	plan->points.count = plan->doc->points.count = kept;
+}
+
 void plan_free(struct plan *plan)
 {
 	for (size_t i = 0; i < PLACEMENT_COUNT; i++) {

@@ -9,6 +9,7 @@
 struct planned_point {
 	struct settings settings;
 	LIST_OF(int) cpus; /* members take these in turn; none if they are unpinned */
+	bool is_closed;	   /* its record is an earlier one, of a ring that cannot be had again */
 };
 
 /* CPU_NONE if it is unpinned. */
@@ -56,6 +57,9 @@ int plan_baseline(struct plan *plan, const struct document *baseline, struct err
 /* Adds a configuration that cannot be measured, without looking at its values. */
 int plan_add_skipped(struct plan *plan, const struct config *config, const char *reason,
 		     struct error *err);
+
+/* Removes each point from index `first` on that is the same as one before it. */
+void plan_drop_repeats(struct plan *plan, size_t first);
 
 /* Points that are added from now on get this one's CPUs, if they have its placement. */
 void plan_reuse_cpus(struct plan *plan, const struct point *point);

@@ -5,6 +5,7 @@
 #include "common/text.h"
 #include "harness/plan/nodes.h"
 #include "lat/ring/ring.h"
+#include "results/model/config.h"
 
 static int add_words(struct sweep_axis *given, const char *text, struct error *err)
 {
@@ -80,12 +81,14 @@ static size_t value_count(const struct sweep_axis *given)
 	return given->words.count + given->numbers.count;
 }
 
-bool sweep_is_given(const struct sweep *sweep)
+axis_set sweep_given(const struct sweep *sweep)
 {
-	for (enum axis axis = 0; axis < AXIS_COUNT; axis++)
+	axis_set given = 0;
+
+	axes_for_each(axis, AXES_ALL)
 		if (value_count(&sweep->axes[axis]))
-			return true;
-	return false;
+			given |= AXIS_BIT(axis) | axis_spec(axis)->detail;
+	return given;
 }
 
 /* The first axis changes fastest; but the memory policies of one placement stay together. */
@@ -94,13 +97,11 @@ static enum axis axis_of_digit(unsigned digit)
 	return digit == AXIS_PLACEMENT ? AXIS_MEM : digit == AXIS_MEM ? AXIS_PLACEMENT : digit;
 }
 
-/* `index` is a number with a digit for each axis. */
-static int add_combination(const struct sweep *sweep, size_t index, struct plan *plan,
-			   struct error *err)
+/* `index` is a number with a digit for each axis. `point` owns nothing, and has the other values.
+ */
+static int add_combination(const struct sweep *sweep, size_t index, struct point point,
+			   struct plan *plan, struct error *err)
 {
-	struct config config; /* owns nothing */
-
-	schema_init(&config_schema, &config);
 	for (unsigned digit = 0; digit < AXIS_COUNT; digit++) {
 		const struct sweep_axis *given = &sweep->axes[axis_of_digit(digit)];
 		const size_t count = value_count(given);
@@ -108,13 +109,16 @@ static int add_combination(const struct sweep *sweep, size_t index, struct plan 
 		if (!count)
 			continue;
 		if (given->words.count)
-			*config_word(&config, given->axis) = given->words.items[index % count];
+			*config_word(&point.config, given->axis) =
+				given->words.items[index % count];
 		else
-			*config_number(&config, given->axis) =
+			*config_number(&point.config, given->axis) =
 				(int64_t)given->numbers.items[index % count];
+		axes_for_each(detail, axis_spec(given->axis)->detail)
+			*config_number(&point.config, detail) = UNKNOWN_COUNT;
 		index /= count;
 	}
-	return plan_add(plan, &config, err);
+	return plan_add_like(plan, &point, err);
 }
 
 /* Expands "all", and tells the plan the distances. Without remote memory, a skipped point says so.
@@ -146,7 +150,8 @@ static void settle_memory(struct word_list *words, struct plan *plan)
 			cpuset_add(&plan->distances, settings.mem.distance);
 }
 
-static int add_product(const struct sweep *sweep, struct plan *plan, struct error *err)
+static int add_product(const struct sweep *sweep, const struct point *base, struct plan *plan,
+		       struct error *err)
 {
 	double combinations = 1;
 	int rc = 0;
@@ -158,7 +163,7 @@ static int add_product(const struct sweep *sweep, struct plan *plan, struct erro
 				 "a sweep of %.0f points is over the limit of %u points",
 				 combinations, LIMIT_POINTS);
 	for (size_t i = 0; i < (size_t)combinations && rc == 0; i++)
-		rc = add_combination(sweep, i, plan, err);
+		rc = add_combination(sweep, i, *base, plan, err);
 	return rc;
 }
 
@@ -166,10 +171,44 @@ int sweep_plan(struct sweep *sweep, struct plan *plan, struct error *err)
 {
 	struct sweep_axis *processes = &sweep->axes[AXIS_PROCESSES];
 	int rc = value_count(processes) ? 0 : add_counts(processes, processes->usual, err);
+	struct point base;
 
+	schema_init(&point_schema, &base);
 	settle_memory(&sweep->axes[AXIS_MEM].words, plan);
 	if (rc == 0)
-		rc = add_product(sweep, plan, err);
+		rc = add_product(sweep, &base, plan, err);
+	return rc;
+}
+
+/* Adds just one point, so that it keeps its index: a cross-node one needs its distance for that. */
+static int add_again(struct plan *plan, const struct point *point, struct error *err)
+{
+	if (point->config.numa_distance == UNKNOWN_COUNT && point->status == FIGURE_SKIPPED &&
+	    text_equal(point->config.placement, placement_name(PLACEMENT_CROSS_NODE)))
+		return plan_add_skipped(plan, &point->config, point->reason, err);
+	return plan_add_like(plan, point, err);
+}
+
+int sweep_extend(struct sweep *sweep, const struct document *earlier, struct plan *plan,
+		 struct error *err)
+{
+	const axis_set given = sweep_given(sweep);
+	SCOPED(config_index_free) struct config_index bases = { .axes = AXES_ALL & ~given };
+	int rc = 0;
+
+	settle_memory(&sweep->axes[AXIS_MEM].words, plan);
+	list_for_each(point, earlier->points) {
+		if (point->matrix && given & AXIS_BIT(AXIS_PLACEMENT))
+			return error_set(err, -EINVAL, "--placement does not apply to a matrix");
+		config_index_add(&bases, point);
+		plan_reuse_cpus(plan, point);
+	}
+	list_for_each(point, earlier->points)
+		rc = rc ?: add_again(plan, point, err);
+	list_for_each(base, bases.firsts)
+		if (rc == 0 && given)
+			rc = add_product(sweep, base, plan, err);
+	plan_drop_repeats(plan, earlier->points.count);
 	return rc;
 }
 

@@ -20,10 +20,14 @@ struct sweep {
 /* `processes` is the command's default for --procs. */
 void sweep_init(struct sweep *sweep, const char *processes);
 
-/* Whether an option gave values for any axis. */
-bool sweep_is_given(const struct sweep *sweep);
+/* The axes that an option gave values for, with their details. */
+axis_set sweep_given(const struct sweep *sweep);
 
 /* Adds the product of the axes to the plan. */
 int sweep_plan(struct sweep *sweep, struct plan *plan, struct error *err);
+
+/* Adds the earlier points, in their order. Then each again with the values that were given. */
+int sweep_extend(struct sweep *sweep, const struct document *earlier, struct plan *plan,
+		 struct error *err);
 
 void sweep_free(struct sweep *sweep);

@@ -2,12 +2,15 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "common/atomic_file.h"
 #include "common/text.h"
 #include "results/analysis/analysis.h"
 #include "results/formats/format.h"
 #include "results/formats/input/input.h"
+
+#define PARTIAL ".partial"
 
 static int find_format(const char *name, const struct format **format, struct error *err)
 {
@@ -84,14 +87,20 @@ static const struct format *stdout_format(const struct output *output)
 	return output->format ? output->format : format_at(0);
 }
 
-void output_allow_rewriting(struct output *output)
+void output_allow_rewriting(struct output *output, bool only_whole)
 {
 	for (size_t i = 0; i < output->files.count; i++) {
 		struct output_file *file = &output->files.items[i];
 
-		file->is_input = file->format->write == json_write &&
-				 atomic_file_release(file->path, file->format->name);
+		if (file->format->write == json_write &&
+		    atomic_file_release(file->path, file->format->name))
+			file->needs_whole = only_whole;
 	}
+}
+
+char *output_partial_path(const char *path)
+{
+	return alloc_printf("%s" PARTIAL, path);
 }
 
 int output_check(const struct output *output, struct error *err)
@@ -160,8 +169,14 @@ static int write_file(const struct output *output, const struct output_file *fil
 
 	if (reason)
 		return error_set(err, -EEXIST, "'%s' is left as it is: %s", file->path, reason);
-	return (may_wait ? atomic_file_write : atomic_file_write_now)(file->path, render, &what,
-								      err);
+
+	SCOPED_FREE char *beside = file->needs_whole ? output_partial_path(file->path) : NULL;
+	const int rc = (may_wait ? atomic_file_write : atomic_file_write_now)(
+		beside && doc->partial ? beside : file->path, render, &what, err);
+
+	if (rc == 0 && beside && !doc->partial)
+		unlink(beside);
+	return rc;
 }
 
 /* Keeps the first failure's code, and every failure's message. */
@@ -234,6 +249,10 @@ int output_write(const struct output *output, const struct document *doc, struct
 			write_file(output, &output->files.items[i], &whole, false, &next);
 
 		is_waiting[i] = file_rc == -EWOULDBLOCK;
+		if (file_rc == 0 && doc->partial && output->files.items[i].needs_whole)
+			error_note("'%s' is left as it is; the unfinished result is '%s" PARTIAL
+				   "'",
+				   output->files.items[i].path, output->files.items[i].path);
 		rc = add_failure(rc, err, is_waiting[i] ? 0 : file_rc, &next);
 	}
 	rc = add_failure(rc, err, write_stdout(output, whole, &next), &next);

@@ -9,7 +9,7 @@ struct format;
 struct output_file {
 	const struct format *format;
 	const char *path; /* points into argv */
-	bool is_input;
+	bool needs_whole; /* a partial result goes to output_partial_path() instead */
 };
 
 /* Start from { 0 }: text, and no files. */
@@ -27,7 +27,9 @@ struct output {
 extern const struct option_spec output_options[];
 
 /* Call after reading, if the result takes the place of the JSON file that was read. */
-void output_allow_rewriting(struct output *output);
+void output_allow_rewriting(struct output *output, bool only_whole);
+
+ALLOCATES char *output_partial_path(const char *path);
 
 /* Call after reading, and before measuring: finds a file that could not, or must not, be written.
  */
