@@ -93,6 +93,44 @@ static int unless_recorded(int rc)
 	return rc == -EINTR || rc == -ECHILD || rc == -ETIMEDOUT ? rc : 0;
 }
 
+/* A resumed point keeps the tail that it has, unless that is unfinished or too short. */
+static bool needs_tail(const struct passes *passes, const struct tail *tail)
+{
+	return wants_tail(passes) &&
+	       (!tail || tail->reason || tail->elapsed < passes->tail_time_ns);
+}
+
+static bool needs_counters(const struct passes *passes, const struct counters *counters)
+{
+	return passes->counters && (!counters || counters->reason);
+}
+
+/* Drops what is to be taken again. Returns 1 if there is something to take. */
+static int make_room(const struct passes *passes, const struct job *job, struct point *point,
+		     struct error *err)
+{
+	if (point->tail_ns && passes->max_p999_ns > 0)
+		point->tail_ns->max_p999 = passes->max_p999_ns;
+	if (!needs_tail(passes, point->tail_ns) && !needs_counters(passes, point->counters))
+		return 0;
+	if (plan_of(&job->plan, point)->is_closed)
+		return error_set(
+			err, -EINVAL,
+			"an earlier point needs a tail or counters, but cannot have its CPUs or "
+			"settings again");
+	if (point->tail_ns && needs_tail(passes, point->tail_ns)) {
+		schema_clear(&tail_schema, point->tail_ns);
+		free(point->tail_ns);
+		point->tail_ns = NULL;
+	}
+	if (point->counters && needs_counters(passes, point->counters)) {
+		schema_clear(&counters_schema, point->counters);
+		free(point->counters);
+		point->counters = NULL;
+	}
+	return 1;
+}
+
 static int take_passes(const struct passes *passes, struct job *job, struct point *point,
 		       double left_ns, struct error *err)
 {
@@ -101,9 +139,9 @@ static int take_passes(const struct passes *passes, struct job *job, struct poin
 	int rc = long_pass_open(&pass, job, plan_of(&job->plan, point), err);
 
 	long_pass_announce(&pass, wants_tail(passes) ? "timing single hops" : "counting", left_ns);
-	if (rc == 0 && wants_tail(passes))
+	if (rc == 0 && wants_tail(passes) && !point->tail_ns)
 		rc = unless_recorded(tail_measure(&request, job, &pass, point, err));
-	if (rc == 0 && passes->counters)
+	if (rc == 0 && passes->counters && !point->counters)
 		rc = unless_recorded(take_counters(&pass, point, err));
 	long_pass_close(&pass);
 	job_attend(job);
@@ -128,7 +166,9 @@ int passes_run(const struct passes *passes, struct job *job, struct error *err)
 	for (size_t i = 0; i < job->result.doc.points.count && rc == 0; i++) {
 		if (!long_pass_suits(&points[i]))
 			continue;
-		rc = take_passes(passes, job, &points[i], left_ns, err);
+		rc = make_room(passes, job, &points[i], err);
+		if (rc > 0)
+			rc = take_passes(passes, job, &points[i], left_ns, err);
 		left_ns -= expected_ns(passes, &points[i]);
 	}
 	return rc;
