@@ -2,8 +2,8 @@
 
 #include "common/atomic_file.h"
 #include "common/text.h"
-#include "results/analysis/compare/differences.h"
-#include "results/analysis/versus.h"
+#include "results/analysis/analysis.h"
+#include "results/analysis/compare/compare.h"
 #include "results/formats/format.h"
 #include "results/model/config.h"
 

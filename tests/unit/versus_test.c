@@ -179,6 +179,7 @@ int main(void)
 		ON_A_NEW_HOST(one_percent_is_found_and_nothing_is_the_same),
 		ON_A_NEW_HOST(stable_points_go_on_together_until_the_difference_is_known),
 		ON_A_NEW_HOST(a_busy_host_still_gives_an_answer_and_says_so),
+		ON_A_NEW_HOST(saving_keeps_the_pairs_in_step),
 		ON_A_NEW_HOST(a_shared_cpu_or_a_skipped_point_gives_no_difference),
 		ON_A_NEW_HOST(the_interval_holds_however_often_it_is_looked_at),
 	};
