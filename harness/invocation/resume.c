@@ -248,12 +248,13 @@ static void take_string(char **to, const char *from)
 	*to = alloc_string(from);
 }
 
-static bool has_finding(const struct document *doc, const char *text)
+/* Advice on unstable points is given anew if it still holds. */
+static bool is_needless(const struct document *doc, const struct finding *earlier)
 {
 	list_for_each(finding, doc->findings)
-		if (text_equal(finding->text, text))
+		if (text_equal(finding->text, earlier->text))
 			return true;
-	return false;
+	return text_equal(earlier->id, "try-fifo");
 }
 
 /* The result stays the file's: its start, its labels, and what was found on the way. */
@@ -267,7 +268,7 @@ static void carry_over(struct job *job)
 	SCOPED(text_free) struct text command = { 0 };
 
 	list_for_each(finding, earlier->findings)
-		if (earlier->kind != DOCUMENT_PLAN && !has_finding(doc, finding->text))
+		if (earlier->kind != DOCUMENT_PLAN && !is_needless(doc, finding))
 			document_add_finding(doc, finding->host, finding->id, finding->warning,
 					     "%s", finding->text);
 	list_for_each(word, earlier->tool.command) {

@@ -125,21 +125,14 @@ int host_reset(UNUSED void **state)
 	return 0;
 }
 
-static void save(void *rounds)
-{
-	if (host.saves)
-		rounds_snapshot(rounds);
-}
-
 int host_play(script *play, size_t points)
 {
-	struct rounds_world world = { now_ns,	       interrupted, save,
-				      others_runnable, find_busy,   name_task };
+	static const struct rounds_world world = { now_ns,	    interrupted, NULL,
+						   others_runnable, find_busy,	 name_task };
 	struct rounds rounds = { host.measurements, points, &host.rule,
 				 &host.speed,	    &world, "governor" };
 	struct error err;
 
-	world.context = &rounds;
 	host.script = play;
 	for (size_t i = 0; i < points; i++)
 		host.measurements[i] = (struct measurement){

@@ -37,7 +37,6 @@ extern struct scripted_host {
 	uint64_t seed;
 	int busy_cpu;
 	bool without_proc;
-	bool saves;    /* after every run, as -o does now and then */
 	bool compares; /* the other points with the first */
 	struct rule rule;
 	struct cpu_speed speed;

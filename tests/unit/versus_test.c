@@ -113,21 +113,25 @@ TEST(a_busy_host_still_gives_an_answer_and_says_so)
 	assert_near(versus->hop_percent.median, 10, 0.5);
 }
 
-/* The CV is at its limit, so that a save can take a point's verdict back. */
+/* What a save can do between two reviews: find the pairs enough, and then take a verdict back. */
+SCRIPT(saved_while_the_second_point_turns_unstable)
+{
+	planted(moment);
+	if (moment->run % 7 == 0 && moment->run > 100) {
+		host.measurements[0].is_awaited = host.measurements[1].is_awaited = false;
+		host.points[0].status = FIGURE_STABLE;
+		host.points[1].status = FIGURE_UNSTABLE;
+	}
+}
+
 TEST(saving_keeps_the_pairs_in_step)
 {
-	scatter_percent = 17;
-	planted_percent = 0;
-	for (uint64_t seed = 0; seed < 40; seed++) {
-		host_reset(NULL);
-		host.seed = seed << 32;
-		host.compares = host.saves = true;
-		host.rule.min_time_ns = 0;
-		host.rule.max_runs = 70;
-		host.rule.precision_percent = 9;
-		assert_int_equal(host_play(planted, 2), 0);
-		assert_int_equal(host.points[0].runs.count, host.points[1].runs.count);
-	}
+	scatter_percent = 5;
+	host.rule.max_runs = 200;
+	host.rule.precision_percent = 0.01;
+	compare(saved_while_the_second_point_turns_unstable, 0);
+	assert_in_range(host.points[0].runs.count, 110, 200);
+	assert_int_equal(host.points[0].runs.count, host.points[1].runs.count);
 }
 
 SCRIPT(planted_beside_a_task)
