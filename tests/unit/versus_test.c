@@ -127,11 +127,12 @@ SCRIPT(saved_while_the_second_point_turns_unstable)
 TEST(saving_keeps_the_pairs_in_step)
 {
 	scatter_percent = 5;
-	host.rule.max_runs = 200;
+	host.rule.max_time_ns = 8e9;
 	host.rule.precision_percent = 0.01;
 	compare(saved_while_the_second_point_turns_unstable, 0);
-	assert_in_range(host.points[0].runs.count, 110, 200);
-	assert_int_equal(host.points[0].runs.count, host.points[1].runs.count);
+	assert_in_range(host.points[0].runs.count, 150, 5000);
+	assert_in_range(host.points[1].runs.count, host.points[0].runs.count - 1,
+			host.points[0].runs.count + 1); /* the time may end within a round */
 }
 
 SCRIPT(planted_beside_a_task)
