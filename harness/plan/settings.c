@@ -247,7 +247,7 @@ int settings_parse(struct config *config, axis_set set, struct settings *setting
 					       .rings = (unsigned)config->rings,
 					       .working_set.bytes = (uint64_t)config->size_bytes,
 				       } };
-	for (enum axis axis = axes_first(set); axis < AXIS_COUNT; axis = axes_next(set, axis))
+	axes_for_each(axis, set)
 		if (axis_spec(axis)->kind == AXIS_KIND_WORD &&
 		    settings_parse_word(axis, *config_word(config, axis), settings, err) < 0)
 			return -EINVAL;

@@ -9,6 +9,13 @@ struct selection {
 	LIST_OF(const struct point *) points;
 };
 
+/* `each` is declared by the loop. */
+#define selection_for_each(each, selection)                                                    \
+	for (const struct point *const *each##_at = (selection)->points.items, *(each);        \
+	     each##_at && each##_at < (selection)->points.items + (selection)->points.count && \
+	     ((each) = *each##_at);                                                            \
+	     each##_at++)
+
 /* Parts of a selection, in the order of their first points. None is empty. */
 struct groups {
 	LIST_OF(struct selection) list;

@@ -1,7 +1,6 @@
 #include "results/model/config.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "common/text.h"
@@ -93,11 +92,9 @@ axis_set config_stated(const struct point *point)
 
 static bool has_other_value(const struct point *point, enum axis axis, const char *than)
 {
-	char *value = config_exact_value(point, axis);
-	const bool other = value && !text_equal(value, than);
+	SCOPED_FREE char *value = config_exact_value(point, axis);
 
-	free(value);
-	return other;
+	return value && !text_equal(value, than);
 }
 
 axis_set config_unusual(const struct point *point)
@@ -144,7 +141,7 @@ static int compare_axis(const struct point *a, const struct point *b, enum axis 
 
 int config_compare(const struct point *a, const struct point *b, axis_set axes)
 {
-	for (enum axis axis = axes_first(axes); axis < AXIS_COUNT; axis = axes_next(axes, axis)) {
+	axes_for_each(axis, axes) {
 		const int order = compare_axis(a, b, axis);
 
 		if (order)
@@ -175,12 +172,11 @@ char *config_label(const struct point *point, axis_set axes)
 {
 	struct text label = { 0 };
 
-	for (enum axis axis = axes_first(axes); axis < AXIS_COUNT; axis = axes_next(axes, axis)) {
-		char *value = config_value(point, axis);
+	axes_for_each(axis, axes) {
+		SCOPED_FREE char *value = config_value(point, axis);
 
 		if (value)
 			text_add_item(&label, " ", "%s=%s", axis_name(axis), value);
-		free(value);
 	}
 	return text_take(&label);
 }
@@ -192,7 +188,7 @@ static char *key_of(const struct config_index *index, const struct point *point)
 	struct text key = { 0 };
 
 	text_add(&key, "%" PRId64, index->by_host ? point->host : 0);
-	for (enum axis axis = axes_first(axes); axis < AXIS_COUNT; axis = axes_next(axes, axis)) {
+	axes_for_each(axis, axes) {
 		if (axis_spec(axis)->kind != AXIS_KIND_WORD)
 			text_add(&key, " %" PRId64, number_of(point, axis));
 		else if (has_value(point, axis))
@@ -206,21 +202,19 @@ static char *key_of(const struct config_index *index, const struct point *point)
 
 size_t config_index_add(struct config_index *index, const struct point *point)
 {
-	char *key = key_of(index, point);
+	SCOPED_FREE char *key = key_of(index, point);
 	const size_t number = *map_add(&index->numbers, key, index->firsts.count);
 
 	if (number == index->firsts.count)
 		LIST_ADD(index->firsts, *point);
-	free(key);
 	return number;
 }
 
 size_t config_index_find(const struct config_index *index, const struct point *point)
 {
-	char *key = key_of(index, point);
+	SCOPED_FREE char *key = key_of(index, point);
 	const size_t *number = map_find(&index->numbers, key);
 
-	free(key);
 	return number ? *number : CONFIG_NONE;
 }
 

@@ -20,6 +20,7 @@ static inline const char *heat_cell_mark(const struct heat_cell *cell)
 struct heat_map {
 	LIST_OF(int64_t) ids; /* in the order shown */
 	LIST_OF(struct heat_cell) cells;
+	bool has_unstable, has_contended;
 };
 
 /* A heat map laid out for drawing. */

@@ -78,8 +78,7 @@ static bool put_rule(const struct canvas *canvas, const struct chart_rule *rule,
 static void put_cloud(const struct canvas *canvas, const struct chart_series *series, bool marked)
 {
 	fprintf(canvas->out, "<path class=\"%s\" d=\"", marked ? "crosses" : "cloud");
-	for (size_t i = 0; i < series->dots.count; i++) {
-		const struct chart_dot *dot = &series->dots.items[i];
+	list_for_each(dot, series->dots) {
 		const double x = x_of(canvas, dot->x);
 		const double y = y_of(canvas, dot->y);
 
@@ -330,7 +329,6 @@ static void put_ids(FILE *out, const struct heat_grid *grid, size_t width, size_
 static double put_legend(FILE *out, const struct heat_grid *grid, double top, double width)
 {
 	struct legend legend = { out, width, 0, top };
-	bool unstable = false, contended = false;
 
 	fputs("<g class=\"key\">", out);
 	legend_add(&legend, 0, "Rows and columns are CPUs. Times are in µs; a colour starts at");
@@ -345,13 +343,9 @@ static double put_legend(FILE *out, const struct heat_grid *grid, double top, do
 		put_colour(out, level);
 		fputs("\"/>", out);
 	}
-	for (size_t i = 0; i < grid->map->cells.count; i++) {
-		unstable |= grid->map->cells.items[i].unstable;
-		contended |= grid->map->cells.items[i].contended;
-	}
-	if (unstable)
+	if (grid->map->has_unstable)
 		legend_add_letter(&legend, "?", "unstable");
-	if (contended)
+	if (grid->map->has_contended)
 		legend_add_letter(&legend, "c", LEGEND_CONTENDED);
 	fputs("</g>", out);
 	return legend_bottom(&legend);

@@ -94,7 +94,7 @@ void pen_open_series(FILE *out, size_t series)
 }
 
 /* Each round of the colours starts one marker further on. */
-void pen_marker(FILE *out, size_t series, double x, double y, bool hollow, const char *tip)
+static void pen_marker(FILE *out, size_t series, double x, double y, bool hollow, const char *tip)
 {
 	fprintf(out, "<path class=\"dot%s\" d=\"M%.1f %.1f%s\">", hollow ? " hollow" : "", x, y,
 		markers[(series + series / DRAWING_COLOURS) % DRAWING_COLOURS]);
@@ -206,12 +206,9 @@ static struct marks marks_of(const struct chart *chart)
 
 	for (size_t i = 0; i < chart->rows.count; i++)
 		notice(&marks, &chart->rows.items[i].dot, true);
-	for (size_t i = 0; i < chart->series.count; i++) {
-		const struct chart_series *series = &chart->series.items[i];
-
+	list_for_each(series, chart->series)
 		for (size_t j = 0; j < series->dots.count; j++)
 			notice(&marks, &series->dots.items[j], series->style == SERIES_LINE);
-	}
 	return marks;
 }
 

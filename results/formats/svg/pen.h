@@ -28,10 +28,7 @@ void pen_line(FILE *out, const char *class, double x1, double y1, double x2, dou
 /* Opens a group in the colour of a series. The caller writes "</g>". */
 void pen_open_series(FILE *out, size_t series);
 
-/* The series' marker, hollow if the dot is marked. `tip` shows under the pointer; it may be "". */
-void pen_marker(FILE *out, size_t series, double x, double y, bool hollow, const char *tip);
-
-/* The marker, and beside it a "c" if the figure is contended. */
+/* The series' marker, hollow if the dot is marked, and "c" if it is contended. `tip` may be "". */
 void pen_dot(FILE *out, size_t series, double x, double y, const struct chart_dot *dot,
 	     const char *tip);
 

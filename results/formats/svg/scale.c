@@ -228,10 +228,12 @@ struct quantity scale_label(const struct scale *scale, double value)
 
 #define DECADE 10
 
-/* Blocks that are all charts. */
+/* Neighbouring charts that share a scale. */
 struct charts {
-	struct block *const *blocks;
+	const struct chart *first;
 	size_t count;
+	LIST_OF(struct chart_dot) dots;
+	LIST_OF(double) rules; /* on y */
 };
 
 static bool share_y(const struct chart *a, const struct chart *b)
@@ -249,118 +251,92 @@ static bool share_x(const struct chart *a, const struct chart *b)
 static struct charts charts_from(const struct report *report, size_t first,
 				 bool (*share)(const struct chart *, const struct chart *))
 {
-	struct charts charts = { report->blocks.items + first, 1 };
+	struct charts charts = { &report->blocks.items[first]->chart };
 
-	while (first + charts.count < report->blocks.count &&
-	       charts.blocks[charts.count]->kind == BLOCK_CHART &&
-	       share(&charts.blocks[0]->chart, &charts.blocks[charts.count]->chart))
-		charts.count++;
+	for (size_t i = first; i < report->blocks.count; i++, charts.count++) {
+		const struct chart *chart = &report->blocks.items[i]->chart;
+
+		if (report->blocks.items[i]->kind != BLOCK_CHART || !share(charts.first, chart))
+			break;
+		list_for_each(row, chart->rows)
+			LIST_ADD(charts.dots, row->dot);
+		list_for_each(series, chart->series)
+			list_for_each(dot, series->dots)
+				LIST_ADD(charts.dots, *dot);
+		list_for_each(rule, chart->rules)
+			if (!rule->on_x)
+				LIST_ADD(charts.rules, rule->at);
+	}
 	return charts;
 }
 
-static void visit_dots(struct charts charts, void (*visit)(void *, const struct chart_dot *),
-		       void *context)
+static void charts_free(struct charts *charts)
 {
-	for (size_t i = 0; i < charts.count; i++) {
-		const struct chart *chart = &charts.blocks[i]->chart;
+	free(charts->dots.items);
+	free(charts->rules.items);
+}
 
-		for (size_t j = 0; j < chart->rows.count; j++)
-			visit(context, &chart->rows.items[j].dot);
-		for (size_t j = 0; j < chart->series.count; j++)
-			for (size_t k = 0; k < chart->series.items[j].dots.count; k++)
-				visit(context, &chart->series.items[j].dots.items[k]);
+static struct scale x_scale_of(const struct charts *charts)
+{
+	struct scale scale = scale_start(charts->first->x);
+	double seen[SCALE_MOST_TICKS + 1]; /* full if there are too many */
+	size_t count = 0;
+
+	list_for_each(dot, charts->dots) {
+		size_t at = 0;
+
+		scale_include(&scale, dot->x);
+		while (at < count && seen[at] != dot->x)
+			at++;
+		if (at == count && count < COUNT_OF(seen))
+			seen[count++] = dot->x;
 	}
-}
-
-static void include_x(void *scale, const struct chart_dot *dot)
-{
-	scale_include(scale, dot->x);
-}
-
-static void include_y(void *scale, const struct chart_dot *dot)
-{
-	scale_include(scale, dot->y);
-}
-
-/* An interval that reaches below a logarithmic axis is cut off, and gets no place for 0. */
-static void include_interval(void *context, const struct chart_dot *dot)
-{
-	struct scale *scale = context;
-
-	if (!scale->axis.log || dot->low > 0) {
-		scale_include(scale, dot->low);
-		scale_include(scale, dot->high);
-	}
-}
-
-struct distinct {
-	double values[SCALE_MOST_TICKS + 1]; /* full if there are too many */
-	size_t count;
-};
-
-static void collect_x(void *context, const struct chart_dot *dot)
-{
-	struct distinct *seen = context;
-
-	for (size_t i = 0; i < seen->count; i++)
-		if (seen->values[i] == dot->x)
-			return;
-	if (seen->count < COUNT_OF(seen->values))
-		seen->values[seen->count++] = dot->x;
-}
-
-static struct scale x_scale_of(struct charts charts)
-{
-	const struct chart *first = &charts.blocks[0]->chart;
-	struct scale scale = scale_start(first->x);
-	struct distinct seen = { 0 };
-
-	visit_dots(charts, include_x, &scale);
-	scale_finish(&scale, first->small ? 4 : 8);
+	scale_finish(&scale, charts->first->small ? 4 : 8);
 
 	/* A sweep reads best with a tick at each value that was measured. */
-	if (first->x.log && first->x.unit != CHART_NS) {
-		visit_dots(charts, collect_x, &seen);
-		quantile_sort(seen.values, seen.count);
-		scale_tick_at(&scale, seen.values, seen.count);
-	}
+	quantile_sort(seen, count);
+	if (scale.axis.log && scale.axis.unit != CHART_NS)
+		scale_tick_at(&scale, seen, count);
 	return scale;
 }
 
-static struct scale y_scale_of(struct charts charts)
+static struct scale y_scale_of(const struct charts *charts)
 {
-	const struct chart *first = &charts.blocks[0]->chart;
-	struct scale scale = scale_start((struct chart_axis){ NULL, first->y.unit, .log = true });
+	const struct chart_axis axis = charts->first->y;
+	struct scale scale = scale_start((struct chart_axis){ NULL, axis.unit, .log = true });
 
-	visit_dots(charts, include_y, &scale);
-	if (!first->y.log && !(first->y.unit == CHART_NS && scale.most > DECADE * scale.least)) {
-		scale = scale_start(first->y);
-		visit_dots(charts, include_y, &scale);
-	}
-	visit_dots(charts, include_interval, &scale);
-	for (size_t i = 0; i < charts.count; i++) {
-		const struct chart *chart = &charts.blocks[i]->chart;
+	list_for_each(dot, charts->dots)
+		scale_include(&scale, dot->y);
+	if (!axis.log && !(axis.unit == CHART_NS && scale.most > DECADE * scale.least))
+		scale = scale_start(axis);
+	list_for_each(dot, charts->dots) {
+		scale_include(&scale, dot->y);
 
-		for (size_t j = 0; j < chart->rules.count; j++)
-			if (!chart->rules.items[j].on_x)
-				scale_include(&scale, chart->rules.items[j].at);
+		/* A CI that reaches below a logarithmic axis is cut off, and gets no place for 0.
+		 */
+		if (!scale.axis.log || dot->low > 0) {
+			scale_include(&scale, dot->low);
+			scale_include(&scale, dot->high);
+		}
 	}
-	scale_finish(&scale, first->small ? 4 : 6);
+	list_for_each(at, charts->rules)
+		scale_include(&scale, *at);
+	scale_finish(&scale, charts->first->small ? 4 : 6);
 	return scale;
 }
 
 void panels_advance(struct panels *panels, const struct report *report, size_t index)
 {
 	if (index >= panels->x_end) {
-		const struct charts charts = charts_from(report, index, share_x);
+		SCOPED(charts_free) struct charts charts = charts_from(report, index, share_x);
 
-		panels->x = x_scale_of(charts);
+		panels->x = x_scale_of(&charts);
 		panels->x_end = index + charts.count;
 	}
 	if (index >= panels->y_end) {
-		const struct charts charts = charts_from(report, index, share_y);
+		SCOPED(charts_free) struct charts charts = charts_from(report, index, share_y);
 
-		panels->y = y_scale_of(charts);
+		panels->y = y_scale_of(&charts);
 		panels->y_end = index + charts.count;
 	}
 }

@@ -63,8 +63,8 @@ static size_t count_dots(const struct selection *selection, enum chart_metric me
 {
 	size_t count = 0;
 
-	list_for_each(point, selection->points)
-		if (!isnan(dot_of(*point, metric, 0).y))
+	selection_for_each(point, selection)
+		if (!isnan(dot_of(point, metric, 0).y))
 			count++;
 	return count;
 }
@@ -103,12 +103,12 @@ static void add_line(struct chart *chart, const struct plot *plot, struct select
 
 	chart_series(chart, SERIES_LINE, name);
 	selection_sort(line, AXIS_BIT(plot->x));
-	list_for_each(point, line->points) {
-		struct config config = (*point)->config;
+	selection_for_each(point, line) {
+		struct config config = point->config;
 		const int64_t x = *config_number(&config, plot->x);
 
 		if (x != UNKNOWN_COUNT)
-			chart_dot_within(chart, dot_of(*point, plot->metric, (double)x));
+			chart_dot_within(chart, dot_of(point, plot->metric, (double)x));
 	}
 }
 
@@ -146,8 +146,7 @@ static void add_cache_rules(struct chart *chart, const struct plot *plot,
 		return;
 	chart->rules_mean = one_factor ? "processes × working set fills this cache"
 				       : "one working set is as large as this cache";
-	for (size_t i = 0; i < host->caches.count; i++) {
-		const struct host_cache *cache = &host->caches.items[i];
+	list_for_each(cache, host->caches) {
 		SCOPED_FREE char *label = alloc_printf("L%" PRId64 " (%s)%s", cache->level,
 						       units_size((uint64_t)cache->size_bytes).text,
 						       one_factor ? " full" : "");
@@ -184,10 +183,10 @@ static struct chart *add_rows(struct report *report, const struct plot *plot,
 
 	explain_dots(chart, measured, plot->metric);
 	list_for_each(line, lines.list) {
-		list_for_each(point, line->points) {
-			const struct chart_dot dot = dot_of(*point, plot->metric, 0);
+		selection_for_each(point, line) {
+			const struct chart_dot dot = dot_of(point, plot->metric, 0);
 			SCOPED_FREE char *name =
-				name_of(plot, *point,
+				name_of(plot, point,
 					named || plot->by_host ? named : AXIS_BIT(AXIS_PROCESSES));
 			SCOPED_FREE char *cycles = alloc_printf("%.0f", dot.y);
 
@@ -226,8 +225,8 @@ static struct plot plot_of(const struct document *doc, const struct selection *m
 	const axis_set named = swept_dimensions(measured) | (varying & NUMERIC_AXES);
 	struct plot plot = { doc, metric, x, named & ~AXIS_BIT(x), varying & ~named };
 
-	list_for_each(point, measured->points)
-		plot.by_host |= (*point)->host != measured->points.items[0]->host;
+	selection_for_each(point, measured)
+		plot.by_host |= point->host != measured->points.items[0]->host;
 	return plot;
 }
 
@@ -270,20 +269,6 @@ static void add_placement_rows(struct table *table, const struct selection *grou
 	}
 }
 
-/* A configuration that has only one placement has nothing to stand beside. */
-static void drop_lone_points(struct groups *groups)
-{
-	size_t kept = 0;
-
-	for (size_t i = 0; i < groups->list.count; i++) {
-		if (groups->list.items[i].points.count > 1)
-			groups->list.items[kept++] = groups->list.items[i];
-		else
-			selection_free(&groups->list.items[i]);
-	}
-	groups->list.count = kept;
-}
-
 static void add_placements(struct report *report, const struct document *doc,
 			   const struct selection *measured)
 {
@@ -293,15 +278,20 @@ static void add_placements(struct report *report, const struct document *doc,
 	};
 	const axis_set others = selection_dimensions(measured) & ~AXIS_BIT(AXIS_PLACEMENT);
 	SCOPED(groups_free) struct groups groups = selection_split(measured, others, true);
-
-	drop_lone_points(&groups);
-	if (!groups.list.count) {
-		return;
-	}
-
-	const size_t shown = MIN(groups.list.count, MOST_CHARTS);
+	const struct selection *shown[MOST_CHARTS];
+	size_t count = 0;
 	double most_ns = 0;
 
+	/* A configuration that has only one placement has nothing to stand beside. */
+	list_for_each(group, groups.list) {
+		if (group->points.count < 2 || ++count > MOST_CHARTS)
+			continue;
+		shown[count - 1] = group;
+		selection_for_each(point, group)
+			most_ns = fmax(most_ns, point->hop_ns.median);
+	}
+	if (!count)
+		return;
 	report_heading(report, "Placements side by side");
 	report_note(report, TONE_FAINT,
 		    "These are hop times, so that a switch and a wake-up can be compared.");
@@ -311,17 +301,13 @@ static void add_placements(struct report *report, const struct document *doc,
 	table_column(table, COLUMN_TEXT, "%s", "");
 	point_axis_columns(table, AXIS_BIT(AXIS_PLACEMENT));
 	table_columns(table, columns);
-	for (size_t i = 0; i < shown; i++)
-		for (size_t j = 0; j < groups.list.items[i].points.count; j++)
-			most_ns =
-				fmax(most_ns, groups.list.items[i].points.items[j]->hop_ns.median);
-	for (size_t i = 0; i < shown; i++) {
+	for (size_t i = 0; i < MIN(count, MOST_CHARTS); i++) {
 		SCOPED_FREE char *name =
-			names_point(doc, groups_first(&groups, i), dimension_axes(others));
+			names_point(doc, shown[i]->points.items[0], dimension_axes(others));
 
-		add_placement_rows(table, &groups.list.items[i], name, most_ns);
+		add_placement_rows(table, shown[i], name, most_ns);
 	}
-	note_left_out(report, groups.list.count);
+	note_left_out(report, count);
 }
 
 static struct selection measured_points(const struct document *doc)

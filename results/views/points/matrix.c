@@ -35,19 +35,20 @@ static struct heat_map heat_map_of(const struct selection *cells)
 	SCOPED_FREE size_t *places = alloc_zeroed(LIMIT_CPUS, sizeof(*places));
 	struct heat_map map = { 0 };
 
-	for (size_t i = 0; i < cells->points.count; i++) {
-		const struct point *point = cells->points.items[i];
-
+	selection_for_each(point, cells) {
 		if (!is_drawable(point))
 			continue;
 
 		const size_t a = place_of(&map, places, point->member_cpus.items[0]);
 		const size_t b = place_of(&map, places, point->member_cpus.items[1]);
+		const struct heat_cell cell = { a, b, point->hop_ns.median,
+						!point_is_trusted(point), point->contended };
 
-		if (point_is_measured(point) && point->hop_ns.median > 0)
-			LIST_ADD(map.cells, ((struct heat_cell){ a, b, point->hop_ns.median,
-								 !point_is_trusted(point),
-								 point->contended }));
+		if (!point_is_measured(point) || !(cell.ns > 0))
+			continue;
+		LIST_ADD(map.cells, cell);
+		map.has_unstable |= cell.unstable;
+		map.has_contended |= cell.contended;
 	}
 	return map;
 }
@@ -56,7 +57,6 @@ static void add_heat_map(struct report *report, const struct selection *cells)
 {
 	struct heat_map map = heat_map_of(cells);
 	const size_t side = map.ids.count;
-	bool unstable = false, contended = false;
 
 	if (!map.cells.count || side > HEAT_MAP_MOST_IDS) {
 		if (map.cells.count)
@@ -67,15 +67,11 @@ static void add_heat_map(struct report *report, const struct selection *cells)
 		return;
 	}
 	*report_heat_map(report) = map;
-	for (size_t i = 0; i < map.cells.count; i++) {
-		unstable |= map.cells.items[i].unstable;
-		contended |= map.cells.items[i].contended;
-	}
 
 	/* A picture has these in its legend. */
-	if (unstable && !report->shows_detail)
+	if (map.has_unstable && !report->shows_detail)
 		report_note(report, TONE_FAINT, "?: unstable.");
-	if (contended && !report->shows_detail)
+	if (map.has_contended && !report->shows_detail)
 		report_note(report, TONE_FAINT, "c: contended (the core was not at full speed).");
 	if (map.cells.count < side * (side - 1) / 2)
 		report_note(report, TONE_FAINT, "%zu of the %zu pairs of these CPUs were measured.",
@@ -94,15 +90,12 @@ static struct relation relation_of(const struct selection *pairs)
 	SCOPED_FREE double *values = alloc_zeroed(pairs->points.count, sizeof(*values));
 	size_t count = 0;
 
-	for (size_t i = 0; i < pairs->points.count; i++)
-		relation.trusted += point_is_trusted(pairs->points.items[i]);
-	for (size_t i = 0; i < pairs->points.count; i++) {
-		const struct point *point = pairs->points.items[i];
-
+	selection_for_each(point, pairs)
+		relation.trusted += point_is_trusted(point);
+	selection_for_each(point, pairs)
 		if ((relation.trusted ? point_is_trusted(point) : point_is_measured(point)) &&
 		    !isnan(point->hop_ns.median))
 			values[count++] = point->hop_ns.median;
-	}
 	quantile_sort(values, count);
 	relation.least_ns = quantile_of_sorted(values, count, 0);
 	relation.median_ns = quantile_of_sorted(values, count, 0.5);
@@ -177,8 +170,8 @@ static void add_verdict(struct report *report, const struct selection *cells,
 
 static bool is_part_of(const struct selection *matrix, const struct selection *cells)
 {
-	list_for_each(point, cells->points)
-		if (*point == matrix->points.items[0])
+	selection_for_each(point, cells)
+		if (point == matrix->points.items[0])
 			return true;
 	return false;
 }

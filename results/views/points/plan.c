@@ -18,8 +18,7 @@ static void add_plan(struct report *report, const struct selection *selection)
 	table_column(table, COLUMN_TEXT, "CPUs");
 	table_column(table, COLUMN_TEXT, "memory nodes")->brief = "nodes";
 	table_column(table, COLUMN_TEXT, "status");
-	for (size_t i = 0; i < selection->points.count; i++) {
-		const struct point *point = selection->points.items[i];
+	selection_for_each(point, selection) {
 		const bool planned = point->status == FIGURE_PLANNED;
 
 		point_axis_cells(table, point, shown);

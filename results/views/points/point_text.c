@@ -26,25 +26,17 @@ char *point_cpus_text(const struct point *point)
 }
 
 /* "1" for all members, or "0 / 1" as they take turns. */
-static void add_member_nodes(struct text *text, const struct point *point)
-{
-	SCOPED(list_free_words) struct word_list seen = { 0 };
-
-	for (size_t i = 0; i < point->member_nodes.count && seen.count <= MOST_NODE_LISTS; i++) {
-		const char *list = point->member_nodes.items[i];
-
-		if (!list || list_has_word(&seen, list))
-			continue;
-		text_add_item(text, " / ", "%s", seen.count < MOST_NODE_LISTS ? list : "...");
-		list_add_word(&seen, list);
-	}
-}
-
 char *point_nodes_text(const struct point *point)
 {
+	SCOPED(list_free_words) struct word_list seen = { 0 };
 	struct text text = { 0 };
 
-	add_member_nodes(&text, point);
+	list_for_each(list, point->member_nodes) {
+		if (!*list || seen.count > MOST_NODE_LISTS || list_has_word(&seen, *list))
+			continue;
+		text_add_item(&text, " / ", "%s", seen.count < MOST_NODE_LISTS ? *list : "...");
+		list_add_word(&seen, *list);
+	}
 	if (point->mem_distance != UNKNOWN_COUNT && point->status != FIGURE_SKIPPED)
 		text_add_item(&text, " ", "d=%lld", (long long)point->mem_distance);
 	return text_take(&text);
@@ -52,8 +44,7 @@ char *point_nodes_text(const struct point *point)
 
 void point_axis_columns(struct table *table, axis_set dimensions)
 {
-	for (enum axis axis = axes_first(dimensions); axis < AXIS_COUNT;
-	     axis = axes_next(dimensions, axis)) {
+	axes_for_each(axis, dimensions) {
 		const struct axis_spec *spec = axis_spec(axis);
 		const bool numeric = spec->kind == AXIS_KIND_COUNT || spec->kind == AXIS_KIND_BYTES;
 
@@ -64,8 +55,7 @@ void point_axis_columns(struct table *table, axis_set dimensions)
 
 void point_axis_cells(struct table *table, const struct point *point, axis_set dimensions)
 {
-	for (enum axis axis = axes_first(dimensions); axis < AXIS_COUNT;
-	     axis = axes_next(dimensions, axis)) {
+	axes_for_each(axis, dimensions) {
 		SCOPED_FREE char *value = dimension_value(point, axis);
 
 		table_text(table, TONE_PLAIN, value);
@@ -97,14 +87,14 @@ static const char *kind_mark(const struct point *point)
 	return point_is_wake_up(point) ? "w" : point_headline_is_hop(point) ? "h" : "";
 }
 
-static const char *doubt_mark(const struct point *point)
+static const char *status_mark(const struct point *point)
 {
 	return point->status == FIGURE_UNSTABLE ? "?" : point->contended ? "c" : "";
 }
 
 void point_marked_cell(struct table *table, const struct point *point, enum tone tone)
 {
-	const char *doubt = doubt_mark(point);
+	const char *status = status_mark(point);
 
 	if (point->status == FIGURE_SKIPPED || point->status == FIGURE_FAILED)
 		table_text(table, names_status_tone(point->status),
@@ -112,52 +102,41 @@ void point_marked_cell(struct table *table, const struct point *point, enum tone
 	else if (!point_is_measured(point))
 		table_text(table, tone, NULL);
 	else
-		table_cell(table, *doubt ? TONE_WARN : tone, "%s%s%s%.2f", kind_mark(point), doubt,
-			   *doubt || *kind_mark(point) ? " " : "",
+		table_cell(table, *status ? TONE_WARN : tone, "%s%s%s%.2f", kind_mark(point),
+			   status, *status || *kind_mark(point) ? " " : "",
 			   point_headline(point)->median / (double)NS_PER_US);
+}
+
+/* Whether a measured point has this mark. The mark '\0' is a switch cost. */
+static bool has_mark(const struct selection *selection, char mark)
+{
+	selection_for_each(point, selection)
+		if (point_is_measured(point) &&
+		    (*kind_mark(point) == mark || (mark && *status_mark(point) == mark)))
+			return true;
+	return false;
 }
 
 const char *point_cost_name(const struct selection *selection)
 {
-	bool switches = false;
-	bool hops = false;
-
-	for (size_t i = 0; i < selection->points.count; i++) {
-		const struct point *point = selection->points.items[i];
-
-		if (point_is_measured(point))
-			*(*kind_mark(point) ? &hops : &switches) = true;
-	}
-	return !hops ? "Switch cost" : switches ? "Cost" : "Hop time";
+	if (!has_mark(selection, 'w') && !has_mark(selection, 'h'))
+		return "Switch cost";
+	return has_mark(selection, '\0') ? "Cost" : "Hop time";
 }
 
 void point_explain_marks(struct report *report, const struct selection *selection)
 {
+	static const char *const entries[] = {
+		"?: unstable.",
+		"c: contended (the core was not at full speed).",
+		"w: a hop to another CPU, not a switch.",
+		"h: the hop time (the switch is too small to measure).",
+	};
 	SCOPED(text_free) struct text legend = { 0 };
-	bool unstable = false;
-	bool contended = false;
-	bool wake_up = false;
-	bool hop = false;
 
-	for (size_t i = 0; i < selection->points.count; i++) {
-		const struct point *point = selection->points.items[i];
-
-		if (!point_is_measured(point))
-			continue;
-		unstable |= point->status == FIGURE_UNSTABLE;
-		contended |= point->contended;
-		wake_up |= *kind_mark(point) == 'w';
-		hop |= *kind_mark(point) == 'h';
-	}
-	if (unstable)
-		text_add_item(&legend, " ", "?: unstable.");
-	if (contended)
-		text_add_item(&legend, " ", "c: contended (the core was not at full speed).");
-	if (wake_up)
-		text_add_item(&legend, " ", "w: a hop to another CPU, not a switch.");
-	if (hop)
-		text_add_item(&legend, " ",
-			      "h: the hop time (the switch is too small to measure).");
+	for (size_t i = 0; i < COUNT_OF(entries); i++)
+		if (has_mark(selection, *entries[i]))
+			text_add_item(&legend, " ", "%s", entries[i]);
 	if (legend.length)
 		report_note(report, TONE_FAINT, "%s", legend.bytes);
 }
@@ -167,8 +146,8 @@ void point_note_extra_switches(struct report *report, const struct selection *se
 	const double usual_per_hop = 1.05;
 	double most = NAN;
 
-	for (size_t i = 0; i < selection->points.count; i++)
-		most = fmax(most, selection->points.items[i]->switches_per_hop);
+	selection_for_each(point, selection)
+		most = fmax(most, point->switches_per_hop);
 	if (most > usual_per_hop)
 		report_note(report, TONE_FAINT, "A hop took up to %.2f switches.", most);
 }
@@ -212,10 +191,9 @@ void point_note_hops_between_cpus(struct report *report, const struct selection 
 {
 	bool wakes = false, spins = false;
 
-	list_for_each(point, selection->points)
-		if ((*point)->status != FIGURE_SKIPPED &&
-		    ((*point)->matrix || point_is_wake_up(*point)))
-			*(text_equal((*point)->config.transport, "spin") ? &spins : &wakes) = true;
+	selection_for_each(point, selection)
+		if (point->status != FIGURE_SKIPPED && (point->matrix || point_is_wake_up(point)))
+			*(text_equal(point->config.transport, "spin") ? &spins : &wakes) = true;
 	if (wakes)
 		report_note(report, TONE_FAINT, POINT_WAKE_UP_NOTE);
 	if (spins)
@@ -227,7 +205,7 @@ struct status_count point_count_statuses(const struct selection *selection, cons
 {
 	struct series_tally tally = { 0 };
 
-	for (size_t i = 0; i < selection->points.count; i++)
-		series_tally_add(&tally, &selection->points.items[i]->series);
+	selection_for_each(point, selection)
+		series_tally_add(&tally, &point->series);
 	return series_tally_text(&tally, noun);
 }

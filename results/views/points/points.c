@@ -60,9 +60,7 @@ static void add_range(struct text *text, const struct selection *selection, enum
 	double least_ns = NAN;
 	double most_ns = NAN;
 
-	for (size_t i = 0; i < selection->points.count; i++) {
-		const struct point *point = selection->points.items[i];
-
+	selection_for_each(point, selection) {
 		if (!point_is_trusted(point) || kind_of(point) != kind ||
 		    point->contended != contended)
 			continue;
@@ -99,22 +97,11 @@ static void note_kinds(struct report *report, const struct selection *selection)
 {
 	bool is_present[KIND_UNRESOLVED + 1] = { false };
 
-	for (size_t i = 0; i < selection->points.count; i++)
-		if (point_is_measured(selection->points.items[i]))
-			is_present[kind_of(selection->points.items[i])] = true;
+	selection_for_each(point, selection)
+		is_present[kind_of(point)] |= point_is_measured(point);
 	for (enum kind kind = 0; kind < KIND_UNRESOLVED; kind++)
 		if (is_present[kind] && kind_notes[kind])
 			report_note(report, TONE_FAINT, "%s", kind_notes[kind]);
-}
-
-static void add_each_host(struct report *report, const struct document *doc,
-			  const struct groups *hosts)
-{
-	for (size_t i = 0; i < hosts->list.count; i++) {
-		report_heading(report, "Every point of %s",
-			       host_name(doc, groups_first(hosts, i)->host));
-		sweep_table(report, doc, &hosts->list.items[i]);
-	}
 }
 
 static void add_sweep(struct report *report, const struct document *doc,
@@ -143,8 +130,11 @@ static void add_sweep(struct report *report, const struct document *doc,
 	if (!is_evidence)
 		add_verdict(report, selection);
 	report->detail = true;
-	if (!in_one_table && report->shows_detail)
-		add_each_host(report, doc, &hosts);
+	for (size_t i = 0; !in_one_table && report->shows_detail && i < hosts.list.count; i++) {
+		report_heading(report, "Every point of %s",
+			       host_name(doc, groups_first(&hosts, i)->host));
+		sweep_table(report, doc, &hosts.list.items[i]);
+	}
 	report->detail = is_evidence;
 }
 
@@ -235,8 +225,9 @@ static void points_metrics(const struct document *doc, struct metrics *metrics)
 
 static void points_rules(const struct document *doc, struct rule_results *results)
 {
-	for (size_t i = 0; doc->kind != DOCUMENT_COMPARISON && i < doc->points.count; i++) {
-		const struct point *point = &doc->points.items[i];
+	if (doc->kind == DOCUMENT_COMPARISON)
+		return;
+	list_for_each(point, doc->points) {
 		SCOPED_FREE char *name = names_benchmark(point);
 		struct rule_result *result = series_rule(results, "points", point->host, name,
 							 &point->series, point_headline(point));

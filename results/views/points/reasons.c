@@ -49,9 +49,7 @@ static void modes_table(struct report *report, const struct document *doc,
 	struct table *table = NULL;
 	int64_t host = UNKNOWN_COUNT;
 
-	for (size_t i = 0; i < selection->points.count; i++) {
-		const struct point *point = selection->points.items[i];
-
+	selection_for_each(point, selection) {
 		if (!point->one_cpu && !point->apart)
 			continue;
 		if (!table || point->host != host) {
@@ -150,9 +148,9 @@ static struct groups group_by_reason(const struct selection *selection)
 	struct groups groups = { 0 };
 	struct selection *group = NULL;
 
-	for (size_t i = 0; i < selection->points.count; i++)
-		if (selection->points.items[i]->reason)
-			LIST_ADD(sorted.points, selection->points.items[i]);
+	selection_for_each(point, selection)
+		if (point->reason)
+			LIST_ADD(sorted.points, point);
 	if (!sorted.points.count)
 		return groups;
 	qsort(sorted.points.items, sorted.points.count, sizeof(const struct point *),
@@ -186,8 +184,7 @@ static char *name_as_sweep(const struct whole *whole, const struct selection *gr
 	struct text name = { 0 };
 	double product = 1;
 
-	for (enum axis axis = axes_first(whole->dimensions); axis < AXIS_COUNT;
-	     axis = axes_next(whole->dimensions, axis)) {
+	axes_for_each(axis, whole->dimensions) {
 		SCOPED(groups_free)
 		struct groups values = selection_split(group, AXIS_BIT(axis), false);
 		const size_t count = values.list.count;
@@ -265,7 +262,7 @@ void reasons_list(struct report *report, const struct document *doc,
 	modes_table(report, doc, selection);
 	for (size_t i = 0; i < groups.list.count; i++)
 		add_item(report, &whole, &groups.list.items[i]);
-	for (size_t i = 0; i < selection->points.count; i++)
-		contended += selection->points.items[i]->contended;
+	selection_for_each(point, selection)
+		contended += point->contended;
 	series_contended_item(report, contended, selection->points.count);
 }

@@ -11,8 +11,8 @@
 
 static bool size_cost_any(const struct document *doc, const struct selection *selection)
 {
-	for (size_t i = 0; i < selection->points.count; i++)
-		if (size_cost_of(doc, selection->points.items[i]))
+	selection_for_each(point, selection)
+		if (size_cost_of(doc, point))
 			return true;
 	return false;
 }
@@ -30,21 +30,28 @@ static void size_cost_cell(struct table *table, const struct document *doc,
 		table_text(table, TONE_PLAIN, NULL);
 }
 
+static void cache_cell(struct table *table, const struct document *doc, const struct point *point)
+{
+	const int64_t level = size_cost_cache_passed(doc, point);
+
+	if (level)
+		table_cell(table, TONE_PLAIN, "L%" PRId64, level);
+	else
+		table_text(table, TONE_PLAIN, NULL);
+}
+
 static void size_cost_explain(struct report *report, const struct document *doc,
 			      const struct selection *selection)
 {
-	bool doubt = false;
+	bool is_marked = false;
 
-	for (size_t i = 0; i < selection->points.count; i++) {
-		const struct size_cost *cost = size_cost_of(doc, selection->points.items[i]);
-
-		doubt |= cost && cost->in_doubt;
-	}
+	selection_for_each(point, selection)
+		is_marked |= size_cost_of(doc, point) && size_cost_of(doc, point)->in_doubt;
 	if (report->is_verbose)
 		report_note(
 			report, TONE_FAINT,
 			"The extra cost over size 0 is the time to refill the caches and the TLB.");
-	if (doubt)
+	if (is_marked)
 		report_note(
 			report, TONE_FAINT,
 			"?: this size or size 0 is unstable, contended or too small to measure.");
@@ -54,13 +61,10 @@ static void size_cost_explain_caches(struct report *report, const struct host *h
 {
 	SCOPED(text_free) struct text sizes = { 0 };
 
-	for (size_t i = 0; i < host->caches.count; i++) {
-		const struct host_cache *cache = &host->caches.items[i];
-
+	list_for_each(cache, host->caches)
 		if (cache->size_bytes > 0)
 			text_add_item(&sizes, ", ", "L%" PRId64 " %s", cache->level,
 				      units_memory((double)cache->size_bytes).text);
-	}
 	if (sizes.length)
 		report_note(report, TONE_FAINT,
 			    "A cache is exceeded when processes × size is larger than it: %s.",
@@ -72,49 +76,52 @@ struct outline {
 	axis_set dimensions;
 	const struct document *doc;
 	bool has_rise;
-	char *cpus, *nodes; /* of the first point that has them */
 	bool cpus_vary, nodes_vary;
 	bool switches, wake_ups, unresolved; /* the kinds of headline */
 	bool hops, runs, caches;
 	double most_ns;
 };
 
-static void outline_place(char *place, char **first, bool *varies)
+/* Whether the measured points' places differ. Any place is shown if the axis itself varies. */
+static bool shows_place(const struct selection *selection, char *(*text_of)(const struct point *),
+			bool is_swept)
 {
-	if (!*first && *place) {
-		*first = place;
-		return;
-	}
-	*varies |= *place && !text_equal(place, *first);
-	free(place);
-}
+	SCOPED_FREE char *first = NULL;
 
-static void outline_point(struct outline *outline, const struct point *point)
-{
-	if (!point_is_measured(point))
-		return;
-	outline_place(point_cpus_text(point), &outline->cpus, &outline->cpus_vary);
-	outline_place(point_nodes_text(point), &outline->nodes, &outline->nodes_vary);
-	outline->wake_ups |= point_is_wake_up(point);
-	outline->unresolved |= !point_is_wake_up(point) && point_headline_is_hop(point);
-	outline->switches |= !point_is_wake_up(point) && !point_headline_is_hop(point);
-	outline->hops |= !isnan(point->hop_ns.median) && !point_headline_is_hop(point);
-	outline->runs |= point->runs.count > (point->status == FIGURE_IMPORTED);
-	outline->caches |= size_cost_cache_passed(outline->doc, point) > 0;
-	outline->most_ns = fmax(outline->most_ns, point_headline(point)->median);
+	selection_for_each(point, selection) {
+		SCOPED_FREE char *place = text_of(point);
+
+		if (!point_is_measured(point) || !*place)
+			continue;
+		first = first ?: alloc_string(place);
+		if (is_swept || !text_equal(place, first))
+			return true;
+	}
+	return false;
 }
 
 static struct outline outline_of(const struct document *doc, const struct selection *selection)
 {
-	struct outline outline = { selection_dimensions(selection), doc,
-				   size_cost_any(doc, selection) };
+	const axis_set varying = selection_dimensions(selection);
+	struct outline outline = {
+		varying ?: AXIS_BIT(AXIS_PROCESSES),
+		doc,
+		size_cost_any(doc, selection),
+		shows_place(selection, point_cpus_text, varying & AXIS_BIT(AXIS_PLACEMENT)),
+		shows_place(selection, point_nodes_text, varying & AXIS_BIT(AXIS_MEM)),
+	};
 
-	for (size_t i = 0; i < selection->points.count; i++)
-		outline_point(&outline, selection->points.items[i]);
-	if (!outline.dimensions)
-		outline.dimensions = AXIS_BIT(AXIS_PROCESSES);
-	outline.cpus_vary |= outline.cpus && outline.dimensions & AXIS_BIT(AXIS_PLACEMENT);
-	outline.nodes_vary |= outline.nodes && outline.dimensions & AXIS_BIT(AXIS_MEM);
+	selection_for_each(point, selection) {
+		if (!point_is_measured(point))
+			continue;
+		outline.wake_ups |= point_is_wake_up(point);
+		outline.unresolved |= !point_is_wake_up(point) && point_headline_is_hop(point);
+		outline.switches |= !point_is_wake_up(point) && !point_headline_is_hop(point);
+		outline.hops |= !isnan(point->hop_ns.median) && !point_headline_is_hop(point);
+		outline.runs |= point->runs.count > (point->status == FIGURE_IMPORTED);
+		outline.caches |= size_cost_cache_passed(doc, point) > 0;
+		outline.most_ns = fmax(outline.most_ns, point_headline(point)->median);
+	}
 	outline.caches &=
 		(outline.dimensions & (AXIS_BIT(AXIS_SIZE) | AXIS_BIT(AXIS_PROCESSES))) != 0;
 	return outline;
@@ -261,15 +268,13 @@ void sweep_table(struct report *report, const struct document *doc,
 	struct table *table = report_table(report, NULL);
 
 	add_columns(table, &outline);
-	for (size_t i = 0; i < selection->points.count; i++)
-		add_row(table, &outline, selection->points.items[i]);
+	selection_for_each(point, selection)
+		add_row(table, &outline, point);
 	if (outline.runs)
 		report_note(report, TONE_FAINT,
 			    "CI: confidence interval. CV: variation between runs.%s",
 			    report->is_verbose ? "" : " More columns: --verbose.");
 	add_footnotes(report, &outline, selection);
-	free(outline.cpus);
-	free(outline.nodes);
 }
 
 #define SPARSEST 4U /* cells for each point */
@@ -279,10 +284,10 @@ struct grid {
 	struct config_index rows, columns;
 	const struct point **cells; /* NULL where there is no point */
 	const struct document *doc;
-	bool has_rise;
 };
 
-typedef void cell_writer(struct table *table, const struct grid *grid, size_t row, size_t column);
+typedef void cell_writer(struct table *table, const struct document *doc,
+			 const struct point *point);
 
 static const struct point **cell_at(const struct grid *grid, size_t row, size_t column)
 {
@@ -295,8 +300,8 @@ static struct config_index index_of(const struct selection *selection, enum axis
 	struct config_index index = { .axes = dimension_axes(AXIS_BIT(dimension)) };
 	SCOPED(selection_free) struct selection sorted = { 0 };
 
-	for (size_t i = 0; i < selection->points.count; i++)
-		LIST_ADD(sorted.points, selection->points.items[i]);
+	selection_for_each(point, selection)
+		LIST_ADD(sorted.points, point);
 	if (dimension == AXIS_PROCESSES || dimension == AXIS_SIZE)
 		selection_sort(&sorted, AXIS_BIT(dimension));
 	for (size_t i = 0; i < sorted.points.count; i++)
@@ -323,8 +328,7 @@ static bool fill(struct grid *grid, const struct selection *selection)
 	if (!columns || grid->rows.firsts.count > SPARSEST * selection->points.count / columns)
 		return false;
 	grid->cells = alloc_zeroed(grid->rows.firsts.count * columns, sizeof(const struct point *));
-	for (size_t i = 0; i < selection->points.count; i++) {
-		const struct point *point = selection->points.items[i];
+	selection_for_each(point, selection) {
 		const struct point **cell = cell_at(grid, config_index_find(&grid->rows, point),
 						    config_index_find(&grid->columns, point));
 
@@ -335,24 +339,10 @@ static bool fill(struct grid *grid, const struct selection *selection)
 	return true;
 }
 
-static void write_headline(struct table *table, const struct grid *grid, size_t row, size_t column)
+static void write_headline(struct table *table, UNUSED const struct document *doc,
+			   const struct point *point)
 {
-	point_marked_cell(table, *cell_at(grid, row, column), TONE_PLAIN);
-}
-
-static void write_rise(struct table *table, const struct grid *grid, size_t row, size_t column)
-{
-	size_cost_cell(table, grid->doc, *cell_at(grid, row, column));
-}
-
-static void write_cache(struct table *table, const struct grid *grid, size_t row, size_t column)
-{
-	const int64_t passed = size_cost_cache_passed(grid->doc, *cell_at(grid, row, column));
-
-	if (passed)
-		table_cell(table, TONE_PLAIN, "L%" PRId64, passed);
-	else
-		table_text(table, TONE_PLAIN, NULL);
+	point_marked_cell(table, point, TONE_PLAIN);
 }
 
 static void add_grid(struct report *report, const struct grid *grid, cell_writer *write,
@@ -374,7 +364,7 @@ static void add_grid(struct report *report, const struct grid *grid, cell_writer
 		point_axis_cells(table, &grid->rows.firsts.items[row], AXIS_BIT(grid->down));
 		for (size_t column = 0; column < end; column++)
 			if (*cell_at(grid, row, column))
-				write(table, grid, row, column);
+				write(table, grid->doc, *cell_at(grid, row, column));
 			else
 				table_text(table, TONE_PLAIN, NULL);
 	}
@@ -387,22 +377,19 @@ static void add_variation(struct report *report, const struct selection *selecti
 	size_t runs = 0;
 	size_t kept = 0;
 
-	for (size_t i = 0; i < selection->points.count; i++) {
-		const struct point *point = selection->points.items[i];
-
+	selection_for_each(point, selection) {
 		if (point->status == FIGURE_STABLE)
 			worst_percent = fmax(worst_percent, point->cv_percent);
 		runs += point->runs.count;
 		kept += series_kept_runs(&point->series);
 	}
-	if (!isnan(worst_percent) && (!runs || !report->is_verbose)) /* CSV has no runs */
-		report_note(report, TONE_FAINT, "Stable points have a CV of %.1f%% or less.",
-			    worst_percent);
-	else if (!isnan(worst_percent))
-		report_note(report, TONE_FAINT,
-			    "Stable points have a CV of %.1f%% or less. Of %zu runs, %zu were kept "
-			    "and %zu disturbed.",
-			    worst_percent, runs, kept, runs - kept);
+
+	SCOPED_FREE char *counts = alloc_printf(" Of %zu runs, %zu were kept and %zu disturbed.",
+						runs, kept, runs - kept);
+
+	if (!isnan(worst_percent)) /* CSV has no runs */
+		report_note(report, TONE_FAINT, "Stable points have a CV of %.1f%% or less.%s",
+			    worst_percent, runs && report->is_verbose ? counts : "");
 }
 
 static void add_grids(struct report *report, const struct grid *grid,
@@ -419,9 +406,9 @@ static void add_grids(struct report *report, const struct grid *grid,
 	point_note_extra_switches(report, selection);
 	if (grid->down != AXIS_SIZE)
 		return;
-	if (grid->has_rise) {
+	if (size_cost_any(grid->doc, selection)) {
 		report_heading(report, "Extra cost compared with size 0, in µs");
-		add_grid(report, grid, write_rise, 1);
+		add_grid(report, grid, size_cost_cell, 1);
 		size_cost_explain(report, grid->doc, selection);
 	}
 
@@ -429,7 +416,7 @@ static void add_grids(struct report *report, const struct grid *grid,
 
 	if (report->is_verbose && host->caches.count) {
 		report_heading(report, "Largest cache that is exceeded");
-		add_grid(report, grid, write_cache, 0);
+		add_grid(report, grid, cache_cell, 0);
 		size_cost_explain_caches(report, host);
 	}
 }
@@ -447,7 +434,6 @@ bool sweep_grid(struct report *report, const struct document *doc,
 	grid.columns = index_of(selection, grid.across);
 	orient(&grid);
 	grid.doc = doc;
-	grid.has_rise = size_cost_any(doc, selection);
 
 	const bool fits = fill(&grid, selection);
 

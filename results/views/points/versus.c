@@ -1,19 +1,8 @@
 #include "results/views/points/points.h"
 
-#include <stdlib.h>
-
 #include "common/text.h"
 #include "common/units.h"
 #include "results/views/names.h"
-
-/* NULL unless the point has one in this document. */
-static const struct point *reference_of(const struct document *doc, const struct point *point)
-{
-	const bool known = point->versus && doc->kind != DOCUMENT_PLAN &&
-			   (uint64_t)point->versus->point < doc->points.count;
-
-	return known ? &doc->points.items[point->versus->point] : NULL;
-}
 
 /* What it has in place of the other's value: "ibpb", "futex", "processes=4". */
 static char *value_name(const struct point *point, const struct point *other)
@@ -29,17 +18,48 @@ static char *value_name(const struct point *point, const struct point *other)
 	return config_label(point, differs);
 }
 
-/* With what else tells it from the other points: "ibpb (processes=4)". */
-static char *full_name(const struct document *doc, const struct point *point, axis_set varying)
-{
-	const struct point *reference = reference_of(doc, point);
-	const char *host = host_name_among_many(doc, point->host);
-	SCOPED_FREE char *value = value_name(point, reference);
-	SCOPED_FREE char *rest =
-		config_label(point, varying & ~config_differences(point, reference));
+/* A point that has a reference, and what the two are called. */
+struct difference {
+	const struct point *point;
+	const struct versus *versus;
+	char *value, *against;
+	char *name; /* the value, with what else tells it from the others: "ibpb (processes=4)" */
+};
 
-	return alloc_printf("%s%s%s%s%s%s", host ? host : "", host ? ": " : "", value,
-			    *rest ? " (" : "", rest, *rest ? ")" : "");
+typedef LIST_OF(struct difference) difference_list;
+
+static difference_list differences_of(const struct document *doc)
+{
+	const axis_set varying = config_varying(doc->points.items, doc->points.count);
+	difference_list list = { 0 };
+
+	list_for_each(point, doc->points) {
+		if (!point->versus || doc->kind == DOCUMENT_PLAN ||
+		    (uint64_t)point->versus->point >= doc->points.count)
+			continue;
+
+		const struct point *reference = &doc->points.items[point->versus->point];
+		const char *host = host_name_among_many(doc, point->host);
+		SCOPED_FREE char *rest =
+			config_label(point, varying & ~config_differences(point, reference));
+		struct difference found = { point, point->versus, value_name(point, reference),
+					    value_name(reference, point) };
+
+		found.name = alloc_printf("%s%s%s%s%s%s", host ?: "", host ? ": " : "", found.value,
+					  *rest ? " (" : "", rest, *rest ? ")" : "");
+		LIST_ADD(list, found);
+	}
+	return list;
+}
+
+static void differences_free(difference_list *list)
+{
+	list_for_each(each, *list) {
+		free(each->value);
+		free(each->against);
+		free(each->name);
+	}
+	free(list->items);
 }
 
 static int decimals_of(const struct figure *percent)
@@ -124,15 +144,12 @@ static void add_cells(struct table *table, const struct figure *ns, const struct
 			   percent->ci_high);
 }
 
-static void add_row(struct table *table, const struct document *doc, const struct point *point,
-		    axis_set varying)
+static void add_row(struct table *table, const struct difference *difference)
 {
-	const struct versus *versus = point->versus;
-	SCOPED_FREE char *name = full_name(doc, point, varying);
-	SCOPED_FREE char *against = value_name(reference_of(doc, point), point);
+	const struct versus *versus = difference->versus;
 
-	table_text(table, TONE_PLAIN, name);
-	table_text(table, TONE_PLAIN, against);
+	table_text(table, TONE_PLAIN, difference->name);
+	table_text(table, TONE_PLAIN, difference->against);
 	add_cells(table, &versus->switch_ns, &versus->switch_percent);
 	add_cells(table, &versus->hop_ns, &versus->hop_percent);
 	table_count(table, versus->pairs);
@@ -140,51 +157,34 @@ static void add_row(struct table *table, const struct document *doc, const struc
 		   versus->contended ? ", contended" : "");
 }
 
-static void add_chart_row(struct chart *chart, const struct document *doc,
-			  const struct point *point, const struct figure *ns,
-			  const struct figure *percent, axis_set varying)
-{
-	SCOPED_FREE char *name = full_name(doc, point, varying);
-	SCOPED_FREE char *against = value_name(reference_of(doc, point), point);
-	SCOPED_FREE char *label = alloc_printf("%s versus %s", name, against);
-	SCOPED(text_free) struct text figure = { 0 };
-
-	text_add(&figure, "%s%s", ns->median > 0 ? "+" : "", units_time(ns->median).text);
-	add_percent(&figure, percent);
-	chart_row(chart, label,
-		  (struct chart_dot){ 0, percent->median, percent->ci_low, percent->ci_high,
-				      point->versus->verdict == DIRECTION_INCONCLUSIVE,
-				      point->versus->contended },
-		  text_string(&figure));
-}
-
-static void add_chart(struct report *report, const struct document *doc, bool of_hop,
-		      axis_set varying)
+static void add_chart(struct report *report, const difference_list *list, bool of_hop)
 {
 	struct chart *chart = NULL;
 
-	for (size_t i = 0; i < doc->points.count; i++) {
-		const struct point *point = &doc->points.items[i];
-		const struct versus *versus = point->versus;
-
-		if (!reference_of(doc, point))
-			continue;
-
+	list_for_each(each, *list) {
+		const struct versus *versus = each->versus;
+		const double ns = of_hop ? versus->hop_ns.median : versus->switch_ns.median;
 		const struct figure *percent =
 			of_hop ? &versus->hop_percent : &versus->switch_percent;
+		SCOPED_FREE char *label = alloc_printf("%s versus %s", each->name, each->against);
+		SCOPED(text_free) struct text figure = { 0 };
 
 		if (!isfinite(percent->median))
 			continue;
-		if (!chart) {
-			chart = report_chart(report, (struct chart_axis){ 0 },
-					     (struct chart_axis){ "change", CHART_CHANGE },
-					     "The change in the %s, paired by round",
-					     of_hop ? "hop time" : "switch cost");
-			chart->is_main = !report->detail;
-			chart->marked_means = "inconclusive";
-		}
-		add_chart_row(chart, doc, point, of_hop ? &versus->hop_ns : &versus->switch_ns,
-			      percent, varying);
+		chart = chart
+				?: report_chart(report, (struct chart_axis){ 0 },
+						(struct chart_axis){ "change", CHART_CHANGE },
+						"The change in the %s, paired by round",
+						of_hop ? "hop time" : "switch cost");
+		chart->is_main = !report->detail;
+		chart->marked_means = "inconclusive";
+		text_add(&figure, "%s%s", ns > 0 ? "+" : "", units_time(ns).text);
+		add_percent(&figure, percent);
+		chart_row(chart, label,
+			  (struct chart_dot){ 0, percent->median, percent->ci_low, percent->ci_high,
+					      versus->verdict == DIRECTION_INCONCLUSIVE,
+					      versus->contended },
+			  text_string(&figure));
 	}
 }
 
@@ -203,32 +203,25 @@ void versus_report(const struct document *doc, struct report *report)
 		{ "verdict", COLUMN_TEXT },
 		{ 0 },
 	};
-	const axis_set varying = config_varying(doc->points.items, doc->points.count);
-	struct table *table = NULL;
+	SCOPED(differences_free) difference_list list = differences_of(doc);
 
-	for (size_t i = 0; i < doc->points.count; i++) {
-		if (!reference_of(doc, &doc->points.items[i]))
-			continue;
-		if (!table) {
-			report_heading(report, "Differences, paired by round");
-			table = report_table(report, columns);
-		}
-		add_row(table, doc, &doc->points.items[i], varying);
-	}
+	if (!list.count)
+		return;
+	report_heading(report, "Differences, paired by round");
+
+	struct table *table = report_table(report, columns);
+
+	list_for_each(each, list)
+		add_row(table, each);
 	if (report->shows_detail) {
-		add_chart(report, doc, false, varying);
-		add_chart(report, doc, true, varying);
+		add_chart(report, &list, false);
+		add_chart(report, &list, true);
 	}
-	for (size_t i = 0; !report->detail && i < doc->points.count; i++) {
-		const struct point *point = &doc->points.items[i];
+	list_for_each(each, list) {
+		SCOPED_FREE char *answer = sentence(each->point, each->name);
 
-		if (!reference_of(doc, point))
-			continue;
-
-		SCOPED_FREE char *name = full_name(doc, point, varying);
-		SCOPED_FREE char *answer = sentence(point, name);
-
-		report_verdict(report, tone_of(point->versus), "%s", answer);
+		if (!report->detail)
+			report_verdict(report, tone_of(each->versus), "%s", answer);
 	}
 }
 
@@ -262,43 +255,33 @@ void versus_metrics(const struct document *doc, struct metrics *metrics)
 	static const struct metric_family ratio_family = {
 		"ctxbench_versus_hop_change_ratio", "The same, as a share of the reference's hop."
 	};
+	SCOPED(differences_free) difference_list list = differences_of(doc);
 
-	for (size_t i = 0; i < doc->points.count; i++) {
-		const struct point *point = &doc->points.items[i];
-		const struct point *reference = reference_of(doc, point);
+	list_for_each(each, list) {
+		SCOPED_FREE char *name = names_benchmark(each->point);
 
-		if (!reference)
-			continue;
-
-		SCOPED_FREE char *name = names_benchmark(point);
-		SCOPED_FREE char *against = value_name(reference, point);
-
+		metric_track(add_metric(metrics, &switch_family, each->point,
+					&each->versus->switch_ns, 1),
+			     "switch %s versus %s", name, each->against);
 		metric_track(
-			add_metric(metrics, &switch_family, point, &point->versus->switch_ns, 1),
-			"switch %s versus %s", name, against);
-		metric_track(add_metric(metrics, &hop_family, point, &point->versus->hop_ns, 1),
-			     "hop %s versus %s", name, against);
-		add_metric(metrics, &ratio_family, point, &point->versus->hop_percent, 0.01);
+			add_metric(metrics, &hop_family, each->point, &each->versus->hop_ns, 1),
+			"hop %s versus %s", name, each->against);
+		add_metric(metrics, &ratio_family, each->point, &each->versus->hop_percent, 0.01);
 	}
 }
 
 /* What the host cannot do does not count, as long as something else was compared. */
 void versus_rules(const struct document *doc, struct rule_results *results)
 {
+	SCOPED(differences_free) difference_list list = differences_of(doc);
 	bool has_pairs = false;
 
-	list_for_each(point, doc->points)
-		has_pairs |= point->versus && point->versus->pairs > 0;
-	for (size_t i = 0; doc->kind != DOCUMENT_COMPARISON && i < doc->points.count; i++) {
-		const struct point *point = &doc->points.items[i];
-		const struct point *reference = reference_of(doc, point);
-
-		if (!reference)
-			continue;
-
+	list_for_each(each, list)
+		has_pairs |= each->versus->pairs > 0;
+	list_for_each(each, list) {
+		const struct point *point = each->point;
 		SCOPED_FREE char *name = names_benchmark(point);
-		SCOPED_FREE char *value = value_name(point, reference);
-		SCOPED_FREE char *answer = sentence(point, value);
+		SCOPED_FREE char *answer = sentence(point, each->value);
 		enum rule_status status = RULE_PASS;
 
 		if (point->versus->verdict == DIRECTION_INCONCLUSIVE)
