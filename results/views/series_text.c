@@ -33,8 +33,11 @@ void series_status_cell(struct table *table, const struct series *series)
 	/* What was read from CSV no longer has its runs. */
 	if (series->lacks == LACKS_RUNS && !series->runs.count)
 		table_cell(table, series_tone(series), "%s: too few runs", status);
+	else if (series->lacks == LACKS_RUNS && !series_kept_runs(series) && series->runs.count > 1)
+		table_cell(table, series_tone(series), "%s: all %zu runs were disturbed", status,
+			   series->runs.count);
 	else if (series->lacks == LACKS_RUNS)
-		table_cell(table, series_tone(series), "%s: %zu of %u runs", status,
+		table_cell(table, series_tone(series), "%s: %zu runs kept, %u needed", status,
 			   series_kept_runs(series), SERIES_LEAST_KEPT_RUNS);
 	else
 		table_cell(table, series_tone(series), "%s%s", status,

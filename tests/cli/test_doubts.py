@@ -63,7 +63,7 @@ def test_an_unstable_row_says_what_it_lacks(lacks, said):
 def test_too_few_runs_are_counted():
     runs = [{"hop_ns": 3000, "disturbed": i >= 12} for i in range(30)]
     doc = result([point(2, status="unstable", lacks="runs", runs=runs)])
-    assert "unstable: 12 of 20 runs" in show(doc).stdout
+    assert "unstable: 12 runs kept, 20 needed" in show(doc).stdout
 
 
 def test_both_modes_are_shown_with_their_shares():

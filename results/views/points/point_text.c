@@ -141,17 +141,6 @@ void point_explain_marks(struct report *report, const struct selection *selectio
 		report_note(report, TONE_FAINT, "%s", legend.bytes);
 }
 
-void point_note_extra_switches(struct report *report, const struct selection *selection)
-{
-	const double usual_per_hop = 1.05;
-	double most = NAN;
-
-	selection_for_each(point, selection)
-		most = fmax(most, point->switches_per_hop);
-	if (most > usual_per_hop)
-		report_note(report, TONE_FAINT, "A hop took up to %.2f switches.", most);
-}
-
 /* "" unless it is the same for every point. */
 static char *shared_place(const struct selection *selection, char *(*text_of)(const struct point *))
 {

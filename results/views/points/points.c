@@ -7,6 +7,8 @@
 #include "results/views/series_text.h"
 #include "results/views/view.h"
 
+#define USUAL_SWITCHES_PER_HOP 1.05
+
 /* What a point's headline is the time of. */
 enum kind {
 	KIND_SWITCH,
@@ -96,9 +98,18 @@ static void add_verdict(struct report *report, const struct selection *selection
 static void note_kinds(struct report *report, const struct selection *selection)
 {
 	bool is_present[KIND_UNRESOLVED + 1] = { false };
+	double most_per_hop = NAN;
 
-	selection_for_each(point, selection)
+	selection_for_each(point, selection) {
 		is_present[kind_of(point)] |= point_is_measured(point);
+		most_per_hop = fmax(most_per_hop, point->switches_per_hop);
+	}
+	if (report->is_verbose && most_per_hop > USUAL_SWITCHES_PER_HOP)
+		report_note(report, TONE_FAINT,
+			    "The kernel counted up to %.2f switches for each hop. If a woken task "
+			    "preempts the sender, the sender needs one more switch before it can "
+			    "sleep. The figures include these.",
+			    most_per_hop);
 	for (enum kind kind = 0; kind < KIND_UNRESOLVED; kind++)
 		if (is_present[kind] && kind_notes[kind])
 			report_note(report, TONE_FAINT, "%s", kind_notes[kind]);

@@ -45,9 +45,6 @@ struct status_count point_count_statuses(const struct selection *selection, cons
 /* Says what a hop between CPUs is, if any of these points has such hops. */
 void point_note_hops_between_cpus(struct report *report, const struct selection *selection);
 
-/* Says so if a hop took clearly more than one switch. */
-void point_note_extra_switches(struct report *report, const struct selection *selection);
-
 /* One host's points, a row each. */
 void sweep_table(struct report *report, const struct document *doc,
 		 const struct selection *selection);

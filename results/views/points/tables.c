@@ -249,8 +249,6 @@ static void add_footnotes(struct report *report, const struct outline *outline,
 			report, TONE_FAINT,
 			"The switch cost is too small to measure (under 10%% of the hop time), so "
 			"the hop time is used instead.");
-	if (!report->is_verbose)
-		point_note_extra_switches(report, selection);
 	if (shows_rise(outline))
 		size_cost_explain(report, outline->doc, selection);
 	if (outline->caches && report->is_verbose)
@@ -403,7 +401,6 @@ static void add_grids(struct report *report, const struct grid *grid,
 	add_grid(report, grid, write_headline, 0);
 	point_explain_marks(report, selection);
 	add_variation(report, selection);
-	point_note_extra_switches(report, selection);
 	if (grid->down != AXIS_SIZE)
 		return;
 	if (size_cost_any(grid->doc, selection)) {
