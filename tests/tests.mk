@@ -76,5 +76,5 @@ format:
 
 bench:
 	@$(NEED) build test bench
-	@$(MAKE) -s $(JOBS) all $(TEST_TOOLS)
+	@$(MAKE) -s $(JOBS) test-programs
 	@CTXBENCH_BUILD=$(abspath $(BUILD)) $(PYTHON) tests/bench/main.py $(ONLY)

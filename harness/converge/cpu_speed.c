@@ -3,28 +3,53 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "common/histogram.h"
-
 /* A peak is this narrow (2 to 3%), and this much denser than the probes just slower than it. */
 #define PEAK_BINS 4U
 #define PEAK_CONTRAST 4U
 #define PEAK_LEAST_PROBES 16U
 #define PEAK_ONE_IN 500U
 #define PEAK_TOLERANCE 1.01
+#define PEAK_FASTER_ONE_IN 20U /* more probes beyond it show that the core can do better */
+
+/* A core may have a rarer mode whose NOPs are this much faster, and whose system calls are not. */
+#define MODE_MOST_GAIN 1.15
+#define MODE_CALL_TOLERANCE 1.03
+
+#define SIBLING_BUSY_ONE_IN 4U /* of the searches */
 
 /* The fastest tenth of the probes set a level. Fewer would wait on a rare turbo boost. */
 #define LEVEL_ONE_IN 10U
-#define LEVEL_TOLERANCE 1.10
 
 #define FS_PER_S 1e15
 
 struct cpu_levels {
-	struct histogram cycles;   /* of the probe's work */
-	struct histogram cycle_fs; /* the length of a cycle, in femtoseconds */
-	double most_cycles;	   /* at full speed; 0 until the CPU has shown it */
+	struct histogram cycles;	   /* of the NOPs */
+	double call_rates[HISTOGRAM_BINS]; /* by bin of `cycles`: the sum of 1 / call_cycles */
+	struct histogram cycle_fs;	   /* the length of a cycle, in femtoseconds */
+	size_t sibling_busy;		   /* in so many searches */
+	double rated_hz, baseline_ns;	   /* NaN if unknown */
+
+	double most_cycles; /* at full speed; 0 until the CPU has shown it */
 	double least_hz;
-	double baseline_ns; /* NaN without one */
 };
+
+/* The probes in some bins of `cycles`. Rates are summed, so that an interrupt hardly counts. */
+struct band {
+	uint64_t count;
+	double call_rate;
+};
+
+/*
+ * To any work, a core with a steady sibling looks like a narrower core, so a guest needs a bound.
+ * Cores with SMT run at least 3.7 NOPs a cycle, or at most 3.5 in each thread. AMD's with AVX-512
+ * run 7 to 12, or at most 6 in each. Only Atom cores have SHA but no AVX2, and those have no SMT.
+ */
+double cpu_speed_least_width(struct x86_features features)
+{
+	if (features.is_amd && features.avx512)
+		return 6.3;
+	return features.sha && !features.avx2 ? 0 : 3.6;
+}
 
 static struct cpu_levels *levels_of(struct cpu_speed *speed, size_t cpu)
 {
@@ -32,72 +57,130 @@ static struct cpu_levels *levels_of(struct cpu_speed *speed, size_t cpu)
 		LIST_ADD(speed->cpus, NULL);
 	if (!speed->cpus.items[cpu]) {
 		speed->cpus.items[cpu] = alloc_zeroed(1, sizeof(struct cpu_levels));
-		speed->cpus.items[cpu]->baseline_ns = NAN;
+		speed->cpus.items[cpu]->rated_hz = speed->cpus.items[cpu]->baseline_ns = NAN;
 	}
 	return speed->cpus.items[cpu];
 }
 
-void cpu_speed_add(struct cpu_speed *speed, const struct cpu_probe *probe, bool kept_busy)
+void cpu_speed_expect(struct cpu_speed *speed, int cpu, double rated_hz, double baseline_ns)
+{
+	struct cpu_levels *levels = levels_of(speed, (size_t)cpu);
+
+	levels->rated_hz = rated_hz;
+	levels->baseline_ns = baseline_ns;
+}
+
+void cpu_speed_add(struct cpu_speed *speed, const struct cpu_probe *probe, bool judge_clock)
 {
 	struct cpu_levels *levels = levels_of(speed, probe->cpu);
 
 	if (isnan(probe->probe.clock_hz))
 		return;
-	histogram_add(&levels->cycles, (uint64_t)probe_cycles(&probe->probe));
-	if (kept_busy)
+
+	const uint64_t cycles = (uint64_t)probe_cycles(&probe->probe);
+
+	histogram_add(&levels->cycles, cycles);
+	levels->call_rates[histogram_bin(cycles)] += 1.0 / probe->probe.call_cycles;
+	if (judge_clock)
 		histogram_add(&levels->cycle_fs, (uint64_t)(FS_PER_S / probe->probe.clock_hz));
 }
 
-void cpu_speed_set_baseline(struct cpu_speed *speed, int cpu, double probe_ns)
+struct cpuset cpu_speed_siblings(const struct cpu_speed *speed, const struct cpuset *cpus)
 {
-	levels_of(speed, (size_t)cpu)->baseline_ns = probe_ns;
-}
+	const struct topology *topology = speed->topology;
+	struct cpuset cores = { 0 }, cores_with_two = { 0 }, siblings = { 0 };
 
-static uint64_t count_in(const struct histogram *histogram, unsigned first, unsigned end)
-{
-	uint64_t count = 0;
+	cpuset_for_each(cpu, &topology->online) {
+		const int core = topology->cpus[cpu].core;
 
-	for (unsigned bin = first; bin < MIN(end, HISTOGRAM_BINS); bin++)
-		count += histogram->bins[bin];
-	return count;
-}
-
-/* The slow end of the fastest narrow peak; NaN if there is none. */
-static double fastest_peak(const struct histogram *histogram)
-{
-	const uint64_t least = MAX(PEAK_LEAST_PROBES, histogram->count / PEAK_ONE_IN);
-	const unsigned last = histogram_bin(histogram->max_ns);
-
-	for (unsigned bin = histogram_bin(histogram->min_ns); bin <= last; bin++) {
-		const uint64_t inside = count_in(histogram, bin, bin + PEAK_BINS);
-		const uint64_t beside = count_in(histogram, bin + PEAK_BINS, bin + 2 * PEAK_BINS);
-
-		if (inside >= least && inside >= PEAK_CONTRAST * beside)
-			return (double)histogram_bin_start_ns(bin + PEAK_BINS);
+		if (cpuset_has(cpus, cpu) && core != TOPOLOGY_UNKNOWN)
+			cpuset_add(cpuset_has(&cores, core) ? &cores_with_two : &cores, core);
 	}
-	return NAN;
+	cpuset_for_each(cpu, &topology->online)
+		if (cpuset_has(cpuset_has(cpus, cpu) ? &cores_with_two : &cores,
+			       topology->cpus[cpu].core))
+			cpuset_add(&siblings, cpu);
+	return siblings;
 }
 
-/* The most that is within the tolerance of the level. */
-static double level_end(const struct histogram *histogram)
+void cpu_speed_note_busy(struct cpu_speed *speed, const struct cpuset *busy)
 {
-	unsigned bin = histogram_bin(histogram->min_ns);
+	const struct cpuset siblings = cpu_speed_siblings(speed, busy);
 
-	for (uint64_t faster = histogram->bins[bin]; faster * LEVEL_ONE_IN < histogram->count;)
-		faster += histogram->bins[++bin];
-	return histogram->count ? (double)histogram_bin_start_ns(bin) * LEVEL_TOLERANCE : INFINITY;
+	speed->searches++;
+	cpuset_for_each(cpu, &siblings)
+		levels_of(speed, (size_t)cpu)->sibling_busy++;
+}
+
+static struct band band_of(const struct cpu_levels *levels, unsigned first, unsigned end)
+{
+	struct band band = { 0 };
+
+	for (unsigned bin = first; bin < MIN(end, HISTOGRAM_BINS); bin++) {
+		band.count += levels->cycles.bins[bin];
+		band.call_rate += levels->call_rates[bin];
+	}
+	band.call_rate /= (double)MAX(band.count, 1);
+	return band;
 }
 
 /*
- * A core by itself gives a narrow peak. Beside a busy thread the probes mostly scatter; but beside
- * one that spins they form a peak too, which only its place gives away.
+ * The slow end of the peak that a core gives when it has no other work; NaN if there is none. That
+ * is the fastest narrow peak, unless what is faster is only a rarer mode of the core.
  */
-static double most_cycles(const struct cpu_speed *speed, int cpu, const struct histogram *cycles)
+static double full_speed_peak(const struct cpu_levels *levels)
 {
-	const double peak = fastest_peak(cycles);
+	const struct histogram *cycles = &levels->cycles;
+	const uint64_t least = MAX(PEAK_LEAST_PROBES, cycles->count / PEAK_ONE_IN);
+	const unsigned first = histogram_bin(cycles->min_ns), last = histogram_bin(cycles->max_ns);
+	double end = NAN;
 
-	if (cpuset_has(&speed->own_core, cpu))
-		return level_end(cycles);
+	for (unsigned bin = MAX(first, PEAK_BINS) - PEAK_BINS; bin <= last; bin++) {
+		const struct band peak = band_of(levels, bin, bin + PEAK_BINS);
+		const struct band slower = band_of(levels, bin + PEAK_BINS, bin + 2 * PEAK_BINS);
+
+		if (peak.count < least || peak.count < PEAK_CONTRAST * slower.count)
+			continue;
+
+		const double end_cycles = (double)histogram_bin_start_ns(bin + PEAK_BINS);
+		const unsigned reach = histogram_bin((uint64_t)(end_cycles / MODE_MOST_GAIN));
+		const struct band faster = band_of(levels, first, MAX(bin, PEAK_BINS) - PEAK_BINS);
+		const bool is_fastest =
+			isnan(end) && faster.count * PEAK_FASTER_ONE_IN <= peak.count;
+		const bool is_usual_mode =
+			faster.count && faster.count < peak.count &&
+			faster.call_rate < peak.call_rate * MODE_CALL_TOLERANCE &&
+			band_of(levels, first, reach).count < least;
+
+		if (is_fastest || is_usual_mode)
+			end = end_cycles;
+		bin += PEAK_BINS;
+	}
+	return end;
+}
+
+double cpu_speed_level_end(const struct histogram *times, uint64_t one_in)
+{
+	unsigned bin = histogram_bin(times->min_ns);
+
+	for (uint64_t faster = times->bins[bin]; faster * one_in < times->count;)
+		faster += times->bins[++bin];
+	return times->count ? (double)histogram_bin_start_ns(bin) * CPU_SPEED_TOLERANCE : INFINITY;
+}
+
+/*
+ * If the kernel shows that the core has no other work, its probes are what the host can do, even
+ * beside a sibling that polls while idle. Otherwise they must form a peak. Beside a busy thread
+ * they mostly scatter; but beside one that spins they form a peak too, which only its place gives
+ * away.
+ */
+static double most_cycles(const struct cpu_speed *speed, const struct cpu_levels *levels)
+{
+	if (speed->shows_siblings && levels->sibling_busy * SIBLING_BUSY_ONE_IN <= speed->searches)
+		return cpu_speed_level_end(&levels->cycles, LEVEL_ONE_IN);
+
+	const double peak = full_speed_peak(levels);
+
 	return PROBE_INSTRUCTIONS / peak >= speed->least_width ? peak * PEAK_TOLERANCE : 0;
 }
 
@@ -108,19 +191,33 @@ void cpu_speed_update(struct cpu_speed *speed)
 
 		if (!levels)
 			continue;
-		levels->most_cycles = most_cycles(speed, (int)cpu, &levels->cycles);
-		levels->least_hz = FS_PER_S / level_end(&levels->cycle_fs);
+		levels->most_cycles = most_cycles(speed, levels);
+		levels->least_hz = FS_PER_S / cpu_speed_level_end(&levels->cycle_fs, LEVEL_ONE_IN);
 	}
 }
 
-bool cpu_speed_is_slow(const struct cpu_speed *speed, const struct cpu_probe *probe, bool kept_busy)
+bool cpu_speed_is_slow(const struct cpu_speed *speed, const struct cpu_probe *probe,
+		       bool judge_clock)
 {
 	const struct cpu_levels *levels = speed->cpus.items[probe->cpu];
+	const double least_hz = fmax(levels->least_hz, levels->rated_hz / CPU_SPEED_TOLERANCE);
 
 	if (probe_cycles(&probe->probe) > levels->most_cycles)
 		return true;
-	return kept_busy && (probe->probe.clock_hz < levels->least_hz ||
-			     probe_ns(&probe->probe) > levels->baseline_ns * LEVEL_TOLERANCE);
+	return judge_clock && (probe->probe.clock_hz < least_hz ||
+			       probe_ns(&probe->probe) > levels->baseline_ns * CPU_SPEED_TOLERANCE);
+}
+
+bool cpu_speed_may_rise(const struct cpu_speed *speed)
+{
+	for (size_t cpu = 0; cpu < speed->cpus.count; cpu++) {
+		const struct cpu_levels *levels = speed->cpus.items[cpu];
+
+		if (levels && levels->cycle_fs.count && isnan(levels->rated_hz) &&
+		    levels->least_hz * CPU_SPEED_TOLERANCE * CPU_SPEED_TOLERANCE < speed->usual_hz)
+			return true;
+	}
+	return false;
 }
 
 void cpu_speed_free(struct cpu_speed *speed)

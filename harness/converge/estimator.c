@@ -4,50 +4,40 @@
 
 #include "common/quantile.h"
 
-/* A system call is slow if it takes a tenth longer than the fastest 2% of the series' do. */
-#define CALL_LEVEL_FRACTION 0.02
-#define CALL_TOLERANCE 1.10
+#define CALL_LEVEL_ONE_IN 50U
 
 struct probes {
 	probe_set slow;	 /* some CPU of the ring was */
 	probe_set apart; /* the members were on several CPUs */
 };
 
-struct cpu_calls {
-	LIST_OF(double) cycles;
-	double most_cycles;
-};
-
 struct levels {
 	const struct cpu_speed *speed;
 
-	/* By CPU. Each series has its own, since its members may be under a seccomp filter. */
-	struct cpu_calls *calls;
+	/* By CPU. Each measurement has its own, since its members may be under a seccomp filter. */
+	double *most_call_cycles;
 	bool others_seldom_run;
 };
 
-static void find_call_levels(const struct measurement *measurement, struct levels *levels)
+static double *find_call_levels(const struct measurement *measurement, size_t cpus)
 {
-	levels->calls = alloc_zeroed(levels->speed->cpus.count, sizeof(*levels->calls));
-	for (size_t i = 0; i < measurement->samples.count; i++) {
-		const struct run_log *log = &measurement->samples.items[i].log;
+	SCOPED_FREE struct histogram **calls = alloc_zeroed(cpus, sizeof(void *));
+	double *most_cycles = alloc_zeroed(cpus, sizeof(*most_cycles));
 
-		for (size_t j = 0; j < log->probes.count; j++) {
-			const struct cpu_probe *probe = &log->probes.items[j];
-
-			if (!isnan(probe->probe.call_cycles))
-				LIST_ADD(levels->calls[probe->cpu].cycles,
-					 probe->probe.call_cycles);
+	list_for_each(sample, measurement->samples) {
+		list_for_each(each, sample->log.probes) {
+			if (!calls[each->cpu])
+				calls[each->cpu] = alloc_zeroed(1, sizeof(struct histogram));
+			if (!isnan(each->probe.call_cycles))
+				histogram_add(calls[each->cpu], (uint64_t)each->probe.call_cycles);
 		}
 	}
-	for (size_t cpu = 0; cpu < levels->speed->cpus.count; cpu++) {
-		struct cpu_calls *calls = &levels->calls[cpu];
-
-		calls->most_cycles =
-			CALL_TOLERANCE *
-			quantile_of(calls->cycles.items, calls->cycles.count, CALL_LEVEL_FRACTION);
-		free(calls->cycles.items);
+	for (size_t cpu = 0; cpu < cpus; cpu++) {
+		if (calls[cpu])
+			most_cycles[cpu] = cpu_speed_level_end(calls[cpu], CALL_LEVEL_ONE_IN);
+		free(calls[cpu]);
 	}
+	return most_cycles;
 }
 
 static struct probes read_probes(const struct sample *sample, const struct levels *levels)
@@ -60,37 +50,44 @@ static struct probes read_probes(const struct sample *sample, const struct level
 		const probe_set bit = 1U << probe->number;
 
 		if (cpu_speed_is_slow(levels->speed, probe, sample_shows_clock(sample)) ||
-		    probe->probe.call_cycles > levels->calls[probe->cpu].most_cycles)
+		    probe->probe.call_cycles > levels->most_call_cycles[probe->cpu])
 			probes.slow |= bit;
 		probes.apart |= seen & bit;
 		seen |= bit;
 	}
+	if (sample->had_busy_sibling)
+		probes.slow = ALL_PROBES;
 	if (sample->load == LOAD_ON_SAME_CORE)
 		probes.slow = 0;
 	return probes;
 }
 
-/* Most intervals of each kind lie between two good probes. */
-static bool has_enough_intervals(const struct run_log *log, probe_set good)
+/* Whether most intervals of that kind, if it has any, lie between two of those probes. */
+static bool most_are_between(const struct run_log *log, enum interval_kind kind, probe_set probes)
 {
-	size_t all[INTERVAL_KINDS] = { 0 }, within[INTERVAL_KINDS] = { 0 };
+	size_t all = 0, between = 0;
 
 	list_for_each(interval, log->intervals) {
-		all[interval->kind]++;
-		within[interval->kind] += interval_is_between(interval, good);
+		all += interval->kind == kind;
+		between += interval->kind == kind && interval_is_between(interval, probes);
 	}
-	for (size_t kind = 0; kind < INTERVAL_KINDS; kind++)
-		if (all[kind] && 2 * within[kind] <= all[kind])
-			return false;
-	return true;
+	return !all || 2 * between > all;
 }
 
-static void set_times(const struct run_log *log, probe_set good, struct run *run)
+static bool has_enough_intervals(const struct run_log *log, probe_set good)
+{
+	return most_are_between(log, INTERVAL_HOP, good) &&
+	       most_are_between(log, INTERVAL_OVERHEAD, good) &&
+	       most_are_between(log, INTERVAL_OP, good);
+}
+
+/* The overhead is timed by one member alone, so the mode matters only to hops. */
+static void set_times(const struct run_log *log, probe_set good, probe_set in_mode, struct run *run)
 {
 	SCOPED_FREE double *clocks_hz = alloc_zeroed(log->probes.count, sizeof(*clocks_hz));
 	size_t count = 0;
 
-	run->hop_ns = round(run_log_median_ns(log, INTERVAL_HOP, good) * 100) / 100;
+	run->hop_ns = round(run_log_median_ns(log, INTERVAL_HOP, good & in_mode) * 100) / 100;
 	run->overhead_ns = round(run_log_median_ns(log, INTERVAL_OVERHEAD, good) * 100) / 100;
 	run->ns = round(run_log_median_ns(log, INTERVAL_OP, good) * 1e4) / 1e4;
 	run->probe_ns = NAN;
@@ -130,8 +127,9 @@ static void classify(const struct sample *sample, const struct levels *levels,
 {
 	const struct run_log *log = &sample->log;
 	const struct probes probes = read_probes(sample, levels);
-	const probe_set at_speed = wanted == WANT_CONTENDED ? probes.slow : ~probes.slow;
-	const bool is_apart = 2 * (unsigned)__builtin_popcount(probes.apart) > log->next_probe;
+	const bool wants_slow = wanted == WANT_CONTENDED || wanted == WANT_USUAL_CONTENDED;
+	const probe_set at_speed = wants_slow ? probes.slow : ~probes.slow;
+	const bool is_apart = most_are_between(log, INTERVAL_HOP, probes.apart);
 	const probe_set in_mode = !sample->has_modes ? ALL_PROBES
 				  : is_apart	     ? probes.apart
 						     : ~probes.apart;
@@ -141,12 +139,48 @@ static void classify(const struct sample *sample, const struct levels *levels,
 		run->disturbance = DISTURBANCE_CPU_SHARED;
 	else if (!has_enough_intervals(log, at_speed))
 		run->disturbance = DISTURBANCE_HOST_SPEED;
-	else if (!has_enough_intervals(log, at_speed & in_mode))
+	else if (!most_are_between(log, INTERVAL_HOP, at_speed & in_mode))
 		run->disturbance = DISTURBANCE_MIGRATION;
 	else
 		run->disturbance = DISTURBANCE_NONE;
-	set_times(log, run->disturbance || wanted == WANT_ALL ? ALL_PROBES : at_speed & in_mode,
-		  run);
+	if (run->disturbance || wanted == WANT_ALL)
+		set_times(log, ALL_PROBES, ALL_PROBES, run);
+	else
+		set_times(log, at_speed, in_mode, run);
+}
+
+static double median_probe_cycles(const struct run_log *log)
+{
+	SCOPED_FREE double *cycles = alloc_zeroed(log->probes.count, sizeof(*cycles));
+
+	for (size_t i = 0; i < log->probes.count; i++)
+		cycles[i] = probe_cycles(&log->probes.items[i].probe);
+	return quantile_median(cycles, log->probes.count);
+}
+
+/* What a busy sibling costs depends on its work, which can change. The probes tell that apart. */
+static void keep_usual_speed(const struct measurement *measurement, const struct run_list *runs)
+{
+	SCOPED_FREE double *sorted = alloc_zeroed(runs->count, sizeof(*sorted));
+	size_t count = 0, first = 0;
+
+	for (size_t i = 0; i < runs->count; i++)
+		if (!runs->items[i].disturbance)
+			sorted[count++] = median_probe_cycles(&measurement->samples.items[i].log);
+	quantile_sort(sorted, count);
+
+	const size_t half = count / 2;
+
+	for (size_t i = 0; i + half < count; i++)
+		if (sorted[i + half] - sorted[i] < sorted[first + half] - sorted[first])
+			first = i;
+	for (size_t i = 0; i < runs->count; i++) {
+		const double cycles = median_probe_cycles(&measurement->samples.items[i].log);
+
+		if (!runs->items[i].disturbance &&
+		    (cycles < sorted[first] || cycles > sorted[first + half]))
+			runs->items[i].disturbance = DISTURBANCE_HOST_SPEED;
+	}
 }
 
 void estimator_classify(const struct measurement *measurement, const struct cpu_speed *speed,
@@ -154,14 +188,15 @@ void estimator_classify(const struct measurement *measurement, const struct cpu_
 {
 	const struct run_list *runs = &measurement_series(measurement)->runs;
 	size_t in_mode[MODE_APART + 1] = { 0 };
-	struct levels levels = { speed, .others_seldom_run = others_seldom_run(measurement) };
+	SCOPED_FREE double *most_call_cycles = find_call_levels(measurement, speed->cpus.count);
+	const struct levels levels = { speed, most_call_cycles, others_seldom_run(measurement) };
 
-	find_call_levels(measurement, &levels);
 	for (size_t i = 0; i < runs->count; i++) {
 		classify(&measurement->samples.items[i], &levels, wanted, &runs->items[i]);
 		in_mode[runs->items[i].mode] += !runs->items[i].disturbance;
 	}
-	free(levels.calls);
+	if (wanted == WANT_USUAL_CONTENDED)
+		keep_usual_speed(measurement, runs);
 
 	const enum run_mode rarer =
 		in_mode[MODE_APART] > in_mode[MODE_ONE_CPU] ? MODE_ONE_CPU : MODE_APART;

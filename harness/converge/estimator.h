@@ -12,7 +12,8 @@
 enum wanted_speed {
 	WANT_FULL_SPEED,
 	WANT_CONTENDED,
-	WANT_ALL, /* --keep-all: disturbances are noted, and nothing is left out */
+	WANT_USUAL_CONTENDED, /* the half of the contended runs whose probes are most alike */
+	WANT_ALL,	      /* --keep-all: disturbances are noted, and nothing is left out */
 };
 
 /* Classifies every run of the measurement again, and gives it its times. */

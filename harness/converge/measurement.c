@@ -16,6 +16,7 @@ void sample_describe(struct sample *sample, const struct ring_spec *spec,
 
 	sample->on_one_cpu = cpuset_count(&pinned) == 1;
 	sample->has_modes = cpuset_is_empty(&pinned) && spec->rings == 1;
+	sample->uses_vectors = spec->working_set.dirty_registers != NULL;
 	for (unsigned task = 0; task < ring_tasks(spec); task++) {
 		voluntary += reports[task].voluntary_switches;
 		involuntary += reports[task].involuntary_switches;

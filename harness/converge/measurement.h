@@ -16,11 +16,13 @@ enum intended_load {
 struct sample {
 	struct run_log log;
 	enum intended_load load;
-	bool on_one_cpu; /* which it therefore kept busy all the time */
-	bool has_modes;	 /* it is a single unpinned ring */
+	bool on_one_cpu;   /* which it therefore kept busy all the time */
+	bool has_modes;	   /* it is a single unpinned ring */
+	bool uses_vectors; /* which can lower the clock */
 	bool migrated;
 	bool others_ran; /* just before or after it, some other task of the host was runnable */
 	bool had_interference; /* ... and one was found on a CPU of the ring */
+	bool had_busy_sibling; /* ... or on an SMT sibling, which it never left idle */
 	bool was_kept;	       /* when its series was last judged */
 };
 
@@ -55,7 +57,7 @@ void sample_describe(struct sample *sample, const struct ring_spec *spec,
 /* Whether a low clock in this run would be the host's doing. */
 static inline bool sample_shows_clock(const struct sample *sample)
 {
-	return sample->on_one_cpu && sample->load == LOAD_NONE;
+	return sample->on_one_cpu && sample->load == LOAD_NONE && !sample->uses_vectors;
 }
 
 struct series *measurement_series(const struct measurement *measurement);

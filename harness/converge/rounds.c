@@ -54,11 +54,12 @@ static void classify(const struct rounds *rounds, const struct measurement *meas
 			   rounds->rule->keep_all ? WANT_ALL : WANT_FULL_SPEED);
 }
 
-static void judge(const struct rounds *rounds, struct measurement *measurement)
+static void judge(const struct rounds *rounds, struct measurement *measurement, bool is_early)
 {
 	struct series *series = measurement_series(measurement);
 
-	series->lacks = rule_lack(rounds->rule, series, measurement_summarise(measurement));
+	series->lacks =
+		rule_lack(rounds->rule, series, measurement_summarise(measurement), is_early);
 	series_set_status(series, series->lacks ? FIGURE_UNSTABLE : FIGURE_STABLE, SERIES_NO_CAUSE,
 			  NULL);
 	for (size_t i = 0; i < series->runs.count; i++)
@@ -107,13 +108,17 @@ static void estimate_times(struct rounds *rounds)
 
 static void review(struct rounds *rounds)
 {
-	const bool may_judge = now_ns(rounds) >= rounds->rule->min_time_ns;
-
 	cpu_speed_update(rounds->speed);
+
+	const bool is_early = now_ns(rounds) < RULE_EARLY_NS;
+	const bool may_judge =
+		now_ns(rounds) >= rounds->rule->min_time_ns &&
+		!(is_early && !rounds->rule->keep_all && cpu_speed_may_rise(rounds->speed));
+
 	for (size_t i = 0; i < rounds->count; i++) {
 		classify(rounds, &rounds->measurements[i]);
 		if (may_judge && is_due(&rounds->measurements[i]))
-			judge(rounds, &rounds->measurements[i]);
+			judge(rounds, &rounds->measurements[i], is_early);
 	}
 	groups_judge(rounds->measurements, rounds->count);
 	rounds->runs_at_review = rounds->runs;
@@ -257,16 +262,20 @@ static int go_round(struct rounds *rounds, struct error *err)
 /* Full speed did not come in time. The slower runs will do if they are the majority, and steady. */
 static void try_contended(const struct rounds *rounds, struct measurement *measurement)
 {
+	static const enum wanted_speed choices[] = { WANT_CONTENDED, WANT_USUAL_CONTENDED };
 	struct series *series = measurement_series(measurement);
 	const size_t at_full_speed = series_kept_runs(series);
 
-	estimator_classify(measurement, rounds->speed, WANT_CONTENDED);
-	judge(rounds, measurement);
-	series->contended =
-		series->status == FIGURE_STABLE && series_kept_runs(series) > at_full_speed;
+	series->contended = false;
+	for (size_t i = 0; i < COUNT_OF(choices) && !series->contended; i++) {
+		estimator_classify(measurement, rounds->speed, choices[i]);
+		judge(rounds, measurement, false);
+		series->contended =
+			series->status == FIGURE_STABLE && series_kept_runs(series) > at_full_speed;
+	}
 	if (!series->contended) {
 		classify(rounds, measurement);
-		judge(rounds, measurement);
+		judge(rounds, measurement, false);
 	}
 }
 
@@ -284,7 +293,7 @@ static void conclude(const struct rounds *rounds, struct measurement *measuremen
 	struct series *series = measurement_series(measurement);
 
 	if (series->status == FIGURE_STABLE || (!is_dropped(measurement) && !unfinished))
-		judge(rounds, measurement);
+		judge(rounds, measurement, false);
 	if (series->status == FIGURE_UNSTABLE && !unfinished && !rounds->rule->keep_all)
 		try_contended(rounds, measurement);
 	if (series->status == FIGURE_STABLE && is_unchecked(rounds, measurement)) {

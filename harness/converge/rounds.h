@@ -18,7 +18,7 @@ struct rounds_world {
 	bool (*others_runnable)(void *context);
 
 	/* Pauses, and finds the CPUs that were busy all the same. False if it cannot tell. */
-	bool (*find_busy)(void *context, struct cpuset *busy);
+	bool (*find_busy)(void *context, struct cpuset *busy, struct cpuset *never_idle);
 
 	/* "sh (pid 12)", or NULL if no task is seen there. The caller frees it. */
 	char *(*name_task)(void *context, int cpu);
@@ -40,9 +40,9 @@ struct rounds {
 	size_t open;	    /* measurements still going on, at the start of this round */
 	double expected_ns; /* when the rounds should end, as things stand */
 	uint64_t seed;
-	bool others_ran;     /* after the latest run */
-	bool cpus_unchecked; /* this host does not show which CPUs are busy */
-	struct cpuset busy;  /* at the latest search for interference */
+	bool others_ran;		/* after the latest run */
+	bool cpus_unchecked;		/* this host does not show which CPUs are busy */
+	struct cpuset busy, never_idle; /* at the latest search for interference */
 	double searched_at_ns;
 };
 

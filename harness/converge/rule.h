@@ -38,6 +38,9 @@ int rule_settle(struct rule *rule, struct error *err);
 /* For measurements of which one run each takes `round_ns` in all. */
 double rule_time_limit_ns(const struct rule *rule, double round_ns);
 
+/* Until then, a figure needs more evidence to be stable. */
+#define RULE_EARLY_NS 3e9
+
 /* What keeps a summarised series with this headline from being stable. */
 enum series_lack rule_lack(const struct rule *rule, const struct series *series,
-			   const struct figure *headline);
+			   const struct figure *headline, bool is_early);

@@ -12,7 +12,7 @@
 #define BUSY_TICKS 2U
 #define BUSY_ONE_IN 5U /* of the ticks, which a capture has more of */
 
-bool cpu_use_find_busy(struct sysroot *root, struct cpuset *busy)
+bool cpu_use_find_busy(struct sysroot *root, struct cpuset *busy, struct cpuset *never_idle)
 {
 	const bool is_live = sysroot_is_live(root);
 	struct cpu_times before, after;
@@ -22,7 +22,7 @@ bool cpu_use_find_busy(struct sysroot *root, struct cpuset *busy)
 	if (is_live)
 		clock_sleep_ns(PAUSE_NS);
 	proc_stat_read(root, is_live ? NULL : "after", &after, NULL);
-	*busy = (struct cpuset){ 0 };
+	*busy = *never_idle = (struct cpuset){ 0 };
 	for (size_t cpu = 0; cpu < MIN(before.count, after.count); cpu++) {
 		const uint64_t ticks = after.cpus[cpu].total - before.cpus[cpu].total;
 
@@ -30,6 +30,8 @@ bool cpu_use_find_busy(struct sysroot *root, struct cpuset *busy)
 		if (after.cpus[cpu].busy >=
 		    before.cpus[cpu].busy + MAX(BUSY_TICKS, ticks / BUSY_ONE_IN))
 			cpuset_add(busy, (int)cpu);
+		if (ticks >= BUSY_TICKS && after.cpus[cpu].busy >= before.cpus[cpu].busy + ticks)
+			cpuset_add(never_idle, (int)cpu);
 	}
 	free(before.cpus);
 	free(after.cpus);
@@ -114,11 +116,11 @@ void cpu_use_read(struct machine *machine)
 {
 	struct topology *topology = &machine->topology;
 	const bool may_take = cpuset_intersects(&machine->candidates, &topology->isolated);
-	struct cpuset busy;
+	struct cpuset busy, never_idle;
 
 	if (!may_take && cpuset_count(&machine->candidates) < 2)
 		return;
-	cpu_use_find_busy(machine->root, &busy);
+	cpu_use_find_busy(machine->root, &busy, &never_idle);
 	busy = cpuset_and(&busy, &topology->online);
 	if (may_take)
 		find_bound(machine);

@@ -3,6 +3,7 @@
 #include <cpuid.h>
 #endif
 
+#include "common/clock.h"
 #include "common/quantile.h"
 #include "harness/invocation/job.h"
 
@@ -50,24 +51,86 @@ static double level_for(struct search search)
 	return level_ns;
 }
 
-static void use_baseline(struct job *job, struct cpu_speed *speed)
+#if defined(__x86_64__) || defined(__i386__)
+
+/* The time-stamp counter runs at the rated clock. A preemption here can only give too much. */
+static double counter_hz(void)
 {
-	const struct document *baseline = &job->baseline;
+	const uint64_t start_ticks = __builtin_ia32_rdtsc(), start_ns = clock_now_ns();
+
+	clock_sleep_ns(NS_PER_MS);
+
+	const double seconds = (double)(clock_now_ns() - start_ns) / NS_PER_S;
+
+	return (double)(__builtin_ia32_rdtsc() - start_ticks) / seconds;
+}
+
+static struct cpu_speed speed_of_cpu(void)
+{
+	unsigned eax, ebx, ecx, edx;
+	const bool is_guest = !__get_cpuid(1, &eax, &ebx, &ecx, &edx) || ecx >> 31;
+
+	if (!__get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx))
+		ebx = 0;
+
+	const struct x86_features features = { __builtin_cpu_is("amd"), ebx & bit_AVX2,
+					       ebx & bit_AVX512F, ebx & bit_SHA };
+
+	return (struct cpu_speed){ NULL, !is_guest, cpu_speed_least_width(features), counter_hz() };
+}
+
+#else
+
+/* Servers of other architectures seldom have SMT to hide. */
+static struct cpu_speed speed_of_cpu(void)
+{
+	return (struct cpu_speed){ .shows_siblings = true };
+}
+
+#endif
+
+/* NaN if the file is missing, or holds no number above 0. */
+static double read_hz(struct sysroot *root, int cpu, const char *file, double unit_hz)
+{
+	int64_t value = 0;
+
+	sysroot_read_number(root, &value, NULL, SYS_CPU "/cpu%d/%s", cpu, file);
+	return value > 0 ? (double)value * unit_hz : NAN;
+}
+
+double full_speed_rated_hz(struct sysroot *root, int cpu)
+{
+	const double allowed_hz = fmin(read_hz(root, cpu, "cpufreq/scaling_max_freq", 1e3),
+				       read_hz(root, cpu, "cpufreq/scaling_setspeed", 1e3));
+	const double base_hz = fmin(read_hz(root, cpu, "cpufreq/base_frequency", 1e3),
+				    read_hz(root, cpu, "acpi_cppc/nominal_freq", 1e6));
+	SCOPED_FREE char *table = NULL; /* without one, the limit may be a turbo clock */
+
+	sysroot_read(root, &table, NULL, SYS_CPU "/cpu%d/cpufreq/scaling_available_frequencies",
+		     cpu);
+	return isnan(base_hz) && !table ? NAN : fmin(base_hz, allowed_hz);
+}
+
+void full_speed_expect(struct job *job, struct cpu_speed *speed)
+{
 	const struct topology *topology = &job->machine.topology;
 	struct document *doc = &job->result.doc;
-	struct search search = { baseline, topology, doc->hosts.items[0].cpu_model };
-	const bool same_probe = text_equal(document_estimator(baseline), RULE_ESTIMATOR);
+	struct search search = { &job->baseline, topology, doc->hosts.items[0].cpu_model };
+	const bool same_probe = text_equal(document_estimator(&job->baseline), RULE_ESTIMATOR);
 	bool found = false;
 
+	*speed = speed_of_cpu();
+	speed->topology = topology;
 	cpuset_for_each(cpu, &job->targets) {
 		search.core_class = class_of(topology, cpu);
 
 		const double level_ns = same_probe ? level_for(search) : NAN;
 
-		cpu_speed_set_baseline(speed, cpu, level_ns);
+		cpu_speed_expect(speed, cpu, full_speed_rated_hz(job->machine.root, cpu), level_ns);
+		speed->shows_siblings &= topology->cpus[cpu].core != TOPOLOGY_UNKNOWN;
 		found |= !isnan(level_ns);
 	}
-	if (!found)
+	if (job->rule.baseline && !found)
 		document_add_finding(
 			doc, 0, "baseline-level", true,
 			"The baseline does not say how fast this CPU can be: it is from %s. Runs "
@@ -75,34 +138,20 @@ static void use_baseline(struct job *job, struct cpu_speed *speed)
 			same_probe ? "another CPU model" : "another program or release");
 }
 
-/* Servers of other architectures seldom have SMT to hide. */
-static bool may_hide_siblings(void)
+void full_speed_explain(struct job *job, const struct measurement *measurement)
 {
-#if defined(__x86_64__) || defined(__i386__)
-	unsigned eax, ebx, features, edx;
+	const struct series *series = measurement_series(measurement);
+	const struct sample *last = &measurement->samples.items[measurement->samples.count - 1];
+	const int cpu = last->log.probes.count ? last->log.probes.items[0].cpu : 0;
+	const double rated_hz = full_speed_rated_hz(job->machine.root, cpu);
 
-	return !__get_cpuid(1, &eax, &ebx, &features, &edx) || features >> 31; /* hypervisor */
-#else
-	return false;
-#endif
-}
-
-static struct cpuset own_cores(const struct topology *topology)
-{
-	struct cpuset own = { 0 }, with_sibling = { 0 };
-
-	cpuset_for_each(cpu, &topology->online) {
-		const int core = topology->cpus[cpu].core;
-
-		if (core != TOPOLOGY_UNKNOWN)
-			cpuset_add(core == cpu ? &own : &with_sibling, core);
-	}
-	return may_hide_siblings() ? (struct cpuset){ 0 } : cpuset_minus(&own, &with_sibling);
-}
-
-void job_expect_speed(struct job *job, struct cpu_speed *speed)
-{
-	*speed = (struct cpu_speed){ own_cores(&job->machine.topology), CPU_SPEED_LEAST_WIDTH };
-	if (job->rule.baseline)
-		use_baseline(job, speed);
+	if (last->had_busy_sibling)
+		document_add_finding(&job->result.doc, 0, "busy-sibling", true,
+				     "An SMT sibling of the measured CPU was never idle. Stop its "
+				     "work, or choose another core with --cpus.");
+	else if (sample_shows_clock(last) && series->clock_hz * CPU_SPEED_TOLERANCE < rated_hz)
+		document_add_finding(&job->result.doc, 0, "low-clock", true,
+				     "CPU %d ran at %.2f GHz, but is rated at %.2f GHz. Check its "
+				     "governor, power limit and cooling.",
+				     cpu, series->clock_hz / 1e9, rated_hz / 1e9);
 }

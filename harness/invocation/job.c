@@ -203,9 +203,9 @@ static bool world_others_runnable(void *context)
 	       !strstr(text, " 1/");
 }
 
-static bool world_find_busy(void *job, struct cpuset *busy)
+static bool world_find_busy(void *job, struct cpuset *busy, struct cpuset *never_idle)
 {
-	return cpu_use_find_busy(((struct job *)job)->machine.root, busy);
+	return cpu_use_find_busy(((struct job *)job)->machine.root, busy, never_idle);
 }
 
 static char *world_name_task(void *job, int cpu)
@@ -284,7 +284,7 @@ int job_converge(struct job *job, struct measurement *measurements, size_t count
 	struct rounds rounds = { measurements, count, &job->rule, &speed, &world, failed };
 
 	record_rule(job);
-	job_expect_speed(job, &speed);
+	full_speed_expect(job, &speed);
 	job->rounds = &rounds;
 	job->rounds_began_ns = program_running_ns();
 
@@ -292,6 +292,12 @@ int job_converge(struct job *job, struct measurement *measurements, size_t count
 
 	job->rounds = NULL;
 	job->result.doc.rule->max_time_ns = round(rounds.limit_ns);
+	for (size_t i = 0; i < count; i++) {
+		if (measurement_series(&measurements[i])->contended) {
+			full_speed_explain(job, &measurements[i]);
+			break;
+		}
+	}
 	if (job->rule.keep_all)
 		note_kept_disturbed(job, &rounds);
 	progress_clear();

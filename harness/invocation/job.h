@@ -98,4 +98,10 @@ void progress_show(const char *what, double elapsed_ns, double expected_ns);
 void progress_clear(void);
 
 /* For job_converge(): what the host and the baseline say about full speed. */
-void job_expect_speed(struct job *job, struct cpu_speed *speed);
+void full_speed_expect(struct job *job, struct cpu_speed *speed);
+
+/* Adds a finding if the kernel shows why this measurement was contended. */
+void full_speed_explain(struct job *job, const struct measurement *measurement);
+
+/* The clock that cpufreq should give a busy CPU, without turbo. NaN if the host does not say. */
+double full_speed_rated_hz(struct sysroot *root, int cpu);

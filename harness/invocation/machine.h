@@ -41,7 +41,7 @@ void cpu_use_read(struct machine *machine);
 int cpu_use_check(const struct machine *machine, const struct cpuset *cpus, struct error *err);
 
 /* Pauses, and finds the CPUs that were busy meanwhile. False if the host does not show that. */
-bool cpu_use_find_busy(struct sysroot *root, struct cpuset *busy);
+bool cpu_use_find_busy(struct sysroot *root, struct cpuset *busy, struct cpuset *never_idle);
 
 /* "sh (pid 12)", for the caller to free; NULL if no task is seen to run or wait there. */
 char *cpu_use_name_running(struct sysroot *root, int cpu);

@@ -177,7 +177,7 @@ static void review_point(const struct job *job, struct point *point)
 	if (!text_equal(document_estimator(&job->resumed), RULE_ESTIMATOR))
 		point->probe_quiet_ns = NAN;
 	if (point->status == FIGURE_STABLE && then && job->rule.cv_percent < then->cv_percent &&
-	    rule_lack(&job->rule, &point->series, point_headline(point)))
+	    rule_lack(&job->rule, &point->series, point_headline(point), false))
 		series_set_status(&point->series, FIGURE_UNSTABLE, SERIES_UNFINISHED,
 				  alloc_string("it was stable only under a wider --cv"));
 }

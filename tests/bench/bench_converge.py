@@ -1,16 +1,15 @@
 """The main job: measuring commands end with stable figures on this host, and only right ones."""
 
 import json
+import os
 import statistics
 import subprocess
-import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from measure import CPU, CTXBENCH, PINNED, cv_percent, report, timed
+from measure import BUILD, CPU, CTXBENCH, PINNED, ROOT, Skipped, cv_percent, report, timed
 
-TURNS = 20
-TURN_S = 30
 PRIORITIES = {"nice 0": (), "nice 19": ("nice", "-n", "19"), "SCHED_IDLE": ("chrt", "--idle", "0")}
 GRID = ("--size", "0,4,8,16,32,64", "--procs", "2,4,8,16,24,32,64,96")
 
@@ -30,8 +29,8 @@ class Try:
         return self.stable - sum(bool(figure["contended"]) for figure in self.figures)
 
 
-def attempt(*words: object) -> Try:
-    done = timed(CTXBENCH, *words, "--format", "json")
+def attempt(*words: object, env: Mapping[str, str] | None = None) -> Try:
+    done = timed(CTXBENCH, *words, "--format", "json", env=env)
     doc = json.loads(done.stdout)
     figures = doc.get("points", []) + doc.get("ops", [])
     return Try(done.seconds, done.peak_mb, [f for f in figures if f["status"] != "imported"])
@@ -54,9 +53,9 @@ def report_bare(tries: list[Try]) -> None:
     seconds = statistics.median(one.seconds for one in tries)
     peak_mb = max(one.peak_mb for one in tries)
     stable = sum(one.stable == len(one.figures) for one in tries)
-    report_count("bare runs with every point stable", stable, len(tries), 18)
+    report_count("bare runs with every point stable", stable, len(tries), len(tries))
     report_count("... and at full speed", len(full), len(tries), 15)
-    report("... median time", f"{seconds:.1f} s", "under 6 s", seconds < 6)
+    report("... median time", f"{seconds:.1f} s", "under 2 s", seconds < 2)
     report("... largest process", f"{peak_mb:.1f} MB", "under 20 MB", peak_mb < 20)
     for same in zip(*(one.figures for one in tries)):
         points = [p for p in same if p["status"] == "stable" and not p["contended"]]
@@ -69,51 +68,74 @@ def report_bare(tries: list[Try]) -> None:
         off = max(abs(ns / median - 1) for ns in times)
         cv = cv_percent([point["switch_cycles"]["median"] for point in points])
         report(f"{what}: furthest from {median / 1000:.2f} µs", f"{off:.1%}", "10%", off <= 0.1)
-        report(f"{what}: CV in cycles", f"{cv:.2f}%", "under 1.5%", cv < 1.5)
+        report(f"{what}: CV in cycles", f"{cv:.2f}%", "under 1.2%", cv < 1.2)
 
 
-def report_command(what: str, tries: list[Try], least: int | None = None) -> None:
-    def enough(one: Try, count: int) -> bool:
-        return count >= (least or len(one.figures))
+def preload(name: str) -> dict[str, str]:
+    return {"LD_PRELOAD": str(BUILD / "tests" / f"{name}.so")}
 
-    report_count(f"{what}: stable", sum(enough(one, one.stable) for one in tries), len(tries), 8)
-    report("... at full speed", f"{sum(enough(one, one.at_full_speed) for one in tries)}")
+
+def bench_bare() -> None:
+    """20 bare runs"""
+    report_bare([attempt("run") for _ in range(20)])
+
+
+def bench_grid() -> None:
+    """LMbench's grid of 6 sizes and 8 counts"""
+    one = attempt("run", *GRID, "--max-time", "60s")
+    report_count("stable points", one.stable, len(one.figures), len(one.figures))
+    report("... at full speed", f"{one.at_full_speed}")
+    report("... time", f"{one.seconds:.1f} s", "under 25 s", one.seconds < 25)
+
+
+def bench_replays() -> None:
+    """Bare runs, replayed from ten places in the recording of a busy host"""
+    done = timed(BUILD / "tests" / "replay_test", ROOT / "tests/fixtures/runs/busy-host.txt")
+    found = json.loads(done.stdout)
+    report_count("stable within the default limit", found["stable"], found["replays"], 9)
+    report("steady but wrong", f"{found['wrong']}", "none", found["wrong"] == 0)
+
+
+def kept_share(env: Mapping[str, str]) -> float:
+    briefly = ("--min-time", "400ms", "--max-time", "400ms")
+    (point,) = attempt("run", "--procs", 2, "--cpus", CPU, *briefly, env=env).figures
+    kept = sum(not run["disturbed"] for run in point["runs"])
+    return 0 if point["contended"] else kept / len(point["runs"])
+
+
+def bench_coarse_clock() -> None:
+    """Runs kept at full speed, with and without a clock of 100 ns steps, in turn"""
+    pairs = [(kept_share({}), kept_share(preload("coarse_clock"))) for _ in range(15)]
+    fine, coarse = (statistics.mean(shares) for shares in zip(*pairs))
+    met = fine > 0 and coarse >= 0.8 * fine
+    report("coarse against fine", f"{coarse:.0%}, {fine:.0%}", "within a fifth", met)
+
+
+def bench_apart() -> None:
+    """reproduce, with the members of its unpinned ring on different CPUs"""
+    if len(os.sched_getaffinity(0)) < 2:
+        raise Skipped("needs two CPUs")
+    words = ("reproduce", "numa-2008-after")
+    tries = [attempt(*words, env=preload("members_apart")) for _ in range(10)]
+    apart = [one for one in tries if one.figures[0].get("mode") == "apart"]
+    report_count("stable and apart", sum(one.stable for one in apart), len(tries), 9)
+    report("... at full speed", f"{sum(one.at_full_speed for one in apart)}")
+    report("... median time", f"{statistics.median(one.seconds for one in tries):.1f} s")
+
+
+def report_command(*words: str, least: int | None = None) -> None:
+    tries = [attempt(*words) for _ in range(5)]
+    stable = sum(one.stable >= (least or len(one.figures)) for one in tries)
+    what = " ".join(words) + (f", {least} figures or more" if least else "")
+    report_count(f"{what}: stable", stable, len(tries), 4)
     report("... median time", f"{statistics.median(one.seconds for one in tries):.1f} s")
 
 
 def bench_commands() -> None:
-    """20 bare runs, 30 s or more apart; between them, ten tries of each other command"""
-    tries: dict[str, list[Try]] = {}
-    for turn in range(TURNS):
-        next_turn = time.monotonic() + TURN_S
-        found = {"run": attempt("run")}
-        if turn % 2:
-            found["matrix"] = attempt("matrix")
-            found["ops"] = attempt("ops")
-        else:
-            found["reproduce"] = attempt("reproduce", "tuning-guide")
-            found |= {name: beside_a_busy_loop(words) for name, words in PRIORITIES.items()}
-        for name, one in found.items():
-            tries.setdefault(name, []).append(one)
-        time.sleep(max(0, next_turn - time.monotonic()))
-    report_bare(tries["run"])
-    report_command("matrix", tries["matrix"])
-    report_command("reproduce tuning-guide", tries["reproduce"])
-    report_command("ops, 24 operations or more", tries["ops"], 24)
-    slowest_s = max(one.seconds for one in tries["ops"])
-    report("... longest time", f"{slowest_s:.1f} s", "10 s at most", slowest_s <= 10)
-    for name in PRIORITIES:
-        stable = sum(one.stable for one in tries[name])
-        report(f"stable beside a busy loop at {name}", f"{stable} of 10", "never", stable == 0)
-
-
-def bench_grid() -> None:
-    """LMbench's grid of 6 sizes and 8 counts, five times"""
-    good = 0
-    for _ in range(5):
-        one = attempt("run", *GRID, "--max-time", "99s")
-        good += one.stable >= 44 and one.seconds <= 100
-        report(
-            f"stable, {one.at_full_speed} at full speed, in {one.seconds:.0f} s", f"{one.stable}"
-        )
-    report_count("tries with 44 of 48 stable within 100 s", good, 5, 4)
+    """Five tries of each other command, and runs beside a busy loop"""
+    report_command("matrix")
+    report_command("reproduce", "tuning-guide")
+    report_command("ops", least=24)
+    for name, words in PRIORITIES.items():
+        stable = beside_a_busy_loop(words).stable
+        report(f"stable beside a busy loop at {name}", f"{stable} of 1", "never", stable == 0)

@@ -153,3 +153,11 @@ def test_a_contended_operation_is_named_in_the_verdict():
     for op in doc["ops"]:
         op.update(status="stable", contended=True)
     assert "contended" in show(doc).stdout.splitlines()[-1]
+
+
+@pytest.mark.parametrize(
+    "clocks, words", [((3e9, 3.14e9), "at 3.07 GHz"), ((3e9, 3.16e9), "at 3.00–3.16 GHz")]
+)
+def test_the_measured_clock_is_above_the_table(clocks, words):
+    points = [point(2 << i, clock_hz=hz) for i, hz in enumerate(clocks)]
+    assert words in " ".join(show(result(points)).stdout.split())

@@ -230,9 +230,9 @@ def test_remote_says_when_it_is_one_distance_of_several(hosts, host, said):
 @pytest.mark.parametrize(
     "command, defaults",
     [
-        ("run", {"procs": "2,4,8,16,32", "min-time": "3s", "max-time": "25s"}),
+        ("run", {"procs": "2,4,8,16,32", "min-time": "1s", "max-time": "25s"}),
         ("trace", {"procs": "2", "min-time": "1s", "max-time": "5s", "with": "none"}),
-        ("ops", {"min-time": "3s", "max-time": "9s"}),
+        ("ops", {"min-time": "1s", "max-time": "9s"}),
     ],
 )
 def test_help_prints_the_commands_own_defaults(command, defaults):

@@ -9,7 +9,8 @@ import statistics
 import pytest
 from processes import CPU, CPUS, Background, Held, as_ordinary_user, limited, realtime_guard
 from processes import require
-from support import CTXBENCH, MEASURED, QUICK, SANITIZED, document, read_terminal, refusal, run
+from support import CTXBENCH, MEASURED, QUICK, SANITIZED, document, preloaded, read_terminal
+from support import refusal, run
 
 pytestmark = pytest.mark.ring
 
@@ -128,6 +129,18 @@ def test_unpinned_runs_have_a_mode_and_no_share():
         count = sum(r["mode"] == mode for r in point["runs"])
         found = point.get(mode.replace("-", "_"), {"share": 0, "run_count": 0})
         assert (found["run_count"], found["share"]) == (count, pytest.approx(count / 3))
+
+
+@pytest.mark.skipif(len(CPUS) < 2, reason="needs two CPUs")
+@pytest.mark.parametrize(
+    "command", [("run", "--procs", 2, "--placement", "unpinned"), ("reproduce", "numa-2008-after")]
+)
+def test_both_methods_see_that_members_are_apart(command):
+    rule = ("--keep-all", "--cv", 100000, "--min-time", 0, "--max-runs", 20)
+    doc = document(CTXBENCH, *command, *rule, env=preloaded("members_apart"), status=MEASURED)
+    (point,) = (point for point in doc["points"] if point["status"] != "imported")
+    assert point["mode"] == "apart" and point["apart"]["run_count"] == 20
+    assert all(r["mode"] == "apart" and r.get("disturbance") != "migration" for r in point["runs"])
 
 
 @pytest.mark.skipif(len(CPUS) < 2, reason="needs two CPUs")

@@ -11,6 +11,7 @@
 #include "common/host/meminfo.h"
 #include "envcheck/host/topology/topology.h"
 #include "envcheck/tune/tune.h"
+#include "harness/invocation/job.h"
 
 /* Each test runs in a new directory, and the tree is "tree" within it. */
 static struct sysroot *root;
@@ -190,6 +191,30 @@ TEST(tuning_lets_the_sibling_of_a_target_halt)
 	assert_int_equal(idle_latency_to_hold_us(root, &sibling), 1);
 }
 
+TEST(the_rated_clock_is_the_base_clock_or_a_lower_limit)
+{
+	static const struct {
+		const char *file, *value;
+		double hz;
+	} steps[] = {
+		{ "cpufreq/scaling_max_freq", "3900000", 0 }, /* this may be a turbo clock */
+		{ "cpufreq/scaling_setspeed", "<unsupported>", 0 },
+		{ "acpi_cppc/nominal_freq", "0", 0 },
+		{ "cpufreq/scaling_available_frequencies", "3900000 1200000", 3.9e9 },
+		{ "acpi_cppc/nominal_freq", "2600", 2.6e9 },
+		{ "cpufreq/base_frequency", "2400000", 2.4e9 },
+		{ "cpufreq/scaling_max_freq", "2000000", 2e9 },
+		{ "cpufreq/scaling_setspeed", "1200000", 1.2e9 },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(steps); i++) {
+		SCOPED_FREE char *path = alloc_printf(SYS_CPU "/cpu1/%s", steps[i].file);
+
+		put(path, steps[i].value);
+		assert_near(fmax(full_speed_rated_hz(root, 1), 0), steps[i].hz, 0);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -204,6 +229,8 @@ int main(void)
 		cmocka_unit_test_setup_teardown(available_memory_is_the_least_that_any_limit_leaves,
 						enter_scratch, leave_scratch),
 		cmocka_unit_test_setup_teardown(tuning_lets_the_sibling_of_a_target_halt,
+						enter_scratch, leave_scratch),
+		cmocka_unit_test_setup_teardown(the_rated_clock_is_the_base_clock_or_a_lower_limit,
 						enter_scratch, leave_scratch),
 	};
 

@@ -160,25 +160,40 @@ TEST(long_hops_get_fewer_laps_and_the_same_answer)
 	}
 }
 
-TEST(the_probe_gives_the_clock_and_the_width_from_its_times)
+/* By each of these the clock moves, at a reading each. */
+static void assert_probe_of(const uint64_t *steps_ns, size_t count)
 {
-	/* Three empty timings; additions that an interrupt hit; the NOPs; the calls; additions
-	 * again. */
-	static const uint64_t steps_ns[] = {
-		0, 30, 0, 20, 0, 30, 0, 9020, 0, 6020, 0, 2020, 0, 4020
-	};
-
 	fake->steps_ns = steps_ns;
 
 	const struct probe probe = probe_take();
 
-	assert_ptr_equal(fake->steps_ns, steps_ns + COUNT_OF(steps_ns));
+	assert_ptr_equal(fake->steps_ns, steps_ns + count);
 	fake->steps_ns = NULL;
 	assert_near(probe.clock_hz, 3e9, 1e3);
 	assert_near(probe.instructions_per_cycle, 4, 1e-5);
-	assert_near(probe.call_cycles, 150, 1e-3);
+	assert_near(probe.call_cycles, 300, 1e-3);
 	assert_near(probe_ns(&probe), 6000, 0.01);
+}
+
+TEST(the_probe_gives_the_clock_and_the_width_from_its_times)
+{
+	/* Three empty timings; additions that an interrupt hit; the NOPs; the calls; additions. */
+	static const uint64_t steps_ns[] = {
+		0, 30, 0, 20, 0, 30, 0, 9020, 0, 6020, 0, 4020, 0, 4020
+	};
+
+	assert_probe_of(steps_ns, COUNT_OF(steps_ns));
 	assert_true(isnan(probe_take().clock_hz)); /* the clock stands still */
+}
+
+TEST(the_probe_grows_until_a_step_of_the_clock_is_lost_in_it)
+{
+	/* Three waits for a step of 100 ns. Then each work, and again at 12.8 µs or more. */
+	static const uint64_t steps_ns[] = { 0,	    0, 0,    100, 0,	 100, 0,    0,
+					     100,   0, 4100, 0,	  16000, 0,   5900, 0,
+					     18000, 0, 4000, 0,	  16000, 0,   16000 };
+
+	assert_probe_of(steps_ns, COUNT_OF(steps_ns));
 }
 
 /* Even beside a busy thread. Loops that the compiler left rolled up give about one. */
@@ -236,6 +251,7 @@ int main(void)
 		FAKED(an_operation_has_its_known_cost_and_cpu_share),
 		FAKED(long_hops_get_fewer_laps_and_the_same_answer),
 		FAKED(the_probe_gives_the_clock_and_the_width_from_its_times),
+		FAKED(the_probe_grows_until_a_step_of_the_clock_is_lost_in_it),
 		FAKED(a_real_x86_core_runs_several_of_the_probes_instructions_a_cycle),
 		FAKED(the_time_limit_holds_while_a_ring_is_forked),
 	};

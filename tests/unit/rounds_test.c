@@ -28,11 +28,11 @@ static void assert_unstable(script *play, enum series_cause cause, enum series_l
 TEST(a_quiet_host_is_done_just_after_the_minimum_time)
 {
 	assert_int_equal(host_play(NULL, 3), 0);
-	assert_near(host.now_ns, 3.05e9, 0.05e9);
+	assert_near(host.now_ns, 1.05e9, 0.05e9);
 	for (size_t i = 0; i < 3; i++) {
 		assert_stable(i);
 		assert_int_equal(series_kept_runs(&host.points[i].series), host.runs / 3);
-		assert_in_range(host.led[i], 15, 55); /* shuffled */
+		assert_in_range(host.led[i], 4, 20); /* shuffled */
 	}
 }
 
@@ -181,6 +181,7 @@ SCRIPT(visitor_for_300_ms)
 
 TEST(a_brief_visitor_costs_only_the_runs_that_it_touched)
 {
+	host.rule.min_time_ns = 3e9;
 	host_play(visitor_for_300_ms, 1);
 	assert_stable(0);
 	assert_in_range(point->runs.count - series_kept_runs(&point->series), 29, 32);
@@ -196,6 +197,7 @@ SCRIPT(visitor_between_two_searches_across_cpus)
 
 TEST(so_does_one_that_no_search_finds)
 {
+	host.rule.min_time_ns = 3e9;
 	host_play(visitor_between_two_searches_across_cpus, 1);
 	assert_stable(0);
 	assert_in_range(point->runs.count - series_kept_runs(&point->series), 9, 12);

@@ -6,7 +6,8 @@
 
 #include "harness/converge/rounds.h"
 
-#define HOST_MOST_POINTS 3
+#define HOST_MOST_POINTS 5
+#define HOST_CORES 64 /* with two CPUs each: N and N + HOST_CORES */
 #define HOST_HZ 3e9
 #define HOST_WIDTH 5.9
 #define HOST_SWITCH_CYCLES 6000.0
@@ -16,12 +17,20 @@
 struct moment {
 	size_t point, run;
 	int cpu;
+	unsigned probe; /* its number; for an interval, that of the next one */
+	bool is_interval;
 	double clock_hz, width, call_cycles;
 	double slowdown;      /* of the hop, the overhead and the probe's calls */
 	double switch_factor; /* of the switch alone; read once a run, like the rest */
 	double cpu_share;
-	bool has_interference, realtime, migrated;
-	bool across_cpus, unpinned;
+	bool has_interference, realtime, migrated, uses_vectors;
+	bool across_cpus, unpinned, lmbench_method;
+	int first_cpu;
+	enum {
+		SIBLING_IDLE,
+		SIBLING_BUSY,
+		SIBLING_NEVER_IDLE
+	} sibling; /* as the kernel shows it */
 	enum intended_load load;
 	double step_ns;
 	int rc;
@@ -39,11 +48,12 @@ extern struct scripted_host {
 	bool without_proc;
 	bool compares; /* the other points with the first */
 	struct rule rule;
-	struct cpu_speed speed;
+	struct topology topology;
+	struct cpu_speed speed; /* at first, that of a guest */
 	struct point points[HOST_MOST_POINTS];
 	struct measurement measurements[HOST_MOST_POINTS];
 	size_t led[HOST_MOST_POINTS]; /* rounds in which each went first */
-	size_t runs;
+	size_t point_count, runs;
 	double limit_ns;
 
 	/* Replaces the script. */

@@ -56,7 +56,7 @@ TEST(a_large_change_is_given_for_the_switch_and_for_the_hop)
 	assert_near(versus->switch_percent.median, 150, 1);
 	assert_near(versus->switch_ns.median, 3000, 10);
 	assert_int_equal(versus->pairs, host.runs / 2);
-	assert_near(host.now_ns, 3e9, 0.1e9);
+	assert_near(host.now_ns, 1e9, 0.1e9);
 	planted_percent = -20;
 	assert_int_equal(compare(planted, 0)->verdict, DIRECTION_FASTER);
 }
@@ -177,6 +177,33 @@ TEST(the_interval_holds_however_often_it_is_looked_at)
 	assert_in_range(missed, 1, 10);
 }
 
+static size_t slow_point, full_speed_pairs; /* of 100 */
+
+SCRIPT(one_point_is_slow_at_last)
+{
+	if (moment->point == slow_point && moment->run >= full_speed_pairs)
+		host_contend(moment);
+}
+
+TEST(only_pairs_of_two_kept_runs_count_if_they_are_a_quarter_of_all)
+{
+	host.rule.min_time_ns = 10e9;
+	host.rule.max_runs = 100;
+	for (slow_point = 0; slow_point < 2; slow_point++) {
+		full_speed_pairs = 25;
+
+		const struct versus *versus = compare(one_point_is_slow_at_last, 0);
+
+		assert_int_equal(versus->pairs, 25);
+		assert_false(versus->contended);
+		assert_near(versus->hop_percent.median, 0, 0.5);
+		full_speed_pairs = 24;
+		versus = compare(one_point_is_slow_at_last, 0);
+		assert_int_equal(versus->pairs, 100);
+		assert_true(versus->contended);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -187,6 +214,7 @@ int main(void)
 		ON_A_NEW_HOST(saving_keeps_the_pairs_in_step),
 		ON_A_NEW_HOST(a_shared_cpu_or_a_skipped_point_gives_no_difference),
 		ON_A_NEW_HOST(the_interval_holds_however_often_it_is_looked_at),
+		ON_A_NEW_HOST(only_pairs_of_two_kept_runs_count_if_they_are_a_quarter_of_all),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, host_reset);

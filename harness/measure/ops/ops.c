@@ -7,7 +7,7 @@
 #include "lat/methods/method.h"
 
 /* The limit for points would let one restless operation hold the list up for half a minute. */
-const struct rule_defaults ops_defaults = { .min_time_ns = 3e9, .max_time_ns = 9e9 };
+const struct rule_defaults ops_defaults = { .min_time_ns = 1e9, .max_time_ns = 9e9 };
 
 /* The ring that measures one operation: of one member, or of two for `context-switch`. */
 struct op_ring {

@@ -155,6 +155,21 @@ static char *shared_place(const struct selection *selection, char *(*text_of)(co
 	return first;
 }
 
+/* ", at 3.15 GHz", or the range if the points differ by over 5%. */
+static void add_clock(struct text *note, const struct selection *selection)
+{
+	double low_ghz = NAN, high_ghz = NAN;
+
+	list_for_each(point, selection->points) {
+		low_ghz = fmin(low_ghz, (*point)->clock_hz / 1e9);
+		high_ghz = fmax(high_ghz, (*point)->clock_hz / 1e9);
+	}
+	if (high_ghz > 1.05 * low_ghz)
+		text_add(note, ", at %.2f–%.2f GHz", low_ghz, high_ghz);
+	else if (!isnan(low_ghz))
+		text_add(note, ", at %.2f GHz", (low_ghz + high_ghz) / 2);
+}
+
 void point_describe_shared(struct report *report, const char *lead,
 			   const struct selection *selection, axis_set varying)
 {
@@ -170,6 +185,7 @@ void point_describe_shared(struct report *report, const char *lead,
 	text_add(&note, "%s%s%s", lead, *words ? ": " : "", words);
 	if (*cpus)
 		text_add(&note, ", on CPU%s %s", strpbrk(cpus, ",-") ? "s" : "", cpus);
+	add_clock(&note, selection);
 	if (*nodes && first->mem_distance != UNKNOWN_COUNT)
 		text_add(&note, ", memory %s%s", first->member_nodes.count ? "on node " : "at ",
 			 nodes);

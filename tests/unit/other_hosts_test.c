@@ -1,0 +1,264 @@
+/* The estimator on scripted hosts of many kinds: other cores, bare metal, and servers. */
+#include "tests/unit/unit.h"
+
+#include "tests/unit/scripted_host.h"
+
+#define SHARED_SLOWDOWN 1.35
+
+static const struct point *const point = &host.points[0];
+
+struct core {
+	const char *name;
+	double width, shared_width; /* alone, and beside a steady sibling; 0 without SMT */
+	struct x86_features features;
+	script *quirk;
+	bool is_bare_metal; /* it is not played in a guest */
+};
+
+/* What is left of a step of 100 ns once the probe has grown, in each of two timings. */
+SCRIPT(coarse_clock)
+{
+	const double error = 1 + (host_noise() + host_noise()) / 2 / 128;
+
+	moment->clock_hz *= moment->is_interval ? 1 : error;
+	moment->width *= (1 + (host_noise() + host_noise()) / 2 / 128) / error;
+}
+
+SCRIPT(rare_faster_mode)
+{
+	moment->width *= host_noise() > 0.98 ? 6 / 5.4 : 1;
+}
+
+SCRIPT(polling_sibling)
+{
+	moment->width *= 1 + 0.04 * host_noise();
+}
+
+SCRIPT(avx512_lowers_the_clock)
+{
+	moment->uses_vectors = moment->point == 1;
+	moment->clock_hz *= moment->uses_vectors ? 0.85 : 1;
+}
+
+static const struct core cores[] = {
+	{ "Tremont", 2.9, 0, { .sha = true } },
+	{ "Nehalem", 4, 2 },
+	{ "Haswell", 4, 2, { .avx2 = true } },
+	{ "Zen 1", 3.7, 2.2, { true, true, false, true } },
+	{ "Ice Lake", 5, 2.5, { false, true, true, true } },
+	{ "Zen 3", 5.7, 3.47, { true, true, false, true } },
+	{ "Zen 4", 12, 6, { true, true, true, true } },
+	{ "Zen 5", 6.6, 5.24, { true, true, true, true } },
+	{ "Lion Cove", 7.9, 0, { false, true, false, true } },
+	{ "Zen 4 under Hyper-V", 12, 6, { true, true, true, true }, coarse_clock },
+	{ "Golden Cove", 5.4, 3, { false, true, true, true }, rare_faster_mode },
+	{ "Cascade Lake", 4, 2, { false, true, true }, avx512_lowers_the_clock },
+	{ "Haswell with idle=poll", 3, 2, { .avx2 = true }, polling_sibling, true },
+	{ "POWER9", 6, 4, .is_bare_metal = true },
+};
+
+static const struct core *core;
+static bool is_shared;
+
+SCRIPT(on_the_core)
+{
+	moment->step_ns = 2e6;
+	moment->width *= (is_shared ? core->shared_width : core->width) / HOST_WIDTH;
+	moment->slowdown = is_shared ? SHARED_SLOWDOWN : 1;
+	moment->sibling =
+		is_shared && host.speed.shows_siblings ? SIBLING_NEVER_IDLE : SIBLING_IDLE;
+	if (core->quirk)
+		core->quirk(moment);
+}
+
+static void assert_core(bool on_bare_metal, bool shared)
+{
+	host_reset(NULL);
+	host.speed.shows_siblings = on_bare_metal;
+	host.speed.least_width = cpu_speed_least_width(core->features);
+	host.rule.max_time_ns = 3.5e9;
+	is_shared = shared;
+	host_play(on_the_core, 2);
+	for (const struct point *each = host.points; each < host.points + 2; each++) {
+		const double cycles = HOST_SWITCH_CYCLES * (shared ? SHARED_SLOWDOWN : 1);
+
+		if (each->status != FIGURE_STABLE || each->contended != shared ||
+		    fabs(each->switch_cycles.median / cycles - 1) > 0.01 ||
+		    (!shared &&
+		     (host.now_ns > 1.2e9 || series_kept_runs(&each->series) < each->runs.count)))
+			fail_msg("%s, %s, %s", core->name, on_bare_metal ? "bare metal" : "guest",
+				 shared ? "shared" : "quiet");
+	}
+}
+
+TEST(each_core_is_at_full_speed_when_quiet_and_contended_beside_a_steady_sibling)
+{
+	for (core = cores; core < cores + COUNT_OF(cores); core++) {
+		for (int on_bare_metal = core->is_bare_metal; on_bare_metal <= 1; on_bare_metal++) {
+			assert_core(on_bare_metal, false);
+			if (core->shared_width)
+				assert_core(on_bare_metal, true);
+		}
+	}
+}
+
+/* Slow starts: each lasts until then, and makes a switch at least 15% slower. */
+static double slow_until_ns;
+
+SCRIPT(scattering_sibling)
+{
+	if (host.now_ns < slow_until_ns)
+		host_contend(moment);
+}
+
+SCRIPT(spinning_sibling)
+{
+	if (host.now_ns < slow_until_ns) {
+		moment->width = 3;
+		moment->slowdown = SHARED_SLOWDOWN;
+	}
+}
+
+SCRIPT(low_clock)
+{
+	moment->clock_hz /= host.now_ns < slow_until_ns ? 1.3 : 1;
+}
+
+SCRIPT(low_clock_on_bare_metal)
+{
+	cpu_speed_expect(&host.speed, 0, HOST_HZ, NAN);
+	low_clock(moment);
+}
+
+SCRIPT(stalled_sibling_on_bare_metal)
+{
+	host.speed.shows_siblings = true;
+	if (host.now_ns < slow_until_ns) {
+		moment->slowdown = 1.15;
+		moment->sibling = SIBLING_NEVER_IDLE;
+	}
+}
+
+SCRIPT(spinning_sibling_on_a_wide_bare_core)
+{
+	stalled_sibling_on_bare_metal(moment);
+	moment->width *= moment->sibling ? 1 : 2;
+}
+
+SCRIPT(warming_up)
+{
+	moment->switch_factor += fmax(0, (slow_until_ns - host.now_ns) / 1e9 * 0.15);
+}
+
+static bool is_steady_but_wrong(script *play, double until_ns, double min_time_ns)
+{
+	host_reset(NULL);
+	slow_until_ns = until_ns;
+	host.rule.min_time_ns = min_time_ns;
+	host.rule.max_time_ns = 4e9;
+	host_play(play, 1);
+	return point->status == FIGURE_STABLE && !point->contended &&
+	       fabs(point->switch_ns.median / HOST_SWITCH_NS - 1) > 0.05;
+}
+
+TEST(a_host_that_is_slow_all_the_time_is_contended_if_the_kernel_shows_why)
+{
+	script *const plays[] = { low_clock_on_bare_metal, stalled_sibling_on_bare_metal,
+				  spinning_sibling_on_a_wide_bare_core };
+
+	for (size_t i = 0; i < COUNT_OF(plays); i++) {
+		assert_false(is_steady_but_wrong(plays[i], INFINITY, 0));
+		assert_true(point->contended);
+	}
+}
+
+TEST(to_stop_early_makes_no_figure_wrong_that_3_s_get_right)
+{
+	script *const plays[] = { scattering_sibling,
+				  spinning_sibling,
+				  low_clock,
+				  low_clock_on_bare_metal,
+				  stalled_sibling_on_bare_metal,
+				  warming_up };
+
+	for (size_t i = 0; i < COUNT_OF(plays); i++)
+		for (unsigned until_ms = 400; until_ms < 3000; until_ms += 800)
+			if (is_steady_but_wrong(plays[i], until_ms * 1e6,
+						rule_usual_defaults.min_time_ns) &&
+			    !is_steady_but_wrong(plays[i], until_ms * 1e6, RULE_EARLY_NS))
+				fail_msg("script %zu, slow for %u ms", i, until_ms);
+}
+
+static bool lmbench_method;
+
+/* The scheduler takes other idle cores for each run. */
+SCRIPT(spread_over_a_server)
+{
+	moment->lmbench_method = lmbench_method;
+	moment->unpinned = moment->across_cpus = true;
+	moment->first_cpu = (int)(moment->run * 37 % (HOST_CORES - 1));
+}
+
+TEST(both_methods_measure_a_ring_whose_members_are_apart)
+{
+	for (int method = 0; method < 2; method++) {
+		host_reset(NULL);
+		lmbench_method = method;
+		host_play(spread_over_a_server, 1);
+		assert_int_equal(point->status, FIGURE_STABLE);
+		assert_false(point->contended);
+		assert_int_equal(point->mode, MODE_APART);
+		assert_near(point->switch_ns.median, HOST_SWITCH_NS, 20);
+		assert_true(host.now_ns < 2e9);
+	}
+}
+
+/* In one run its members come together near the end. In the next they move all the time. */
+SCRIPT(moving_together)
+{
+	moment->lmbench_method = moment->unpinned = true;
+	moment->across_cpus = moment->run % 4 != 1 || moment->probe < 19;
+	if (moment->run % 4 == 2)
+		moment->across_cpus = moment->probe % 2;
+}
+
+TEST(a_run_has_the_mode_of_most_of_its_hops)
+{
+	host_play(moving_together, 1);
+	assert_int_equal(point->runs.items[1].mode, MODE_APART);
+	assert_int_equal(point->runs.items[1].disturbance, DISTURBANCE_NONE);
+	assert_int_equal(point->runs.items[2].disturbance, DISTURBANCE_MIGRATION);
+}
+
+SCRIPT(sibling_with_two_kinds_of_work)
+{
+	const bool works_harder = fmod(host.now_ns, 3e9) > 2e9;
+
+	moment->width = (works_harder ? 3 : 3.4) + 0.05 * host_noise();
+	moment->slowdown = works_harder ? 1.5 : 1.3;
+}
+
+TEST(a_sibling_that_changes_its_work_gives_the_figure_beside_its_usual_work)
+{
+	host.rule.max_time_ns = 6e9;
+	host_play(sibling_with_two_kinds_of_work, 1);
+	assert_true(point->contended);
+	assert_near(point->switch_ns.median, 1.3 * HOST_SWITCH_NS, 20);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		ON_A_NEW_HOST(
+			each_core_is_at_full_speed_when_quiet_and_contended_beside_a_steady_sibling),
+		ON_A_NEW_HOST(
+			a_host_that_is_slow_all_the_time_is_contended_if_the_kernel_shows_why),
+		ON_A_NEW_HOST(to_stop_early_makes_no_figure_wrong_that_3_s_get_right),
+		ON_A_NEW_HOST(both_methods_measure_a_ring_whose_members_are_apart),
+		ON_A_NEW_HOST(a_run_has_the_mode_of_most_of_its_hops),
+		ON_A_NEW_HOST(
+			a_sibling_that_changes_its_work_gives_the_figure_beside_its_usual_work),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, host_reset);
+}

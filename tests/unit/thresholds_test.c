@@ -1,0 +1,325 @@
+/* Each threshold of the estimator and of the stopping rule, from just inside and just outside. */
+#include "tests/unit/unit.h"
+
+#include "tests/unit/scripted_host.h"
+
+static const struct point *const point = &host.points[0];
+
+/* What the script plants. */
+static double amount;
+static probe_set slow_probes;
+
+#define RUNS 100U
+#define ODD_RUN 50U
+
+static void play_runs(script *play, double planted, size_t runs)
+{
+	host.rule.min_time_ns = host.rule.max_time_ns = INFINITY;
+	host.rule.max_runs = runs;
+	amount = planted;
+	assert_int_equal(host_play(play, 1), 0);
+}
+
+/* Plays a host on which one run is odd, and then puts a new host in its place. */
+static struct run odd_run(script *play, double planted)
+{
+	play_runs(play, planted, RUNS);
+
+	const struct run run = point->runs.items[ODD_RUN];
+
+	host_reset(NULL);
+	return run;
+}
+
+static void assert_limit(script *play, double inside, double outside, enum disturbance disturbance)
+{
+	assert_int_equal(odd_run(play, inside).disturbance, DISTURBANCE_NONE);
+	assert_int_equal(odd_run(play, outside).disturbance, disturbance);
+}
+
+/* Whether the host's ordinary probes count as full speed. */
+static bool is_full_speed(script *play, double planted, size_t runs)
+{
+	play_runs(play, planted, runs);
+
+	const bool full = point->status == FIGURE_STABLE && !point->contended &&
+			  2 * series_kept_runs(&point->series) > runs;
+
+	host_reset(NULL);
+	return full;
+}
+
+#define assert_full_speed_limit(play, inside, outside) \
+	assert_true(is_full_speed(play, inside, RUNS) && !is_full_speed(play, outside, RUNS))
+
+/* So many probes, spread over the first runs. */
+static bool is_among(const struct moment *moment, double probes)
+{
+	return !moment->is_interval && (double)(moment->probe * RUNS + moment->run) < probes &&
+	       moment->run < RUNS;
+}
+
+/* Each interval takes 1% longer than the one before. */
+SCRIPT(some_probes_are_slow)
+{
+	moment->switch_factor = 1;
+	if (moment->is_interval)
+		moment->slowdown = 1 + 0.01 * moment->probe;
+	else if (moment->run == ODD_RUN && slow_probes & 1U << moment->probe)
+		moment->width = 4;
+}
+
+static struct run with_slow_probes(probe_set probes)
+{
+	slow_probes = probes;
+	return odd_run(some_probes_are_slow, 0);
+}
+
+/* Hops follow the even probes, and overheads the odd ones. */
+TEST(three_intervals_of_five_need_a_good_probe_on_each_side)
+{
+	assert_false(with_slow_probes(1 << 0 | 1 << 2).disturbed);
+	assert_true(with_slow_probes(1 << 0 | 1 << 2 | 1 << 4).disturbed);
+	assert_false(with_slow_probes(1 << 8 | 1 << 10).disturbed);
+	assert_true(with_slow_probes(1 << 6 | 1 << 8 | 1 << 10).disturbed);
+}
+
+TEST(times_come_only_from_intervals_between_good_probes)
+{
+	const struct run run = with_slow_probes(1 << 0 | 1 << 2);
+
+	assert_near(run.hop_ns, 3000 * 1.07, 0.01);
+	assert_near(run.overhead_ns, 1000 * 1.07, 0.01);
+	assert_near(run.probe_ns, 72000 / HOST_WIDTH / 3, 10);
+}
+
+SCRIPT(cpu_share)
+{
+	moment->cpu_share = moment->run == ODD_RUN ? amount : 1;
+}
+
+SCRIPT(narrower)
+{
+	moment->width = HOST_WIDTH / (moment->run == ODD_RUN ? amount : 1);
+}
+
+SCRIPT(narrower_on_bare_metal)
+{
+	host.speed.shows_siblings = true;
+	narrower(moment);
+}
+
+SCRIPT(lower_clock)
+{
+	moment->clock_hz /= moment->run == ODD_RUN ? amount : 1;
+}
+
+SCRIPT(slower_calls)
+{
+	moment->call_cycles = 1400 * (moment->run == ODD_RUN ? amount : 1);
+}
+
+TEST(a_run_is_disturbed_just_beyond_each_tolerance)
+{
+	assert_limit(cpu_share, 0.95, 0.949, DISTURBANCE_CPU_SHARED);
+	assert_limit(narrower, 1.009, 1.016, DISTURBANCE_HOST_SPEED); /* the peak, and 1% */
+	assert_limit(narrower_on_bare_metal, 1.09, 1.11, DISTURBANCE_HOST_SPEED);
+	assert_limit(lower_clock, 1.09, 1.11, DISTURBANCE_HOST_SPEED);
+	assert_limit(slower_calls, 1.09, 1.11, DISTURBANCE_HOST_SPEED);
+}
+
+SCRIPT(below_the_rated_clock)
+{
+	cpu_speed_expect(&host.speed, 0, HOST_HZ * amount, NAN);
+}
+
+SCRIPT(below_the_baseline)
+{
+	cpu_speed_expect(&host.speed, 0, NAN, 72000 / HOST_WIDTH / 3 / amount);
+}
+
+SCRIPT(of_this_width)
+{
+	moment->width = amount;
+}
+
+TEST(a_host_is_slow_just_beyond_what_is_expected_of_it)
+{
+	assert_full_speed_limit(below_the_rated_clock, 1.09, 1.11);
+	assert_full_speed_limit(below_the_baseline, 1.09, 1.11);
+	assert_full_speed_limit(of_this_width, 3.63, 3.59);
+}
+
+SCRIPT(some_have_a_higher_clock)
+{
+	moment->clock_hz *= is_among(moment, amount) ? 1.2 : 1;
+}
+
+SCRIPT(some_have_faster_calls)
+{
+	moment->call_cycles /= is_among(moment, amount) ? 1.2 : 1;
+}
+
+SCRIPT(some_form_a_faster_peak)
+{
+	moment->width = HOST_WIDTH * (is_among(moment, amount) ? 1.5 : 1);
+}
+
+SCRIPT(some_scatter_above_the_peak)
+{
+	moment->width *= is_among(moment, amount) ? 1.5 + 0.4 * host_noise() : 1;
+}
+
+/* There are 11 probes in a run. */
+TEST(so_many_faster_probes_set_a_new_level)
+{
+	assert_full_speed_limit(some_have_a_higher_clock, 109, 110);
+	assert_full_speed_limit(some_have_faster_calls, 21, 23);
+	assert_full_speed_limit(some_form_a_faster_peak, 15, 16);
+	assert_full_speed_limit(some_scatter_above_the_peak, 52, 53);
+	assert_true(is_full_speed(some_form_a_faster_peak, 21, 1000));
+	assert_false(is_full_speed(some_form_a_faster_peak, 22, 1000));
+}
+
+SCRIPT(rare_mode_with_this_gain)
+{
+	moment->call_cycles = 1400;
+	moment->width *= is_among(moment, 50) ? amount : 1;
+}
+
+SCRIPT(rare_mode_with_faster_calls)
+{
+	moment->call_cycles = 1400 / (is_among(moment, 50) ? amount : 1);
+	moment->width *= is_among(moment, 50) ? 1.1 : 1;
+}
+
+TEST(a_rare_mode_is_a_little_wider_and_no_faster_in_the_kernel)
+{
+	assert_full_speed_limit(rare_mode_with_this_gain, 1.13, 1.16);
+	assert_full_speed_limit(rare_mode_with_faster_calls, 1.025, 1.035);
+}
+
+/* With a search in every 50 runs, and one at the end. */
+SCRIPT(polling_sibling_that_works_until)
+{
+	host.speed.shows_siblings = true;
+	moment->width = 3;
+	moment->sibling = host.now_ns < amount ? SIBLING_BUSY : SIBLING_IDLE;
+}
+
+TEST(a_core_is_our_own_if_its_sibling_is_busy_in_a_quarter_of_the_searches_at_most)
+{
+	assert_true(is_full_speed(polling_sibling_that_works_until, 1.2e9, 380));
+	assert_false(is_full_speed(polling_sibling_that_works_until, 1.7e9, 380));
+}
+
+/* The task is runnable after the odd run and the first few, but on a CPU that is not the ring's. */
+SCRIPT(tasks_elsewhere)
+{
+	host.busy_cpu = 5;
+	moment->across_cpus = true;
+	moment->has_interference = moment->run == ODD_RUN + 1 || (double)moment->run <= amount;
+}
+
+TEST(any_runnable_task_disturbs_an_idle_ring_if_that_is_so_in_under_a_quarter_of_its_runs)
+{
+	assert_limit(tasks_elsewhere, 22, 21, DISTURBANCE_CPU_SHARED);
+}
+
+SCRIPT(shared_at_first)
+{
+	moment->cpu_share = (double)moment->run < amount ? 0.5 : 1;
+}
+
+TEST(fewer_than_half_of_the_runs_may_have_had_a_shared_cpu)
+{
+	assert_full_speed_limit(shared_at_first, 49, 50);
+	play_runs(shared_at_first, 50, RUNS);
+	assert_int_equal(point->lacks, LACKS_FREE_CPU);
+}
+
+/* Of 20 runs whose median is 100. */
+static enum series_lack lack_of(double cv_percent, double ci_low, double ci_high, bool is_early)
+{
+	struct run runs[SERIES_LEAST_KEPT_RUNS] = { 0 };
+	const struct series series = { .cv_percent = cv_percent, .runs = { runs, COUNT_OF(runs) } };
+
+	return rule_lack(&host.rule, &series,
+			 &(struct figure){ .median = 100, .ci_low = ci_low, .ci_high = ci_high },
+			 is_early);
+}
+
+TEST(the_cv_and_each_side_of_the_ci_have_a_limit)
+{
+	assert_int_equal(lack_of(9.9, 95.1, 104.9, false), LACKS_NOTHING);
+	assert_int_equal(lack_of(10, 100, 100, false), LACKS_LOW_CV);
+	assert_int_equal(lack_of(NAN, 100, 100, false), LACKS_LOW_CV);
+	assert_int_equal(lack_of(1, 94.9, 100, false), LACKS_NARROW_INTERVAL);
+	assert_int_equal(lack_of(1, 100, 105.1, false), LACKS_NARROW_INTERVAL);
+	assert_int_equal(lack_of(9.9, 98.1, 101.9, true), LACKS_NOTHING);
+	assert_int_equal(lack_of(1, 97.9, 100, true), LACKS_NARROW_INTERVAL);
+	assert_int_equal(lack_of(1, 100, 102.1, true), LACKS_NARROW_INTERVAL);
+}
+
+/* The CV is under 10% from the 30th run on. */
+SCRIPT(two_outliers)
+{
+	moment->step_ns = 20e6;
+	moment->switch_factor = moment->run == 0 || moment->run == 1 ? 1.4 : 1;
+}
+
+TEST(a_point_is_judged_again_when_a_fifth_of_its_runs_are_new)
+{
+	host_play(two_outliers, 1);
+	assert_int_equal(point->status, FIGURE_STABLE);
+	assert_int_equal(host.runs, 32); /* after 20 and 25 */
+}
+
+SCRIPT(below_the_usual_clock)
+{
+	host.speed.usual_hz = HOST_HZ * amount;
+}
+
+SCRIPT(wandering)
+{
+	moment->switch_factor = 1 + amount * sin(host.now_ns / 200e6);
+}
+
+static double seconds_of(script *play, double planted)
+{
+	host_reset(NULL);
+	amount = planted;
+	host_play(play, 1);
+	assert_int_equal(point->status, FIGURE_STABLE);
+	return host.now_ns / 1e9;
+}
+
+TEST(only_a_narrow_ci_at_the_usual_clock_ends_it_before_3_s)
+{
+	assert_near(seconds_of(below_the_usual_clock, 1.09), 1, 0.05);
+	assert_near(seconds_of(below_the_usual_clock, 1.11), 3, 0.1);
+	assert_near(seconds_of(wandering, 0.015), 1, 0.05);
+	assert_near(seconds_of(wandering, 0.045), 3.4, 0.4);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		ON_A_NEW_HOST(three_intervals_of_five_need_a_good_probe_on_each_side),
+		ON_A_NEW_HOST(times_come_only_from_intervals_between_good_probes),
+		ON_A_NEW_HOST(a_run_is_disturbed_just_beyond_each_tolerance),
+		ON_A_NEW_HOST(a_host_is_slow_just_beyond_what_is_expected_of_it),
+		ON_A_NEW_HOST(so_many_faster_probes_set_a_new_level),
+		ON_A_NEW_HOST(a_rare_mode_is_a_little_wider_and_no_faster_in_the_kernel),
+		ON_A_NEW_HOST(
+			a_core_is_our_own_if_its_sibling_is_busy_in_a_quarter_of_the_searches_at_most),
+		ON_A_NEW_HOST(
+			any_runnable_task_disturbs_an_idle_ring_if_that_is_so_in_under_a_quarter_of_its_runs),
+		ON_A_NEW_HOST(fewer_than_half_of_the_runs_may_have_had_a_shared_cpu),
+		ON_A_NEW_HOST(the_cv_and_each_side_of_the_ci_have_a_limit),
+		ON_A_NEW_HOST(a_point_is_judged_again_when_a_fifth_of_its_runs_are_new),
+		ON_A_NEW_HOST(only_a_narrow_ci_at_the_usual_clock_ends_it_before_3_s),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, host_reset);
+}
