@@ -1,6 +1,7 @@
 """A tuned boot meets its policy, and each single change breaks exactly its rule."""
 
 import contextlib
+import json
 
 import pytest
 
@@ -26,6 +27,7 @@ sched = fifo
 time = 1s
 max = 1m
 """
+SPIN = "[checks]\ncpus = 1-2\nrequire = irq-affinity\n[spin]\n"
 VALIDATE = "ctxbench validate --policy site.ini --min-time 0 --max-runs 1"
 
 
@@ -66,6 +68,20 @@ def test_a_tuned_boot_meets_its_policy_on_every_isolated_cpu(host):
 def test_a_moved_irq_breaks_its_rule(host):
     with host.setting(f"/proc/irq/{host.irq('ttyS1')}/smp_affinity_list", 2):
         assert broken(host) == {"irq-affinity"}
+
+
+def test_an_irq_that_fires_on_a_target_only_during_the_soak_breaks_its_rule(host):
+    """The serial line fires for each command. A stall then ends the soak."""
+    host.write("soak.ini", f"{SPIN}time = 1h\nmax = 600ms\n")
+    stall = "timeout -s KILL 2 chrt -f 50 taskset -c 1 sh -c 'while :; do :; done'"
+    with host.background("ctxbench validate --policy ../soak.ini --stop-on-fail -o a.json") as job:
+        job.wait_until(f"grep -qs 'still running' {job.folder}/a.json")
+        with host.setting(f"/proc/irq/{host.irq('ttyS1')}/smp_affinity_list", 2):
+            host.run("true")
+        host.run(stall, status=None)
+        job.wait(status=1)
+        rules = json.loads(host.read(f"{job.folder}/a.json"))["validation"]["rules"]
+    assert {rule["rule"] for rule in rules if rule["status"] == "fail"} == {"irq-affinity", "max"}
 
 
 def test_huge_pages_break_their_rule(host):

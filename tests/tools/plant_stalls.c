@@ -27,14 +27,15 @@ static int set_priority(int priority)
 				  &(struct sched_param){ priority });
 }
 
-/* Gives its start, by the calendar. */
+/* Gives the time that it really took, which a hypervisor can make longer. */
 static uint64_t stall(uint64_t ns)
 {
-	const uint64_t date_ns = clock_read_ns(CLOCK_REALTIME);
+	const uint64_t start_ns = clock_now_ns();
+	uint64_t taken_ns = 0;
 
-	for (const uint64_t until_ns = clock_now_ns() + ns; clock_now_ns() < until_ns;)
-		continue;
-	return date_ns;
+	while (taken_ns < ns)
+		taken_ns = clock_now_ns() - start_ns;
+	return taken_ns;
 }
 
 static void plant_at_random(uint64_t every_ns, uint64_t burst_ns, int resting_priority)
@@ -45,7 +46,10 @@ static void plant_at_random(uint64_t every_ns, uint64_t burst_ns, int resting_pr
 		set_priority(resting_priority);
 		clock_sleep_ns(every_ns / 2 + random_next(&seed) % every_ns);
 		set_priority(PRIORITY);
-		printf("%" PRIu64 " %" PRIu64 "\n", stall(burst_ns), burst_ns);
+
+		const uint64_t date_ns = clock_read_ns(CLOCK_REALTIME);
+
+		printf("%" PRIu64 " %" PRIu64 "\n", date_ns, stall(burst_ns));
 		fflush(stdout);
 	}
 }
