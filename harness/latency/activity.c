@@ -18,6 +18,11 @@ struct task_time {
 	char *name;
 };
 
+static double ticks_in_ns(uint64_t ticks)
+{
+	return (double)ticks * 1e9 / (double)sysconf(_SC_CLK_TCK);
+}
+
 static void add_thread(struct sysroot *root, int pid, int tid, void *times)
 {
 	SCOPED_FREE char *schedstat = tasks_read_file(root, pid, tid, "schedstat");
@@ -36,8 +41,7 @@ static void add_thread(struct sysroot *root, int pid, int tid, void *times)
 	const struct task_time task = {
 		.tid = (uint64_t)tid,
 		.started = stat.field[TASK_START_TICKS],
-		.run_ns =
-			counts[2] ? counts[0] : ticks * (NS_PER_S / (uint64_t)sysconf(_SC_CLK_TCK)),
+		.run_ns = counts[2] ? counts[0] : (uint64_t)ticks_in_ns(ticks),
 		.turns = counts[2] ? (int64_t)counts[2] : UNKNOWN_COUNT,
 		.cpu = (int)stat.field[TASK_CPU],
 		.name = alloc_string(stat.name),
@@ -210,12 +214,20 @@ struct cpu_activity *activity_on(const struct activity_span *span, const struct 
 	seen->cpus = cpuset_format_list(cpus);
 	seen->elapsed = round(1e9 * host->seconds);
 	if (host->times_rc == 0)
-		seen->steal = (double)host_activity_time_on(host, cpus).steal * 1e9 /
-			      (double)sysconf(_SC_CLK_TCK);
+		seen->steal = ticks_in_ns(host_activity_time_on(host, cpus).steal);
 	seen->interrupts = list_sources(&host->interrupts, cpus, &seen->interrupt_sources);
 	seen->softirqs = list_sources(&span->softirqs, cpus, &seen->softirq_sources);
 	list_tasks(span->root, &span->tasks, cpus, seen);
 	if (cpuset_count(cpus) == 1)
 		list_idle_states(span, cpuset_first(cpus), &seen->idle_states);
 	return seen;
+}
+
+double activity_idle_ns(const struct activity_span *span, int cpu, double test_ns)
+{
+	const struct cpuset cpus = cpuset_of(cpu);
+	const struct cpu_time time = host_activity_time_on(&span->host, &cpus);
+
+	return ticks_in_ns(time.total - MIN(time.busy + time.steal, time.total)) -
+	       (1e9 * span->host.seconds - test_ns);
 }

@@ -27,3 +27,6 @@ void activity_free(struct activity_span *span);
 /* Of a span that has ended, for a document. */
 ALLOCATES struct cpu_activity *activity_on(const struct activity_span *span,
 					   const struct cpuset *cpus);
+
+/* The least time for which the CPU was idle during a test of `test_ns` within that span. */
+double activity_idle_ns(const struct activity_span *span, int cpu, double test_ns);

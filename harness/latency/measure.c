@@ -11,6 +11,26 @@
 #include "harness/latency/period.h"
 #include "harness/latency/summary.h"
 
+#define DEFAULT_HOPS 100000U /* what P99.99 needs */
+#define DEFAULT_TIME_NS (500 * NS_PER_MS)
+#define SPIKE_RATIO 2 /* to the point's hop time */
+#define SUPERVISOR_PERIOD_NS 1e9
+#define FIRST_LINE_NS (20 * NS_PER_S) /* of progress, without a terminal */
+#define LINE_PERIOD_NS (300 * NS_PER_S)
+
+/* A test while it runs. */
+struct test_run {
+	const struct latency_request *request;
+	struct job *job;
+	struct long_pass *pass;
+	struct soaks *soaks;
+	struct latency *records; /* one for each soak; NULL where all make one tail */
+	struct point *points;	 /* NULL, or those that get the tails */
+	struct activity_span span;
+	bool has_ended;
+	uint64_t line_at_ns;
+};
+
 int long_pass_open(struct long_pass *pass, struct job *job, const struct planned_point *planned,
 		   struct error *err)
 {
@@ -58,27 +78,6 @@ bool long_pass_suits(const struct point *point)
 	return point->host == 0 && !isnan(point->hop_ns.median) &&
 	       (point->status == FIGURE_STABLE || point->status == FIGURE_UNSTABLE);
 }
-
-#define DEFAULT_HOPS 100000U /* what P99.99 needs */
-#define DEFAULT_TIME_NS (500 * NS_PER_MS)
-#define SPIKE_RATIO 2 /* to the point's hop time */
-#define SUPERVISOR_PERIOD_NS 1e9
-#define FIRST_LINE_NS (20 * NS_PER_S) /* of progress, without a terminal */
-#define LINE_PERIOD_NS (300 * NS_PER_S)
-
-/* A test while it runs. */
-struct test_run {
-	const struct latency_request *request;
-	struct job *job;
-	struct long_pass *pass;
-	struct soaks *soaks;
-	struct point *points; /* NULL, or those that get tails: */
-	struct latency
-		*records; /* ... one for each of these, or one for all rings if this is NULL */
-	struct activity_span span;
-	bool has_ended;
-	uint64_t line_at_ns;
-};
 
 double tail_expected_ns(const struct latency_request *request, const struct point *point)
 {
@@ -189,7 +188,8 @@ static void record_test(const struct test_run *run, struct latency *latency,
 	const double gap_ns = throttling_of(run).gap_ns;
 
 	if (!isnan(gap_ns))
-		latency->throttled_ns = summary_throttled_ns(soak, gap_ns);
+		latency->throttled_ns = summary_throttled_ns(
+			soak, gap_ns, activity_idle_ns(&run->span, cpu, latency->elapsed_ns));
 }
 
 static void record_all_rings(const struct test_run *run, const char *reason)
@@ -306,7 +306,7 @@ int tail_measure(const struct latency_request *request, struct job *job, struct 
 		.elapsed_ns =
 			isnan(request->time_ns) ? DEFAULT_TIME_NS : (uint64_t)request->time_ns,
 	};
-	struct test_run run = { request, job, pass, soaks_map(rings, &goal, err), point };
+	struct test_run run = { request, job, pass, soaks_map(rings, &goal, err), .points = point };
 
 	if (run.soaks)
 		return run_test(&run, err);

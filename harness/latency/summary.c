@@ -108,7 +108,7 @@ void summary_of_tail(struct tail *tail, const struct soak *soak, size_t rings)
 	list_spikes(&tail->spikes, log);
 }
 
-double summary_throttled_ns(const struct soak *soak, double throttled_gap_ns)
+double summary_throttled_ns(const struct soak *soak, double throttled_gap_ns, double idle_ns)
 {
 	const unsigned last =
 		histogram_bin((uint64_t)(throttled_gap_ns * (1 + THROTTLING_TOLERANCE)));
@@ -118,5 +118,5 @@ double summary_throttled_ns(const struct soak *soak, double throttled_gap_ns)
 		     histogram_bin((uint64_t)(throttled_gap_ns * (1 - THROTTLING_TOLERANCE)));
 	     bin <= last; bin++)
 		sum_ns += histogram_bin_time_ns(&soak->log.samples, bin);
-	return sum_ns;
+	return round(idle_ns > throttled_gap_ns ? fmax(sum_ns, idle_ns) : sum_ns);
 }

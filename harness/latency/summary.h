@@ -8,5 +8,8 @@
 void summary_of_test(struct latency *latency, const struct soak *soak);
 void summary_of_tail(struct tail *tail, const struct soak *soak, size_t rings);
 
-/* The time in gaps that are about as long as RT throttling makes them. */
-double summary_throttled_ns(const struct soak *soak, double throttled_gap_ns);
+/*
+ * What RT throttling took from a real-time thread that never sleeps: the gaps of about its length,
+ * or the time for which the CPU was idle. A tickless CPU is throttled late, and then for longer.
+ */
+double summary_throttled_ns(const struct soak *soak, double throttled_gap_ns, double idle_ns);

@@ -84,6 +84,12 @@ def test_an_irq_that_fires_on_a_target_only_during_the_soak_breaks_its_rule(host
     assert {rule["rule"] for rule in rules if rule["status"] == "fail"} == {"irq-affinity", "max"}
 
 
+def test_rt_throttling_of_a_spin_test_is_named(host):
+    host.write("soak.ini", "[checks]\nrequire =\n[spin]\nsched = fifo\ntime = 3s\nmax = 30ms\n")
+    (record,) = host.document("ctxbench validate --policy soak.ini --cpus 1", status=1)["latency"]
+    assert record["throttled_ns"] > 30e6
+
+
 def test_huge_pages_break_their_rule(host):
     try:
         host.write(THP, "always")

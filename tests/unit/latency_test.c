@@ -119,7 +119,7 @@ TEST(a_quiet_pause_counts_as_time_without_delay)
 	assert_near(rested.observed_percent, 100, 0);
 }
 
-TEST(only_gaps_of_its_length_are_put_down_to_throttling)
+TEST(only_idle_time_and_gaps_of_its_length_are_put_down_to_throttling)
 {
 	SCOPED_FREE struct soak *soak = new_soak();
 
@@ -127,7 +127,9 @@ TEST(only_gaps_of_its_length_are_put_down_to_throttling)
 	add(soak, 1, 38 * NS_PER_MS);
 	add(soak, 1, 62 * NS_PER_MS);
 	add(soak, 1, 63 * NS_PER_MS);
-	assert_near(summary_throttled_ns(soak, 50e6), 100e6, 0.4e6);
+	assert_near(summary_throttled_ns(soak, 50e6, 0), 100e6, 0.4e6);
+	assert_near(summary_throttled_ns(soak, 50e6, 900e6), 900e6, 0);
+	assert_near(summary_throttled_ns(soak, 10e6, 9e6), 0, 0);
 }
 
 TEST(each_key_of_each_section_has_its_own_place)
@@ -314,7 +316,7 @@ int main(void)
 		cmocka_unit_test(each_percentile_of_time_has_a_known_answer),
 		cmocka_unit_test(each_percentile_of_samples_has_a_known_answer),
 		cmocka_unit_test(a_quiet_pause_counts_as_time_without_delay),
-		cmocka_unit_test(only_gaps_of_its_length_are_put_down_to_throttling),
+		cmocka_unit_test(only_idle_time_and_gaps_of_its_length_are_put_down_to_throttling),
 		cmocka_unit_test(each_key_of_each_section_has_its_own_place),
 		cmocka_unit_test(each_limit_blames_its_own_cpus),
 		cmocka_unit_test(a_cost_that_something_speaks_against_is_inconclusive),

@@ -5,6 +5,7 @@
 
 #include "common/host/cpuset.h"
 #include "common/units.h"
+#include "results/views/hosts/check_list.h"
 #include "results/views/hosts/validation.h"
 #include "results/views/latency.h"
 #include "results/views/names.h"
@@ -279,6 +280,7 @@ static void add_remedies(struct report *report, const struct document *doc)
 		list_for_each(rule, doc->validation->rules)
 			if (rule->status == order[i])
 				add_remedy(report, &doc->hosts.items[0], rule);
+	check_list_boot_line(report, &doc->hosts.items[0]);
 }
 
 static void signoff_report(const struct document *doc, struct report *report)
