@@ -90,7 +90,7 @@ static int choose_series(const struct compared_file *file, const struct word_lis
 	}
 	for (size_t i = 0; i < 2; i++) {
 		hosts[i] = words->count ? one_series_find(&file->doc, words->items[i], err)
-					: (int64_t)i;
+					: (int64_t)i ^ one_series_baseline(&file->doc);
 		if (hosts[i] < 0)
 			return -EINVAL;
 	}

@@ -118,8 +118,8 @@ def test_the_file_shows_what_its_marks_mean(lines, values):
         ("size_kb,processes,overhead in us\n0,2,1\n", "line 1: no column 'usec'"),
         ("size_kb,processes,time\n0,2,1\n", "line 1: no column 'usec'"),
         ("size_kb,processes,usec,us\n0,2,1,1\n", "columns 3 ('usec') and 4 ('us') mean the same"),
+        ("size_kb,processes,usec,unit\n0,2,6000,cycles\n", "unit"),
         ("size_kb,processes,usec\n", "line 1: a header, but no row"),
-        ("size_kb,processes,usec,status\n0,2,1,fine\n", "unknown status 'fine'"),
     ],
 )
 def test_refusals(text, cause):
@@ -133,7 +133,7 @@ def test_refusals(text, cause):
         (SMALLEST + "16,,20.33\n", "line 5: left out '16,,20.33'"),
         (SMALLEST + "# 16,16,1\n", "line 5: left out '# 16,16,1'"),
         (SMALLEST + "16,1", "line 5: left out '16,1'"),
-        (SMALLEST + "16,16,2", "line 5: left out '16,16,2'"),
+        (SMALLEST + "16,16,2.", "line 5: left out '16,16,2.'"),
         (SMALLEST + "16,16,0\n", "line 5: left out '16,16,0'"),
         (SMALLEST + "16,16,−0.5\n", "line 5: left out '16,16,−0.5'"),
         (SMALLEST + "16,16,#N/A\n", "line 5: left out a row without a time"),
@@ -162,6 +162,16 @@ def test_an_unknown_column_that_tells_rows_apart_is_their_caption(title, cells, 
     doc = read(text, warns="unknown column" if captions == [None] else None)
     assert [host["labels"].get("caption") for host in doc["hosts"]] == captions
     assert len(doc["points"]) == len(captions)
+
+
+def test_a_last_time_without_decimals_is_read_with_a_warning():
+    assert runs(read(SMALLEST + "16,16,2", warns="may be cut short"))[-1] == (16, 16, 2)
+
+
+def test_the_words_and_columns_of_a_later_release_are_not_misread():
+    head = "size_kb,processes,usec,status,huge,joules\n"
+    doc = read(head + "0,2,1,settled,off,1\n0,2,2,stable,on,1\n", warns="unknown status 'settled'")
+    assert [(p["host"], p["status"]) for p in doc["points"]] == [(0, "unstable"), (1, "stable")]
 
 
 def test_remarks_on_different_points_make_no_series():

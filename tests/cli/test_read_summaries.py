@@ -107,7 +107,7 @@ def test_cells_between_separators(text):
 
 
 def test_rows_of_one_host_and_kernel_are_runs():
-    doc = read(HEAD + ROW + ROW.replace("db1", "db2") + "\n" + ROW + ROW.replace("6.1", "6.6"))
+    doc = read(HEAD + ROW + ROW.replace("db1", "db2") + ROW + ROW.replace("6.1", "6.6"))
     assert len(doc["hosts"]) == 3
     assert [len(point["runs"]) for point in doc["points"]] == [2] * 7 + [1] * 14
 

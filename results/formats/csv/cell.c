@@ -19,13 +19,6 @@ const char *csv_cell_text(const char *cell)
 	return cell + (*cell == '\'' && csv_needs_guard(cell));
 }
 
-static char *lower_case(char *text)
-{
-	for (char *c = text; *c; c++)
-		*c = (char)tolower((unsigned char)*c);
-	return text;
-}
-
 /* What 1 of a unit that is written in the cell itself is in the record; NaN if it is no such unit.
  */
 static double written_unit(const struct csv_column *column, const char *unit)
@@ -95,14 +88,12 @@ static int parse_flag(const char *text, bool *flag, struct error *err)
 static int parse_choice(const struct field *field, const char *text, unsigned *choice,
 			struct error *err)
 {
-	char *name = lower_case(alloc_printf("%s", text));
+	char *name = text_lower(alloc_string(text));
 	const int index = choice_find(field->names, field->key, text_trim(name), err);
 
 	free(name);
-	if (index < 0)
-		return index;
-	*choice = (unsigned)index;
-	return 0;
+	*choice = (unsigned)MAX(index, 0);
+	return index < 0 ? -ENOENT : 0;
 }
 
 static char *copy_text(const struct field *field, const char *text)
@@ -111,7 +102,7 @@ static char *copy_text(const struct field *field, const char *text)
 
 	for (enum axis axis = 0; axis < AXIS_COUNT; axis++)
 		if (text_equal(field->key, axis_key(axis)))
-			lower_case(copy);
+			text_lower(copy);
 	return copy;
 }
 

@@ -4,9 +4,19 @@
 #include <string.h>
 
 #include "results/formats/csv/cell.h"
-#include "results/formats/csv/variants.h"
+#include "results/formats/csv/header.h"
 #include "results/formats/input/import.h"
 #include "results/formats/input/reader.h"
+#include "results/formats/lmbench/log/caption_text.h"
+#include "results/formats/lmbench/table/cells.h"
+
+/* A column that we do not know. It may say what a row measured: "variant", with "old" and "new". */
+struct unknown_column {
+	size_t rows, values;
+	bool parts_rows; /* two rows of one point differ in it */
+	bool has_words, has_decimals;
+	bool is_no_setting; /* by its title */
+};
 
 struct csv_parser {
 	struct input_file *file;
@@ -15,8 +25,16 @@ struct csv_parser {
 	struct csv_header header;
 	struct csv_locale locale;
 	struct csv_record record;
-	struct csv_variants variants;
-	size_t last_decimals; /* the fewest in the last cell of any row so far */
+	LIST_OF(struct unknown_column) unknown;
+	struct map unknown_by_title;
+	struct map values;	    /* of each such column, and its first for each point */
+	struct map groups, repeats; /* for each point: where it last was, and in how many groups */
+	size_t group;		    /* a gap or a remark starts another */
+	size_t blank_rows, row_spacing; /* since the last row; and under the header */
+	char *title, *remark;		/* above the header, and above the group */
+	bool is_remark;
+	bool has_repeats;  /* some point is in two groups */
+	bool has_decimals; /* in the last cell of the row above */
 };
 
 /* A header may come again further down, where files were joined. */
@@ -36,30 +54,154 @@ static int store_cells(const struct csv_parser *csv, struct host *host, struct p
 	for (size_t i = 0; i < csv->header.headings.count; i++) {
 		const struct csv_heading *heading = &csv->header.headings.items[i];
 		const char *cell = csv_record_cell(&csv->record, i);
-		const struct csv_column *column = op ? heading->op : heading->point;
+		const struct csv_column *column = heading->host
+							  ?: op ? heading->op
+								: heading->point;
 		void *record = heading->host ? (void *)host : op ? (void *)op : point;
+		const int rc = column ? csv_cell_store(&csv->locale, cell, column, heading->unit,
+						       record, err)
+				      : 0;
 
 		if (heading->label && *cell)
 			host_set_label(host, heading->label, csv_cell_text(cell));
-		if (heading->host)
-			column = heading->host;
-		if (column &&
-		    csv_cell_store(&csv->locale, cell, column, heading->unit, record, err) < 0)
+		if (rc == -ENOENT)
+			input_warn(csv->file, csv->record.line, "%s", err->message);
+		else if (rc < 0)
 			return error_wrap(err, -EINVAL, "column '%.40s'", heading->title);
 	}
 	return 0;
 }
 
-static void add_caption(const struct csv_parser *csv, struct host *host)
+static bool is_number(const char *cell)
 {
-	struct text caption = { 0 };
+	return !cell[strspn(cell, "0123456789.,+-eE% ")] && strpbrk(cell, "0123456789");
+}
 
-	if (host_label(host, LABEL_CAPTION))
-		text_add(&caption, "%s", host_label(host, LABEL_CAPTION));
-	csv_variants_describe(&csv->variants, &csv->header, &csv->record, &caption);
+/* The same for rows that would be runs of one point. */
+static char *point_of_row(const struct csv_parser *csv)
+{
+	struct text key = { 0 };
+
+	for (size_t i = 0; i < csv->header.headings.count; i++) {
+		const struct csv_heading *heading = &csv->header.headings.items[i];
+
+		if (csv_heading_names_point(heading))
+			text_add(&key, "%s\n", csv_record_cell(&csv->record, i));
+	}
+	return text_take(&key);
+}
+
+static void learn_unknown_cell(struct csv_parser *csv, const char *title, const char *cell,
+			       const char *point)
+{
+	const size_t index = *map_add(&csv->unknown_by_title, title, csv->unknown.count);
+	struct unknown_column *column =
+		index < csv->unknown.count ? &csv->unknown.items[index]
+					   : ARRAY_PUSH(csv->unknown.items, csv->unknown.count);
+	SCOPED_FREE char *timeless = is_number(cell) && strlen(cell) < strlen("2026-01-02")
+					     ? alloc_string(cell)
+					     : caption_of(csv_is_missing(cell) ? "" : cell).text;
+	SCOPED_FREE char *value_key = alloc_printf("%zu=%s", index, timeless);
+	SCOPED_FREE char *point_key = alloc_printf("%zu@%s", index, point);
+	const size_t value = *map_add(&csv->values, value_key, column->values);
+
+	if (!column->rows++) {
+		const struct table_label label = label_parse(title);
+
+		column->is_no_setting = label.statistic || column_role_of(title) >= COLUMN_RUN;
+		free(label.name);
+	}
+	column->values += value == column->values;
+	column->parts_rows |= *map_add(&csv->values, point_key, value) != value;
+	column->has_words |= *timeless && !is_number(timeless);
+	column->has_decimals |= strpbrk(timeless, ".,") != NULL;
+}
+
+/* Numbers are a setting, unless their title says otherwise, or there are many and most are new. */
+static bool gives_caption(const struct csv_parser *csv, const struct csv_heading *heading)
+{
+	const size_t *index = map_find(&csv->unknown_by_title, heading->title);
+	const struct unknown_column *column = index ? &csv->unknown.items[*index] : NULL;
+
+	return column && column->parts_rows &&
+	       (column->has_words ||
+		(!column->is_no_setting && (column->values <= (column->has_decimals ? 3 : 8) ||
+					    2 * column->values <= column->rows)));
+}
+
+/* Keeps track of the groups of rows. False unless the record is a gap or a remark. */
+static bool starts_group(struct csv_parser *csv)
+{
+	const struct csv_record *record = &csv->record;
+	const char *first = csv_record_cell(record, 0);
+
+	if (!csv_record_filled_cells(record)) {
+		csv->blank_rows++;
+		return true;
+	}
+	csv->row_spacing = MIN(csv->row_spacing, csv->blank_rows);
+	csv->group += csv->blank_rows > csv->row_spacing;
+	csv->blank_rows = 0;
+
+	/* A row that we wrote starts with a host's name, which may be anything, and has a status.
+	 */
+	if (!(*first == '#' && !*cell_named(csv, "status")) &&
+	    (csv_record_filled_cells(record) > 1 || csv_record_numeric_cells(record)))
+		return false;
+	free(csv->remark);
+	csv->remark = caption_of(first).text;
+	csv->group++;
+	return true;
+}
+
+/* What the unknown columns say of the row. */
+static char *describe_row(const struct csv_parser *csv)
+{
+	struct text words = { 0 };
+
+	for (size_t i = 0; i < csv->header.headings.count; i++) {
+		const struct csv_heading *heading = &csv->header.headings.items[i];
+		const char *cell = csv_record_cell(&csv->record, i);
+
+		if (!*cell || !gives_caption(csv, heading))
+			continue;
+		if (is_number(cell))
+			text_add_item(&words, ", ", "%s %s", heading->title, cell);
+		else
+			text_add_item(&words, ", ", "%s", csv_cell_text(cell));
+	}
+	return text_take(&words);
+}
+
+/* In how many earlier groups the row's point was. */
+static size_t repeats_of_row(struct csv_parser *csv)
+{
+	SCOPED_FREE char *point = point_of_row(csv);
+	SCOPED_FREE char *words = describe_row(csv);
+	SCOPED_FREE char *key = alloc_printf("%s%s", point, words);
+
+	size_t *latest = map_add(&csv->groups, key, csv->group);
+	size_t *repeats = map_add(&csv->repeats, key, 0);
+
+	*repeats += *latest != csv->group;
+	*latest = csv->group;
+	return *repeats;
+}
+
+static void add_caption(struct csv_parser *csv, struct host *host)
+{
+	SCOPED(text_free) struct text caption = { 0 };
+	SCOPED_FREE char *words = describe_row(csv);
+
+	text_add(&caption, "%s", host_label(host, LABEL_CAPTION) ?: "");
+	if (*words)
+		text_add_item(&caption, ", ", "%s", words);
+	if (csv->has_repeats && csv->remark && *csv->remark)
+		text_add_item(&caption, ", ", "%s", csv->remark);
+	else if (csv->has_repeats)
+		text_add_item(&caption, ", ", "group %zu", repeats_of_row(csv) + 1);
 	if (caption.length)
-		host_set_label(host, LABEL_CAPTION, text_string(&caption));
-	text_free(&caption);
+		host_set_label(host, LABEL_CAPTION, caption.bytes);
 }
 
 static int64_t host_of_row(struct csv_parser *csv, struct host *host)
@@ -176,7 +318,7 @@ static void note_unknown_columns(struct csv_parser *csv)
 
 	list_for_each(heading, csv->header.headings)
 		if (*heading->title && !csv_heading_is_known(heading) &&
-		    !csv_variants_has(&csv->variants, heading))
+		    !gives_caption(csv, heading))
 			text_add_item(&unknown, ", ", "'%.40s'", heading->title);
 	if (unknown.length)
 		input_warn(csv->file, csv->record.line, "left out the unknown column %s",
@@ -184,38 +326,51 @@ static void note_unknown_columns(struct csv_parser *csv)
 	text_free(&unknown);
 }
 
-/* The last row has no line end, and fewer cells, or fewer decimals in its last, than all above. */
+/* A spreadsheet drops zeros and the last line end, so only a time without decimals is in doubt. */
 static bool is_cut_short(struct csv_parser *csv)
 {
 	const size_t count = csv->record.starts.count;
-	const char *mark = strpbrk(csv_record_cell(&csv->record, count - 1), ".,");
-	const size_t decimals = mark ? strspn(mark + 1, "0123456789") : 0;
-	const bool is_short = count < csv->header.headings.count ||
-			      (csv->last_decimals != SIZE_MAX && decimals < csv->last_decimals &&
-			       count - 1 == csv_header_find(&csv->header, "usec"));
+	const char *last = csv_record_cell(&csv->record, count - 1);
+	const char *mark = strpbrk(last, ".,");
+	const bool ends_in_time =
+		csv->record.cut_off && count - 1 == csv_header_find(&csv->header, "usec");
 
-	csv->last_decimals = MIN(csv->last_decimals, decimals);
-	return csv->record.cut_off && is_short;
+	if (ends_in_time && !mark && csv->has_decimals)
+		input_warn(csv->file, csv->record.line,
+			   "the file ends at '%.40s', which may be cut short", last);
+	csv->has_decimals = mark;
+	return (csv->record.cut_off && count < csv->header.headings.count) ||
+	       (ends_in_time && mark && !mark[1]);
+}
+
+static bool states_other_unit(const struct csv_parser *csv)
+{
+	const struct csv_heading *headings = csv->header.headings.items;
+	const size_t time = csv_header_find(&csv->header, "usec");
+
+	for (size_t i = 0; time != SIZE_MAX && i < csv->header.headings.count; i++) {
+		if (strncasecmp(headings[i].title, "unit", strlen("unit")) != 0)
+			continue;
+
+		const struct unit unit = unit_find(csv_record_cell(&csv->record, i), true);
+
+		return *unit.name && unit.ns != headings[time].unit;
+	}
+	return false;
 }
 
 /* Why the record is no row of figures, or NULL if it is one. */
 static const char *why_not_figures(struct csv_parser *csv)
 {
-	static const char *const sums[] = { "total",   "totals", "grand total", "subtotal", "sum",
-					    "average", "avg",	 "mean",	"median" };
-	const struct csv_record *record = &csv->record;
-	const char *first = csv_record_cell(record, 0);
+	static struct pattern sum = {
+		"^((grand |sub)?totals?|sum|average|avg|mean|median|s\\.?d\\.?|std ?dev|stdev)$"
+	};
 
-	/* A row that we wrote starts with a host's name, which may be anything, and has a status.
-	 */
-	const bool has_status = *cell_named(csv, "status");
-
-	if ((*first == '#' && !has_status) ||
-	    (csv_record_filled_cells(record) == 1 && !csv_record_numeric_cells(record)))
-		return "it is a remark";
-	for (size_t i = 0; i < COUNT_OF(sums) && !has_status; i++)
-		if (strcasecmp(first, sums[i]) == 0)
-			return "it sums up other rows";
+	if (!*cell_named(csv, "status") &&
+	    pattern_find(&sum, csv_record_cell(&csv->record, 0), NULL))
+		return "it sums up other rows";
+	if (states_other_unit(csv))
+		return "its unit is not that of the column of times";
 	if (is_cut_short(csv))
 		return CUT_SHORT;
 	if (csv_is_missing(cell_named(csv, "processes")) && !*cell_named(csv, "op"))
@@ -237,7 +392,9 @@ static bool is_ruler(const struct csv_record *record)
 
 static int read_record(struct csv_parser *csv, struct error *err)
 {
-	if (!csv_record_filled_cells(&csv->record) || is_ruler(&csv->record))
+	if (csv->is_remark && !csv->has_repeats)
+		leave_out(csv, "it is a remark");
+	if (csv->is_remark || is_ruler(&csv->record))
 		return 0;
 	if (take_header(csv)) {
 		note_unknown_columns(csv);
@@ -256,43 +413,53 @@ static int read_record(struct csv_parser *csv, struct error *err)
 	return rc < 0 ? rc : read_figures(csv, csv_is_missing(cell_named(csv, "processes")), err);
 }
 
-/* A row with a status is ours, and its unknown columns are a later version's figures. */
-static void learn_variants(struct csv_parser *csv)
+static bool is_row(struct csv_parser *csv)
 {
-	if (*cell_named(csv, "status") || !isdigit((unsigned char)*cell_named(csv, "processes")))
-		return;
-
-	char *point = alloc_printf("%s,%s,%s", cell_named(csv, "size_kb"),
-				   cell_named(csv, "processes"), cell_named(csv, "host"));
-
-	csv_variants_learn(&csv->variants, &csv->header, &csv->record, point);
-	free(point);
+	return !csv->is_remark && !take_header(csv) &&
+	       isdigit((unsigned char)*cell_named(csv, "processes"));
 }
 
 static int learn_columns(struct csv_parser *csv, UNUSED struct error *err)
 {
-	if (take_header(csv))
-		return 0;
-	learn_variants(csv);
+	SCOPED_FREE char *point = is_row(csv) ? point_of_row(csv) : NULL;
+
 	for (size_t i = 0; i < csv->header.headings.count; i++) {
 		const struct csv_heading *heading = &csv->header.headings.items[i];
 		const struct csv_column *column = heading->point ? heading->point : heading->op;
 		const struct field *field = column ? csv_column_field(column) : NULL;
+		const char *cell = csv_record_cell(&csv->record, i);
 
 		if (field && field->kind != FIELD_STRING && !field->is_list)
-			csv_locale_learn(&csv->locale, csv_record_cell(&csv->record, i));
+			csv_locale_learn(&csv->locale, cell);
+		if (point && *heading->title && !csv_heading_is_known(heading))
+			learn_unknown_cell(csv, heading->title, cell, point);
 	}
+	return 0;
+}
+
+static int learn_groups(struct csv_parser *csv, UNUSED struct error *err)
+{
+	csv->has_repeats |= is_row(csv) && repeats_of_row(csv);
 	return 0;
 }
 
 static int for_each_record(struct csv_parser *csv, struct csv_cursor cursor,
 			   int (*visit)(struct csv_parser *, struct error *), struct error *err)
 {
+	const size_t header_line = cursor.line;
+
+	map_free(&csv->groups);
+	map_free(&csv->repeats);
+	free(csv->remark);
+	csv->remark = alloc_string(csv->title);
 	while (*cursor.at) {
 		const int rc = csv_record_read(&cursor, &csv->record, err);
 
 		if (rc < 0)
 			return rc;
+		csv->is_remark = starts_group(csv) && csv_record_filled_cells(&csv->record);
+		if (csv->record.line == header_line)
+			csv->row_spacing = SIZE_MAX;
 		if (visit(csv, err) < 0)
 			return error_wrap(err, -EINVAL, "line %zu", csv->record.line);
 		if (import_check_limits(&csv->import, err) < 0)
@@ -303,8 +470,10 @@ static int for_each_record(struct csv_parser *csv, struct csv_cursor cursor,
 
 static bool has_lmbench_output(const char *text)
 {
-	return strstr(text, "ovr=") || strcasestr(text, "p/0K") || strcasestr(text, "p/16K") ||
-	       strstr(text, "8-proc ") || strstr(text, " processes:");
+	struct configuration label;
+
+	return strstr(text, "ovr=") || strstr(text, " processes:") ||
+	       (configuration_find(text, &label) && !label.is_command);
 }
 
 /* Sorting a sheet can move the header down among the rows. */
@@ -320,10 +489,15 @@ static void check_titles(struct csv_parser *csv, const char *text, const struct 
 	     csv_skip_line(&line)) {
 		struct csv_cursor cursor = line;
 
-		if (csv_record_read(&cursor, &csv->record, &ignored) == 0 &&
-		    csv_record_numeric_cells(&csv->record) > 2)
+		if (csv_record_read(&cursor, &csv->record, &ignored) < 0)
+			continue;
+		if (csv_record_numeric_cells(&csv->record) > 2) {
 			input_warn(csv->file, line.line,
 				   "left out a row of numbers above the header");
+		} else if (csv_record_filled_cells(&csv->record) == 1) {
+			free(csv->title);
+			csv->title = caption_of(csv_record_cell(&csv->record, 0)).text;
+		}
 	}
 }
 
@@ -339,6 +513,8 @@ static int read_table(struct csv_parser *csv, const char *text, struct error *er
 
 	int rc = for_each_record(csv, header, learn_columns, err);
 
+	if (rc == 0 && csv->group)
+		rc = for_each_record(csv, header, learn_groups, err);
 	if (rc == 0)
 		rc = for_each_record(csv, header, read_record, err);
 	if (rc < 0 || doc->points.count || doc->ops.count)
@@ -354,15 +530,19 @@ static void parser_free(struct csv_parser *csv)
 {
 	csv_header_free(&csv->header);
 	csv_record_free(&csv->record);
-	csv_variants_free(&csv->variants);
+	free(csv->unknown.items);
+	map_free(&csv->unknown_by_title);
+	map_free(&csv->values);
+	map_free(&csv->groups);
+	map_free(&csv->repeats);
+	free(csv->title);
+	free(csv->remark);
 	csv_vocabulary_free(&csv->vocabulary);
 }
 
 static int read_csv(struct input_file *file, struct error *err)
 {
-	struct csv_parser csv = {
-		file, { file->doc }, csv_vocabulary_new(), .last_decimals = SIZE_MAX
-	};
+	struct csv_parser csv = { file, { file->doc }, csv_vocabulary_new() };
 	int rc = source_read_all(&file->source, err);
 
 	if (rc == 0)

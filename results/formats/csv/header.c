@@ -241,6 +241,17 @@ bool csv_heading_is_known(const struct csv_heading *heading)
 	return column_of(heading) || heading->label || heading->is_host_index;
 }
 
+bool csv_heading_names_point(const struct csv_heading *heading)
+{
+	const char *key = heading->point ? heading->point->path[0]->key : "";
+
+	for (enum axis axis = 0; axis < AXIS_COUNT; axis++)
+		if (text_equal(key, axis_key(axis)))
+			return true;
+	return heading->host || heading->label || heading->is_host_index ||
+	       text_equal(key, "member_cpus");
+}
+
 size_t csv_header_find(const struct csv_header *header, const char *name)
 {
 	for (size_t i = 0; i < header->headings.count; i++) {

@@ -44,5 +44,8 @@ void csv_header_free(struct csv_header *header);
 
 bool csv_heading_is_known(const struct csv_heading *heading);
 
+/* Whether it is an axis, or describes the host. */
+bool csv_heading_names_point(const struct csv_heading *heading);
+
 /* The place of the point's or operation's column of that name, or SIZE_MAX. */
 size_t csv_header_find(const struct csv_header *header, const char *name);

@@ -7,8 +7,10 @@
 #include "common/parse.h"
 #include "common/text.h"
 #include "results/formats/input/import.h"
+#include "results/formats/lmbench/scan.h"
 
 #define MOST_LISTED 10
+#define WORD(words) "(^|[^a-z])(" words ")($|[^a-z])"
 
 char *one_series_name(const struct document *doc, int64_t index)
 {
@@ -72,6 +74,38 @@ int64_t one_series_find(const struct document *doc, const char *word, struct err
 		     parts ? "more than one" : "no", list);
 	free(list);
 	return -EINVAL;
+}
+
+/* -1 if the name is that of a baseline, 1 if it is that of a change, or 0. */
+static int side_of(const struct document *doc, int64_t host)
+{
+	/* The first that fits, so that "before the patch" and "base+patch" are both right. */
+	static struct {
+		struct pattern pattern;
+		int side;
+	} sides[] = {
+		{ { WORD("before|pre|vorher|avant|antes|до") "|前($|[^端])" }, -1 },
+		{ { WORD("after|post|nachher|après|después|после") "|[后後]($|[^端])" }, 1 },
+		{ { WORD("without|w/o|un(patched|modified)|(no|not)[- "
+			 "]?patch(es|ed)?|ohne|sans") "|^-" },
+		  -1 },
+		{ { WORD("patch(es|ed)?|modified|mine|my|fix(ed)?|proposed") "|^\\+" }, 1 },
+		{ { WORD("old(er)?|base(line)?|vanilla|stock|orig(inal)?|previous|prev|ref("
+			 "erence)?|mainline|upstream|master|control|good|alt") },
+		  -1 },
+		{ { WORD("new(er)?|with|changed?|candidate|bad|neu|mit") }, 1 },
+	};
+	SCOPED_FREE char *name = one_series_name(doc, host);
+
+	for (size_t i = 0; i < COUNT_OF(sides); i++)
+		if (pattern_find(&sides[i].pattern, name, NULL))
+			return sides[i].side;
+	return 0;
+}
+
+int64_t one_series_baseline(const struct document *doc)
+{
+	return side_of(doc, 0) > side_of(doc, 1);
 }
 
 #define COPY_ITEMS_OF_HOST(list, schema)                                                      \

@@ -24,7 +24,6 @@ void input_leave_out(struct input_file *file, size_t line, const char *row, cons
 
 #define CUT_SHORT "the file ends in the middle of this row, so it is cut short"
 #define NOT_A_COST "a time of zero or less is no measurement"
-#define HOLDS_FACTORS "it holds factors or percentages, not times"
 
 /* Forgets all figures and warnings so far. */
 void input_start_over(struct input_file *file);

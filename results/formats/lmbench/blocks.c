@@ -286,7 +286,6 @@ static void add_row(struct blocks *blocks, struct stream *stream, const struct l
 		    const struct block_row *row)
 {
 	struct open_block *block = &stream->block;
-	struct point point;
 
 	/* "2 2.40 (after)" under "2 2.00 (before)" */
 	if (row->processes <= block->last_processes && strpbrk(line->text, "#("))
@@ -305,22 +304,10 @@ static void add_row(struct blocks *blocks, struct stream *stream, const struct l
 		find_host(blocks, stream, row);
 	blocks->last_row = line->number;
 	captions_mark(blocks->captions, 0, ROLE_FIGURES);
-
-	/* The point only lends its strings, which import_run() copies. */
-	schema_init(&point_schema, &point);
-	point.host = block->host;
-	point.config.processes = row->processes;
-	point.config.size_bytes = block->conditions.size_bytes;
-	point.config.rings = block->conditions.rings;
-	point.config.placement = (char *)block->conditions.placement;
-	point.config.sched = (char *)block->conditions.sched;
-	point.config.priority = block->conditions.priority;
-	point.config.method = "lat_ctx";
-
-	struct point *owner =
-		import_run(blocks->import, &point, import_run_of(row->cost.ns, block->overhead_ns));
-
-	context_mark_doubts(&blocks->context, owner);
+	context_mark_doubts(&blocks->context,
+			    conditions_import(&block->conditions, blocks->import, block->host,
+					      row->processes,
+					      import_run_of(row->cost.ns, block->overhead_ns)));
 }
 
 /* A line that the kernel or another program wrote into a block: "[ 1.2] ...", "strace: ...". */

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "results/formats/lmbench/blocks.h"
-#include "results/formats/lmbench/tables/summary.h"
+#include "results/formats/lmbench/table/table.h"
 
 static int explain_emptiness(const struct input_file *file, size_t lonely_row, size_t line_count,
 			     struct error *err)
@@ -43,7 +43,7 @@ static int read_lines(struct input_file *file, struct word_list *footers, bool c
 {
 	struct import import = { .doc = file->doc };
 	struct captions *captions = captions_new(footers);
-	struct summary_reader summary = { { file, &import, captions } };
+	struct tables tables = { file, &import, captions };
 	struct lines lines = lines_start(&file->source);
 	const size_t document_line = line_of_document(text_string(&file->source.text));
 	struct line line = { 0 };
@@ -54,10 +54,10 @@ static int read_lines(struct input_file *file, struct word_list *footers, bool c
 	while ((rc = import_check_limits(&import, err)) == 0 &&
 	       (rc = lines_next(&lines, &line, err)) > 0) {
 		captions_remember(captions, &line);
-		if (!summary_read(&summary, &line))
+		if (!tables_read(&tables, &line))
 			blocks_read(&blocks, &line);
 	}
-	summary_finish(&summary);
+	tables_finish(&tables);
 	blocks_finish(&blocks);
 	captions_finish(captions, file, can_repeat ? footers : NULL);
 	import_finish(&import);

@@ -23,6 +23,15 @@ char *copy_word(const char *text)
 	return length ? alloc_substring(text, length) : NULL;
 }
 
+bool pattern_find(struct pattern *pattern, const char *text, regmatch_t match[3])
+{
+	if (!pattern->is_compiled && regcomp(&pattern->regex, pattern->text,
+					     REG_EXTENDED | (pattern->heeds_case ? 0 : REG_ICASE)))
+		alloc_fail();
+	pattern->is_compiled = true;
+	return regexec(&pattern->regex, text, match ? 3 : 0, match, 0) == 0;
+}
+
 bool scan_text(const char **cursor, const char *literal)
 {
 	if (strncasecmp(*cursor, literal, strlen(literal)) != 0)

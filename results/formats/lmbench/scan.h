@@ -1,6 +1,7 @@
 /* Stepping through a line. A scan_* that returns false leaves `*cursor` where it was. */
 #pragma once
 
+#include <regex.h>
 #include <string.h>
 
 #include "common/base.h"
@@ -43,6 +44,18 @@ const char *next_word(const char *text);
 
 /* Up to a blank or a closing bracket; NULL if that is nothing. The caller frees it. */
 char *copy_word(const char *text);
+
+/* An extended regular expression that ignores case. Make it static: it is compiled when first used.
+ */
+struct pattern {
+	const char *text;
+	bool heeds_case;
+	bool is_compiled;
+	regex_t regex;
+};
+
+/* `match`, unless NULL, gets the whole match and the first two groups. */
+bool pattern_find(struct pattern *pattern, const char *text, regmatch_t match[3]);
 
 /* Steps over `literal`, in either case. */
 bool scan_text(const char **cursor, const char *literal);

@@ -1,7 +1,7 @@
 #include "results/formats/lmbench/log/caption_text.h"
 
 #include <ctype.h>
-#include <regex.h>
+
 #include <stdlib.h>
 #include <string.h>
 #include <unictype.h>
@@ -15,38 +15,34 @@
 #define LATEST_STAMP_S 2200000000U
 #define LONGEST_SERIES_S (31U * 86400U)
 
-static const char output_pattern[] =
-	/* A measurement; several; and the lines of perf stat and time. */
+static struct pattern output = {
+	.heeds_case = true,
+	.text =
+		/* A measurement; several; and the lines of perf stat and time. */
 	"(:[ \t]*|[0-9]m)[0-9]+\\.[0-9]+ ?([a-z]*sec(ond)?s?|[un]?s|[KMG]B/[a-z]+)$|"
 	"[0-9]\\.[0-9]+,?[ \t]+[0-9]+\\.[0-9]+([ ,]|$)|"
 	"^[0-9][0-9,.]*([ \t]{2}|[g-z][a-z]{3})|^[0-9]+\\.[0-9]+ [a-z]*sec|"
+	": ?[0-9.]+ ?([KMG]i?B/[a-z]+|[a-z]+/s(ec)?|(micro|nano)seconds)$|"
+	"(latency|bandwidth|lat_|bw_)[^ ]*(:|  ) *[0-9]+\\.[0-9]+$|"
 	/* The kernel's messages, "strace: Process 12 attached", a prompt. */
 	"^\\[ *[0-9]+\\.[0-9]+\\]|"
 	"^[a-z][^ ]*: [^ ]+ ([^ ]*[0-9][^ ]* |[^ ]+ .*[0-9/])|^[^ ]+:[~/][^ ]*> |"
 	/* The titles of LMbench's tables. */
-	" is better";
+	" is better"
+};
 
 /* Dates, times of day, durations and markup. */
-static const char ignored_pattern[] =
-	"[0-9]{4}-[0-9]{2}-[0-9]{2}T?|[0-9]{1,4}/[0-9]{1,2}/[0-9]{2,4}|\\<[0-9]{10}\\.[0-9]+\\>|"
-	"\\<[0-3]?[0-9]\\.[01]?[0-9]\\.20[0-9]{2}\\>|[0-9]{4}年[0-9]{1,2}月[0-9]{1,2}日|"
-	"\\<((Mon|Tue|Wed|Thu|Fri|Sat|Sun),? )?([0-9]{1,2} )?"
-	"(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) +[0-9]{1,4}|"
-	"[0-9]{1,2}(:[0-9]{2}){1,2}([.,][0-9]+)?( ?[AP]M|Z| ?[+-][0-9:]{4,5})?|"
-	"[0-9]+\\.[0-9]+ ?s(ec[a-z]*)?\\>|</?(p|h[1-6]|pre|code|br|b|strong|div|li)( [^>]*)?>";
-
-static regex_t output_regex, ignored_regex;
-
-/* Once, since it takes longer than reading most files. */
-static void compile_patterns(void)
-{
-	static bool is_done;
-
-	if (!is_done && (regcomp(&output_regex, output_pattern, REG_EXTENDED | REG_NOSUB) ||
-			 regcomp(&ignored_regex, ignored_pattern, REG_EXTENDED)))
-		alloc_fail();
-	is_done = true;
-}
+static struct pattern ignored = {
+	.heeds_case = true,
+	.text = "[0-9]{4}-[0-9]{2}-[0-9]{2}T?|[0-9]{1,4}/[0-9]{1,2}/"
+		"[0-9]{2,4}|\\<[0-9]{10}\\.[0-9]+\\>|"
+		"\\<[0-3]?[0-9]\\.[01]?[0-9]\\.20[0-9]{2}\\>|[0-9]{4}年[0-9]{1,2}月[0-9]{1,2}日|"
+		"\\<((Mon|Tue|Wed|Thu|Fri|Sat|Sun),? )?([0-9]{1,2} )?"
+		"(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) +[0-9]{1,4}|"
+		"[0-9]{1,2}(:[0-9]{2}){1,2}([.,][0-9]+)?( ?[AP]M|Z| ?[+-][0-9:]{4,5})?|"
+		"[0-9]+\\.[0-9]+ ?s(ec[a-z]*)?\\>|</?(p|h[1-6]|pre|code|br|b|strong|div|li)( "
+		"[^>]*)?>"
+};
 
 /* Bytes of another encoding count as letters. */
 static bool is_letter_or_digit(ucs4_t character)
@@ -93,8 +89,7 @@ enum text_kind text_kind_of(const char *text)
 	if (strchr(span.end, ':') || span.last == L'：' || strchr("#=*", *text) ||
 	    text_after(text, "--"))
 		return TEXT_HEADING;
-	compile_patterns();
-	if (regexec(&output_regex, text, 0, NULL, 0) == 0)
+	if (pattern_find(&output, text, NULL))
 		return TEXT_OUTPUT;
 	return uc_is_property_sentence_terminal(span.last) ? TEXT_SENTENCE : TEXT_PLAIN;
 }
@@ -103,9 +98,8 @@ struct caption caption_of(const char *text)
 {
 	struct text timeless = { 0 };
 
-	compile_patterns();
-	for (regmatch_t time; regexec(&ignored_regex, text, 1, &time, 0) == 0; text += time.rm_eo)
-		text_add_bytes(&timeless, text, (size_t)time.rm_so);
+	for (regmatch_t time[3]; pattern_find(&ignored, text, time); text += time->rm_eo)
+		text_add_bytes(&timeless, text, (size_t)time->rm_so);
 	text_add(&timeless, "%s", text);
 
 	const struct span span = words_of(timeless.bytes);
@@ -124,7 +118,8 @@ struct caption caption_of(const char *text)
 	return caption;
 }
 
-bool caption_counts_runs(const char *text, const char *number)
+/* Whether the word of `text` before `number` is one for a run: "run 7", "Iteration #12", "run3". */
+static bool caption_counts_runs(const char *text, const char *number)
 {
 	static const char *const words[] = { "run", "iteration", "iter", "trial", "round" };
 

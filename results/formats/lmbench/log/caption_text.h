@@ -31,9 +31,6 @@ struct caption {
 
 struct caption caption_of(const char *text);
 
-/* Whether the word of `text` before `number` is one for a run: "run 7", "Iteration #12", "run3". */
-bool caption_counts_runs(const char *text, const char *number);
-
 enum caption_match {
 	CAPTION_DIFFERS,
 	CAPTION_ALIKE, /* but for capitals, or for what seems a run's number or a time stamp */

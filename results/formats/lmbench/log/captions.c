@@ -6,6 +6,7 @@
 
 #include "results/formats/input/reader.h"
 #include "results/formats/lmbench/log/caption_text.h"
+#include "results/formats/lmbench/log/command.h"
 #include "results/formats/lmbench/log/lines.h"
 #include "results/formats/lmbench/log/prefix.h"
 #include "results/formats/lmbench/scan.h"
@@ -153,13 +154,22 @@ static enum caption_side footers_side(const struct footers *footers, struct foot
 #define MOST_CAPTIONS 4
 #define NEARBY_SERIES 32 /* keeps a file of countless captions linear */
 
+/* How lat_ctx was run, where that is shown. */
+enum setting {
+	SETTING_COMMANDS, /* those before it that may have changed the host */
+	SETTING_WRAPPER,  /* "nice -n 5", but not what gives a point its configuration */
+	SETTING_CPUS,	  /* "taskset -c 3" */
+	SETTING_PROGRAM,  /* "old/lat_ctx" */
+	SETTING_COUNT,
+};
+
 struct caption_series {
 	struct caption captions[MOST_CAPTIONS]; /* the innermost first */
 	size_t count;
 	struct caption_subject subject; /* of its first figures */
 	char *marks;			/* its prefix, such as ">", unless that has names */
 	struct caption prose;		/* the rest of its captions' paragraphs; may be "" */
-	char *program;			/* "old/lat_ctx"; NULL if no command was shown */
+	char *settings[SETTING_COUNT];	/* NULL if not shown */
 	struct word_list merged;	/* captions that were only alike, and were taken for one */
 	size_t merged_line;
 };
@@ -185,9 +195,12 @@ static bool caption_series_continues(struct caption_series *series, struct capti
 	struct caption_series learnt = *series;
 	enum caption_match matches[MOST_CAPTIONS + 1] = { CAPTION_DIFFERS };
 
-	if (series->count != later->count || !text_equal(series->marks, later->marks) ||
-	    (series->program && later->program && !text_equal(series->program, later->program)))
+	if (series->count != later->count || !text_equal(series->marks, later->marks))
 		return false;
+	for (enum setting i = 0; i < SETTING_COUNT; i++)
+		if (series->settings[i] && later->settings[i] &&
+		    !text_equal(series->settings[i], later->settings[i]))
+			return false;
 	for (size_t i = 0; i <= series->count; i++) {
 		matches[i] = caption_compare(part_of(&learnt, i), series->subject,
 					     part_of(later, i), later->subject);
@@ -201,7 +214,8 @@ static bool caption_series_continues(struct caption_series *series, struct capti
 		note_merged(&learnt, part_of(later, i)->text);
 		learnt.merged_line = learnt.merged_line ?: line;
 	}
-	learnt.program = learnt.program ?: alloc_string(later->program);
+	for (enum setting i = 0; i < SETTING_COUNT; i++)
+		learnt.settings[i] = learnt.settings[i] ?: alloc_string(later->settings[i]);
 	*series = learnt;
 	return true;
 }
@@ -213,7 +227,8 @@ static void caption_series_free(struct caption_series *series)
 	list_free_words(&series->merged);
 	free(series->marks);
 	free(series->prose.text);
-	free(series->program);
+	for (enum setting i = 0; i < SETTING_COUNT; i++)
+		free(series->settings[i]);
 }
 
 /* What `series` does not say anew still holds. */
@@ -227,12 +242,38 @@ static void caption_series_inherit(struct caption_series *series,
 		free(series->prose.text);
 		series->prose.text = alloc_string(before->prose.text);
 	}
-	series->program = series->program ?: alloc_string(before->program);
+	for (enum setting i = 0; i < SETTING_COUNT; i++)
+		series->settings[i] = series->settings[i] ?: alloc_string(before->settings[i]);
 }
 
 static const char *caption_at(const struct caption_series *series, size_t depth)
 {
 	return depth < series->count ? series->captions[depth].text : NULL;
+}
+
+static bool have_same_words(const char *a, const char *b)
+{
+	for (; a && b && *(a += strspn(a, "0123456789.")) == *(b += strspn(b, "0123456789."));
+	     a++, b++)
+		if (!*a)
+			return true;
+	return false;
+}
+
+/* The innermost caption that differs in a word, or else in a number; or MOST_CAPTIONS. */
+static size_t first_difference(const struct caption_series *a, const struct caption_series *b)
+{
+	size_t found = MOST_CAPTIONS;
+
+	for (size_t depth = 0; depth < MOST_CAPTIONS; depth++) {
+		if (text_equal(caption_at(a, depth), caption_at(b, depth)))
+			continue;
+		if (!have_same_words(caption_at(a, depth), caption_at(b, depth)))
+			return caption_at(a, depth) && caption_at(b, depth) ? depth
+									    : MIN(found, depth);
+		found = MIN(found, depth);
+	}
+	return found;
 }
 
 /* The sentence of `prose` in which it first differs from `other`. */
@@ -257,22 +298,22 @@ static char *caption_series_label(const struct caption_series *all, size_t count
 	const size_t end = MIN(count, index + NEARBY_SERIES);
 	bool needed[MOST_CAPTIONS + 1] = { false };
 	const char *other_prose = NULL;
-	bool needs_program = false, needs_marks = false;
+	const char *other_settings[SETTING_COUNT] = { NULL };
+	bool needs_marks = false;
 	struct text label = { 0 };
 
 	for (size_t i = index - MIN(index, NEARBY_SERIES); i < end; i++) {
 		const struct caption_series *other = &all[i];
-		size_t depth = 0;
+		const size_t depth = first_difference(series, other);
 
-		while (depth < MOST_CAPTIONS &&
-		       text_equal(caption_at(series, depth), caption_at(other, depth)))
-			depth++;
 		needed[depth] = true;
 		if (depth < MOST_CAPTIONS)
 			continue;
 		if (!text_equal(series->prose.text, other->prose.text))
 			other_prose = other->prose.text;
-		needs_program |= !text_equal(series->program, other->program);
+		for (enum setting j = 0; j < SETTING_COUNT; j++)
+			if (!text_equal(series->settings[j], other->settings[j]))
+				other_settings[j] = other->settings[j] ?: "";
 		needs_marks |= !text_equal(series->marks, other->marks);
 	}
 	if (other_prose && *series->prose.text)
@@ -284,8 +325,9 @@ static char *caption_series_label(const struct caption_series *all, size_t count
 			text_add_item(&label, ", ", "%s", caption);
 		free(caption);
 	}
-	if (needs_program && series->program)
-		text_add_item(&label, ", ", "%s", series->program);
+	for (enum setting i = 0; i < SETTING_COUNT; i++)
+		if (other_settings[i] && series->settings[i] && *series->settings[i])
+			add_difference(&label, series->settings[i], other_settings[i]);
 	if (needs_marks && *series->marks && !is_named)
 		text_add_item(&label, ", ", "marked %s", series->marks);
 	return text_take(&label);
@@ -382,18 +424,92 @@ static void read_command(struct walk *walk, const char *text)
 	}
 }
 
+/* Commands stay in the order of the file, as sentences. */
+static void add_command(struct walk *walk, const char *command, size_t length)
+{
+	static struct pattern harmless = {
+		"^(sudo "
+		"+)?((sleep|true|sync|clear|exit|history|date|uptime|uname|hostname|nproc|free|ps|"
+		"top|"
+		"ls[a-z]*|pwd|cd|pushd|popd|ssh|which|man|for|done|seq|(lat|bw)_[a-z_]+|lat_ctx|[]["
+		"]+|"
+		"(export|unset) LMBENCH_SCHED)([ =].*)?|[a-z_]+=[^ ]*|"
+		"(echo|printf|z?cat|tail|head|less|more|grep|awk|sort|wc)( [^|>]*( [|] "
+		"(grep|awk|tail|head|less)[^|>]*)*)?|)$"
+	};
+	char **commands = &walk->found->settings[SETTING_COMMANDS];
+	SCOPED_FREE char *copy = alloc_substring(command, length);
+	const char *text = text_trim(copy);
+
+	if (pattern_find(&harmless, text, NULL))
+		return;
+
+	SCOPED_FREE char *below = *commands;
+
+	*commands = alloc_printf("%s%s%s", text, below ? ". " : "", below ?: "");
+}
+
+/* Each simple command up to `end`. Returns the start of the last one, which it leaves out. */
+static const char *add_commands(struct walk *walk, const char *start, const char *end)
+{
+	const char *last = NULL;
+
+	for (const char *at = end;; at--) {
+		if (at > start && !strchr(";&", at[-1]))
+			continue;
+		if (last)
+			add_command(walk, at + strspn(at, "( "),
+				    strcspn(at + strspn(at, "( "), ";&"));
+		last = last ?: at;
+		if (at == start)
+			return last;
+	}
+}
+
+/* What stands between a prompt and the `program`. */
+static void read_wrapper(struct walk *walk, const char *line, const char *program)
+{
+	static struct pattern known = {
+		"(^| )(sudo|time|env|do|command|ssh( -. [^ ]+)* [^ ]+|chrt( -[^ ]+)* [0-9]+|"
+		"LMBENCH_SCHED=[^ ]*|(taskset( -[^ ]+)*|numactl -C) [^ ]+|[('\"]) "
+	};
+	const char *command = command_after_prompt(line);
+	regmatch_t match[3];
+
+	if (!command || command > program)
+		return;
+	command = add_commands(walk, command, program);
+	command += strspn(command, "( ");
+
+	SCOPED_FREE char *wrapper = alloc_substring(command, (size_t)MAX(program - command, 0));
+	char **settings = walk->found->settings;
+
+	while (pattern_find(&known, wrapper, match)) {
+		char *start = wrapper + match[2].rm_so, *end = wrapper + match[0].rm_eo;
+
+		if (!settings[SETTING_CPUS] &&
+		    (text_after(start, "taskset") || text_after(start, "numactl")))
+			settings[SETTING_CPUS] = alloc_substring(start, (size_t)(end - start) - 1);
+		memmove(start, end, strlen(end) + 1);
+	}
+	wrapper[strcspn(wrapper, "'\"")] = '\0';
+	settings[SETTING_WRAPPER] = alloc_string(text_trim(wrapper));
+}
+
 /* Two builds of lat_ctx are two things measured. */
 static void read_program(struct walk *walk, const char *text)
 {
 	const char *name = strstr(text, "lat_ctx "), *start = name;
 
-	if (!name || walk->found->program)
+	if (!name || walk->found->settings[SETTING_PROGRAM])
 		return;
 	while (start > text && !strchr(" \t'\"`;", start[-1]))
 		start--;
+	read_wrapper(walk, text, start);
 	walk->is_relative = name > start && name[-1] == '/' && !strchr("/~$", *start);
 	start = name > start && name[-1] == '/' ? text_after(start, "./") ?: start : name;
-	walk->found->program = alloc_substring(start, (size_t)(name - start) + strlen("lat_ctx"));
+	walk->found->settings[SETTING_PROGRAM] =
+		alloc_substring(start, (size_t)(name - start) + strlen("lat_ctx"));
 }
 
 /* "./lat_ctx" is another program in another folder. */
@@ -424,12 +540,12 @@ static void read_folder(struct walk *walk, const char *text)
 static void place_program(struct walk *walk, char **latest_folder)
 {
 	const char *folder = walk->folder ?: *latest_folder;
-	char *program = walk->found->program;
+	char *program = walk->found->settings[SETTING_PROGRAM];
 
 	while (folder && (text_after(folder, "./") || text_after(folder, "../")))
 		folder = strchr(folder, '/') + 1;
 	if (walk->is_relative && folder && folder[strspn(folder, ".")]) {
-		walk->found->program = alloc_printf("%s/%s", folder, program);
+		walk->found->settings[SETTING_PROGRAM] = alloc_printf("%s/%s", folder, program);
 		free(program);
 	}
 	if (!walk->folder || walk->is_subshell) {
@@ -501,10 +617,17 @@ static bool is_caption(const struct walk *walk, enum text_kind kind, size_t back
 	return walk->below == TEXT_RULER || starts_paragraph(walk, back);
 }
 
-/* "$ echo 0 > /proc/sys/...", the one kind of other command that is known to change a figure. */
-static bool changes_kernel(const char *text)
+/* A # may be a prompt or start a heading, and a command that sets a kernel file needs no prompt. */
+static const char *command_of(const char *text)
 {
-	return (strstr(text, "/sys/") || strstr(text, "sysctl ")) && strpbrk(text, ">=|");
+	static struct pattern command = {
+		"^# [a-z./][^ ]* (.* )?--?[a-z]|/sys/.*[>=|]|[>|].*/sys/|sysctl .*=", true
+	};
+
+	return command_after_prompt(text)
+		       ?: strpbrk(text, "#/=") && pattern_find(&command, text, NULL)
+			  ? text + strspn(text, "# ")
+			  : NULL;
 }
 
 static void read_line(struct walk *walk, size_t back, const char *text)
@@ -512,14 +635,20 @@ static void read_line(struct walk *walk, size_t back, const char *text)
 	const enum line_role role = recent_lines_at(walk->lines, back)->role;
 	const bool is_continued =
 		walk->in_command && *text && text[strlen(text) - 1] == '\\' && !strstr(text, ":\\");
+	const char *command = command_of(text);
 	const bool is_text = (role == ROLE_TEXT || role == ROLE_RESULTS) && !is_continued &&
-			     *text != '$' && !text_after(text, "+ ");
+			     *text != '$' && !command;
 	const enum text_kind kind = is_text ? text_kind_of(text) : TEXT_BLANK;
-	const bool counts = is_caption(walk, kind, back) || changes_kernel(text);
+	const bool counts = is_caption(walk, kind, back);
 
 	walk->in_command = role == ROLE_COMMAND || is_continued;
 	if (walk->in_command)
 		read_program(walk, text);
+	else if (command && !strstr(text, "lat_ctx")) {
+		SCOPED_FREE char *list = alloc_printf("%s;", command);
+
+		add_commands(walk, list, strchr(list, '\0'));
+	}
 	if (!is_text)
 		read_folder(walk, text);
 	read_paragraph(walk, back, kind, counts);
@@ -537,7 +666,7 @@ static void find_captions(struct walk *walk)
 	const size_t reach = MIN(walk->lines->count, RECENT_LINES - TITLE_LINES);
 	const char *row = walk->found->subject.processes > 0 ? text_at(walk, 0) : NULL;
 
-	if (row && is_digit(*row) && remark_of(row))
+	if (row && is_digit(*row) && remark_of(row) && !strchr(row, '%'))
 		add_caption(walk, remark_of(row));
 	for (size_t back = 1; back < reach && walk->found->count < MOST_CAPTIONS; back++) {
 		const char *text = text_at(walk, back);
@@ -647,12 +776,9 @@ const char *captions_line(const struct captions *captions, size_t back)
 	return recent_lines_text(&captions->lines, back);
 }
 
-const char *captions_title(const struct captions *captions, size_t back)
+enum line_role captions_role(const struct captions *captions, size_t back)
 {
-	for (size_t above = back + 1; above <= back + TITLE_LINES; above++)
-		if (text_kind_of(captions_line(captions, above)) > TEXT_RULER)
-			return captions_line(captions, above);
-	return "";
+	return recent_lines_at(&captions->lines, back)->role;
 }
 
 /* Notes whether the captions just found could be those of the figures before. */
@@ -705,6 +831,7 @@ size_t captions_series(struct captions *captions, const struct shape *prefix, si
 	captions->prefix = *prefix;
 	if (*current)
 		caption_series_inherit(&found, &captions->series.items[*current - 1]);
+	found.settings[SETTING_COMMANDS] = found.settings[SETTING_COMMANDS] ?: alloc_string("");
 
 	bool is_known = *current && caption_series_continues(&captions->series.items[*current - 1],
 							     &found, line);
@@ -784,8 +911,11 @@ void captions_finish(struct captions *captions, struct input_file *file, struct 
 							      captions->series.count, series,
 							      doc->hosts.items[i].name);
 
+		const char *own = host_label(&doc->hosts.items[i], LABEL_CAPTION);
+		SCOPED_FREE char *whole = alloc_printf("%s%s%s", label, own ? ", " : "", own ?: "");
+
 		if (*label && !text_equal(label, doc->hosts.items[i].name))
-			host_set_label(&doc->hosts.items[i], LABEL_CAPTION, label);
+			host_set_label(&doc->hosts.items[i], LABEL_CAPTION, whole);
 		free(label);
 	}
 	for (size_t i = 0; i < captions->series.count; i++)

@@ -30,12 +30,10 @@ ALLOCATES struct captions *captions_new(const struct word_list *footers);
 /* Call for every line, before it is read. It is ROLE_TEXT until it is marked. */
 void captions_remember(struct captions *captions, const struct line *line);
 
-/* These two take the line `back` lines before the latest. It is "" if it has been forgotten. */
+/* These three take the line `back` lines before the latest. It is "" if it has been forgotten. */
 void captions_mark(struct captions *captions, size_t back, enum line_role role);
+enum line_role captions_role(const struct captions *captions, size_t back);
 const char *captions_line(const struct captions *captions, size_t back);
-
-/* The nearest text within three lines above that one, or "". */
-const char *captions_title(const struct captions *captions, size_t back);
 
 /*
  * The series of the figures that start on the latest line. Where their prefix has names in it,

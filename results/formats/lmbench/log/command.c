@@ -42,6 +42,37 @@ bool conditions_equal(const struct conditions *a, const struct conditions *b)
 	       a->priority == b->priority;
 }
 
+struct point *conditions_import(const struct conditions *conditions, struct import *import,
+				int64_t host, int64_t processes, struct run run)
+{
+	struct point point;
+
+	/* The point only lends its strings, which import_run() copies. */
+	schema_init(&point_schema, &point);
+	point.host = host;
+	point.config.processes = processes;
+	point.config.size_bytes = conditions->size_bytes;
+	point.config.rings = conditions->rings;
+	point.config.placement = (char *)conditions->placement;
+	point.config.sched = (char *)conditions->sched;
+	point.config.priority = conditions->priority;
+	point.config.method = "lat_ctx";
+	return import_run(import, &point, run);
+}
+
+const char *command_after_prompt(const char *line)
+{
+	static struct pattern prompt = {
+		"^([^ ]*[0-9][]Z]* )?([$%]|\\++|(\\([^ ]*\\) )?[^ ]+[@:][^ ]*( [^ ]+)? "
+		"?[$#%]|[~/][^ ]* ?[$#]|(ba)?sh-[0-9.]+[$#]) +"
+	};
+	regmatch_t match[3];
+
+	line += strspn(line, "> \t");
+	return strpbrk(line, "$#%+") && pattern_find(&prompt, line, match) ? line + match[0].rm_eo
+									   : NULL;
+}
+
 static bool is_program(const char *word, const char *name)
 {
 	const char *slash = strrchr(word, '/');

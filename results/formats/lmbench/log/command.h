@@ -1,7 +1,7 @@
 /* What a lat_ctx command line, or LMbench's configuration, says of the figures that follow. */
 #pragma once
 
-#include "results/model/schema.h"
+#include "results/formats/input/import.h"
 
 /* Each ring on a CPU of its own. No sweep asks for it, and for one ring it is "same-cpu". */
 #define PLACEMENT_BALANCED "balanced"
@@ -21,6 +21,13 @@ struct conditions {
 
 /* False if the line does not run lat_ctx. What is in a shell variable stays unknown. */
 bool command_line_parse(const char *line, struct conditions *command);
+
+/* What follows the prompt of a shell, or the + of `sh -x`; NULL if the line has neither. */
+const char *command_after_prompt(const char *line);
+
+/* import_run() for one of lat_ctx's figures. */
+struct point *conditions_import(const struct conditions *conditions, struct import *import,
+				int64_t host, int64_t processes, struct run run);
 
 bool conditions_equal(const struct conditions *a, const struct conditions *b);
 

@@ -43,6 +43,9 @@ static int plain_form(uint32_t character)
 		return '"';
 	if ((character >= 0x2010 && character <= 0x2015) || character == 0x2212)
 		return '-';
+	if (character >= 0x2500 && character <= 0x257f) /* the lines of a table */
+		return character == 0x2502 || character == 0x2503 || character == 0x2551 ? '|'
+											 : '-';
 	if (character == 0xfeff || character == 0x200b || (character < 0x20 && character != '\t'))
 		return 0;
 	return -1;

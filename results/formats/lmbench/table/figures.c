@@ -1,0 +1,594 @@
+/* What the cells of a table mean. A figure has the labels of its row, its column and the table. */
+#include <inttypes.h>
+#include <limits.h>
+
+#include "common/limits.h"
+#include "common/parse.h"
+#include "results/formats/lmbench/table/table.h"
+
+#define HOLDS_STATISTICS "it holds statistics or changes of other figures"
+
+/* What the cells of a row say, other than its figures. */
+struct row_labels {
+	const struct table_row *row;
+	struct table_label label; /* its name is that of the series, but for the next three */
+	struct text host, system;
+	struct text remark; /* all else, which counts only where it tells two rows apart */
+	size_t repeats;	    /* how many earlier groups have such a row */
+};
+
+struct table_figure {
+	const struct row_labels *labels;
+	const struct table_column *column;
+	const struct cell *cell;
+	struct conditions conditions;
+	int64_t processes;
+	enum statistic statistic;
+	double ns;
+};
+
+struct table_series {
+	LIST_OF(struct table_figure) figures;
+};
+
+struct reading {
+	struct tables *tables;
+	struct table *table;
+	struct table_label title;
+	struct row_labels *rows;
+	LIST_OF(struct table_figure) figures;
+	LIST_OF(struct table_series) series;
+	struct map warned;
+	bool has_changes;
+};
+
+static void add_word(struct text *text, const char *word)
+{
+	if (*word)
+		text_add_item(text, " ", "%s", word);
+}
+
+static void add_to_name(struct table_label *label, const char *word)
+{
+	SCOPED_FREE char *before = label->name;
+
+	label->name = alloc_printf("%s%s%s", before, *before && *word ? " " : "", word);
+}
+
+/* Once for each label and reason. */
+static void leave_out(struct reading *reading, const struct table_row *row, const char *label,
+		      const char *why)
+{
+	SCOPED_FREE char *key = alloc_printf("%s\n%s", label, why);
+
+	if (!(*map_add(&reading->warned, key, 0))++)
+		input_leave_out(reading->tables->file, row->line, label, why);
+}
+
+/* The file ends in a figure without decimals, where the one above it, or beside it, has some. */
+static bool is_cut_short(const struct table *table, const struct table_row *row)
+{
+	const struct cell *cell = &row->cells.items[table->last];
+	const bool has_above = row > table->rows.items && row[-1].cells.count;
+	const struct cell *other =
+		has_above ? &row[-1].cells.items[table->last] : cell - (table->last > 0);
+
+	return strchr("0123456789.", row->text[strlen(row->text) - 1]) &&
+	       cell->kind == CELL_NUMBER && !cell->decimals && other->decimals;
+}
+
+static void place_cells(struct reading *reading, struct table_row *row, bool is_cut_off)
+{
+	const enum row_fit fit = table_place_cells(reading->table, row->text, &row->cells);
+
+	if (is_cut_off && (fit != ROW_COMPLETE || is_cut_short(reading->table, row)))
+		leave_out(reading, row, row->text, CUT_SHORT);
+	else if (fit != ROW_COMPLETE && (fit != ROW_PARTIAL || row->is_in_doubt))
+		leave_out(reading, row, row->text,
+			  strchr(row->text, '%') ? HOLDS_CHANGES
+						 : "cannot tell which column each figure is in");
+	else
+		return;
+	cells_free(&row->cells);
+}
+
+static bool holds_figures(const struct table *table, size_t index)
+{
+	const struct table_column *column = &table->columns.items[index];
+
+	return index >= table->first && index <= table->last &&
+	       (table->kind == TABLE_ALONG ? column->label.has_configuration
+					   : column->role == COLUMN_OTHER);
+}
+
+/* A number beside the figures is a setting, such as HZ, unless its title or its decimals say no. */
+static bool is_label(const struct table *table, size_t index, const struct cell *cell)
+{
+	const struct table_column *column = &table->columns.items[index];
+
+	if (cell->kind == CELL_BLANK || column->role == COLUMN_MEASURED ||
+	    column->label.statistic || column->label.unit.is_factor)
+		return false;
+	return cell->kind == CELL_TEXT || column->role != COLUMN_OTHER ||
+	       (cell->kind == CELL_NUMBER && !holds_figures(table, index) &&
+		(index < table->first || !cell->decimals));
+}
+
+static void read_label(const struct table *table, size_t index, const struct cell *cell,
+		       bool has_hosts, struct row_labels *labels)
+{
+	const struct table_column *column = &table->columns.items[index];
+	const struct table_label label = label_parse(cell->text);
+	const bool is_whole = cell->kind == CELL_NUMBER && !cell->decimals;
+	SCOPED_FREE char *rest = label.name;
+	SCOPED_FREE char *name = is_whole && *column->title
+					 ? alloc_printf("%s %s", column->title, rest)
+					 : alloc_string(rest);
+
+	if (label.has_configuration) {
+		labels->label.processes = label.processes;
+		labels->label.conditions = label.conditions;
+	}
+	if (index < table->first || label.has_configuration || !*rest) {
+		/* A host that has a system is no statistic, whatever its name. */
+		labels->label.statistic = column->role == COLUMN_SYSTEM
+						  ? label.statistic
+						  : MAX(labels->label.statistic, label.statistic);
+		labels->label.unit = *label.unit.name && column->role != COLUMN_HOST
+					     ? label.unit
+					     : labels->label.unit;
+	}
+	if (column->role == COLUMN_RUN || holds_figures(table, index))
+		return;
+	if (table->kind == TABLE_ABOVE && is_whole &&
+	    (column->role == COLUMN_PROCESSES || !*column->title))
+		labels->label.processes = (int64_t)MIN(cell->number, LIMIT_TASKS);
+	else if (table->kind == TABLE_ABOVE && column->role == COLUMN_SIZE)
+		scan_size(&(const char *){ cell->text }, &labels->label.conditions.size_bytes);
+	else if (column->role == COLUMN_HOST)
+		add_word(&labels->host,
+			 label.statistic && !*rest && !*labels->row->cells.items[index + 1].text
+				 ? ""
+				 : cell->text);
+	else if (column->role == COLUMN_SYSTEM)
+		add_word(&labels->system, rest);
+	else if (index < table->first && !has_hosts && table->kind != TABLE_DOWN)
+		add_to_name(&labels->label, name);
+	else
+		add_word(&labels->remark, name);
+}
+
+/* What a row leaves blank is as in the row above. */
+static void read_labels(const struct table *table, struct row_labels *labels,
+			const struct row_labels *above)
+{
+	const struct table_row *row = labels->row;
+	bool has_hosts = false;
+
+	list_for_each(column, table->columns)
+		has_hosts |= column->role == COLUMN_HOST || column->role == COLUMN_SYSTEM;
+	for (size_t i = 0; i < MIN(row->cells.count, table->columns.count); i++)
+		if (is_label(table, i, &row->cells.items[i]))
+			read_label(table, i, &row->cells.items[i], has_hosts, labels);
+
+	SCOPED_FREE char *remark = text_take(&labels->remark);
+	SCOPED_FREE char *timeless = caption_of(remark).text;
+
+	add_word(&labels->remark, timeless);
+	if (above && table->kind == TABLE_DOWN &&
+	    labels->label.conditions.size_bytes == UNKNOWN_COUNT) {
+		labels->label.processes = above->label.processes;
+		labels->label.conditions = above->label.conditions;
+	}
+	if (above && row->group == above->row->group && !labels->label.statistic &&
+	    !labels->host.length && !labels->system.length && !*labels->label.name) {
+		add_word(&labels->host, text_string(&above->host));
+		add_word(&labels->system, text_string(&above->system));
+		add_to_name(&labels->label, above->label.name);
+	}
+}
+
+static char *names_of(const struct row_labels *labels)
+{
+	return alloc_printf("%s%s%s", text_string(&labels->host), text_string(&labels->system),
+			    labels->label.name);
+}
+
+/* Rows are runs of one thing only if nothing tells them apart: no remark, and no gap. */
+static void tell_rows_apart(struct reading *reading)
+{
+	struct row_labels *rows = reading->rows;
+	struct map firsts = { 0 }, latest = { 0 };
+	bool remarks_differ = false, has_repeats = false;
+
+	for (size_t i = 0; i < reading->table->rows.count; i++) {
+		const struct table_label *label = &rows[i].label;
+		SCOPED_FREE char *names = names_of(&rows[i]);
+		SCOPED_FREE char *key = alloc_printf(
+			"%zu %d %" PRId64 " %" PRId64 " %s", rows[i].row->captions,
+			label->statistic, label->processes, label->conditions.size_bytes, names);
+		SCOPED_FREE char *whole = alloc_printf("%s\n%s", key, text_string(&rows[i].remark));
+
+		if (!rows[i].row->cells.count || (label->statistic && !*names) ||
+		    label->statistic == STATISTIC_NEVER)
+			continue;
+
+		size_t *before = map_add(&latest, whole, i);
+
+		remarks_differ |= !text_equal(rows[*map_add(&firsts, key, i)].remark.bytes,
+					      rows[i].remark.bytes);
+		rows[i].repeats =
+			rows[*before].repeats + (rows[*before].row->group != rows[i].row->group);
+		has_repeats |= rows[i].repeats > 0;
+		*before = i;
+	}
+	for (size_t i = 0; i < reading->table->rows.count; i++) {
+		SCOPED_FREE char *group = alloc_printf("group %zu", rows[i].repeats + 1);
+
+		add_to_name(&rows[i].label, remarks_differ ? text_string(&rows[i].remark) : "");
+		add_to_name(&rows[i].label, has_repeats ? group : "");
+	}
+	map_free(&firsts);
+	map_free(&latest);
+}
+
+/*
+ * What else the title of a configuration says counts only if two columns have the same one.
+ * Under a title, 1, 2, 3... are runs, and other numbers may be the counts of its command.
+ */
+static void tell_columns_apart(struct reading *reading)
+{
+	const struct table *table = reading->table;
+	struct map seen = { 0 };
+	bool has_repeats = false;
+
+	for (size_t i = table->first; i <= table->last; i++) {
+		struct table_label *label = &table->columns.items[i].label;
+		SCOPED_FREE char *key =
+			alloc_printf("%d %" PRId64 " %" PRId64, label->statistic, label->processes,
+				     label->conditions.size_bytes);
+		const size_t repeats = label->has_configuration ? (*map_add(&seen, key, 0))++ : 0;
+		SCOPED_FREE char *number = alloc_printf("column %zu", repeats + 1);
+		uint64_t count;
+
+		has_repeats |= repeats > 0;
+		add_to_name(label, repeats && !*label->name ? number : "");
+
+		const char *rest = label->name;
+
+		if (table->kind == TABLE_ABOVE && parse_digits(&rest, &count) &&
+		    strchr(" p", *rest) && count <= LIMIT_TASKS &&
+		    (reading->title.processes == UNKNOWN_COUNT || count == i + 1 - table->first)) {
+			label->processes = (int64_t)count;
+			*label->name = '\0';
+		}
+	}
+	for (size_t i = table->first;
+	     i <= table->last && table->kind == TABLE_ALONG && !has_repeats; i++)
+		*table->columns.items[i].label.name = '\0';
+	map_free(&seen);
+}
+
+/* The nearest that is stated. */
+static struct unit unit_of(const struct table *table, const struct table_figure *figure)
+{
+	const struct unit stated[] = { figure->cell->unit, figure->column->label.unit,
+				       figure->labels->label.unit, figure->labels->row->unit,
+				       table->unit };
+
+	for (size_t i = 0; i < COUNT_OF(stated); i++)
+		if (*stated[i].name)
+			return stated[i];
+	return (struct unit){ NS_PER_US, "us" };
+}
+
+static struct table_figure figure_at(const struct reading *reading, const struct row_labels *labels,
+				     size_t index)
+{
+	const struct table_column *column = &reading->table->columns.items[index];
+	const struct table_label *const sources[] = { &column->label, &labels->label,
+						      &reading->title };
+	struct table_figure figure = { labels,
+				       column,
+				       &labels->row->cells.items[index],
+				       CONDITIONS_UNKNOWN,
+				       UNKNOWN_COUNT,
+				       MAX(labels->label.statistic, column->label.statistic) };
+
+	/* A title's one count of processes holds for all; a row's size is its own. */
+	for (size_t i = 0; i < COUNT_OF(sources); i++) {
+		figure.processes = sources[i]->processes == UNKNOWN_COUNT ? figure.processes
+									  : sources[i]->processes;
+		figure.conditions = sources[i]->conditions.size_bytes == UNKNOWN_COUNT
+					    ? figure.conditions
+					    : sources[i]->conditions;
+	}
+	if (labels->label.conditions.size_bytes != UNKNOWN_COUNT)
+		figure.conditions.size_bytes = labels->label.conditions.size_bytes;
+	return figure;
+}
+
+static const char *label_of_statistic(const struct table_figure *figure)
+{
+	return holds_changes(&figure->column->label) || figure->column->label.statistic
+		       ? figure->column->title
+		       : figure->labels->row->text;
+}
+
+static void add_figure(struct reading *reading, struct table_figure figure)
+{
+	const struct table_row *row = figure.labels->row;
+	const struct cell *cell = figure.cell;
+	const struct unit unit = unit_of(reading->table, &figure);
+
+	figure.ns = cell->number * unit.ns;
+	reading->has_changes |= cell->kind == CELL_CHANGE;
+	if (cell->kind == CELL_BLANK || (cell->kind == CELL_TEXT && !is_digit(*cell->text)) ||
+	    (cell->kind == CELL_CHANGE && reading->table->kind != TABLE_ALONG) ||
+	    (reading->table->kind == TABLE_ABOVE &&
+	     column_role_of(figure.labels->label.name) == COLUMN_MEASURED))
+		return;
+	if (cell->kind == CELL_TEXT)
+		leave_out(reading, row, cell->text, "it is not plainly a time");
+	else if (cell->kind == CELL_CHANGE || unit.is_factor)
+		leave_out(reading, row, label_of_statistic(&figure), HOLDS_CHANGES);
+	else if (figure.statistic == STATISTIC_NEVER)
+		leave_out(reading, row, label_of_statistic(&figure), HOLDS_STATISTICS);
+	else if (!unit.ns)
+		leave_out(reading, row, unit.name, "figures in this unit are not times");
+	else if (figure.processes < 1)
+		leave_out(reading, row, row->text, "nothing says how many processes it is for");
+	else
+		LIST_ADD(reading->figures, figure);
+}
+
+static void add_figures(struct reading *reading, const struct row_labels *labels)
+{
+	const struct table_row *row = labels->row;
+	bool is_blank = row->cells.count;
+
+	for (size_t i = 0; row->cells.count && i < reading->table->columns.count; i++) {
+		if (holds_figures(reading->table, i)) {
+			is_blank &= row->cells.items[i].kind == CELL_BLANK;
+			add_figure(reading, figure_at(reading, labels, i));
+		}
+	}
+	if (is_blank)
+		input_warn(reading->tables->file, row->line,
+			   "the context switch cells of '%.80s' are all blank", row->text);
+}
+
+enum {
+	BY_ROW = 1,
+	BY_COLUMN = 2,
+	BY_POINT = 4
+};
+
+static size_t *look_up(struct map *map, const struct table_figure *figure, unsigned by,
+		       size_t first_value)
+{
+	SCOPED_FREE char *names = names_of(figure->labels);
+	SCOPED_FREE char *key = alloc_printf(
+		"%zu %" PRId64 " %" PRId64 " %s\n%s", figure->labels->row->captions,
+		by & BY_POINT ? figure->processes : 0,
+		by & BY_POINT ? figure->conditions.size_bytes : 0, by & BY_ROW ? names : "",
+		by & BY_COLUMN ? figure->column->label.name : "");
+
+	return map_add(map, key, first_value);
+}
+
+/* A mean, say, stands in for the runs only if the table has nothing better under its name. */
+static void gather_series(struct reading *reading)
+{
+	struct map best = { 0 }, places = { 0 };
+
+	list_for_each(figure, reading->figures) {
+		for (unsigned by = 0; by <= (BY_ROW | BY_COLUMN); by++) {
+			size_t *statistic =
+				look_up(&best, figure, by | BY_POINT, figure->statistic);
+
+			*statistic = MIN(*statistic, figure->statistic);
+		}
+	}
+	list_for_each(figure, reading->figures) {
+		if (figure->statistic !=
+		    *look_up(&best, figure, BY_ROW | BY_COLUMN | BY_POINT, 0)) {
+			leave_out(reading, figure->labels->row, label_of_statistic(figure),
+				  HOLDS_STATISTICS);
+			continue;
+		}
+
+		const size_t place =
+			*look_up(&places, figure, BY_ROW | BY_COLUMN, reading->series.count);
+
+		if (place == reading->series.count)
+			LIST_ADD(reading->series, (struct table_series){ 0 });
+		LIST_ADD(reading->series.items[place].figures, *figure);
+	}
+	map_free(&best);
+	map_free(&places);
+}
+
+/* LMbench marks the best of its factors. A series that is 1 or 100 throughout is the others' base.
+ */
+static bool holds_factors(const struct reading *reading)
+{
+	list_for_each(series, reading->series) {
+		const double first = series->figures.items[0].cell->number;
+		size_t same = 0;
+
+		list_for_each(figure, series->figures) {
+			if (figure->cell->kind == CELL_BEST)
+				return true;
+			same += figure->cell->number == first;
+		}
+		if (reading->series.count > 1 && same > 1 && same == series->figures.count &&
+		    (first == 1 || first == 100))
+			return true;
+	}
+	return reading->has_changes && !reading->series.count;
+}
+
+/* Whether each figure of `change` is the same difference, ratio or percentage of the two others. */
+static bool is_derived(const struct table_series *change, const struct table_series *first,
+		       const struct table_series *second)
+{
+	const size_t count = change->figures.count;
+	unsigned formulas =
+		first->figures.count == count && second->figures.count == count ? ~0U : 0;
+
+	for (size_t i = 0; i < count && formulas; i++) {
+		const struct cell *cell = change->figures.items[i].cell;
+		const double a = first->figures.items[i].cell->number;
+		const double b = second->figures.items[i].cell->number;
+		const double results[] = {
+			b - a,	     b / a,	 a / b, 100 * (b - a) / a, 100 * (b - a) / b,
+			100 * b / a, 100 * a / b
+		};
+
+		for (size_t j = 0; j < CHAR_BIT * sizeof(formulas); j++)
+			if (j >= COUNT_OF(results) ||
+			    fabs(fabs(results[j]) - fabs(cell->number)) >
+				    0.51 * pow(10, -(double)cell->decimals))
+				formulas &= ~(1U << j);
+	}
+	return formulas && !change->figures.items[0].labels->system.length;
+}
+
+/* Each run of a host has a row in both tables, in the same order. */
+static int64_t rings_of(const struct reading *reading, const struct row_labels *labels)
+{
+	const struct cells *loads = &reading->tables->loads;
+	SCOPED_FREE char *start =
+		alloc_printf("%s %s ", text_string(&labels->host), text_string(&labels->system));
+	size_t rank = 0, rows = 0, found = 0;
+	int64_t in_order = UNKNOWN_COUNT, shared = UNKNOWN_COUNT;
+
+	if (!loads->count || MAX(loads->count, reading->table->rows.count) > KIB)
+		return UNKNOWN_COUNT;
+	for (const struct row_labels *other = reading->rows;
+	     other < reading->rows + reading->table->rows.count; other++) {
+		rank = other == labels ? rows : rank;
+		rows += text_equal(other->host.bytes, labels->host.bytes) &&
+			text_equal(other->system.bytes, labels->system.bytes);
+	}
+	list_for_each(load, *loads) {
+		const int64_t rings = (int64_t)MIN(load->number, INT32_MAX);
+
+		if (!text_after(load->text, start) || rings < 1)
+			continue;
+		in_order = found == rank ? rings : in_order;
+		shared = !found++ || shared == rings ? rings : UNKNOWN_COUNT;
+	}
+	return found == rows ? in_order : shared;
+}
+
+static void import_series(const struct reading *reading, const struct table_series *series,
+			  const char *name)
+{
+	const struct row_labels *labels = series->figures.items[0].labels;
+	const bool has_host = labels->host.length || labels->system.length;
+	struct tables *tables = reading->tables;
+	int64_t index = UNKNOWN_COUNT;
+	struct host host;
+
+	schema_init(&host_schema, &host);
+	host.name = alloc_string(has_host ? labels->host.bytes : *name ? name : NULL);
+	host.kernel = import_kernel(text_string(&labels->system));
+	if (has_host && *name)
+		host_set_label(&host, LABEL_CAPTION, name);
+	if (!has_host && !*name && reading->table->kind == TABLE_ALONG &&
+	    series->figures.items[series->figures.count - 1].labels != labels)
+		input_warn(tables->file, labels->row->line,
+			   "the rows of this table name no host, and are taken for runs on one");
+
+	list_for_each(figure, series->figures) {
+		struct conditions conditions = figure->conditions;
+
+		if (figure->ns <= 0) {
+			input_warn(tables->file, figure->labels->row->line,
+				   "left out the %s under %" PRId64 "p/%" PRId64 "K: " NOT_A_COST,
+				   figure->cell->text, figure->processes,
+				   conditions.size_bytes / (int64_t)KIB);
+			continue;
+		}
+		if (index == UNKNOWN_COUNT)
+			index = captions_host(tables->captions, tables->import, &host, "",
+					      labels->row->captions);
+
+		if (conditions.rings == UNKNOWN_COUNT)
+			conditions.rings = rings_of(reading, figure->labels);
+		conditions_import(&conditions, tables->import, index, figure->processes,
+				  import_run_of(figure->ns, NAN));
+	}
+	schema_clear(&host_schema, &host);
+}
+
+static void import_times(struct reading *reading)
+{
+	const struct table_series *series = reading->series.items;
+	size_t last = 0, before_last = 0; /* of those that hold times */
+
+	for (size_t i = 0; i < reading->series.count; i++) {
+		const struct table_figure *first = series[i].figures.items;
+		SCOPED(text_free) struct text name = { 0 };
+
+		add_word(&name, first->labels->label.name);
+		add_word(&name, first->column->label.name);
+		if (last && (is_derived(&series[i], &series[0], &series[last]) ||
+			     is_derived(&series[i], &series[before_last], &series[last]))) {
+			leave_out(reading, first->labels->row, text_string(&name),
+				  "it holds the changes between two others");
+			continue;
+		}
+		import_series(reading, &series[i], text_string(&name));
+		before_last = last;
+		last = i;
+	}
+}
+
+static void reading_free(struct reading *reading)
+{
+	for (size_t i = 0; i < reading->table->rows.count; i++) {
+		free(reading->rows[i].label.name);
+		text_free(&reading->rows[i].host);
+		text_free(&reading->rows[i].system);
+		text_free(&reading->rows[i].remark);
+		free(reading->table->rows.items[i].text);
+		cells_free(&reading->table->rows.items[i].cells);
+	}
+	list_for_each(series, reading->series)
+		free(series->figures.items);
+	reading->table->rows.count = 0;
+	free(reading->title.name);
+	free(reading->rows);
+	free(reading->figures.items);
+	free(reading->series.items);
+	map_free(&reading->warned);
+}
+
+void table_import(struct tables *tables)
+{
+	struct table *table = &tables->table;
+	const size_t count = table->rows.count;
+	struct row_labels *rows = alloc_zeroed(count, sizeof(*rows));
+	SCOPED(reading_free)
+	struct reading reading = { tables, table,
+				   label_parse(table->kind == TABLE_ABOVE ? tables->title : ""),
+				   rows };
+
+	for (size_t i = 0; i < count; i++) {
+		rows[i] = (struct row_labels){ &table->rows.items[i], label_parse("") };
+		place_cells(&reading, &table->rows.items[i], table->is_cut_off && i + 1 == count);
+		read_labels(table, &rows[i], i ? &rows[i - 1] : NULL);
+	}
+	tell_rows_apart(&reading);
+	tell_columns_apart(&reading);
+	for (size_t i = 0; i < count; i++)
+		add_figures(&reading, &rows[i]);
+	gather_series(&reading);
+	if (holds_factors(&reading))
+		leave_out(&reading, rows->row, rows->row->text, HOLDS_CHANGES);
+	else
+		import_times(&reading);
+}

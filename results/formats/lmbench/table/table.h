@@ -1,0 +1,96 @@
+/*
+ * Tables of context switches in any text. A label that names a configuration makes a table ours,
+ * whether it stands along the header, down a column or above. tables.c finds a table among the
+ * lines, grid.c puts each cell under its column, and figures.c says what the cells mean.
+ */
+#pragma once
+
+#include "results/formats/lmbench/log/captions.h"
+#include "results/formats/lmbench/table/cells.h"
+
+#define HOLDS_CHANGES "it holds changes, factors or percentages, not times"
+
+/* Where the configurations stand. */
+enum table_kind {
+	TABLE_NONE,
+	TABLE_OTHER, /* nowhere: another table of LMbench's summary */
+	TABLE_ALONG,
+	TABLE_DOWN,
+	TABLE_ABOVE,
+};
+
+struct table_column {
+	char *title;
+	struct table_label label;
+	enum column_role role;
+	long end; /* the screen column at which its cells end */
+};
+
+struct table_row {
+	char *text;
+	struct cells cells; /* one for each column; none if it cannot be read */
+	size_t line;
+	size_t captions;  /* its series there */
+	size_t group;	  /* a gap, a ruler or text starts another */
+	struct unit unit; /* as text between the rows states */
+	bool is_in_doubt; /* its cells may have moved, so it must have every one */
+};
+
+struct table {
+	enum table_kind kind;
+	char separator;
+	struct shape prefix;
+	struct text header;
+	size_t header_line;
+	LIST_OF(struct table_column) columns; /* the last is for remarks */
+	size_t first, last;		      /* the columns that may hold our figures */
+	struct cell label;		      /* where the latest row has its configuration */
+	LIST_OF(struct table_row) rows;
+	size_t group;			/* 0 before the first row */
+	struct unit unit, unit_below;	/* the latter is in the text since the last row */
+	size_t text_lines, blank_lines; /* since the last row */
+	size_t line_spacing;		/* blank lines within the header */
+	bool has_ruler;
+	bool is_wrapped; /* by a mail program, which put the last columns on a line of their own */
+	bool is_cut_off; /* the file ends within its last row */
+};
+
+/* Start from { file, import, captions }. */
+struct tables {
+	struct input_file *file;
+	struct import *import;
+	struct captions *captions;
+	struct table table;
+	bool has_main_table; /* "Context switching", of which a later table repeats one column */
+	struct cells loads;  /* the rows of "Basic system parameters", each with its "scal load" */
+	char *title;	     /* the latest line with a configuration and no figures */
+	size_t title_line;   /* its number, or that of the last row under it; 0 if it is void */
+	bool title_has_text; /* below it */
+};
+
+/* True if the line belongs to a table. */
+bool tables_read(struct tables *tables, const struct line *line);
+
+/* Call at the end of the file. */
+void tables_finish(struct tables *tables);
+
+/* Takes the columns from `header`, which has configurations. */
+void table_parse_header(struct table *table);
+
+/* The same from other titles, if they fit the first row; or from that row alone, for NULL. */
+bool table_fit_header(struct table *table, const char *titles, const char *row, bool is_underlined);
+
+void table_forget_columns(struct table *table);
+
+enum row_fit {
+	ROW_TEXT,      /* no row */
+	ROW_AMBIGUOUS, /* figures, but not certainly under one column each */
+	ROW_PARTIAL,
+	ROW_COMPLETE,
+};
+
+/* Fills `row` with a cell for each column. */
+enum row_fit table_place_cells(const struct table *table, const char *text, struct cells *row);
+
+/* Imports the times in the rows of the current table, and names all else. */
+void table_import(struct tables *tables);

@@ -1,0 +1,240 @@
+"""Tables as people write them, and what tells two series apart."""
+
+import pytest
+from readers import read, refused, runs, series
+from support import CTXBENCH, FIXTURES, document, run
+
+FORMS = FIXTURES / "published-forms"
+BOTH = [("old", [2.1, 5]), ("new", [2.4, 5.5])]
+
+
+def shown(text):
+    return series(document(CTXBENCH, "show", "-", input=text))
+
+
+def block(usec):
+    return f'"size=0k ovr=1.00\n2 {usec:.2f}\n'
+
+
+@pytest.mark.parametrize(
+    "name, expected",
+    [
+        ("starred-header.md", [("alpha", [1.2, 1.55, 2.1]), ("beta", [2.45, 2.9, 3.75])]),
+        ("bold-header.md", [("alpha", [1.2, 2.1]), ("beta", [2.45, 3.75])]),
+        ("deviation-rows.txt", [("6.6.0", [3.1, 3.4, 3.9]), ("6.6.0-mine", [2.8, 3, 3.6])]),
+        ("figures-as-caption.md", [("Board one", [5, 6]), ("Board two", [9, 10])]),
+        ("label-column.csv", [("bare", [1.1, 1.25]), ("guest", [2.15, 2.9])]),
+        ("proc-columns.txt", [("6.1.0", [1.4, 1.75, 2.05]), ("6.6.0", [1.65, 1.9, 2.45])]),
+        ("vendor-guide.rst", [("board-a", [4.5, 5.25]), ("board-b", [7.1, 9.4])]),
+        ("lkp-stats.txt", [(None, [1.8, 4.6])]),
+        ("command-rows.txt", [("stock", [3.2, 5.1]), ("mine", [4.45, 6.3])]),
+        (
+            "run-columns.txt",
+            [("stock", [1.5, 1.54, 1.48, 1.52]), ("mine", [1.9, 1.86, 1.94, 1.9])],
+        ),
+        (
+            "governor-log.txt",
+            [
+                ("cpupower frequency-set -g performance", [2, 2.2]),
+                ("cpupower frequency-set -g powersave", [2.8, 3]),
+            ],
+        ),
+        ("hz.csv", [("hz 250", [2]), ("hz 1000", [2.8])]),
+        ("no-final-newline.csv", [(None, [2.29, 2.61, 3.1])]),
+    ],
+)
+def test_published_forms(name, expected):
+    assert series(document(CTXBENCH, "show", FORMS / name)) == expected
+
+
+@pytest.mark.parametrize(
+    "label, kb, processes",
+    [
+        *((label, 16, 8) for label in ("8p/16K", "8P/16", "8proc/16k", "8 procs, 16KB", "16K/8p")),
+        *((label, 16, 8) for label in ("lat_ctx-8-16k", "lat_ctx_8_16K", "ctx_8p_16k", "8p16k")),
+        ("lmbench3.CTX.96P.64K.latency.us", 64, 96),
+        ("./lat_ctx -P 1 -s 1M 4", 1024, 4),
+        ("lat_ctx 2", 0, 2),
+    ],
+)
+@pytest.mark.parametrize(
+    "table",
+    [
+        "test   old\n{}   2.10\n",
+        "| test | old |\n|-|-|\n| **{}** | 2.10 |\n",
+        "kernel | {} | 2p/4K\n-|-|-\nold | 2.10 |\n",
+        "Runs of {}:\n\n  old\n  2.10\n",
+        "{}: 2.10\n",
+    ],
+)
+def test_a_label_names_its_configuration_wherever_it_stands(table, label, kb, processes):
+    assert runs(read(table.format(label))) == [(kb, processes, 2.1)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "| _Board_ | __2p/0K__ | __8p/16K__ |\n|-|-|-|\n| **old** | *2.10* | `5.00` |\n| new | 2.40 | 5.50 |\n",
+        "||Board||2p/0K||8p/16K||\n||old||2.10||5.00||\n||new||2.40||5.50||\n",
+        "+--+--+--+\n| os | 2p/0K | 8p/16K |\n+==+==+==+\n| old | 2.10 | 5.00 |\n+--+--+--+\n| new | 2.40 | 5.50 |\n",
+        "┌─┬─┬─┐\n│ test │ old │ new │\n├─┼─┼─┤\n│ 2p/0K │ 2.10 │ 2.40 │\n│ 8p/16K │ 5.00 │ 5.50 │\n└─┴─┴─┘\n",
+        "kernel  2p/0K  8p/16K\nold  2.10  5.00\n stddev  0.10  0.20\nnew  2.40  5.50\n ±  0.1  0.3\n",
+        "kernel  2p/0K  8p/16K\nold  2.10  5.00\nold (s.d.)  0.10  0.20\nnew  2.40  5.50\naverage  2.25  5.25\n",
+        "test  old  sd  new  sd\n2p/0K  2.10  0.11  2.40  0.12\n8p/16K  5.00  0.21  5.50  0.22\n",
+        "test,old_mean,old_stddev,new_mean,new_stddev\n2p/0K,2.10,0.1,2.40,0.1\n8p/16K,5.00,0.2,5.50,0.2\n",
+        "        old  new\nMin 2p/0K  2.00  2.30\nAmean 2p/0K  2.10  2.40\nStddev 2p/0K  0.10  0.10\nAmean 8p/16K  5.00  5.50\n",
+        "test  kernel  us\n2p/0K  old  2.10\n2p/0K  new  2.40\n8p/16K  old  5.00\n8p/16K  new  5.50\n",
+        "kernel,test,latency\nold,2p/0K,2.10\nold,8p/16K,5.00\nnew,2p/0K,2.40\nnew,8p/16K,5.50\n",
+        "| test | kernel | µs |\n|-|-|-|\n| 2p/0K | old | 2.10 |\n| | new | 2.40 |\n| 8p/16K | old | 5.00 |\n| | new | 5.50 |\n",
+        "| test | unit | old | new |\n|-|-|-|-|\n| pipe | MB/s | 900 | 800 |\n| 2p/0K | ns | 2100 | 2400 |\n| 8p/16K | us | 5.00 | 5.50 |\n",
+        "Host OS 2p/0K 8p/16K note\ndb1 Linux 6.1.0 2.10 5.00  old\ndb1 Linux 6.1.0 2.40 5.50  new\n",
+        "Host OS 2p/0K 8p/16K\ndb1 Linux 6.1.0 2.10 5.00 <- old\ndb1 Linux 6.1.0 2.40 5.50 (new)\n",
+        "Host  OS  Build  2p/0K  8p/16K\ndb1  Linux 6.1.0  old  2.10  5.00\ndb1  Linux 6.1.0  new  2.40  5.50\n",
+        "Build  Host  OS  2p/0K  8p/16K\nold  db1  Linux 6.1.0  2.10  5.00\nnew  db1  Linux 6.1.0  2.40  5.50\n",
+        "host;os;2p/0K;8p/16K;build\ndb1;Linux 6.1;2,10;5,00;old\ndb1;Linux 6.1;2,40;5,50;new\n",
+        "2p/0K old,2p/0K new,8p/16K old,8p/16K new\n2.10,2.40,5.00,5.50\n",
+        "  old  new\n---- ----\n  %stddev  %change  %stddev\n     \\  |  \\\n  5.40  +2.0%  5.51  lmbench3.PIPE.latency.us\n"
+        "  2.10 ± 2%  +14.3%  2.40 ±  3%  lmbench3.CTX.2P.0K.latency.us\n  5.00  +10.0%  5.50  lmbench3.CTX.8P.16K.latency.us\n",
+        "old:\nlmbench3.PIPE.latency.us: 5.40\nCTX.2P.0K.latency.us: 2.10\nCTX.8P.16K.latency.us: 5.00\n"
+        "new:\nlmbench3.PIPE.latency.us: 5.90\nCTX.2P.0K.latency.us: 2.40\nCTX.8P.16K.latency.us: 5.50\n",
+        "$ lat_ctx -s 0 2 8\n\nprocs  old  new\n2  2.10  2.40\n8  5.00  5.50\n",
+        "With lat_ctx -s 0 2 8:\n\n| kernel | 2 | 8 |\n|-|-|-|\n| old | 2.10 | 5.00 |\n| new | 2.40 | 5.50 |\n",
+        "lat_ctx -s 0 2:\n  old  new\n  2.10  2.40\n\nlat_ctx -s 16 8:\n  old  new\n  5.00  5.50\n",
+        "kernel  2p/0K  8p/16K\n  (ns)  (ns)\nold  2100  5000\nnew  2400  5500\n",
+        "test  old  new\n2p/0K  2100  2400\n8p/16K  5000  5500\n\nAll times are in nanoseconds.\n",
+        "test  old (ns)  new (us)\n2p/0K  2100  2.40\n8p/16K  5000  5.50\n",
+        "test  old  new\n2p/0K  2100 ns  2.40us\n8p/16K  0.005 ms  5.50 µs\n",
+        "test  old  new\n2p/0K  2.10 -> 2.40\n8p/16K  5.00 -> 5.50\n",
+        "10:00:01 db1: test old new\n10:00:02 db1: 2p/0K 2.10 2.40\n10:00:03 db1: 8p/16K 5.00 5.50\n",
+        "test  old  new\n2p/0K  2.10  2.40\n8p/16K  5.00  5.50\n\nBandwidth in MB/s\ntest  old  new\npipe  900  800\n",
+        "os  2p/0K  8p/16K\nold  2.10  5.00\nnew  2.40  5.50\n\nos  pipe  unix\nold  9.10  9.20\n",
+    ],
+)
+def test_other_layouts(text):
+    assert shown(text) == BOTH
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "run  old  new\n1  2.10  2.40\n2  2.20  2.50\nmean  2.15  2.45\nstdev  0.07  0.07\n",
+        "old  new\nrun 1:  2.10  2.40\nrun 2:  2.20  2.50\n",
+        "| # | old | new | change |\n|-|-|-|-|\n| 1 | 2.10 | 2.40 | +14% |\n| 2 | 2.20 | 2.50 | +14% |\n| **avg** | 2.15 | 2.45 | |\n",
+        "old,new\n2.10,2.40\n2.20,2.50\n",
+        "kernel  run1  run2  avg\nold  2.10  2.20  2.15\nnew  2.40  2.50  2.45\n",
+        "old: 2.10 2.20\nnew: 2.40 2.50\n",
+        "old:\n2.10\n2.20\n\nnew:\n2.40\n2.50\n",
+        "old (ns)  new (ns)\n2100  2400\n2200  2500\n",
+    ],
+)
+@pytest.mark.parametrize("title", ['Two runs each of "lat_ctx -s 16 4":', "### 4p/16K"])
+def test_runs_under_a_title(title, table):
+    doc = document(CTXBENCH, "show", "-", input=f"{title}\n\n{table}")
+    assert series(doc) == [("old", [2.1, 2.2]), ("new", [2.4, 2.5])]
+    assert {each[:2] for each in runs(doc)} == {(16, 4)}
+
+
+@pytest.mark.parametrize(
+    "text, names",
+    [
+        ("Host 2p/0K\ndb1 2.0\ndb1 2.1\n\ndb1 2.4\ndb1 2.5\n", ["group 1", "group 2"]),
+        ("Host 2p/0K\ndb1 2.0\ndb1 2.1\n-----\ndb1 2.4\ndb1 2.5\n", ["group 1", "group 2"]),
+        ("2p/0K 2.0\n2p/0K 2.1\n\n2p/0K 2.4\n2p/0K 2.5\n", ["group 1", "group 2"]),
+        ("os  2p/0K\nold  2.0\n     2.1\nnew  2.4\n     2.5\n", ["old", "new"]),
+        ("Host,HZ,2p/0K\na,100,2.0\na,100,2.1\na,250,2.4\na,250,2.5\n", ["HZ 100", "HZ 250"]),
+        ("Host,run,2p/0K\na,1,2.0\na,2,2.1\nb,1,2.4\nb,2,2.5\n", ["a", "b"]),
+        ("size,procs,us\n0,2,2.0\n0,2,2.1\n\n0,2,2.4\n0,2,2.5\n", ["group 1", "group 2"]),
+        ("# old\nsize,procs,us\n0,2,2.0\n0,2,2.1\n# new\n0,2,2.4\n0,2,2.5\n", ["old", "new"]),
+        ("ghz,size,procs,us\n3.0,0,2,2.0\n3.0,0,2,2.1\n2.5,0,2,2.4\n2.5,0,2,2.5\n", ["ghz 3.0", "ghz 2.5"]),
+    ],
+)
+def test_rows_that_anything_tells_apart_are_series(text, names):
+    assert series(read(text)) == list(zip(names, ([2, 2.1], [2.4, 2.5])))
+
+
+def test_the_groups_of_a_summary_are_series():
+    doc = document(CTXBENCH, "show", FORMS / "row-groups.txt")
+    assert [point["switch_ns"]["median"] for point in doc["points"][::7]] == [2010, 2610]
+
+
+def test_a_table_with_a_gap_after_every_line_has_no_groups():
+    assert series(read("Host 2p/0K\n\n---- ---\n\na 2.0\n\na 2.1\n")) == [("a", [2, 2.1])]
+
+
+@pytest.mark.parametrize(
+    "pattern, names",
+    [
+        ("$ {}\n$ lat_ctx 2", ("tuned-adm profile balanced", "tuned-adm profile powersave")),
+        ("root@db1:~# {}\nroot@db1:~# lat_ctx 2", ("modprobe kvm", "rmmod kvm")),
+        ("+ {}\n+ sync\n+ lat_ctx 2", ("./set-smt 0", "./set-smt 1")),
+        ("# {}\n# lat_ctx 2", ("echo 0 > /proc/sys/a", "echo 1 > /proc/sys/a")),
+        ("$ {}\n" + "$ make\n" * 5 + "$ lat_ctx 2", ("git checkout a", "git checkout b")),
+        ("# {}\n# lat_ctx 2", ("cpupower idle-set -d 1", "cpupower idle-set -d 2")),
+        ("$ {} && lat_ctx 2", ("swapon -a", "swapoff -a")),
+        ("$ {} lat_ctx 2", ("nice -n 0", "nice -n 19")),
+        ("$ sudo {} ./lat_ctx 2", ("taskset -c 0", "taskset -c 3")),
+    ],
+)
+def test_a_command_between_blocks_tells_them_apart(pattern, names):
+    text = "".join(f"{pattern.format(names[n % 2])}\n{block(2 + n / 10)}" for n in range(3))
+    assert series(read(text)) == [(names[0], [2, 2.2]), (names[1], [2.1])]
+
+
+@pytest.mark.parametrize(
+    "text, unit",
+    [
+        ((FORMS / "table-cycles.txt").read_text(), "cycles"),
+        ((FORMS / "table-per-second.txt").read_text(), "per second"),
+        ("kernel  2p/0K (cycles)\nold  6000\n", "cycles"),
+        ("test,old (ops/s),new (ops/s)\n2p/0K,500,250\n", "ops/s"),
+        ("| test (TSC ticks) | old |\n|-|-|\n| 2p/0K | 6000 |\n", "ticks"),
+        ("test  old  new\n2p/0K  6000 cycles  9000 cycles\n", "cycles"),
+        ("test  old  new\n2p/0K  6000  9000\n(in CPU cycles)\n", "cycles"),
+        ("Unit: instructions\nOn the big server\n\ntest  old  new\n2p/0K  6000  9000\n", "instr"),
+        ("Context switching - bigger is better\nHost 2p/0K\ndb1 500\n", "bigger is better"),
+        ("Context switch rate\ntest  old  new\n2p/0K  500  250\n", "switch rate"),
+        ("Rate (kHz)\ntest  old  new\n2p/0K  500  250\n", "kHz"),
+        ("times in furlongs\ntest  old  new\n2p/0K  500  250\n", "furlongs"),
+        ("lmbench3.CTX.2P.0K.latency.cycles: 6000\n", "cycles"),
+        ("lat_ctx -s 0 2, in switches/sec:\n\nold  new\n500000  250000\n", "switches/sec"),
+    ],
+)
+def test_a_unit_that_is_no_time_is_refused_by_name(text, unit):
+    assert unit in refused(text) and "not times" in refused(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The 2p/0K case went from 1.50 to 2.00 on my host.\n",
+        "$ lat_ctx -s 0 2\nSegmentation fault\n\nreal  0.51\nuser  0.10\n",
+        "lat_ctx -s 0 2\nlat_sig catch\nSignal handler overhead: 1.25 microseconds\n",
+        "$ lat_ctx -s 0 2  4  8\n",
+    ],
+)
+def test_prose_and_other_output_give_no_figures(text):
+    assert "no figures" in refused(text)
+
+
+@pytest.mark.parametrize(
+    "base, new",
+    [
+        ("Before", "After"),
+        ("old", "new"),
+        ("vanilla", "patched"),
+        ("Without the patch", "With the patch"),
+        ("base", "base+patch"),
+        ("6.1", "6.1 with my fix"),
+        ("baseline", "eevdf"),
+        ("修改前", "修改后"),
+    ],
+)
+def test_the_captions_say_which_is_the_baseline(base, new):
+    parts = [f"{base}:\n{block(2)}", f"{new}:\n{block(4)}"]
+    for text in "".join(parts), "".join(reversed(parts)), f"test|{new}|{base}\n2p/0K|4.0|2.0\n":
+        comparison = document(CTXBENCH, "compare", "-", input=text, status=1)["comparison"]
+        assert (comparison["base_file"], comparison["new_file"]) == (base, new)
+
+
+def test_other_captions_keep_their_order():
+    run(CTXBENCH, "compare", "-", input=f"red:\n{block(2)}blue:\n{block(4)}", status=1)
