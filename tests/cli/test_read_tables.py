@@ -145,7 +145,10 @@ def test_runs_under_a_title(title, table):
         ("Host,run,2p/0K\na,1,2.0\na,2,2.1\nb,1,2.4\nb,2,2.5\n", ["a", "b"]),
         ("size,procs,us\n0,2,2.0\n0,2,2.1\n\n0,2,2.4\n0,2,2.5\n", ["group 1", "group 2"]),
         ("# old\nsize,procs,us\n0,2,2.0\n0,2,2.1\n# new\n0,2,2.4\n0,2,2.5\n", ["old", "new"]),
-        ("ghz,size,procs,us\n3.0,0,2,2.0\n3.0,0,2,2.1\n2.5,0,2,2.4\n2.5,0,2,2.5\n", ["ghz 3.0", "ghz 2.5"]),
+        (
+            "ghz,size,procs,us\n3.0,0,2,2.0\n3.0,0,2,2.1\n2.5,0,2,2.4\n2.5,0,2,2.5\n",
+            ["ghz 3.0", "ghz 2.5"],
+        ),
     ],
 )
 def test_rows_that_anything_tells_apart_are_series(text, names):
