@@ -163,34 +163,27 @@ static double run_estimate_ns(const struct point *point)
 }
 
 /* Of one run of every planned point. */
-static double round_estimate_ns(const struct document *doc, size_t *planned)
+static double round_estimate_ns(const struct document *doc)
 {
 	double round_ns = 0;
 
-	*planned = 0;
-	for (size_t i = 0; i < doc->points.count; i++) {
-		if (doc->points.items[i].status == FIGURE_PLANNED) {
-			round_ns += run_estimate_ns(&doc->points.items[i]);
-			++*planned;
-		}
-	}
+	list_for_each(point, doc->points)
+		round_ns += is_planned(point) ? run_estimate_ns(point) : 0;
 	return round_ns;
 }
 
 double plan_estimate_ns(const struct plan *plan, const struct rule *rule)
 {
-	size_t planned;
-	const double round_ns = round_estimate_ns(plan->doc, &planned);
+	const double round_ns = round_estimate_ns(plan->doc);
 	const double limit_ns = fmin(rule_time_limit_ns(rule, round_ns),
 				     rule->max_runs ? (double)rule->max_runs * round_ns : INFINITY);
 
-	return planned ? fmin(limit_ns, fmax(rule->min_time_ns, RUNS_EXPECTED * round_ns)) : 0;
+	return round_ns > 0 ? fmin(limit_ns, fmax(rule->min_time_ns, RUNS_EXPECTED * round_ns)) : 0;
 }
 
 void plan_warn_of_length(const struct plan *plan, const struct rule *rule)
 {
-	size_t planned;
-	const double needed_ns = RUNS_EXPECTED * round_estimate_ns(plan->doc, &planned);
+	const double needed_ns = RUNS_EXPECTED * round_estimate_ns(plan->doc);
 
 	if (needed_ns > LONG_PLAN_NS && isnan(rule->max_time_ns) && !rule->max_runs)
 		error_note("this will take about %.0f minutes, or longer on a noisy host; "

@@ -115,7 +115,10 @@ static void add_legend(struct report *report, const struct op_list *list)
 
 static bool share_reason(const struct op_result *a, const struct op_result *b)
 {
-	return a->reason && b->reason && series_compare_reasons(&a->series, &b->series) == 0;
+	SCOPED_FREE char *left = a->reason ? series_reason_key(&a->series) : NULL;
+	SCOPED_FREE char *right = b->reason ? series_reason_key(&b->series) : NULL;
+
+	return left && text_equal(left, right);
 }
 
 /* An item for the operation in `row` and all with its cause, unless an earlier one has it too. */

@@ -44,13 +44,11 @@ void series_status_cell(struct table *table, const struct series *series)
 			   series->contended ? ", contended" : lacks[series->lacks]);
 }
 
-int series_compare_reasons(const struct series *a, const struct series *b)
+char *series_reason_key(const struct series *series)
 {
-	if (a->status != b->status)
-		return (int)a->status - (int)b->status;
-	if (a->cause != b->cause)
-		return (int)a->cause - (int)b->cause;
-	return a->status == FIGURE_UNSTABLE && a->cause ? 0 : strcmp(a->reason, b->reason);
+	return alloc_printf("%u %u %s", series->status, series->cause,
+			    series->status == FIGURE_UNSTABLE && series->cause ? ""
+									       : series->reason);
 }
 
 void series_reason_item(struct report *report, const struct series *first, const char *names,

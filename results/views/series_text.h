@@ -11,8 +11,8 @@ void series_status_cell(struct table *table, const struct series *series);
 /* For its figures: plain unless something speaks against them. */
 enum tone series_figure_tone(const struct series *series);
 
-/* Orders those that have a reason. Two are equal if one line can speak for both. */
-int series_compare_reasons(const struct series *a, const struct series *b);
+/* For one that has a reason. Two have the same key if one line can speak for both. */
+ALLOCATES char *series_reason_key(const struct series *series);
 
 /*
  * The line for equal ones, which are called `names`. `first_name` is NULL if their reasons are the

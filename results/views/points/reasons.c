@@ -120,48 +120,22 @@ struct whole {
 	size_t values[AXIS_COUNT]; /* how many each dimension has */
 };
 
-static int compare_reasons(const struct point *a, const struct point *b)
-{
-	return series_compare_reasons(&a->series, &b->series);
-}
-
-static int compare_for_folding(const void *left, const void *right)
-{
-	const struct point *a = *(const struct point *const *)left;
-	const struct point *b = *(const struct point *const *)right;
-	const int order = compare_reasons(a, b);
-
-	return order ? order : (a > b) - (a < b);
-}
-
-static int compare_first_points(const void *left, const void *right)
-{
-	const struct point *a = ((const struct selection *)left)->points.items[0];
-	const struct point *b = ((const struct selection *)right)->points.items[0];
-
-	return (a > b) - (a < b);
-}
-
 static struct groups group_by_reason(const struct selection *selection)
 {
-	SCOPED(selection_free) struct selection sorted = { 0 };
+	SCOPED(map_free) struct map numbers = { 0 };
 	struct groups groups = { 0 };
-	struct selection *group = NULL;
 
-	selection_for_each(point, selection)
-		if (point->reason)
-			LIST_ADD(sorted.points, point);
-	if (!sorted.points.count)
-		return groups;
-	qsort(sorted.points.items, sorted.points.count, sizeof(const struct point *),
-	      compare_for_folding);
-	for (size_t i = 0; i < sorted.points.count; i++) {
-		if (!i || compare_reasons(sorted.points.items[i - 1], sorted.points.items[i]))
-			group = ARRAY_PUSH(groups.list.items, groups.list.count);
-		LIST_ADD(group->points, sorted.points.items[i]);
+	selection_for_each(point, selection) {
+		if (!point->reason)
+			continue;
+
+		SCOPED_FREE char *key = series_reason_key(&point->series);
+		const size_t number = *map_add(&numbers, key, groups.list.count);
+
+		if (number == groups.list.count)
+			LIST_ADD(groups.list, (struct selection){ 0 });
+		LIST_ADD(groups.list.items[number].points, point);
 	}
-	qsort(groups.list.items, groups.list.count, sizeof(*groups.list.items),
-	      compare_first_points);
 	return groups;
 }
 
@@ -252,16 +226,15 @@ void reasons_list(struct report *report, const struct document *doc,
 	SCOPED(groups_free) struct groups groups = group_by_reason(selection);
 	size_t contended = 0;
 
-	for (enum axis axis = axes_first(whole.dimensions); groups.list.count && axis < AXIS_COUNT;
-	     axis = axes_next(whole.dimensions, axis)) {
+	axes_for_each(axis, groups.list.count ? whole.dimensions : 0) {
 		SCOPED(groups_free)
 		struct groups values = selection_split(selection, AXIS_BIT(axis), false);
 
 		whole.values[axis] = values.list.count;
 	}
 	modes_table(report, doc, selection);
-	for (size_t i = 0; i < groups.list.count; i++)
-		add_item(report, &whole, &groups.list.items[i]);
+	list_for_each(group, groups.list)
+		add_item(report, &whole, group);
 	selection_for_each(point, selection)
 		contended += point->contended;
 	series_contended_item(report, contended, selection->points.count);
