@@ -33,9 +33,6 @@ static bool is_empty(const struct document *doc)
 	for (size_t i = 0; i < doc->ops.count; i++)
 		if (has_figure(doc->ops.items[i].status))
 			return false;
-	list_for_each(budget, doc->budgets)
-		if (!isnan(budget->cost_ns.median) || !isnan(budget->rate_per_second))
-			return false;
 	return !doc->validation && !doc->traces.count && !doc->budgets.count;
 }
 

@@ -94,12 +94,9 @@ static void add_costs(struct report *report, const struct budget *budget)
 	};
 	struct table *table = report_table(report, columns);
 
-	for (size_t i = 0; i < budget->parts.count; i++) {
-		const struct budget_part *part = &budget->parts.items[i];
-
+	list_for_each(part, budget->parts)
 		add_cost_row(table, budget, "switches, ", part->name, part->per_second,
 			     part->each_ns);
-	}
 	add_cost_row(table, budget, "", "system calls", budget->syscalls_per_second,
 		     budget->syscall_ns);
 	add_cost_row(table, budget, "", "page faults", budget->faults_per_second, budget->fault_ns);
@@ -127,9 +124,7 @@ static void add_busiest(struct report *report, const struct budget *budget)
 	};
 	struct table *table = report_table(report, columns);
 
-	for (size_t i = 0; i < budget->busiest.count; i++) {
-		const struct budget_thread *thread = &budget->busiest.items[i];
-
+	list_for_each(thread, budget->busiest) {
 		table_text(table, TONE_PLAIN, thread->name);
 		table_count(table, thread->pid);
 		table_count(table, thread->tid);
@@ -231,8 +226,7 @@ static void add_parts(struct report *report, const struct budget *budget)
 
 	table_column(table, COLUMN_TEXT, is_of_requests(budget) ? "operation" : "switches");
 	table_columns(table, columns);
-	for (size_t i = 0; i < budget->parts.count; i++) {
-		const struct budget_part *part = &budget->parts.items[i];
+	list_for_each(part, budget->parts) {
 		const double count = is_of_requests(budget) ? part->count : NAN;
 
 		table_text(table, TONE_PLAIN, part->name);
@@ -376,9 +370,7 @@ static void add_metric(struct metrics *metrics, const struct metric_family *fami
 
 static void budget_metrics(const struct document *doc, struct metrics *metrics)
 {
-	for (size_t i = 0; i < doc->budgets.count; i++) {
-		const struct budget *budget = &doc->budgets.items[i];
-
+	list_for_each(budget, doc->budgets) {
 		add_metric(metrics, &share_family, budget, budget->core_percent / 100);
 		add_metric(metrics, &rate_family, budget, budget->rate_per_second);
 		add_metric(metrics, &cost_family, budget, budget->cost_ns.median);
@@ -393,8 +385,7 @@ static void budget_metrics(const struct document *doc, struct metrics *metrics)
 
 static void budget_rules(const struct document *doc, struct rule_results *results)
 {
-	for (size_t i = 0; i < doc->budgets.count; i++) {
-		const struct budget *budget = &doc->budgets.items[i];
+	list_for_each(budget, doc->budgets) {
 		SCOPED_FREE char *verdict = conclusion(budget);
 
 		rule_result_explain(rule_results_add_figure(

@@ -229,14 +229,11 @@ static void tail_report(const struct document *doc, struct report *report)
 	const axis_set varying = config_varying(doc->points.items, doc->points.count);
 	LIST_OF(struct entry) entries = { 0 };
 
-	for (size_t i = 0; i < doc->points.count; i++) {
-		const struct point *point = &doc->points.items[i];
-
+	list_for_each(point, doc->points)
 		if (point->tail_ns)
 			LIST_ADD(entries,
 				 ((struct entry){ point->tail_ns, names_point(doc, point, varying),
 						  point->hop_ns.median }));
-	}
 	if (entries.count)
 		report_entries(report, entries.items, entries.count);
 	for (size_t i = 0; i < entries.count; i++)

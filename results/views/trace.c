@@ -90,8 +90,7 @@ static enum tone tone_of(const struct trace *trace)
 
 static void worst_hop_report(const struct document *doc, struct report *report)
 {
-	for (size_t i = 0; i < doc->traces.count; i++) {
-		const struct trace *trace = &doc->traces.items[i];
+	list_for_each(trace, doc->traces) {
 		const char *host = host_name_among_many(doc, trace->host);
 		SCOPED(text_free) struct text text = { 0 };
 
@@ -108,8 +107,7 @@ static void worst_hop_report(const struct document *doc, struct report *report)
 
 static void worst_hop_rules(const struct document *doc, struct rule_results *results)
 {
-	for (size_t i = 0; i < doc->traces.count; i++) {
-		const struct trace *trace = &doc->traces.items[i];
+	list_for_each(trace, doc->traces) {
 		SCOPED(text_free) struct text text = { 0 };
 
 		if (!trace->stop)
@@ -305,9 +303,7 @@ static void add_worst_hops(struct report *report, const struct trace *trace)
 
 	struct table *table = report_table(report, columns);
 
-	for (size_t i = 0; i < trace->worst_hops.count; i++) {
-		const struct worst_hop *hop = &trace->worst_hops.items[i];
-
+	list_for_each(hop, trace->worst_hops) {
 		table_time(table, TONE_PLAIN, hop->hop_ns);
 		table_time(table, TONE_PLAIN, hop->at_ns);
 		table_count(table, hop->to_member);
@@ -358,11 +354,8 @@ static void trace_metrics(const struct document *doc, struct metrics *metrics)
 		"The time that a source of interference took from a traced ring.", METRIC_NS
 	};
 
-	for (size_t i = 0; i < doc->traces.count; i++) {
-		const struct trace *trace = &doc->traces.items[i];
-
-		for (size_t n = 0; n < trace->sources.count; n++) {
-			const struct interference *source = &trace->sources.items[n];
+	list_for_each(trace, doc->traces) {
+		list_for_each(source, trace->sources) {
 			struct metric *metric =
 				metrics_add(metrics, &family, trace->host, source->total_ns);
 

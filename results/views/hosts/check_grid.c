@@ -28,12 +28,9 @@ static struct check_columns columns_of(const struct document *doc)
 	struct check_columns columns = { 0 };
 	SCOPED(map_free) struct map numbers = { 0 };
 
-	for (size_t i = 0; i < doc->hosts.count; i++) {
-		const struct host *host = &doc->hosts.items[i];
-
+	list_for_each(host, doc->hosts) {
 		columns.host_count += host->checks.count > 0;
-		for (size_t j = 0; j < host->checks.count; j++) {
-			const struct check_result *check = &host->checks.items[j];
+		list_for_each(check, host->checks) {
 			const size_t number = *map_add(&numbers, check->id, columns.list.count);
 			struct check_column *column =
 				number < columns.list.count

@@ -155,9 +155,7 @@ static void add_group(const struct listing *list, const struct group *group)
 {
 	SCOPED(text_free) struct text folded = { 0 };
 
-	for (size_t i = 0; i < list->host->checks.count; i++) {
-		const struct check_result *check = &list->host->checks.items[i];
-
+	list_for_each(check, list->host->checks) {
 		if (group_of(check) != group || !is_listed(list, check))
 			continue;
 		if (is_folded(list, check))
@@ -191,9 +189,7 @@ void check_list(struct report *report, const struct document *doc, size_t index)
 		warnings += host->checks.items[i].status == CHECK_WARN;
 	list.folds_warnings = list.is_brief && warnings > MOST_WAITING_WARNINGS &&
 			      host_verdict(doc, host) == RULE_FAIL;
-	for (size_t i = 0; i < host->checks.count; i++) {
-		const struct check_result *check = &host->checks.items[i];
-
+	list_for_each(check, host->checks) {
 		any_listed |= is_listed(&list, check);
 		if (!is_folded(&list, check))
 			list.tag_width = MAX(list.tag_width, (int)strlen(group_of(check)->tag));

@@ -82,9 +82,7 @@ static void add_advice(struct report *report, const struct document *doc)
 	for (size_t i = 0; i < doc->hosts.count; i++) {
 		bool fails = false;
 
-		for (size_t j = 0; j < doc->hosts.items[i].checks.count; j++) {
-			const struct check_result *check = &doc->hosts.items[i].checks.items[j];
-
+		list_for_each(check, doc->hosts.items[i].checks) {
 			if (check->status != CHECK_FAIL)
 				continue;
 			fails = true;
@@ -165,9 +163,7 @@ static void checks_metrics(const struct document *doc, struct metrics *metrics)
 	for (size_t i = 0; i < doc->hosts.count; i++) {
 		const struct host *host = &doc->hosts.items[i];
 
-		for (size_t j = 0; j < host->checks.count; j++) {
-			const struct check_result *check = &host->checks.items[j];
-
+		list_for_each(check, host->checks) {
 			for (size_t status = 0; check_status_name(status); status++) {
 				struct metric *metric =
 					metrics_add(metrics, &status_family, (int64_t)i,

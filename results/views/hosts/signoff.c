@@ -285,8 +285,6 @@ static void add_remedies(struct report *report, const struct document *doc)
 
 static void signoff_report(const struct document *doc, struct report *report)
 {
-	if (!doc->validation || !doc->hosts.count)
-		return;
 	validation_verdict(report, doc, 0, doc->validation);
 	add_host(report, doc);
 	if (doc->points.count)
