@@ -47,9 +47,10 @@ static struct cpuset cpus_at_fault(const char *wanted, const char *value, const 
 
 static bool is_listed(const struct word_list *allowed, const char *value, size_t length)
 {
-	for (size_t i = 0; i < allowed->count; i++)
-		if (strlen(allowed->items[i]) == length &&
-		    strncasecmp(allowed->items[i], value, length) == 0)
+	SCOPED_FREE char *part = alloc_printf("%.*s", (int)length, value);
+
+	list_for_each(word, *allowed)
+		if (strcasecmp(*word, part) == 0 || fact_compare(*word, part) == 0)
 			return true;
 	return false;
 }

@@ -66,7 +66,7 @@ static void host_names_fill(struct document *doc)
 				alloc_printf("%s #%zu", doc->hosts.items[i].name ?: "host", i + 1);
 }
 
-static bool is_in_doubt(const struct point *point)
+static bool is_uncertain(const struct point *point)
 {
 	return !point_is_trusted(point) || point->contended || point->below_resolution;
 }
@@ -95,7 +95,7 @@ static void size_costs_find(struct document *doc)
 		const struct point *base = &points[bases[number]];
 		const struct size_cost cost = { (int64_t)i, base - points,
 						point->switch_ns.median - base->switch_ns.median,
-						is_in_doubt(point) || is_in_doubt(base) };
+						is_uncertain(point) || is_uncertain(base) };
 
 		if (!isnan(cost.rise_ns))
 			LIST_ADD(doc->analysis.size_costs, cost);

@@ -8,7 +8,8 @@
 
 #define LEAST_NOISE 0.005
 #define OUTLIER_SIGMAS 5.0
-#define SHORTEST_LEVEL 2U
+#define LEAST_STEADY_VALUES 6U /* so many rarely all go one way by chance */
+#define MOST_STARTS 128U
 #define SHORTEST_SLOPE 8U
 #define SLOPE_PENALTY 0.75    /* of a step's */
 #define SLOPE_JUMP_SIGMAS 3.0 /* the end of a fitted line is less sure than a flat level */
@@ -21,14 +22,26 @@ struct sums {
 struct piece {
 	double cost; /* its squared errors, and the penalty for a slope */
 	double mean, slope;
+	double xx; /* the sum of its squared distances from its middle */
 };
 
 /* The best partition of the values before an index. */
 struct partition {
 	double cost;
 	size_t last_start;
-	size_t dropped_at; /* from which end on no piece that starts here can be the best; or 0 */
 };
+
+/* What every value adds to the one before, at least. 0 unless they all go one way. */
+static double steady_change(const struct fitted_value *values, size_t count)
+{
+	double least = INFINITY, most = -INFINITY;
+
+	for (size_t i = 1; i < count; i++) {
+		least = fmin(least, values[i].value - values[i - 1].value);
+		most = fmax(most, values[i].value - values[i - 1].value);
+	}
+	return count < LEAST_STEADY_VALUES ? 0 : fmin(fmax(0, least), most);
+}
 
 /*
  * From the differences of neighbours, which a step hardly affects. Their median finds the scale;
@@ -37,11 +50,12 @@ struct partition {
 static double noise_of(const struct fitted_value *values, size_t count)
 {
 	double *gaps = alloc_zeroed(count, sizeof(*gaps));
+	const double steady = steady_change(values, count);
 	double squares = 0;
 	size_t near = 0;
 
 	for (size_t i = 1; i < count; i++)
-		gaps[i - 1] = fabs(values[i].value - values[i - 1].value);
+		gaps[i - 1] = fabs(values[i].value - values[i - 1].value - steady);
 	quantile_sort(gaps, count - 1);
 	for (; near < count - 1 && gaps[near] <= 4.5 * gaps[(count - 2) / 2]; near++)
 		squares += gaps[near] * gaps[near];
@@ -57,7 +71,7 @@ static size_t drop_outliers(struct fitted_value *values, size_t count, double no
 
 	for (size_t i = 0; i < count; i++) {
 		const bool is_last = i + 1 == count;
-		const struct fitted_value *a = used ? kept[used - 1] : &values[(i + 2) % count];
+		const struct fitted_value *a = used ? kept[used - 1] : &values[i ? i - 1 : 2];
 		const struct fitted_value *b = !is_last	  ? &values[i + 1]
 					       : used > 1 ? kept[used - 2]
 							  : a;
@@ -81,43 +95,35 @@ static struct piece fit_piece(const struct sums *sums, size_t start, size_t end,
 	const double gain =
 		end - start < SHORTEST_SLOPE ? 0 : xy * xy / xx - SLOPE_PENALTY * penalty;
 
-	return (struct piece){ flat - fmax(gain, 0), y / count, gain > 0 ? xy / xx : 0 };
+	return (struct piece){ flat - fmax(gain, 0), y / count, gain > 0 ? xy / xx : 0, xx };
 }
 
+/* To keep the time linear, the older start that fits worst makes room for each new one. */
 static struct partition *partition(const struct sums *sums, size_t count, double penalty)
 {
 	struct partition *best = alloc_zeroed(count + 1, sizeof(*best));
-	size_t *starts = alloc_zeroed(count + 1, sizeof(*starts));
-	double *costs = alloc_zeroed(count + 1, sizeof(*costs));
-	size_t start_count = 0;
+	size_t starts[MOST_STARTS], start_count = 0;
 
 	for (size_t end = 1; end <= count; end++) {
-		size_t left = 0;
+		double worst_cost = -INFINITY;
+		size_t worst = 0;
 
 		best[end].cost = INFINITY;
-		if (end >= SHORTEST_LEVEL)
-			starts[start_count++] = end - SHORTEST_LEVEL;
+		starts[start_count++] = end - 1;
 		for (size_t i = 0; i < start_count; i++) {
-			costs[i] = best[starts[i]].cost +
-				   fit_piece(sums, starts[i], end, penalty).cost;
-			if (costs[i] + penalty < best[end].cost)
-				best[end] = (struct partition){ costs[i] + penalty, starts[i] };
-		}
+			const double cost = best[starts[i]].cost +
+					    fit_piece(sums, starts[i], end, penalty).cost + penalty;
 
-		/* Cutting a line in two costs a second slope, and each part needs its length. */
-		for (size_t i = 0; i < start_count; i++) {
-			size_t *dropped_at = &best[starts[i]].dropped_at;
-
-			if (!*dropped_at && end - starts[i] >= SHORTEST_SLOPE &&
-			    costs[i] > best[end].cost + SLOPE_PENALTY * penalty)
-				*dropped_at = end + SHORTEST_SLOPE;
-			if (!*dropped_at || end < *dropped_at)
-				starts[left++] = starts[i];
+			if (cost < best[end].cost)
+				best[end] = (struct partition){ cost, starts[i] };
+			if (cost > worst_cost && end - starts[i] > MOST_STARTS / 2) {
+				worst_cost = cost;
+				worst = i;
+			}
 		}
-		start_count = left;
+		if (start_count == MOST_STARTS)
+			starts[worst] = starts[--start_count];
 	}
-	free(costs);
-	free(starts);
 	return best;
 }
 
@@ -143,13 +149,42 @@ static void fit_levels(struct fitted_value **kept, size_t count, double noise)
 
 		kept[start]->step = start > 0;
 		for (size_t i = start; i < end; i++) {
+			const double x = (double)i - (double)(start + end - 1) / 2;
+
 			kept[i]->sloping = piece.slope != 0;
-			kept[i]->level = kept[0]->value + piece.mean +
-					 piece.slope * ((double)i - (double)(start + end - 1) / 2);
+			kept[i]->level = kept[0]->value + piece.mean + piece.slope * x;
+			kept[i]->error = sqrt(1 / (double)(end - start) +
+					      (kept[i]->sloping ? x * x / piece.xx : 0));
 		}
 	}
 	free(best);
 	free(sums);
+}
+
+/* A line can stand in for several steps. Its end is a step only where the values jump too. */
+static bool is_step(const struct fitted_value *before, const struct fitted_value *after,
+		    double least_step, double noise)
+{
+	const double jump = after->level - before->level;
+	const double seen = jump > 0 ? after->value - before->value : before->value - after->value;
+
+	if ((before->sloping || after->sloping) &&
+	    fmin(fabs(jump), seen) < SLOPE_JUMP_SIGMAS * noise)
+		return false;
+	return fabs(jump) >= least_step;
+}
+
+double change_points_scatter(const struct fitted_value *values, size_t count)
+{
+	double squares = 0, freedom = 0;
+
+	for (const struct fitted_value *at = values; at < values + count; at++) {
+		if (isnan(at->level))
+			continue;
+		squares += (at->value - at->level) * (at->value - at->level);
+		freedom += 1 - at->error * at->error;
+	}
+	return fmax(sqrt(squares / freedom), LEAST_NOISE);
 }
 
 double change_points_fit(struct fitted_value *values, size_t count, double least_step)
@@ -160,12 +195,14 @@ double change_points_fit(struct fitted_value *values, size_t count, double least
 
 	if (used)
 		fit_levels(kept, used, noise);
-	for (size_t i = 1; i < used; i++) {
-		const bool sloping = kept[i - 1]->sloping || kept[i]->sloping;
 
-		kept[i]->step &= fabs(kept[i]->level - kept[i - 1]->level) >=
-				 fmax(least_step, sloping ? SLOPE_JUMP_SIGMAS * noise : 0);
-	}
+	/* One value can be a level on the way from one to another, but not at either end. */
+	if (used > 1 && kept[0] == values && kept[1]->step)
+		kept[0]->level = NAN;
+	if (values[count - 1].step)
+		values[count - 1].level = NAN;
+	for (size_t i = 1; i < used; i++)
+		kept[i]->step &= is_step(kept[i - 1], kept[i], least_step, noise);
 	free(kept);
 	return seen_noise;
 }

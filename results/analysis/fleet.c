@@ -141,28 +141,34 @@ static int compare_names(const struct setting *a, const struct setting *b)
 	return order ? order : strcmp(a->name, b->name);
 }
 
+static int compare_values(const struct setting *a, const struct setting *b)
+{
+	return (text_equal(a->kind, "fact") ? fact_compare : strcmp)(a->value, b->value);
+}
+
 static int compare_settings(const void *left, const void *right)
 {
 	const struct setting *a = left, *b = right;
 	const int order = compare_names(a, b);
 
-	return order ? order : strcmp(a->value, b->value);
+	return order ?: compare_values(a, b);
 }
 
 /* The values of one setting are sorted, so one that most hosts have is in the middle. */
 static void find_minority(const struct setting *same, size_t count, struct host_analysis *hosts)
 {
-	const char *usual = same[count / 2].value;
+	const struct setting *usual = &same[count / 2];
 	size_t agreeing = 0;
 
 	for (size_t i = 0; i < count; i++)
-		agreeing += text_equal(same[i].value, usual);
+		agreeing += compare_values(&same[i], usual) == 0;
 	for (size_t i = 0; 2 * agreeing > count && i < count; i++)
-		if (!text_equal(same[i].value, usual))
+		if (compare_values(&same[i], usual) != 0)
 			LIST_ADD(hosts[same[i].host].odd_settings,
-				 ((struct odd_setting){
-					 alloc_string(same[i].kind), alloc_string(same[i].name),
-					 alloc_string(same[i].value), alloc_string(usual) }));
+				 ((struct odd_setting){ alloc_string(same[i].kind),
+							alloc_string(same[i].name),
+							alloc_string(same[i].value),
+							alloc_string(usual->value) }));
 }
 
 void odd_settings_find(struct document *doc)

@@ -1,6 +1,7 @@
 #include "results/model/host.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/text.h"
 
@@ -128,4 +129,19 @@ const struct check_result *host_check(const struct host *host, const char *id)
 		if (text_equal(check->id, id))
 			return check;
 	return NULL;
+}
+
+static double number_of(const char *value)
+{
+	char *end;
+	const double number = strtod(value, &end);
+
+	return end > value && !*end && isfinite(number) ? number : INFINITY;
+}
+
+int fact_compare(const char *a, const char *b)
+{
+	const double x = number_of(a), y = number_of(b);
+
+	return isinf(x) && isinf(y) ? strcmp(a, b) : (x > y) - (x < y);
 }

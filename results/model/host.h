@@ -108,5 +108,8 @@ struct labels {
 /* Each gives NULL for what the document does not say. */
 const char *labels_value(struct labels labels, const char *key);
 const char *host_label(const struct host *host, const char *key);
+/* As strcmp(), but two values that are numbers compare as numbers: 0x0a equals 10. */
+int fact_compare(const char *a, const char *b);
+
 const char *host_fact(const struct host *host, const char *name);
 const struct check_result *host_check(const struct host *host, const char *id);

@@ -49,6 +49,26 @@ def bench_trend_steps() -> None:
     report("flat months with a step", f"{false} of {MONTHS}", "<= 1 in 20", 20 * false <= MONTHS)
 
 
+def bench_trend_growth() -> None:
+    """One long history, in a file for each night, and merged into one file."""
+    chance = random.Random(1)
+    with tempfile.TemporaryDirectory() as name:
+        folder, paths = Path(name), []
+        for night in range(10_000):
+            cost = {"median": 2000 * chance.gauss(1, NOISE)}
+            points = [{"processes": 2, "status": "stable", "switch_ns": cost}]
+            doc = {"format": "ctxbench", "version": 1, "hosts": [{"name": "a"}], "points": points}
+            paths.append(save_night(folder, night, doc))
+        files = [paths[:2500], paths]
+        merged = [[folder / "few.json"], [folder / "many.json"]]
+        for parts, (whole,) in zip(files, merged):
+            timed(CTXBENCH, "show", *parts, "-o", whole)
+        for what, inputs in ("files", files), ("merged results", merged):
+            few, many = (timed(CTXBENCH, "trend", *each).seconds for each in inputs)
+            report(f"10,000 {what}", f"{many:.2f} s")
+            report("... against 2,500", f"{many / few:.1f}x", "< 6x", many < 6 * few)
+
+
 def bench_trend_speed() -> None:
     """1,000 nights of 48 points, each with 20 runs as `ctxbench run` writes them."""
     words = ("--procs", 2, "--cpus", CPU, "--min-time", 0, "--max-runs", 20, "--keep-all")

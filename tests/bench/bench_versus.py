@@ -47,13 +47,13 @@ def bench_costs() -> None:
     """What each --with value adds to a switch and to a hop; cgroup would change this host"""
     values = "none,seccomp,ibpb,ssbd,vector,namespaces,neighbour"
     for point in points("--with", values, "--versus", "with", "--max-time", "40s")[1:]:
-        if "versus" not in point:
+        if point["status"] in ("skipped", "failed"):
             report(f"{point['with']}: {point['reason']}", point["status"])
             continue
         found = point["versus"]
         for what in "switch", "hop":
             percent = found[f"{what}_percent"]
             interval = f"{percent['ci_low']:+.1f} to {percent['ci_high']:+.1f}%"
-            doubt = ", contended" if found["contended"] else ""
+            caveat = ", contended" if found["contended"] else ""
             added = f"{found[f'{what}_ns']['median']:+.0f} ns"
-            report(f"{point['with']}: {what}, 95% CI {interval}{doubt}", added)
+            report(f"{point['with']}: {what}, 95% CI {interval}{caveat}", added)

@@ -34,7 +34,7 @@ def outcomes(command, status):
 
 
 def cost(low, median, high, **fields):
-    return point(switch_ns={"median": median, "ci_low": low, "ci_high": high}, **fields)
+    return point(switch_ns={"median": median, "ci_low": low, "ci_high": high}, runs=[], **fields)
 
 
 def op(name, ns, **fields):
@@ -100,9 +100,15 @@ def probe(us, **fields):
         ({}, NOISY, 0.8, PASS),
         (NOISY, {}, 1, UNSTABLE),
         (NOISY, {}, 1.6, REGRESSION),
-        ({}, FEW_RUNS, 2.5, UNSTABLE),
-        ({}, FEW_RUNS, 3, REGRESSION),
-        # A rival can add any time, but never takes any off.
+        ({}, FEW_RUNS, 2.75, UNSTABLE),
+        ({}, FEW_RUNS, 2.85, REGRESSION),
+        ({}, {**NOISY, "runs": [{"hop_ns": 1}] * 19}, 1.6, UNSTABLE),
+        ({}, {**NOISY, "cause": "host-speed"}, 1.6, UNSTABLE),
+        ({}, {**NOISY, "cv_percent": 1}, 0.94, PASS),
+        ({}, {**NOISY, "cv_percent": 1}, 0.96, UNSTABLE),
+        ({}, NOISY, 0.87, PASS),
+        ({}, NOISY, 0.89, UNSTABLE),
+        # Interference can add any time, but never takes any off.
         ({}, SHARED, 9, UNSTABLE),
         ({}, SHARED, 0.8, PASS),
         (SHARED, {}, 0.2, UNSTABLE),
@@ -111,9 +117,10 @@ def probe(us, **fields):
         ({}, SLOW_CORE, 1.1, PASS),
         (SLOW_CORE, {}, 0.9, CONTENDED),
         (SLOW_CORE, {}, 1.2, REGRESSION),
-        (SLOW_CORE, SLOW_CORE, 1, PASS),
-        (SLOW_CORE, SLOW_CORE, 1.2, CONTENDED),
-        (SLOW_CORE, SLOW_CORE, 1.4, REGRESSION),
+        (SLOW_CORE, SLOW_CORE, 1.02, PASS),
+        (SLOW_CORE, SLOW_CORE, 1.03, CONTENDED),
+        (SLOW_CORE, SLOW_CORE, 1.28, CONTENDED),
+        (SLOW_CORE, SLOW_CORE, 1.3, REGRESSION),
         # The probe of files without a clock widens the interval on one side.
         (probe(10), probe(9), 2.08, REGRESSION),
         (probe(10), probe(8), 1, SPEED),
@@ -121,8 +128,12 @@ def probe(us, **fields):
         (probe(10), probe(13), 1, PASS),
         (probe(10), probe(13), 1.3, SPEED),
         (probe(10), probe(13), 1.6, REGRESSION),
-        # A time that follows the clock is judged in cycles; one that may not, both ways.
-        (clock(3), clock(2), 1.5, PASS),
+        # A pass holds in time and in cycles. What follows the clock can also fail in cycles.
+        (clock(3), clock(2), 1.5, SPEED),
+        (clock(3), clock(2), 1.12, PASS),
+        (clock(3), clock(2), 1.14, ("inconclusive", "straddles")),
+        (clock(2, size_kb=128), clock(3, size_kb=128), 1, REGRESSION),
+        (clock(2, size_kb=129), clock(3, size_kb=129), 1, SPEED),
         (clock(3), clock(2), 1.9, REGRESSION),
         (clock(2), clock(3), 1, REGRESSION),
         (clock(3, size_kb=1024), clock(2, size_kb=1024), 1.5, SPEED),
@@ -136,7 +147,7 @@ def probe(us, **fields):
         ({}, {}, -1, ("inconclusive", "incomparable")),
     ],
 )
-def test_a_doubt_counts_only_where_it_could_change_the_verdict(files, base, new, ratio, outcome):
+def test_a_caveat_counts_only_where_it_could_change_the_verdict(files, base, new, ratio, outcome):
     command = files([point(**base)], [point(ns=2280 * ratio, **new)])
     assert outcomes(command, STATUS[outcome[0]]) == [outcome]
 
@@ -149,10 +160,35 @@ def test_probes_of_other_cpu_models_or_estimators_excuse_nothing(files, other):
     assert outcomes(files([point(**probe(10))], new), 1) == [REGRESSION]
 
 
-def test_the_change_is_as_measured_and_the_judged_interval_is_less_the_clock(files):
-    (change,) = changes(files([point(**clock(3))], [point(ns=3420, **clock(2))]), status=0)
-    assert (change["change_percent"], round(change["clock_percent"])) == (50, -33)
-    assert -3 < change["judged_low_percent"] < 0 < change["judged_high_percent"] < 3
+def test_twice_the_time_at_half_the_clock_is_no_pass_and_names_the_clock(files):
+    command = files([point(**clock(3))], [point(ns=4560, **clock(1.5))])
+    assert "the clock fell by 50%" in run(*command, status=3).stdout
+
+
+def test_the_change_and_its_range_are_both_in_time(files):
+    command = files([point(**clock(3))], [point(ns=2280 / 0.91, **clock(2.73))])
+    (change,) = changes(command, status=0)
+    assert (change["change_percent"], change["clock_percent"]) == pytest.approx(
+        (100 / 9.1 * 0.9, -9)
+    )
+    assert -3 < change["judged_low_percent"] < 0 < 9.9 < change["judged_high_percent"] < 13
+    assert "Change and range are in time" in " ".join(run(*command).stdout.split())
+
+
+def test_a_regression_in_cycles_alone_says_so(files):
+    command = files([point(**clock(2))], [point(**clock(3))])
+    (change,) = changes(command, status=1)
+    assert change["in_cycles"] and change["change_percent"] == 0
+    assert change["judged_low_percent"] < 50 < change["judged_high_percent"]
+    assert "(in cycles), at +50.0%" in " ".join(run(*command, status=1).stdout.split())
+
+
+@pytest.mark.parametrize("highest, verdict", [(2.29, "pass"), (2.31, "inconclusive")])
+def test_without_a_ci_the_range_goes_from_the_lowest_run_to_the_highest(files, highest, verdict):
+    head = '"size=0k ovr=1.00\n2 2.00\n'
+    command = files(head + "2 2.10\n", f"{head}2 2.00\n2 {highest}\n")
+    (change,) = changes(command, status=STATUS[verdict])
+    assert change["judged_high_percent"] == pytest.approx(50 * highest - 100)
 
 
 @pytest.mark.parametrize(
@@ -365,6 +401,14 @@ def test_two_files_of_checks_give_status_1_for_drift(files, tmp_path, new, drift
     assert len(ElementTree.parse("c.xml").findall(".//failure")) == bool(drifted)
     with open("c.csv") as table:
         assert [row["name"] for row in csv.DictReader(table) if row["drift"] == "1"] == drifted
+
+
+@pytest.mark.parametrize(
+    "base, new, status",
+    [("0xf0", "0x00F0", 0), ("0xf0", "240", 0), ("0xf0", "0xf1", 1), ("1", "1-3", 1), ("", "0", 1)],
+)
+def test_facts_that_are_numbers_are_compared_as_numbers(files, base, new, status):
+    run(*files(*(checked({"facts": {"microcode": v}}) for v in (base, new))), status=status)
 
 
 def test_a_fact_that_one_host_does_not_show_is_unknown(files):

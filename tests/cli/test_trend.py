@@ -8,7 +8,7 @@ import random
 from xml.etree import ElementTree
 
 import pytest
-from made_up import host, point, result
+from made_up import host, point, result, unmeasured
 from support import CTXBENCH, document, refusal, run
 from wording import assert_golden
 
@@ -135,6 +135,16 @@ def test_operations_have_a_history(nights, tmp_path):
 
 
 UNSTABLE = [point(status="unstable")]
+FAILED, SKIPPED = [unmeasured("failed")], [unmeasured("skipped")]
+BOTH = [point(), point(4)]
+
+
+def contended(ns):
+    return [point(ns=ns, contended=True)]
+
+
+def on_cpu(cpu, ns):
+    return [point(ns=ns, member_cpus=[cpu, cpu])]
 
 
 @pytest.mark.parametrize(
@@ -148,6 +158,42 @@ UNSTABLE = [point(status="unstable")]
         ([2000] * 9 + [UNSTABLE], "25", 0),
         ([2000] * 9 + [UNSTABLE] * 3, "25", 3),
         ([2000, 4000], "25", 3),
+        ([2000, 2000], "25", 3),
+        ([2000] * 3, "25", 0),
+        # Without noise, each of these levels is known to 0.3%.
+        ([2000] * 12 + [2600] * 12, "29", 1),
+        ([2000] * 12 + [2600] * 12, "29.4", 3),
+        ([2000] * 12 + [2600] * 12, "30.6", 3),
+        ([2000] * 12 + [2600] * 12, "31", 0),
+        ([2000, 2600, 3400, 4400, 5700, 7400], "15", 1),
+        # One result at either end.
+        ([2000] * 9 + [2490], "25", 0),
+        ([2000] * 9 + [2510], "25", 3),
+        ([1610] + [2000] * 9, "25", 0),
+        ([1590] + [2000] * 9, "25", 3),
+        ([4000] + [2000] * 9, "25", 0),
+        # Results that are not used.
+        ([2000] * 9 + [UNSTABLE] * 2, "25", 0),
+        ([2000] * 9 + [4000, UNSTABLE], "25", 3),
+        ([2000] * 9 + [4000, FAILED], "25", 3),
+        ([2000] * 9 + [FAILED], "25", 3),
+        ([2000] * 9 + [FAILED, 2000], "25", 0),
+        ([2000] * 9 + [contended(4000)], "25", 3),
+        ([2000] * 9 + [contended(2000)] * 3, "25", 3),
+        ([2000] * 3 + [contended(2000)] * 9, "25", 3),
+        ([contended(2000)] * 3 + [2000] * 9, "25", 0),
+        ([contended(2000)] * 9, "25", 0),
+        # A point that is no longer measured, is measured less often, or is new.
+        ([2000] * 9 + [SKIPPED] * 2, "25", 0),
+        ([2000] * 9 + [SKIPPED] * 3, "25", 3),
+        ([BOTH] * 9 + [2280] * 2, "25", 0),
+        ([BOTH] * 9 + [2280] * 3, "25", 3),
+        ([2280, 2280, BOTH] * 3 + [2280] * 8, "25", 0),
+        ([2280, 2280, BOTH] * 3 + [2280] * 9, "25", 3),
+        ([[point(), unmeasured("skipped", processes=4)]] * 9, "25", 0),
+        ([2280] * 9 + [BOTH] * 2, "25", 0),
+        ([2280] * 9 + [BOTH, [point(), point(4, ns=4000)]], "25", 3),
+        ([[point(), point(4, status="unstable")]] * 3, "25", 3),
     ],
 )
 def test_the_threshold_judges_the_newest_level_against_the_first(nights, costs, threshold, status):
@@ -157,6 +203,38 @@ def test_the_threshold_judges_the_newest_level_against_the_first(nights, costs, 
     )
     assert len(ElementTree.fromstring(junit.stdout).findall(".//failure")) == (status == 1)
     assert trend(*paths)["overall"] == "unjudged"
+
+
+@pytest.mark.parametrize("days, status", [(6, 0), (7, 3)])
+def test_a_host_that_has_stopped_reporting_is_no_pass(nights, days, status):
+    paths = nights([2000] * 3) + nights([2000] * (3 + days), "db2")
+    trend(*paths, "--threshold", "15", status=status)
+
+
+@pytest.mark.parametrize("in_one_file", [False, True])
+def test_cpus_that_are_measured_in_turn_have_a_history_each(nights, in_one_file):
+    pairs = [(on_cpu(2, 2000), on_cpu(3, ns)) for ns in [2000] * 5 + [4000] * 5]
+    costs = [a + b for a, b in pairs] if in_one_file else [one for two in pairs for one in two]
+    found = trend(*nights(costs), "--threshold", "15", status=1)
+    assert [(history["name"], history["verdict"]) for history in found["series"]] == [
+        ("processes=2 size=0 cpus=2", "pass"),
+        ("processes=2 size=0 cpus=3", "regression"),
+    ]
+
+
+def test_a_move_to_another_cpu_keeps_the_history(nights):
+    assert steps(nights([on_cpu(2, 2000)] * 5 + [on_cpu(3, 4000)] * 5)) == [("db1-6.json", 100)]
+
+
+def test_points_that_differ_in_an_unknown_key_have_a_history_each(nights):
+    two = [point(hugepages="off"), point(ns=4560, hugepages="on")]
+    found = trend(*nights([two] * 3 + [two[::-1]] * 3), "--threshold", "15")
+    assert [history["newest_ns"] for history in found["series"]] == pytest.approx([2280, 4560])
+
+
+def test_the_column_newest_is_the_newest_result(nights):
+    heading, row = run(CTXBENCH, "trend", *nights([2000] * 9 + [2040])).stdout.splitlines()[1:3]
+    assert row[: heading.index("newest") + len("newest")].endswith("2.04 µs")
 
 
 def clocked(ns, ghz, size_kb=0):
@@ -176,7 +254,8 @@ def test_a_step_names_a_change_of_the_clock(nights):
 @pytest.mark.parametrize(
     "before, after, status",
     [
-        ((2000, 3), (3000, 2), 0),
+        ((2000, 3), (3000, 2), 3),
+        ((2000, 3), (2200, 2.7), 0),
         ((2000, 3), (3900, 2), 1),
         ((2000, 2), (2000, 3), 1),
         ((2000, 3), (3000, 3), 1),
@@ -189,9 +268,9 @@ def test_the_threshold_allows_for_the_clock_as_compare_does(nights, before, afte
     trend(*paths, "--threshold", "15", status=status)
 
 
-@pytest.mark.parametrize("last", [(3000, 2), (2000, 4)])
-def test_one_night_at_another_clock_is_no_regression(nights, last):
-    trend(*nights([clocked(2000, 3)] * 9 + [clocked(*last)]), "--threshold", "15", status=0)
+@pytest.mark.parametrize("last, status", [((3000, 2), 3), ((2000, 4), 0)])
+def test_one_night_at_another_clock_is_no_regression(nights, last, status):
+    trend(*nights([clocked(2000, 3)] * 9 + [clocked(*last)]), "--threshold", "15", status=status)
 
 
 def test_results_without_dates_keep_the_order_given(nights):

@@ -5,9 +5,9 @@ import io
 import json
 
 import pytest
-from made_up import host, point, result, show
+from made_up import host, point, result, show, unmeasured
 from processes import CPU
-from support import CTXBENCH, QUICK, document, refusal, run
+from support import CTXBENCH, QUICK, document, refusal
 from wording import assert_golden
 
 pytestmark = pytest.mark.ring
@@ -118,13 +118,30 @@ def test_planted_work_is_slower_and_gives_status_0():
     assert versus["verdict"] == "slower" and versus["switch_ns"]["median"] > 30_000
 
 
-def test_an_inconclusive_difference_between_stable_points_gives_status_3():
-    options = ("--with", "none,spin:0ns", "--precision", 0.0001, "--max-runs", 20)
-    done = run(*RUN, *LENIENT, *options, "--format", "json", status=(0, 3))
-    points = json.loads(done.stdout)["points"]
-    assert [p["status"] for p in points] == ["stable", "stable"]
-    # Once in thousands of tries, 19 of 20 pairs fall on one side by chance.
-    assert (done.returncode == 3) == (points[1]["versus"]["verdict"] == "inconclusive")
+@pytest.mark.parametrize(
+    "verdicts, status",
+    [
+        (["same"], 0),
+        (["slower"], 0),
+        (["inconclusive"], 3),
+        (["skipped"], 3),
+        (["skipped", "same"], 0),
+    ],
+)
+def test_the_status_of_differences_between_stable_points(verdicts, status):
+    def one(verdict):
+        if verdict == "skipped":
+            return unmeasured("skipped", versus=dict(point=0, pairs=0), **{"with": "ssbd"})
+        return point(versus=against_first(verdict, 4, 4), **{"with": "ibpb"})
+
+    metrics = show(result([point(), *map(one, verdicts)]), "prometheus").stdout.splitlines()
+    assert [line[-1] for line in metrics if line.startswith("ctxbench_status")] == [str(status)]
+
+
+def test_no_pair_that_can_be_measured_is_inconclusive():
+    options = ("--procs", 2, "--keep-all", "--cv", 100000, "--min-time", 0, "--max-runs", 20)
+    doc = document(*RUN, *options, "--placement", "same-cpu,smt", "--versus", "placement", status=3)
+    assert [p["status"] for p in doc["points"]] == ["stable", "skipped"]
 
 
 @pytest.mark.parametrize(

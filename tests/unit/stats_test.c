@@ -41,6 +41,21 @@ TEST(the_interval_sees_the_order_of_the_runs)
 	assert_near(stats_figure(mixed, 30).ci_high, 18, 0);
 }
 
+/* Of 100 values, the surplus on one side is at most sqrt(125 log 2000) = 30.8. */
+TEST(the_confidence_sequence_has_a_known_width)
+{
+	double values[100];
+
+	for (size_t i = 0; i < 100; i++)
+		values[i] = (double)(i * 37 % 100);
+
+	const struct figure figure = stats_median_sequence(values, 100);
+
+	assert_near(figure.median, 49.5, 0);
+	assert_near(figure.ci_low, 34, 0);
+	assert_near(figure.ci_high, 65, 0);
+}
+
 static void add_run(struct point *point, double hop_ns, double overhead_ns, bool disturbed)
 {
 	struct run *run = LIST_ADD_RECORD(point->runs, &run_schema);
@@ -90,6 +105,7 @@ int main(void)
 		cmocka_unit_test(ten_published_runs_vary_by_8_7_percent),
 		cmocka_unit_test(too_few_values_give_unknown_and_not_zero),
 		cmocka_unit_test(the_interval_sees_the_order_of_the_runs),
+		cmocka_unit_test(the_confidence_sequence_has_a_known_width),
 		cmocka_unit_test(disturbed_runs_count_only_if_none_was_kept),
 		cmocka_unit_test(a_negative_cost_is_kept_and_the_hop_is_judged),
 	};

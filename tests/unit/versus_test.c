@@ -1,6 +1,7 @@
 /* Paired differences, played against scripted hosts. */
 #include "tests/unit/unit.h"
 
+#include "results/analysis/analysis.h"
 #include "results/analysis/stats.h"
 #include "tests/unit/scripted_host.h"
 
@@ -155,6 +156,76 @@ TEST(a_shared_cpu_or_a_skipped_point_gives_no_difference)
 	assert_int_equal(host.points[0].status, FIGURE_STABLE);
 }
 
+/* A reference with hops of 1000 ns, and a point whose hops spread evenly from `low` to `high`. */
+static struct point pair[2];
+
+static void plant_pairs(size_t count, double low_ns, double high_ns)
+{
+	for (size_t side = 0; side < 2; side++) {
+		schema_clear(&point_schema, &pair[side]);
+		for (size_t i = 0; i < count; i++)
+			LIST_ADD_RECORD(pair[side].runs, &run_schema)->hop_ns =
+				side ? low_ns + (high_ns - low_ns) * (double)i / (double)(count - 1)
+				     : 1000;
+	}
+	pair[1].versus = schema_new(&versus_schema);
+	pair[1].versus->precision_percent = 1;
+}
+
+static void disturb(size_t side, size_t count, enum disturbance disturbance)
+{
+	for (size_t i = 0; i < count; i++) {
+		pair[side].runs.items[i].disturbed = true;
+		pair[side].runs.items[i].disturbance = disturbance;
+	}
+}
+
+static const struct versus *judged(void)
+{
+	versus_judge(&pair[0], &pair[1]);
+	return pair[1].versus;
+}
+
+/* The CI of 17 pairs goes from the lowest to the highest. */
+TEST(same_needs_the_whole_ci_within_the_precision)
+{
+	plant_pairs(17, 990.1, 1009.9);
+	assert_int_equal(judged()->verdict, DIRECTION_SAME);
+	assert_true(versus_is_settled(judged()));
+	plant_pairs(17, 999, 1010.1);
+	assert_int_equal(judged()->verdict, DIRECTION_INCONCLUSIVE);
+	assert_false(versus_is_settled(judged()));
+	plant_pairs(17, 989.9, 1001);
+	assert_int_equal(judged()->verdict, DIRECTION_INCONCLUSIVE);
+	plant_pairs(16, 1000, 1000);
+	assert_int_equal(judged()->verdict, DIRECTION_INCONCLUSIVE);
+}
+
+TEST(the_precision_of_a_change_is_a_share_of_the_slower_hop)
+{
+	plant_pairs(17, 1980.1, 2019.9);
+	assert_true(versus_is_settled(judged()));
+	plant_pairs(17, 1979.9, 2020.1);
+	assert_false(versus_is_settled(judged()));
+	plant_pairs(17, 490.1, 509.9);
+	assert_true(versus_is_settled(judged()));
+}
+
+TEST(a_pair_needs_both_runs_and_a_quarter_at_full_speed_is_enough)
+{
+	for (size_t side = 0; side < 2; side++) {
+		plant_pairs(100, 1000, 1000);
+		disturb(side, 75, DISTURBANCE_HOST_SPEED);
+		assert_int_equal(judged()->pairs, 25);
+		assert_false(judged()->contended);
+		disturb(side, 76, DISTURBANCE_HOST_SPEED);
+		assert_int_equal(judged()->pairs, 100);
+		assert_true(judged()->contended);
+		disturb(side, 2, DISTURBANCE_CPU_SHARED);
+		assert_int_equal(judged()->pairs, 98);
+	}
+}
+
 /* An ordinary 95% interval would miss in about 40% of these. */
 TEST(the_interval_holds_however_often_it_is_looked_at)
 {
@@ -213,6 +284,9 @@ int main(void)
 		ON_A_NEW_HOST(a_busy_host_still_gives_an_answer_and_says_so),
 		ON_A_NEW_HOST(saving_keeps_the_pairs_in_step),
 		ON_A_NEW_HOST(a_shared_cpu_or_a_skipped_point_gives_no_difference),
+		cmocka_unit_test(same_needs_the_whole_ci_within_the_precision),
+		cmocka_unit_test(the_precision_of_a_change_is_a_share_of_the_slower_hop),
+		cmocka_unit_test(a_pair_needs_both_runs_and_a_quarter_at_full_speed_is_enough),
 		ON_A_NEW_HOST(the_interval_holds_however_often_it_is_looked_at),
 		ON_A_NEW_HOST(only_pairs_of_two_kept_runs_count_if_they_are_a_quarter_of_all),
 	};

@@ -4,24 +4,8 @@
 #include <stdlib.h>
 
 #include "common/text.h"
+#include "results/analysis/judge.h"
 #include "results/model/config.h"
-
-/* One figure, and the runs that it came from. */
-struct measured {
-	struct figure figure;
-	const struct series *series;
-};
-
-/* NEW over BASE, from the best case to the worst: 0 to INFINITY. */
-struct ratio_bounds {
-	double low, high;
-};
-
-/* What the host's own speed does to a time: NEW's is multiplied by `slowdown`, or by up to it. */
-struct host_speed {
-	double slowdown; /* NaN if it is not known */
-	bool exact;
-};
 
 /* An unstable figure is at least as unsure as one at the usual limit of the CV. */
 #define LEAST_UNSTABLE_CV_PERCENT 10.0
@@ -30,112 +14,13 @@ struct host_speed {
 #define MOST_SLOWDOWN 2.0
 #define CONTENTION_SPREAD 1.1
 
-/*
- * Adding the two widths in quadrature would give less, but each interval describes one invocation
- * only, and is too narrow already.
- */
-static struct ratio_bounds bounds_measured(const struct figure *base, const struct figure *fresh)
-{
-	const double base_low = fmin(base->ci_low, base->median);
-
-	return (struct ratio_bounds){
-		fmin(fresh->ci_low, fresh->median) / fmax(base->ci_high, base->median),
-		base_low > 0 ? fmax(fresh->ci_high, fresh->median) / base_low : INFINITY,
-	};
-}
-
-/* By what factor even the fastest runs of an unstable series may have been too slow. */
-static double most_slowdown(const struct series *series)
-{
-	const size_t kept = series_kept_runs(series);
-
-	if (series->cause == SERIES_CPU_SHARED || series->cause == SERIES_CPU_UNCHECKED ||
-	    series->lacks == LACKS_FREE_CPU || (!kept && series->cause != SERIES_HOST_SPEED))
-		return INFINITY;
-	return series->cause == SERIES_HOST_SPEED || kept < SERIES_LEAST_KEPT_RUNS ? MOST_SLOWDOWN
-										   : 1;
-}
-
-/* Where the true figure can be. Noise goes both ways, but a disturbance only ever adds time. */
-static struct figure widen(const struct measured *side, bool contended_alone)
-{
-	const struct series *series = side->series;
-	struct figure figure = side->figure;
-
-	if (series->status == FIGURE_UNSTABLE) {
-		const double spread =
-			1 + 2 * fmax(series->cv_percent, LEAST_UNSTABLE_CV_PERCENT) / 100;
-
-		figure.ci_low = fmin(figure.ci_low, figure.median / spread) / most_slowdown(series);
-		figure.ci_high = fmax(figure.ci_high, figure.median * spread);
-	}
-	if (contended_alone)
-		figure.ci_low = 0;
-	return figure;
-}
-
-static struct ratio_bounds bounds_judged(const struct measured *base, const struct measured *fresh,
-					 struct host_speed speed, enum change_cause *widened_by)
-{
-	const bool base_contended = base->series->contended,
-		   new_contended = fresh->series->contended;
-	const struct figure before = widen(base, base_contended && !new_contended);
-	const struct figure after = widen(fresh, new_contended && !base_contended);
-	const double spread = base_contended && new_contended ? CONTENTION_SPREAD : 1;
-	const double slowdown = isnan(speed.slowdown) ? 1 : speed.slowdown;
-	struct ratio_bounds bounds = bounds_measured(&before, &after);
-
-	bounds.low /= spread * (speed.exact ? slowdown : fmax(slowdown, 1));
-	bounds.high *= spread / (speed.exact ? slowdown : fmin(slowdown, 1));
-	if (base->series->status == FIGURE_UNSTABLE || fresh->series->status == FIGURE_UNSTABLE)
-		*widened_by = CAUSE_UNSTABLE;
-	else if (base_contended || new_contended)
-		*widened_by = CAUSE_CONTENDED;
-	else
-		*widened_by = speed.exact || slowdown == 1 ? CAUSE_NONE : CAUSE_HOST_SPEED;
-	return bounds;
-}
-
-/* The time of the hop of that rank, as if each bucket were evenly filled. */
-static double time_at_rank(const struct distribution *hops, double rank)
-{
-	list_for_each(bucket, hops->histogram) {
-		if (rank <= (double)bucket->count)
-			return bucket->from +
-			       (bucket->to - bucket->from) * rank / (double)bucket->count;
-		rank -= (double)bucket->count;
-	}
-	return NAN;
-}
-
-/* The number of hops beyond a true percentile is binomial: two of its standard deviations. */
-static struct figure bounds_of_percentile(const struct distribution *hops, double fraction,
-					  double ns)
-{
-	const double rank = fraction * (double)hops->samples,
-		     play = 2 * sqrt(rank * (1 - fraction));
-	const double scale = fraction < 1 ? ns / time_at_rank(hops, rank) : NAN;
-
-	return (struct figure){ ns, scale * time_at_rank(hops, rank - play),
-				scale * time_at_rank(hops, rank + play), NAN };
-}
-
 /* Within this, a ring's data stays in the core's own caches, so that its time follows the clock. */
 #define ON_CORE_BYTES (256 * KIB)
 
 /* A tail swings far more than a median, so only this much of a change in it is pointed out. */
 #define LARGE_TAIL_RATIO 1.5
 
-/* What the verdict needs of a point or an operation. */
-struct side {
-	struct measured measured; /* its series is NULL if the file lacks it */
-	bool below_resolution;	  /* of the figure itself */
-	bool on_core;
-	enum run_mode mode;
-	const char *lacks; /* what to say if it was measured, but has no such figure */
-};
-
-static const struct side absent = { .measured.figure = { NAN, NAN, NAN, NAN } };
+static const struct change_side absent = { .figure = { NAN, NAN, NAN, NAN } };
 
 static bool was_measured(const struct series *series)
 {
@@ -143,9 +28,9 @@ static bool was_measured(const struct series *series)
 			  series->status == FIGURE_IMPORTED);
 }
 
-static bool has_figure(const struct side *side)
+static bool has_figure(const struct change_side *side)
 {
-	return was_measured(side->measured.series) && !isnan(side->measured.figure.median);
+	return was_measured(side->series) && !isnan(side->figure.median);
 }
 
 static bool has_interval(const struct figure *figure)
@@ -163,9 +48,9 @@ static void withhold(struct change *change, enum change_cause cause, char *reaso
 }
 
 /* "unstable in NEW: two modes" */
-static char *describe(const struct side *side, const char *name)
+static char *describe(const struct change_side *side, const char *name)
 {
-	const struct series *series = side->measured.series;
+	const struct series *series = side->series;
 
 	if (!series)
 		return alloc_printf("not in %s", name);
@@ -177,10 +62,10 @@ static char *describe(const struct side *side, const char *name)
 }
 
 /* What a host cannot do, night after night, must not keep its gate from passing. */
-static void judge_without_figures(const struct side *base, const struct side *fresh,
+static void judge_without_figures(const struct change_side *base, const struct change_side *fresh,
 				  struct change *change)
 {
-	const struct series *before = base->measured.series;
+	const struct series *before = base->series;
 
 	if (!before || before->status == FIGURE_SKIPPED)
 		withhold(change, has_figure(fresh) || !before ? CAUSE_ADDED : CAUSE_SKIPPED,
@@ -191,100 +76,156 @@ static void judge_without_figures(const struct side *base, const struct side *fr
 		withhold(change, CAUSE_MISSING, describe(fresh, "NEW"));
 }
 
-/*
- * By the clock, or, in files without one, by the probe. Both are timed in user space, so that a
- * slower kernel is never taken for a slower host.
- */
-static struct host_speed speed_of(const struct judging *judging, const struct side *base,
-				  const struct side *fresh, struct change *change)
+/* By what factor even the fastest runs of an unstable series may have been too slow. */
+static double most_slowdown(const struct series *series)
 {
-	const struct series *before = base->measured.series, *after = fresh->measured.series;
+	const size_t kept = series_kept_runs(series);
 
-	if (judging->same_cpu_model && before->clock_hz > 0 && after->clock_hz > 0) {
-		change->clock_percent = shift_of(before->clock_hz, after->clock_hz).percent;
-		return (struct host_speed){ before->clock_hz / after->clock_hz,
-					    base->on_core && fresh->on_core };
-	}
-	return (struct host_speed){ 1 + change->quiet.percent / 100 };
+	if (series->cause == SERIES_CPU_SHARED || series->cause == SERIES_CPU_UNCHECKED ||
+	    series->lacks == LACKS_FREE_CPU || (!kept && series->cause != SERIES_HOST_SPEED))
+		return INFINITY;
+	return series->cause == SERIES_HOST_SPEED || kept < SERIES_LEAST_KEPT_RUNS ? MOST_SLOWDOWN
+										   : 1;
 }
 
-static char *explain(enum change_cause cause, const struct side *base, const struct side *fresh,
-		     double slowdown)
+/* A median stands in for an interval that is missing. */
+static struct range range_of(const struct figure *figure)
 {
-	const struct series *before = base->measured.series, *after = fresh->measured.series;
+	return (struct range){ fmin(figure->ci_low, figure->median),
+			       fmax(figure->ci_high, figure->median) };
+}
 
-	switch (cause) {
-	case CAUSE_UNSTABLE:
-		return after->status == FIGURE_UNSTABLE ? describe(fresh, "NEW")
-							: describe(base, "BASE");
-	case CAUSE_CONTENDED:
-		return alloc_printf("the core was not at full speed in %s",
-				    !before->contended ? "NEW"
-				    : after->contended ? "either file"
-						       : "BASE");
-	case CAUSE_HOST_SPEED:
-		return alloc_printf("the host itself ran %.0f%% %s, which could change the verdict",
-				    100 * (fmax(slowdown, 1 / slowdown) - 1),
-				    slowdown > 1 ? "slower" : "faster");
-	default:
-		return alloc_string("the range that the CIs allow includes the threshold");
+/* Where the true figure can be. Noise goes both ways, but a disturbance only ever adds time. */
+static struct range widen(const struct change_side *side, const struct change_side *other)
+{
+	const struct series *series = side->series;
+	struct range range = range_of(&side->figure);
+
+	if (series->status == FIGURE_UNSTABLE) {
+		const double spread =
+			1 + 2 * fmax(series->cv_percent, LEAST_UNSTABLE_CV_PERCENT) / 100;
+
+		range.low = fmin(range.low, side->figure.median / spread) / most_slowdown(series);
+		range.high = fmax(range.high, side->figure.median * spread);
 	}
+	if (series->contended && !other->series->contended)
+		range.low = 0;
+	return range;
+}
+
+/* The changes of times that are multiplied by these two factors. */
+static struct range scale(struct range percent, double low_factor, double high_factor)
+{
+	return (struct range){ percent_scaled(percent.low, low_factor),
+			       percent_scaled(percent.high, high_factor) };
+}
+
+/*
+ * NEW's speed over BASE's: by the clock, or, in files without one, by the probe. Both are timed in
+ * user space, so that a slower kernel is never taken for a slower host. 1 if it is not known.
+ */
+static double speed_ratio(const struct change *change)
+{
+	if (!isnan(change->clock_percent))
+		return 1 + change->clock_percent / 100;
+	return isnan(change->quiet.percent) ? 1 : 1 / (1 + change->quiet.percent / 100);
+}
+
+/* Names the gravest of what widened the range. */
+static void explain(const struct change_side *base, const struct change_side *fresh,
+		    bool measured_decides, struct change *change)
+{
+	const struct series *before = base->series, *after = fresh->series;
+	const double speed = speed_ratio(change);
+
+	if (after->status == FIGURE_UNSTABLE)
+		withhold(change, CAUSE_UNSTABLE, describe(fresh, "NEW"));
+	else if (before->status == FIGURE_UNSTABLE)
+		withhold(change, CAUSE_UNSTABLE, describe(base, "BASE"));
+	else if (before->contended || after->contended)
+		withhold(change, CAUSE_CONTENDED,
+			 alloc_printf("the core was not at full speed in %s",
+				      !before->contended ? "NEW"
+				      : after->contended ? "either file"
+							 : "BASE"));
+	else if (measured_decides)
+		withhold(change, CAUSE_HOST_SPEED,
+			 alloc_printf("the %s %s by %.0f%%, which could change the verdict",
+				      isnan(change->clock_percent) ? "host's own speed" : "clock",
+				      speed < 1 ? "fell" : "rose", 100 * fabs(speed - 1)));
+	else
+		withhold(change, CAUSE_STRADDLES, alloc_string("the range includes the threshold"));
 }
 
 /* NULL if they can be compared. */
-static const char *why_incomparable(const struct side *base, const struct side *fresh)
+static const char *why_incomparable(const struct change_side *base, const struct change_side *fresh)
 {
 	if (base->mode && fresh->mode && base->mode != fresh->mode)
 		return "the unpinned members mostly shared a CPU in one file, and not in the other";
 	if (base->below_resolution || fresh->below_resolution)
 		return "one switch cost is below resolution, and the other has no hop time to go "
 		       "by";
-	if (base->measured.figure.median <= 0)
+	if (base->figure.median <= 0)
 		return "BASE's figure is not above 0";
-	return fresh->measured.figure.median <= 0 ? "NEW's figure is not above 0" : NULL;
+	return fresh->figure.median <= 0 ? "NEW's figure is not above 0" : NULL;
 }
 
-static void judge_figures(const struct judging *judging, const struct side *base,
-			  const struct side *fresh, struct change *change)
+static enum rule_status verdict_of(const struct judging *judging, struct range percent)
 {
-	const struct figure *before = &base->measured.figure, *after = &fresh->measured.figure;
-	const struct host_speed speed = speed_of(judging, base, fresh, change);
-	const double limit = 1 + judging->threshold_percent / 100;
-	const struct ratio_bounds measured = bounds_measured(before, after);
-	enum change_cause cause;
-	const struct ratio_bounds judged =
-		bounds_judged(&base->measured, &fresh->measured, speed, &cause);
+	return judge_change(percent, judging->threshold_percent, !judging->is_partial).status;
+}
 
-	change->change_percent = shift_of(before->median, after->median).percent;
-	change->by_medians = !has_interval(before) || !has_interval(after);
-	if (before->median > 0 && (has_interval(before) || has_interval(after))) {
-		change->change_low_percent = 100 * measured.low - 100;
-		change->change_high_percent = 100 * measured.high - 100;
+/*
+ * The range covers the change in time and the change in cycles, so a slower clock never makes a
+ * pass. A faster one must not hide a regression: what follows the clock can fail in cycles alone.
+ */
+static void judge_figures(const struct judging *judging, const struct change_side *base,
+			  const struct change_side *fresh, struct change *change)
+{
+	const double speed = speed_ratio(change);
+	const double spread =
+		base->series->contended && fresh->series->contended ? CONTENTION_SPREAD : 1;
+	const struct range measured =
+		range_of_change(range_of(&base->figure), range_of(&fresh->figure));
+	const struct range time =
+		scale(range_of_change(widen(base, fresh), widen(fresh, base)), 1 / spread, spread);
+	const struct range cycles = scale(time, speed, speed);
+	struct range judged = scale(time, fmin(speed, 1), fmax(speed, 1));
+
+	change->change_percent = shift_of(base->figure.median, fresh->figure.median).percent;
+	change->by_medians = !has_interval(&base->figure) || !has_interval(&fresh->figure);
+	if (base->figure.median > 0 &&
+	    (has_interval(&base->figure) || has_interval(&fresh->figure))) {
+		change->change_low_percent = measured.low;
+		change->change_high_percent = measured.high;
 	}
 	if (why_incomparable(base, fresh)) {
 		withhold(change, CAUSE_INCOMPARABLE, alloc_string(why_incomparable(base, fresh)));
 		return;
 	}
-	change->judged_low_percent = 100 * judged.low - 100;
-	change->judged_high_percent = 100 * judged.high - 100;
-	if (!cause ||
-	    (cause == CAUSE_HOST_SPEED && measured.low <= limit && measured.high >= limit))
-		cause = CAUSE_STRADDLES;
-	if (judged.low > limit)
-		change->verdict = RULE_FAIL;
-	else if (judged.high < limit)
-		change->verdict = RULE_PASS;
-	else
-		withhold(change, cause, explain(cause, base, fresh, speed.slowdown));
+	change->in_cycles = base->on_core && fresh->on_core && !isnan(change->clock_percent) &&
+			    verdict_of(judging, judged) != RULE_FAIL &&
+			    verdict_of(judging, cycles) == RULE_FAIL;
+	if (change->in_cycles) {
+		judged = cycles;
+		change->reason = alloc_printf(
+			"the clock rose by %.0f%%, and the change in cycles is over the threshold",
+			change->clock_percent);
+	}
+	change->judged_low_percent = judged.low;
+	change->judged_high_percent = judged.high;
+	change->verdict = verdict_of(judging, judged);
+	if (change->verdict == RULE_INCONCLUSIVE)
+		explain(base, fresh, verdict_of(judging, measured) != RULE_INCONCLUSIVE, change);
 }
 
-static void judge(const struct judging *judging, const struct side *base, const struct side *fresh,
-		  struct change *change)
+void change_judge(const struct judging *judging, const struct change_side *base,
+		  const struct change_side *fresh, struct change *change)
 {
-	const struct series *before = base->measured.series, *after = fresh->measured.series;
+	const struct series *before = base->series, *after = fresh->series;
 
-	change->base_ns = has_figure(base) ? base->measured.figure.median : NAN;
-	change->new_ns = has_figure(fresh) ? fresh->measured.figure.median : NAN;
+	change->base_ns = has_figure(base) ? base->figure.median : NAN;
+	change->new_ns = has_figure(fresh) ? fresh->figure.median : NAN;
 	change->base_contended = before && before->contended;
 	change->new_contended = after && after->contended;
 	change->quiet = shift_of(before ? before->probe_quiet_ns : NAN,
@@ -292,6 +233,8 @@ static void judge(const struct judging *judging, const struct side *base, const 
 	if (!judging->same_cpu_model || !judging->same_estimator || !before || !after ||
 	    !(after->probe_quiet_ns > 0) || isnan(before->clock_hz) != isnan(after->clock_hz))
 		change->quiet.percent = NAN;
+	if (judging->same_cpu_model && before && after && after->clock_hz > 0)
+		change->clock_percent = shift_of(before->clock_hz, after->clock_hz).percent;
 	if (has_figure(base) && has_figure(fresh))
 		judge_figures(judging, base, fresh, change);
 	else
@@ -314,8 +257,8 @@ static bool goes_by_hop(const struct point *base, const struct point *fresh)
 	return wanted;
 }
 
-unsigned judge_quantities(const struct judging *judging, const struct point *base,
-			  const struct point *fresh)
+unsigned change_quantities(const struct judging *judging, const struct point *base,
+			   const struct point *fresh)
 {
 	const unsigned switch_bit = 1U << QUANTITY_SWITCH;
 
@@ -324,17 +267,56 @@ unsigned judge_quantities(const struct judging *judging, const struct point *bas
 	return judging->metrics;
 }
 
-static struct side point_side(const struct point *point, enum change_quantity quantity)
+/* The time of the hop of that rank, as if each bucket were evenly filled. */
+static double time_at_rank(const struct distribution *hops, double rank)
+{
+	list_for_each(bucket, hops->histogram) {
+		if (rank <= (double)bucket->count)
+			return bucket->from +
+			       (bucket->to - bucket->from) * rank / (double)bucket->count;
+		rank -= (double)bucket->count;
+	}
+	return NAN;
+}
+
+/* The number of hops beyond a true percentile is binomial: two of its standard deviations. */
+static struct figure figure_of_percentile(const struct distribution *hops, double fraction,
+					  double ns)
+{
+	const double rank = fraction * (double)hops->samples,
+		     play = 2 * sqrt(rank * (1 - fraction));
+	const double scale = fraction < 1 ? ns / time_at_rank(hops, rank) : NAN;
+
+	return (struct figure){ ns, scale * time_at_rank(hops, rank - play),
+				scale * time_at_rank(hops, rank + play), NAN };
+}
+
+/* With too few runs for a CI, their whole spread counts. */
+static struct figure with_spread(struct figure figure, const struct series *series,
+				 run_value *value)
+{
+	if (has_interval(&figure) || series_kept_runs(series) < 2)
+		return figure;
+	list_for_each(run, series->runs) {
+		figure.ci_low = fmin(figure.ci_low, run->disturbed ? NAN : value(run));
+		figure.ci_high = fmax(figure.ci_high, run->disturbed ? NAN : value(run));
+	}
+	return figure;
+}
+
+struct change_side change_side_of_point(const struct point *point, enum change_quantity quantity)
 {
 	if (!point)
 		return absent;
 
 	const struct tail *tail = point->tail_ns;
 	const double bytes = (double)point->config.processes * (double)point->config.size_bytes;
-	struct side side = { { absent.measured.figure, &point->series }, .mode = point->mode };
+	struct change_side side = { absent.figure, &point->series, .mode = point->mode };
 
 	if (quantity == QUANTITY_SWITCH || quantity == QUANTITY_HOP) {
-		side.measured.figure = quantity == QUANTITY_HOP ? point->hop_ns : point->switch_ns;
+		side.figure = quantity == QUANTITY_HOP
+				      ? with_spread(point->hop_ns, side.series, run_hop_ns)
+				      : with_spread(point->switch_ns, side.series, run_switch_ns);
 		side.below_resolution = quantity == QUANTITY_SWITCH && point->below_resolution;
 		side.on_core = bytes >= 0 && bytes <= ON_CORE_BYTES && !point->cross_cpu &&
 			       !point->mixed_classes &&
@@ -345,10 +327,10 @@ static struct side point_side(const struct point *point, enum change_quantity qu
 		const struct distribution *hops = &tail->hops;
 
 		side.lacks = "too few hops; raise --tail-time";
-		side.measured.figure =
-			quantity == QUANTITY_P99    ? bounds_of_percentile(hops, 0.99, hops->p99)
-			: quantity == QUANTITY_P999 ? bounds_of_percentile(hops, 0.999, hops->p999)
-						    : bounds_of_percentile(hops, 1, hops->max);
+		side.figure = quantity == QUANTITY_P99 ? figure_of_percentile(hops, 0.99, hops->p99)
+			      : quantity == QUANTITY_P999
+				      ? figure_of_percentile(hops, 0.999, hops->p999)
+				      : figure_of_percentile(hops, 1, hops->max);
 	}
 	return side;
 }
@@ -405,15 +387,17 @@ static void note_if_large(struct change *change, unsigned judged, enum change_qu
 		LIST_ADD(change->unjudged_changes, quantity);
 }
 
-void judge_point(const struct judging *judging, const struct point *base, const struct point *fresh,
-		 enum change_quantity quantity, struct change *change)
+void change_of_point(const struct judging *judging, const struct point *base,
+		     const struct point *fresh, enum change_quantity quantity,
+		     struct change *change)
 {
-	const struct side before = point_side(base, quantity), after = point_side(fresh, quantity);
-	const unsigned judged = judge_quantities(judging, base, fresh);
+	const struct change_side before = change_side_of_point(base, quantity),
+				 after = change_side_of_point(fresh, quantity);
+	const unsigned judged = change_quantities(judging, base, fresh);
 
 	change->quantity = quantity;
 	change->name = name_pair(base ? base : fresh, fresh ? fresh : base);
-	judge(judging, &before, &after, change);
+	change_judge(judging, &before, &after, change);
 
 	/* What stands beside the verdict is given once, with a point's first quantity. */
 	if (!base || !fresh || judged & ((1U << quantity) - 1))
@@ -431,17 +415,20 @@ void judge_point(const struct judging *judging, const struct point *base, const 
 	}
 }
 
-static struct side op_side(const struct op_result *op)
+struct change_side change_side_of_op(const struct op_result *op)
 {
-	return op ? (struct side){ { op->ns, &op->series }, .on_core = true } : absent;
+	if (!op)
+		return absent;
+	return (struct change_side){ with_spread(op->ns, &op->series, run_op_ns), &op->series,
+				     .on_core = true };
 }
 
-void judge_op(const struct judging *judging, const struct op_result *base,
-	      const struct op_result *fresh, struct change *change)
+void change_of_op(const struct judging *judging, const struct op_result *base,
+		  const struct op_result *fresh, struct change *change)
 {
-	const struct side before = op_side(base), after = op_side(fresh);
+	const struct change_side before = change_side_of_op(base), after = change_side_of_op(fresh);
 
 	change->quantity = QUANTITY_OP;
 	change->name = alloc_string(fresh ? fresh->name : base->name);
-	judge(judging, &before, &after, change);
+	change_judge(judging, &before, &after, change);
 }

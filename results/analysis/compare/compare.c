@@ -67,11 +67,11 @@ static void add_change(struct comparer *comparer, const struct host_pair *pair, 
 	change->base_index = index_or_unknown(match.base);
 	change->new_index = index_or_unknown(match.fresh);
 	if (quantity == QUANTITY_OP)
-		judge_op(&pair->judging, ITEM_OR_NULL(doc->ops, match.base),
-			 ITEM_OR_NULL(doc->ops, match.fresh), change);
+		change_of_op(&pair->judging, ITEM_OR_NULL(doc->ops, match.base),
+			     ITEM_OR_NULL(doc->ops, match.fresh), change);
 	else
-		judge_point(&pair->judging, ITEM_OR_NULL(doc->points, match.base),
-			    ITEM_OR_NULL(doc->points, match.fresh), quantity, change);
+		change_of_point(&pair->judging, ITEM_OR_NULL(doc->points, match.base),
+				ITEM_OR_NULL(doc->points, match.fresh), quantity, change);
 	comparer->in_common += match.fresh != MATCH_NONE && change->verdict != RULE_SKIPPED;
 }
 
@@ -85,9 +85,9 @@ static void add_changes(struct comparer *comparer, const struct host_pair *pair,
 		const struct match match = matches->list.items[i];
 		const unsigned quantities =
 			are_ops ? 1U << QUANTITY_OP
-				: judge_quantities(&pair->judging,
-						   ITEM_OR_NULL(doc->points, match.base),
-						   ITEM_OR_NULL(doc->points, match.fresh));
+				: change_quantities(&pair->judging,
+						    ITEM_OR_NULL(doc->points, match.base),
+						    ITEM_OR_NULL(doc->points, match.fresh));
 
 		for (enum change_quantity quantity = 0; quantity <= QUANTITY_OP; quantity++)
 			if (quantities & 1U << quantity)
@@ -108,11 +108,8 @@ static int compare_hosts(struct comparer *comparer, int64_t base_host, int64_t n
 	struct matches matches;
 
 	if (base_host >= 0 && new_host >= 0) {
-		const char *base_model = doc->hosts.items[base_host].cpu_model;
-		const char *new_model = doc->hosts.items[new_host].cpu_model;
-
-		pair.judging.same_cpu_model =
-			!base_model || !new_model || text_equal(base_model, new_model);
+		pair.judging.same_cpu_model = hosts_share_cpu_model(&doc->hosts.items[base_host],
+								    &doc->hosts.items[new_host]);
 		comparer->by_host[base_host].has_partner = comparer->by_host[new_host].has_partner =
 			true;
 		differences_of_hosts(&doc->comparison->differences, &doc->hosts.items[base_host],
@@ -236,19 +233,6 @@ static int refuse_disjoint(const struct comparer *comparer, struct error *err)
 			  comparison->new_file);
 }
 
-static enum rule_status worst_verdict(const struct comparison *comparison)
-{
-	enum rule_status worst = RULE_PASS;
-
-	for (size_t i = 0; i < comparison->changes.count && worst != RULE_FAIL; i++) {
-		const enum rule_status verdict = comparison->changes.items[i].verdict;
-
-		if (verdict == RULE_FAIL || verdict == RULE_INCONCLUSIVE)
-			worst = verdict;
-	}
-	return worst;
-}
-
 /* Two hosts may have other names, labels and tools, and still be set up alike. */
 static enum rule_status judge_drift(const struct comparer *comparer)
 {
@@ -336,8 +320,10 @@ int compare_files(struct compared_file *base, struct compared_file *fresh,
 	if (rc == 0 && !comparer.in_common && !comparer.checks_alone)
 		rc = refuse_disjoint(&comparer, err);
 	differences_of_tools(&doc->comparison->differences, &base->doc, &fresh->doc);
-	doc->comparison->overall =
-		comparer.checks_alone ? judge_drift(&comparer) : worst_verdict(doc->comparison);
+	doc->comparison->overall = comparer.checks_alone ? judge_drift(&comparer) : RULE_PASS;
+	list_for_each(change, doc->comparison->changes)
+		doc->comparison->overall =
+			rule_status_worse(doc->comparison->overall, change->verdict);
 	for (size_t i = 0; i < doc->hosts.count; i++) {
 		free(comparer.by_host[i].points.list.items);
 		free(comparer.by_host[i].ops.list.items);

@@ -24,24 +24,43 @@ int compare_files(struct compared_file *base, struct compared_file *fresh,
 struct judging {
 	double threshold_percent;
 	unsigned metrics;    /* a bit for each enum change_quantity that is judged of a point */
-	bool same_cpu_model; /* or not known to differ: only then do clocks and probes compare */
+	bool same_cpu_model; /* only then do clocks and probes compare */
 	bool same_estimator; /* and so the same probe */
+	bool is_partial; /* there is more to know than the two sides, so that nothing can pass */
 };
 
-/*
- * Each fills in a change that is as schema_init() left it, all but its hosts and indexes. One of
- * `base` and `fresh` may be NULL.
- */
-void judge_point(const struct judging *judging, const struct point *base, const struct point *fresh,
-		 enum change_quantity quantity, struct change *change);
-void judge_op(const struct judging *judging, const struct op_result *base,
-	      const struct op_result *fresh, struct change *change);
+/* One figure, and what else its verdict needs. It borrows from its point or operation. */
+struct change_side {
+	struct figure figure;
+	const struct series *series; /* NULL if the file lacks it */
+	bool below_resolution;
+	bool on_core; /* its time follows the clock */
+	enum run_mode mode;
+	const char *lacks; /* what to say if it was measured, but has no such figure */
+};
+
+struct change_side change_side_of_point(const struct point *point, enum change_quantity quantity);
+struct change_side change_side_of_op(const struct op_result *op);
+
+/* Fills in the times, the ranges and the verdict of a change that is as schema_init() left it. */
+void change_judge(const struct judging *judging, const struct change_side *base,
+		  const struct change_side *fresh, struct change *change);
+
+/* The same, and all else but its hosts and indexes. One of `base` and `fresh` may be NULL. */
+void change_of_point(const struct judging *judging, const struct point *base,
+		     const struct point *fresh, enum change_quantity quantity,
+		     struct change *change);
+void change_of_op(const struct judging *judging, const struct op_result *base,
+		  const struct op_result *fresh, struct change *change);
 
 /* The metrics to judge of this pair: for some, the hop time stands in for the switch cost. */
-unsigned judge_quantities(const struct judging *judging, const struct point *base,
-			  const struct point *fresh);
+unsigned change_quantities(const struct judging *judging, const struct point *base,
+			   const struct point *fresh);
 
-/* Each appends to `list`. What either side does not say is left out. */
+/* Or they are not known to differ. */
+bool hosts_share_cpu_model(const struct host *base, const struct host *fresh);
+
+/* Each appends what differs to `list`. What either side does not say is left out. */
 void differences_of_hosts(struct host_differences *list, const struct host *base,
 			  const struct host *fresh, int64_t base_index, int64_t new_index);
 void differences_of_tools(struct host_differences *list, const struct document *base,

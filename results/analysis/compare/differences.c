@@ -16,7 +16,8 @@ struct listing {
 static void add(const struct listing *listing, const char *kind, const char *name, const char *base,
 		const char *fresh)
 {
-	if (!text_equal(base, fresh))
+	if (base && fresh && text_equal(kind, "fact") ? fact_compare(base, fresh) != 0
+						      : !text_equal(base, fresh))
 		LIST_ADD(*listing->list,
 			 ((struct host_difference){ listing->base_host, listing->new_host,
 						    alloc_string(kind), alloc_string(name),
@@ -79,6 +80,12 @@ static void add_checks(const struct listing *listing, const struct host *base,
 			add_taken(listing, "check", before->id, check_text(before),
 				  check_text(after));
 	}
+}
+
+bool hosts_share_cpu_model(const struct host *base, const struct host *fresh)
+{
+	return !base->cpu_model || !fresh->cpu_model ||
+	       text_equal(base->cpu_model, fresh->cpu_model);
 }
 
 void differences_of_hosts(struct host_differences *list, const struct host *base,

@@ -192,7 +192,7 @@ static void fill(struct csv_table *table, const struct document *doc)
 	else if (kind == DOCUMENT_DRIFT || kind == DOCUMENT_COMPARISON)
 		fill_with_section(table, &comparison_schema, doc->comparison, 1);
 	else if (kind == DOCUMENT_TREND)
-		fill_with_section(table, &trend_series_schema, doc->trend->series.items,
+		fill_with_section(table, &trend_history_schema, doc->trend->series.items,
 				  doc->trend->series.count);
 	else if (kind == DOCUMENT_REPRODUCTION)
 		fill_with_section(table, &reproduction_schema, doc->reproduction, 1);

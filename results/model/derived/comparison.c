@@ -49,6 +49,7 @@ static const struct field change_fields[] = {
 	CHANGE(judged_low_percent, FIELD_NUMBER, .always = true),
 	CHANGE(judged_high_percent, FIELD_NUMBER, .always = true),
 	CHANGE(clock_percent, FIELD_NUMBER),
+	CHANGE(in_cycles, FIELD_FLAG),
 	CHANGE(unjudged_changes, FIELD_CHOICE, .is_list = true, .names = change_quantity_name),
 	CHANGE(base_contended, FIELD_FLAG),
 	CHANGE(new_contended, FIELD_FLAG),
@@ -95,4 +96,9 @@ struct shift shift_of(double base_ns, double new_ns)
 {
 	return (struct shift){ base_ns, new_ns,
 			       base_ns > 0 ? 100 * (new_ns - base_ns) / base_ns : NAN };
+}
+
+double percent_scaled(double percent, double factor)
+{
+	return percent * factor + 100 * (factor - 1);
 }

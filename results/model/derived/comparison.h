@@ -3,6 +3,9 @@
 
 #include "results/model/rule_result.h"
 
+/* Two readings of one clock differ by less. */
+#define LEAST_CLOCK_PERCENT 2.0
+
 /* Why a verdict is neither a pass nor a regression. */
 enum change_cause {
 	CAUSE_NONE,
@@ -56,6 +59,7 @@ struct change {
 	double judged_low_percent;  /* the same, allowing for the host and for instability */
 	double judged_high_percent; /* infinite if nothing bounds it */
 	double clock_percent;	    /* the change of the measured clock */
+	bool in_cycles; /* the judged range is of cycles alone; all else is of the time */
 	LIST_OF(enum change_quantity) unjudged_changes; /* large ones, in what was not judged */
 	bool base_contended, new_contended;
 	bool by_medians; /* a side has too few runs for an interval, and its median stood in */
@@ -99,3 +103,6 @@ choice_names change_verdict_name, change_cause_name, change_quantity_name;
 choice_names change_metric_name; /* the quantities of a point */
 
 struct shift shift_of(double base_ns, double new_ns);
+
+/* A change of `percent`, after the new time is multiplied by `factor`. */
+double percent_scaled(double percent, double factor);

@@ -17,22 +17,24 @@ static const struct field value_fields[] = {
 };
 const struct schema trend_value_schema = { sizeof(struct trend_value), value_fields };
 
-#define SERIES(...) FIELD(struct trend_series, __VA_ARGS__)
+#define HISTORY(...) FIELD(struct trend_history, __VA_ARGS__)
 
-static const struct field series_fields[] = {
-	SERIES(host, FIELD_COUNT),
-	SERIES(name, FIELD_STRING, .required = true),
-	SERIES(quantity, FIELD_CHOICE, .names = change_quantity_name),
-	SERIES(first_ns, FIELD_NUMBER, .always = true),
-	SERIES(newest_ns, FIELD_NUMBER, .always = true),
-	SERIES(change_percent, FIELD_NUMBER, .always = true),
-	SERIES(noise_percent, FIELD_NUMBER),
-	SERIES(verdict, FIELD_CHOICE, .names = change_verdict_name),
-	SERIES(reason, FIELD_STRING),
-	SERIES(values, FIELD_RECORDS(&trend_value_schema)),
+static const struct field history_fields[] = {
+	HISTORY(host, FIELD_COUNT),
+	HISTORY(name, FIELD_STRING, .required = true),
+	HISTORY(quantity, FIELD_CHOICE, .names = change_quantity_name),
+	HISTORY(first_ns, FIELD_NUMBER, .always = true),
+	HISTORY(newest_ns, FIELD_NUMBER, .always = true),
+	HISTORY(change_percent, FIELD_NUMBER, .always = true),
+	HISTORY(change_low_percent, FIELD_NUMBER),
+	HISTORY(change_high_percent, FIELD_NUMBER),
+	HISTORY(noise_percent, FIELD_NUMBER),
+	HISTORY(verdict, FIELD_CHOICE, .names = change_verdict_name),
+	HISTORY(reason, FIELD_STRING),
+	HISTORY(values, FIELD_RECORDS(&trend_value_schema)),
 	{ 0 },
 };
-const struct schema trend_series_schema = { sizeof(struct trend_series), series_fields };
+const struct schema trend_history_schema = { sizeof(struct trend_history), history_fields };
 
 #define CHANGE(...) FIELD(struct trend_change, __VA_ARGS__)
 
@@ -61,7 +63,7 @@ static const struct field trend_fields[] = {
 	TREND(overall, FIELD_CHOICE, .names = change_verdict_name),
 	TREND(changes, FIELD_RECORDS(&trend_change_schema), .always = true),
 	TREND(drifts, FIELD_RECORDS(&trend_change_schema), .always = true),
-	TREND(series, FIELD_RECORDS(&trend_series_schema), .always = true),
+	TREND(series, FIELD_RECORDS(&trend_history_schema), .always = true),
 	{ 0 },
 };
 const struct schema trend_schema = { sizeof(struct trend), trend_fields };

@@ -22,13 +22,15 @@ struct trend_value {
 };
 
 /* One configuration, or one operation, on one host. */
-struct trend_series {
+struct trend_history {
 	int64_t host;
 	char *name;
 	enum change_quantity quantity;
-	double first_ns; /* the first level; unknown if there are too few values */
-	double newest_ns;
+	double first_ns;  /* the first level; unknown if there are too few values */
+	double newest_ns; /* the newest level */
 	double change_percent;
+	double change_low_percent; /* the range that is judged */
+	double change_high_percent;
 	double noise_percent; /* from one result to the next, as a standard deviation */
 	enum rule_status verdict;
 	char *reason;
@@ -55,11 +57,10 @@ struct trend {
 	int64_t results;
 	double threshold_percent; /* unknown without --threshold */
 	enum rule_status overall;
-	LIST_OF(struct trend_change)
-	changes; /* the steps: by host, and then in the order of time */
+	LIST_OF(struct trend_change) changes; /* the steps: by host, and then by time */
 	LIST_OF(struct trend_change) drifts;
-	LIST_OF(struct trend_series) series;
+	LIST_OF(struct trend_history) series;
 };
 
-extern const struct schema trend_value_schema, trend_series_schema, trend_change_schema,
+extern const struct schema trend_value_schema, trend_history_schema, trend_change_schema,
 	trend_schema;

@@ -8,17 +8,66 @@
 #include "results/views/names.h"
 #include "results/views/view.h"
 
+/* Past so many, reasons are counted and not listed. */
+#define MOST_REASONS 8U
+
 /* What the rows have, and so which columns and notes they need. */
 struct changes_summary {
-	size_t verdicts[RULE_STATUS_COUNT];
 	size_t by_medians, contended, by_hop, adjusted, unchecked_speed, with_parts, with_tail;
 	bool many_hosts;
-	const struct change *worst; /* of the regressions; without any, of the passes */
+	const struct change *worst; /* of the regressions */
+	double clock_percent;	    /* the largest change, either way */
 };
 
-const char *changes_lead(enum rule_status verdict)
+void changes_verdict(struct report *report, const struct rule_results *results,
+		     double threshold_percent, const char *more)
 {
-	return verdict == RULE_PASS ? "Pass" : verdict == RULE_FAIL ? "Regression" : "Inconclusive";
+	static const struct {
+		enum rule_status status;
+		const char *word;
+	} order[] = {
+		{ RULE_FAIL, "regressed" },
+		{ RULE_INCONCLUSIVE, "undecided" },
+		{ RULE_PASS, "passed" },
+		{ RULE_SKIPPED, "without a baseline" },
+	};
+	const enum rule_status verdict = rule_results_verdict(results);
+	const char *lead = verdict == RULE_FAIL ? "Regression" : "Inconclusive";
+	SCOPED(text_free) struct text counts = { 0 };
+
+	for (size_t i = 0; i < COUNT_OF(order); i++)
+		if (rule_results_count(results, order[i].status))
+			text_add_item(&counts, ", ", "%zu %s",
+				      rule_results_count(results, order[i].status), order[i].word);
+	report_verdict(report, tone_of_rule(verdict), "%s at a threshold of %g%%: %s.%s",
+		       verdict == RULE_PASS ? "Pass" : lead, threshold_percent,
+		       text_string(&counts), more);
+}
+
+void changes_reasons(struct report *report, const struct rule_results *reasons)
+{
+	SCOPED(map_free) struct map counts = { 0 };
+	size_t listed = 0, left = reasons->count;
+
+	list_for_each(reason, *reasons)
+		++*map_add(&counts, reason->observed, 0);
+	list_for_each(reason, *reasons) {
+		size_t *count = map_add(&counts, reason->observed, 0);
+
+		if (!*count || listed++ >= MOST_REASONS)
+			continue;
+
+		SCOPED_FREE char *subjects = alloc_printf(*count > 1 ? "%s and %zu more" : "%s",
+							  reason->subject, *count - 1);
+
+		report_item(report, TONE_WARN, reason->section, "%s: %s", subjects,
+			    reason->observed);
+		left -= *count;
+		*count = 0;
+	}
+	if (left)
+		report_item(report, TONE_WARN, reasons->items->section,
+			    "%zu more; JSON and CSV hold every reason", left);
 }
 
 const char *changes_value(const struct host_difference *difference, const char *value)
@@ -28,15 +77,7 @@ const char *changes_value(const struct host_difference *difference, const char *
 	return value && *value ? value : "(none)";
 }
 
-static bool is_worse(const struct change *change, const struct change *than)
-{
-	if (change->verdict != RULE_FAIL && change->verdict != RULE_PASS)
-		return false;
-	return !isnan(change->change_percent) &&
-	       (!than || change->change_percent > than->change_percent);
-}
-
-static const char *changes_quantity_mark(enum change_quantity quantity)
+static const char *quantity_mark(enum change_quantity quantity)
 {
 	static const char *const marks[] = { "", " (hop)", " (P99)", " (P99.9)", " (max)", "" };
 
@@ -56,14 +97,11 @@ static bool is_adjusted(const struct change *change)
 		isfinite(high) != isfinite(change->judged_high_percent));
 }
 
-static struct changes_summary changes_summarise(const struct comparison *comparison)
+static struct changes_summary summarise(const struct comparison *comparison)
 {
 	struct changes_summary summary = { 0 };
 
-	for (size_t i = 0; i < comparison->changes.count; i++) {
-		const struct change *change = &comparison->changes.items[i];
-
-		summary.verdicts[change->verdict]++;
+	list_for_each(change, comparison->changes) {
 		summary.by_medians += change->by_medians;
 		summary.contended += change->base_contended || change->new_contended;
 		summary.by_hop += change->quantity == QUANTITY_HOP && !comparison->metrics.count;
@@ -75,8 +113,11 @@ static struct changes_summary changes_summarise(const struct comparison *compari
 			!isnan(change->hop.percent) || !isnan(change->overhead.percent);
 		summary.with_tail += change->tail != NULL;
 		summary.many_hosts |= change->host != comparison->changes.items[0].host;
-		if (is_worse(change, summary.worst))
+		if (change->verdict == RULE_FAIL &&
+		    (!summary.worst || change->change_percent > summary.worst->change_percent))
 			summary.worst = change;
+		if (fabs(change->clock_percent) > fabs(summary.clock_percent))
+			summary.clock_percent = change->clock_percent;
 	}
 	return summary;
 }
@@ -96,6 +137,13 @@ void changes_percent_cell(struct table *table, enum tone tone, double percent)
 	table_text(table, tone, isnan(percent) ? NULL : changes_percent(percent).text);
 }
 
+/* In the unit of the range that was judged. */
+static double judged_percent(const struct change *change)
+{
+	return percent_scaled(change->change_percent,
+			      change->in_cycles ? 1 + change->clock_percent / 100 : 1);
+}
+
 /* The change, within the range that was judged. An open end is infinite. */
 static struct chart_dot dot_of(const struct change *change)
 {
@@ -104,14 +152,14 @@ static struct chart_dot dot_of(const struct change *change)
 	const double high = adjusted ? change->judged_high_percent : change->change_high_percent;
 
 	return (struct chart_dot){ 0,
-				   change->change_percent,
+				   judged_percent(change),
 				   low <= -100 ? -INFINITY : low,
 				   isfinite(high) ? high : INFINITY,
 				   .marked = change->verdict == RULE_INCONCLUSIVE,
 				   .contended = change->base_contended || change->new_contended };
 }
 
-static char *changes_interval(const struct change *change)
+static char *range_text(const struct change *change)
 {
 	const struct chart_dot range = dot_of(change);
 
@@ -127,16 +175,19 @@ static char *changes_interval(const struct change *change)
 			    changes_percent(range.high).text);
 }
 
-static char *changes_name(const struct document *doc, const struct changes_summary *summary,
-			  const struct change *change)
+/* "db1: processes=2 size=0 (P99)" */
+static char *name_of(const struct document *doc, const struct changes_summary *summary,
+		     const struct change *change, enum change_quantity quantity)
 {
 	const char *host = summary->many_hosts ? host_name(doc, change->host) : NULL;
 
-	return alloc_printf("%s%s%s", host ? host : "", host ? ": " : "", change->name);
+	return alloc_printf(
+		"%s%s%s%s%s", host ?: "", host ? ": " : "", change->name, quantity_mark(quantity),
+		change->in_cycles && quantity == change->quantity ? " (in cycles)" : "");
 }
 
-static void changes_chart(struct report *report, const struct document *doc,
-			  const struct changes_summary *summary)
+static void add_chart(struct report *report, const struct document *doc,
+		      const struct changes_summary *summary)
 {
 	const struct comparison *comparison = doc->comparison;
 	struct chart *chart = NULL;
@@ -153,12 +204,10 @@ static void changes_chart(struct report *report, const struct document *doc,
 					     comparison->base_file ?: "BASE",
 					     comparison->new_file ?: "NEW");
 
-		SCOPED_FREE char *name = changes_name(doc, summary, change);
-		SCOPED_FREE char *label =
-			alloc_printf("%s%s", name, changes_quantity_mark(change->quantity));
-		SCOPED_FREE char *interval = changes_interval(change);
+		SCOPED_FREE char *label = name_of(doc, summary, change, change->quantity);
+		SCOPED_FREE char *interval = range_text(change);
 		SCOPED_FREE char *figure =
-			alloc_printf("%s (%s)", changes_percent(change->change_percent).text,
+			alloc_printf("%s (%s)", changes_percent(judged_percent(change)).text,
 				     interval ?: "by the medians");
 
 		chart_row(chart, label, dot_of(change), figure);
@@ -184,20 +233,20 @@ static void add_row(struct table *table, const struct document *doc,
 		    const struct changes_summary *summary, const struct change *change)
 {
 	const enum tone tone = tone_of_rule(change->verdict);
-	SCOPED_FREE char *name = changes_name(doc, summary, change);
-	SCOPED_FREE char *interval = changes_interval(change);
+	SCOPED_FREE char *name = name_of(doc, summary, change, change->quantity);
+	SCOPED_FREE char *interval = range_text(change);
 
 	table_text(table, tone,
 		   change->verdict == RULE_SKIPPED ? change_cause_name(change->cause)
 						   : change_verdict_name(change->verdict));
 	add_time(table, change->base_ns, change->base_contended);
 	add_time(table, change->new_ns, change->new_contended);
-	changes_percent_cell(table, tone == TONE_GOOD ? TONE_PLAIN : tone, change->change_percent);
+	changes_percent_cell(table, tone == TONE_GOOD ? TONE_PLAIN : tone, judged_percent(change));
 	table_text(table, TONE_FAINT, interval || !change->by_medians ? interval : "medians");
 	changes_percent_cell(table, TONE_PLAIN, change->clock_percent);
 	changes_percent_cell(table, TONE_PLAIN, change->hop.percent);
 	changes_percent_cell(table, TONE_PLAIN, change->overhead.percent);
-	table_cell(table, TONE_PLAIN, "%s%s", name, changes_quantity_mark(change->quantity));
+	table_text(table, TONE_PLAIN, name);
 }
 
 static void explain_table(struct report *report, const struct comparison *comparison,
@@ -223,6 +272,11 @@ static void explain_table(struct report *report, const struct comparison *compar
 			report, TONE_FAINT,
 			"The range decides the verdict. It is widened for changes in the host's "
 			"speed, for contention and for unstable figures.");
+	if (fabs(summary->clock_percent) >= LEAST_CLOCK_PERCENT)
+		report_note(report, TONE_WARN,
+			    "The clock changed by up to %s. Change and range are in time, unless a "
+			    "row says cycles.",
+			    changes_percent(summary->clock_percent).text);
 	if (summary->by_medians)
 		report_note(report, TONE_WARN,
 			    "A figure has no CI in %zu row%s, so its median is used.",
@@ -244,8 +298,8 @@ static void explain_table(struct report *report, const struct comparison *compar
 	}
 }
 
-static void changes_table(struct report *report, const struct document *doc,
-			  const struct changes_summary *summary)
+static void add_table(struct report *report, const struct document *doc,
+		      const struct changes_summary *summary)
 {
 	static const struct column_spec columns[] = {
 		{ "verdict" },
@@ -277,8 +331,8 @@ static void add_tail_row(struct table *table, const char *name, const char *perc
 	changes_percent_cell(table, TONE_PLAIN, shift->percent);
 }
 
-static void changes_tails(struct report *report, const struct document *doc,
-			  const struct changes_summary *summary)
+static void add_tails(struct report *report, const struct document *doc,
+		      const struct changes_summary *summary)
 {
 	static const struct column_spec columns[] = {
 		{ "what" },
@@ -293,13 +347,11 @@ static void changes_tails(struct report *report, const struct document *doc,
 
 	struct table *table = report_table(report, columns);
 
-	for (size_t i = 0; i < doc->comparison->changes.count; i++) {
-		const struct change *change = &doc->comparison->changes.items[i];
-
+	list_for_each(change, doc->comparison->changes) {
 		if (!change->tail)
 			continue;
 
-		SCOPED_FREE char *name = changes_name(doc, summary, change);
+		SCOPED_FREE char *name = name_of(doc, summary, change, QUANTITY_OP);
 
 		add_tail_row(table, name, "P50", &change->tail->p50);
 		add_tail_row(table, "", "P99", &change->tail->p99);
@@ -307,9 +359,6 @@ static void changes_tails(struct report *report, const struct document *doc,
 		add_tail_row(table, "", "max", &change->tail->max);
 	}
 }
-
-/* Past so many, the reasons of one cause are counted and not listed. */
-#define MOST_REASONS 8U
 
 static const char *const advice[CAUSE_COUNT] = {
 	[CAUSE_STRADDLES] = "A longer --min-time makes the range narrower.",
@@ -319,52 +368,22 @@ static const char *const advice[CAUSE_COUNT] = {
 		"Measure that side again; a longer --max-time waits longer for full speed.",
 };
 
-/* Rows that are inconclusive for the very same reason. */
-struct shared_reason {
-	const struct change *first;
-	size_t count;
-};
-
-static void add_reason(struct report *report, const struct document *doc,
-		       const struct changes_summary *summary, const struct shared_reason *shared)
-{
-	SCOPED_FREE char *name = changes_name(doc, summary, shared->first);
-	SCOPED(text_free) struct text rows = { 0 };
-
-	text_add(&rows, "%s%s", name, changes_quantity_mark(shared->first->quantity));
-	if (shared->count > 1)
-		text_add(&rows, " and %zu more", shared->count - 1);
-	report_item(report, TONE_WARN, change_cause_name(shared->first->cause), "%s: %s",
-		    text_string(&rows),
-		    shared->first->cause == CAUSE_STRADDLES ? "the range includes the threshold" : shared->first->reason ?: "no reason is given");
-}
-
 static void add_reasons(struct report *report, const struct document *doc,
 			const struct changes_summary *summary, enum change_cause cause)
 {
-	struct shared_reason reasons[MOST_REASONS] = { 0 };
-	size_t unlisted = 0;
+	SCOPED(rule_results_free) struct rule_results reasons = { 0 };
 
-	for (size_t i = 0; i < doc->comparison->changes.count; i++) {
-		const struct change *change = &doc->comparison->changes.items[i];
-		size_t at = 0;
-
+	list_for_each(change, doc->comparison->changes) {
 		if (change->verdict != RULE_INCONCLUSIVE || change->cause != cause)
 			continue;
-		while (at < MOST_REASONS && reasons[at].count &&
-		       !text_equal(reasons[at].first->reason, change->reason))
-			at++;
-		if (at == MOST_REASONS)
-			unlisted++;
-		else if (!reasons[at].count++)
-			reasons[at].first = change;
+
+		SCOPED_FREE char *name = name_of(doc, summary, change, change->quantity);
+
+		rule_results_printf(&reasons, change_cause_name(cause), change->host, name,
+				    change->verdict, "%s", change->reason ?: "no reason is given");
 	}
-	for (size_t i = 0; i < MOST_REASONS && reasons[i].count; i++)
-		add_reason(report, doc, summary, &reasons[i]);
-	if (unlisted)
-		report_item(report, TONE_WARN, change_cause_name(cause),
-			    "%zu more; JSON and CSV hold every reason", unlisted);
-	if (reasons[0].count && advice[cause])
+	changes_reasons(report, &reasons);
+	if (reasons.count && advice[cause])
 		report_item(report, TONE_FAINT, "", "%s", advice[cause]);
 }
 
@@ -374,9 +393,7 @@ static void add_unjudged(struct report *report, const struct document *doc,
 {
 	size_t count = 0;
 
-	for (size_t i = 0; i < doc->comparison->changes.count; i++) {
-		const struct change *change = &doc->comparison->changes.items[i];
-
+	list_for_each(change, doc->comparison->changes) {
 		for (size_t j = 0; j < change->unjudged_changes.count && count++ < MOST_REASONS;
 		     j++) {
 			const enum change_quantity quantity = change->unjudged_changes.items[j];
@@ -384,11 +401,10 @@ static void add_unjudged(struct report *report, const struct document *doc,
 				quantity == QUANTITY_HOP || !change->tail ? &change->hop
 				: quantity == QUANTITY_P99		  ? &change->tail->p99
 									  : &change->tail->p999;
-			SCOPED_FREE char *name = changes_name(doc, summary, change);
+			SCOPED_FREE char *name = name_of(doc, summary, change, quantity);
 
 			report_item(report, shift->percent > 0 ? TONE_WARN : TONE_PLAIN,
-				    "not judged", "%s%s: %s → %s, %s. --metric %s judges it", name,
-				    changes_quantity_mark(quantity),
+				    "not judged", "%s: %s → %s, %s. --metric %s judges it", name,
 				    units_time(shift->base_ns).text, units_time(shift->new_ns).text,
 				    changes_percent(shift->percent).text,
 				    change_quantity_name(quantity));
@@ -408,8 +424,7 @@ static void add_differences(struct report *report, const struct document *doc, b
 		return;
 	}
 	report_heading(report, "What differs between the hosts");
-	for (size_t i = 0; i < comparison->differences.count; i++) {
-		const struct host_difference *difference = &comparison->differences.items[i];
+	list_for_each(difference, comparison->differences) {
 		const bool named = many_hosts && document_host(doc, difference->new_host);
 		const bool plain = text_equal(difference->kind, "host");
 		const char *host = named ? host_name(doc, difference->new_host) : NULL;
@@ -423,45 +438,77 @@ static void add_differences(struct report *report, const struct document *doc, b
 	}
 }
 
-static void add_verdict(struct report *report, const struct document *doc,
-			const struct changes_summary *summary)
-{
-	static const struct {
-		enum rule_status verdict;
-		const char *word;
-	} order[] = {
-		{ RULE_FAIL, "regressed" },
-		{ RULE_INCONCLUSIVE, "undecided" },
-		{ RULE_PASS, "passed" },
-		{ RULE_SKIPPED, "without a baseline" },
-	};
-	const enum rule_status overall = doc->comparison->overall;
-	SCOPED(text_free) struct text text = { 0 };
-
-	for (size_t i = 0; i < COUNT_OF(order); i++)
-		if (summary->verdicts[order[i].verdict])
-			text_add_item(&text, ", ", "%zu %s", summary->verdicts[order[i].verdict],
-				      order[i].word);
-	text_add(&text, ".");
-	if (summary->worst && summary->worst->verdict == RULE_FAIL) {
-		SCOPED_FREE char *name = changes_name(doc, summary, summary->worst);
-
-		text_add(&text, " The worst is %s%s, at %s.", name,
-			 changes_quantity_mark(summary->worst->quantity),
-			 changes_percent(summary->worst->change_percent).text);
-	}
-	report_verdict(report, tone_of_rule(overall), "%s at a threshold of %g%%: %s",
-		       changes_lead(overall), doc->comparison->threshold_percent,
-		       text_string(&text));
-}
-
 static size_t count_drift(const struct comparison *comparison)
 {
 	size_t count = 0;
 
-	for (size_t i = 0; i < comparison->differences.count; i++)
-		count += comparison->differences.items[i].drift;
+	list_for_each(difference, comparison->differences)
+		count += difference->drift;
 	return count;
+}
+
+static void add_result(struct rule_results *results, const struct change *change, bool name_host,
+		       bool name_quantity)
+{
+	SCOPED_FREE char *name = alloc_printf("%s%s", change->name,
+					      name_quantity ? quantity_mark(change->quantity) : "");
+	SCOPED_FREE char *interval = range_text(change);
+	SCOPED(text_free) struct text text = { 0 };
+
+	text_add(&text, "%s", change_verdict_name(change->verdict));
+	if (!isnan(change->change_percent))
+		text_add(&text, ": %s → %s, %s%s (%s)", units_time(change->base_ns).text,
+			 units_time(change->new_ns).text,
+			 changes_percent(judged_percent(change)).text,
+			 change->in_cycles ? " in cycles" : "", interval ?: "by the medians");
+	if (change->reason)
+		text_add(&text, "; %s", change->reason);
+	rule_results_printf(results, "comparison", name_host ? change->host : UNKNOWN_COUNT, name,
+			    change->verdict, "%s", text_string(&text));
+}
+
+static void add_drift_result(struct rule_results *results, const struct document *doc)
+{
+	SCOPED(text_free) struct text lines = { 0 };
+
+	list_for_each(at, doc->comparison->differences) {
+		if (at->drift)
+			text_add_item(&lines, "\n", "%s: %s %s: %s → %s",
+				      host_name(doc, at->new_host), at->kind, at->name,
+				      changes_value(at, at->base_value),
+				      changes_value(at, at->new_value));
+	}
+	rule_result_explain(rule_results_printf(results, "comparison", UNKNOWN_COUNT, "drift",
+						doc->comparison->overall,
+						"settings that differ: %zu",
+						count_drift(doc->comparison)),
+			    lines.bytes);
+}
+
+/* A case's name stays the same from night to night, so it has the host only where it must. */
+static void comparison_rules(const struct document *doc, struct rule_results *results)
+{
+	const bool many_hosts = summarise(doc->comparison).many_hosts;
+
+	if (doc->kind == DOCUMENT_DRIFT)
+		add_drift_result(results, doc);
+	for (size_t i = 0; i < doc->comparison->changes.count; i++)
+		add_result(results, &doc->comparison->changes.items[i], many_hosts,
+			   doc->comparison->metrics.count > 0);
+}
+
+static void add_verdict(struct report *report, const struct document *doc,
+			const struct changes_summary *summary)
+{
+	const struct change *worst = summary->worst;
+	SCOPED(rule_results_free) struct rule_results results = { 0 };
+	SCOPED_FREE char *name = worst ? name_of(doc, summary, worst, worst->quantity) : NULL;
+	SCOPED_FREE char *more = worst ? alloc_printf(" The worst is %s, at %s.", name,
+						      changes_percent(judged_percent(worst)).text)
+				       : NULL;
+
+	comparison_rules(doc, &results);
+	changes_verdict(report, &results, doc->comparison->threshold_percent, more ?: "");
 }
 
 static void add_drift(struct report *report, const struct document *doc)
@@ -482,7 +529,7 @@ static void add_drift(struct report *report, const struct document *doc)
 static void comparison_report(const struct document *doc, struct report *report)
 {
 	const struct comparison *comparison = doc->comparison;
-	const struct changes_summary summary = changes_summarise(comparison);
+	const struct changes_summary summary = summarise(comparison);
 
 	report_heading(report, "%s → %s", comparison->base_file ? comparison->base_file : "BASE",
 		       comparison->new_file ? comparison->new_file : "NEW");
@@ -490,12 +537,12 @@ static void comparison_report(const struct document *doc, struct report *report)
 		add_drift(report, doc);
 		return;
 	}
-	changes_chart(report, doc, &summary);
-	changes_table(report, doc, &summary);
+	add_chart(report, doc, &summary);
+	add_table(report, doc, &summary);
 	for (enum change_cause cause = 0; cause < CAUSE_COUNT; cause++)
 		add_reasons(report, doc, &summary, cause);
 	if (summary.with_tail)
-		changes_tails(report, doc, &summary);
+		add_tails(report, doc, &summary);
 	add_unjudged(report, doc, &summary);
 	add_differences(report, doc, summary.many_hosts);
 	add_verdict(report, doc, &summary);
@@ -513,19 +560,19 @@ static const struct metric_family drift_family = {
 
 static void comparison_metrics(const struct document *doc, struct metrics *metrics)
 {
-	const struct changes_summary summary = changes_summarise(doc->comparison);
+	SCOPED(rule_results_free) struct rule_results results = { 0 };
 
 	if (doc->kind == DOCUMENT_DRIFT) {
 		metrics_add(metrics, &drift_family, UNKNOWN_COUNT,
 			    (double)count_drift(doc->comparison));
 		return;
 	}
-	for (size_t i = 0; change_verdict_name(i); i++)
+	comparison_rules(doc, &results);
+	for (enum rule_status i = 0; change_verdict_name(i); i++)
 		metric_label(metrics_add(metrics, &verdicts_family, UNKNOWN_COUNT,
-					 (double)summary.verdicts[i]),
+					 (double)rule_results_count(&results, i)),
 			     "verdict", change_verdict_name(i));
-	for (size_t i = 0; i < doc->comparison->changes.count; i++) {
-		const struct change *change = &doc->comparison->changes.items[i];
+	list_for_each(change, doc->comparison->changes) {
 		struct metric *metric = metrics_add(metrics, &change_family, change->host,
 						    change->change_percent / 100);
 
@@ -533,59 +580,6 @@ static void comparison_metrics(const struct document *doc, struct metrics *metri
 		metric_label(metric, "quantity", change_quantity_name(change->quantity));
 		metric_label(metric, "verdict", change_verdict_name(change->verdict));
 	}
-}
-
-static void add_result(struct rule_results *results, const struct change *change, bool name_host,
-		       bool name_quantity)
-{
-	SCOPED_FREE char *name = alloc_printf(
-		"%s%s", change->name, name_quantity ? changes_quantity_mark(change->quantity) : "");
-	SCOPED_FREE char *interval = changes_interval(change);
-	SCOPED(text_free) struct text text = { 0 };
-
-	text_add(&text, "%s", change_verdict_name(change->verdict));
-	if (!isnan(change->change_percent))
-		text_add(&text, ": %s → %s, %s (%s)", units_time(change->base_ns).text,
-			 units_time(change->new_ns).text,
-			 changes_percent(change->change_percent).text,
-			 interval ? interval : "by the medians");
-	if (change->reason)
-		text_add(&text, "; %s", change->reason);
-	rule_results_printf(results, "comparison", name_host ? change->host : UNKNOWN_COUNT, name,
-			    change->verdict, "%s", text_string(&text));
-}
-
-static void add_drift_case(struct rule_results *results, const struct document *doc)
-{
-	const struct host_differences *differences = &doc->comparison->differences;
-	SCOPED(text_free) struct text lines = { 0 };
-
-	for (size_t i = 0; i < differences->count; i++) {
-		const struct host_difference *at = &differences->items[i];
-
-		if (at->drift)
-			text_add_item(&lines, "\n", "%s: %s %s: %s → %s",
-				      host_name(doc, at->new_host), at->kind, at->name,
-				      changes_value(at, at->base_value),
-				      changes_value(at, at->new_value));
-	}
-	rule_result_explain(rule_results_printf(results, "comparison", UNKNOWN_COUNT, "drift",
-						doc->comparison->overall,
-						"settings that differ: %zu",
-						count_drift(doc->comparison)),
-			    lines.bytes);
-}
-
-/* A case's name stays the same from night to night, so it has the host only where it must. */
-static void comparison_rules(const struct document *doc, struct rule_results *results)
-{
-	const bool many_hosts = changes_summarise(doc->comparison).many_hosts;
-
-	if (doc->kind == DOCUMENT_DRIFT)
-		add_drift_case(results, doc);
-	for (size_t i = 0; i < doc->comparison->changes.count; i++)
-		add_result(results, &doc->comparison->changes.items[i], many_hosts,
-			   doc->comparison->metrics.count > 0);
 }
 
 const struct view comparison_view = { comparison_report, comparison_metrics, comparison_rules };

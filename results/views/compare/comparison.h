@@ -5,8 +5,13 @@
 #include "results/model/document.h"
 #include "results/report/report.h"
 
-/* "Regression", to start a sentence. */
-const char *changes_lead(enum rule_status verdict);
+/* The last line, from a rule result for each figure. `more` follows it. */
+void changes_verdict(struct report *report, const struct rule_results *results,
+		     double threshold_percent, const char *more);
+
+/* An item for each reason, which is in `observed`, with the first subject and `section` as its tag.
+ */
+void changes_reasons(struct report *report, const struct rule_results *reasons);
 
 /* One side of a difference; "(none)" for none, and "unknown" for a fact that is not shown. */
 const char *changes_value(const struct host_difference *difference, const char *value);

@@ -85,9 +85,7 @@ static void add_entry(struct report *report, const struct document *doc, int64_t
 	struct table *table = report_table(report, published_key_columns);
 
 	table_columns(table, columns);
-	for (size_t i = 0; i < doc->reproduction->figures.count; i++) {
-		const struct reproduced *row = &doc->reproduction->figures.items[i];
-
+	list_for_each(row, doc->reproduction->figures) {
 		if (row->host != host)
 			continue;
 		published_key_cells(table, row);
@@ -103,9 +101,7 @@ static void add_line(struct table *table, const struct document *doc, int64_t in
 	struct figure span = { .ci_low = NAN, .ci_high = NAN };
 	size_t count = 0;
 
-	for (size_t i = 0; i < doc->reproduction->figures.count; i++) {
-		const struct reproduced *row = &doc->reproduction->figures.items[i];
-
+	list_for_each(row, doc->reproduction->figures) {
 		if (row->host != index)
 			continue;
 		count++;
@@ -200,7 +196,7 @@ static char *agreement_text(const struct document *doc, const struct reproduced 
 }
 
 /* A figure whose hop time is steady can still be the small difference of two large ones. */
-static bool is_in_doubt(const struct document *doc, const struct reproduced *row)
+static bool is_inconclusive(const struct document *doc, const struct reproduced *row)
 {
 	const struct point *ours = point_at(doc, row->measured_index);
 
@@ -219,7 +215,7 @@ static void add_row(struct table *table, const struct document *doc, const struc
 	if (!theirs) {
 		return;
 	}
-	if (is_in_doubt(doc, row))
+	if (is_inconclusive(doc, row))
 		tone = TONE_WARN;
 	published_key_cells(table, row);
 	point_axis_cells(table, theirs, dimensions);
@@ -265,9 +261,7 @@ static void add_conditions(struct report *report, const struct reproduction *rep
 {
 	SCOPED(text_free) struct text same = { 0 }, unchecked = { 0 }, unstated = { 0 };
 
-	for (size_t i = 0; i < reproduction->conditions.count; i++) {
-		const struct reproduction_condition *condition = &reproduction->conditions.items[i];
-
+	list_for_each(condition, reproduction->conditions) {
 		if (condition->host != host)
 			continue;
 		if (condition->standing == STANDING_DIFFERS)
@@ -290,9 +284,7 @@ static void add_ours(struct report *report, const struct reproduction *reproduct
 	SCOPED(list_free_words) struct word_list seen = { 0 };
 	SCOPED(text_free) struct text ours = { 0 };
 
-	for (size_t i = 0; i < reproduction->conditions.count; i++) {
-		const struct reproduction_condition *condition = &reproduction->conditions.items[i];
-
+	list_for_each(condition, reproduction->conditions) {
 		if (condition->standing != STANDING_UNSTATED || !condition->measured ||
 		    list_has_word(&seen, condition->name))
 			continue;
@@ -337,19 +329,17 @@ static void add_verdict(struct report *report, const struct document *doc, int64
 {
 	const char *name = host_name(doc, host);
 	double least = NAN, most = NAN;
-	size_t count = 0, within = 0, doubted = 0;
+	size_t count = 0, within = 0, inconclusive = 0;
 	bool ranges = false;
 	SCOPED(text_free) struct text text = { 0 };
 
-	for (size_t i = 0; i < doc->reproduction->figures.count; i++) {
-		const struct reproduced *row = &doc->reproduction->figures.items[i];
-
+	list_for_each(row, doc->reproduction->figures) {
 		if (row->host != host)
 			continue;
 		count++;
 		ranges |= has_range(row);
-		doubted += is_in_doubt(doc, row);
-		if (is_in_doubt(doc, row))
+		inconclusive += is_inconclusive(doc, row);
+		if (is_inconclusive(doc, row))
 			continue;
 		within += row->agreement == AGREEMENT_WITHIN;
 		least = fmin(least, row->ratio);
@@ -358,16 +348,16 @@ static void add_verdict(struct report *report, const struct document *doc, int64
 	text_add(&text, "%s: %zu of %zu figure%s reproduced within %g%%%s", name, within, count,
 		 names_plural(count), doc->reproduction->spread_percent,
 		 ranges ? " or the published range" : "");
-	if (doubted)
-		text_add(&text, "; %zu inconclusive", doubted);
+	if (inconclusive)
+		text_add(&text, "; %zu inconclusive", inconclusive);
 	if (!isnan(least)) {
-		text_add(&text, doubted ? ". Where conclusive, ours" : ". Ours");
+		text_add(&text, inconclusive ? ". Where conclusive, ours" : ". Ours");
 		text_add(&text, most - least < 0.005 ? " is %.2f" : " are %.2f to %.2f", least,
 			 most);
 		text_add(&text, " times theirs");
 	}
 	report_verdict(report,
-		       doubted		 ? TONE_WARN
+		       inconclusive	 ? TONE_WARN
 		       : within == count ? TONE_GOOD
 					 : TONE_PLAIN,
 		       "%s.", text_string(&text));
@@ -428,8 +418,7 @@ static const struct metric_family ratio_family = { "ctxbench_reproduction_ratio"
 
 static void reproduction_metrics(const struct document *doc, struct metrics *metrics)
 {
-	for (size_t i = 0; i < doc->reproduction->figures.count; i++) {
-		const struct reproduced *row = &doc->reproduction->figures.items[i];
+	list_for_each(row, doc->reproduction->figures) {
 		const struct point *ours = point_at(doc, row->measured_index);
 
 		if (!ours)
@@ -447,14 +436,14 @@ static void reproduction_metrics(const struct document *doc, struct metrics *met
 /* Disagreement is no failure, so what is not reproduced is "skipped". */
 static void reproduction_rules(const struct document *doc, struct rule_results *results)
 {
-	for (size_t i = 0; i < doc->reproduction->figures.count; i++) {
-		const struct reproduced *row = &doc->reproduction->figures.items[i];
+	list_for_each(row, doc->reproduction->figures) {
 		const struct point *ours = point_at(doc, row->measured_index);
 
 		if (!ours)
 			continue;
 
-		const bool passed = row->agreement == AGREEMENT_WITHIN && !is_in_doubt(doc, row);
+		const bool passed =
+			row->agreement == AGREEMENT_WITHIN && !is_inconclusive(doc, row);
 		SCOPED_FREE char *name = names_benchmark(ours);
 		SCOPED_FREE char *agreement = agreement_text(doc, row);
 

@@ -28,21 +28,21 @@ static char *date_text(const char *started, bool with_year, const char *otherwis
 }
 
 /* A bar for each result, or for each few; "?" where none of them is stable. */
-static void add_history_cell(struct table *table, const struct trend_series *series, bool ascii)
+static void add_history_cell(struct table *table, const struct trend_history *history, bool ascii)
 {
 	static const char *const bars[2][8] = { { "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" },
 						{ "_", ".", ",", "-", "=", "+", "*", "#" } };
-	const size_t count = series->values.count, width = MIN(count, HISTORY_WIDTH);
+	const size_t count = history->values.count, width = MIN(count, HISTORY_WIDTH);
 	double sums[HISTORY_WIDTH] = { 0 }, counts[HISTORY_WIDTH] = { 0 };
 	double least = INFINITY, most = -INFINITY;
 	SCOPED(text_free) struct text text = { 0 };
 
 	for (size_t i = 0; i < count; i++) {
-		const struct trend_value *value = &series->values.items[i];
+		const struct trend_value *value = &history->values.items[i];
 
 		if (value->ns > 0 &&
 		    (value->level_ns > 0 || value->outlier ||
-		     (isnan(series->first_ns) && value->status != FIGURE_UNSTABLE))) {
+		     (isnan(history->first_ns) && value->status != FIGURE_UNSTABLE))) {
 			sums[i * width / count] += log(value->ns);
 			counts[i * width / count]++;
 		}
@@ -61,38 +61,47 @@ static void add_history_cell(struct table *table, const struct trend_series *ser
 	table_text(table, TONE_PLAIN, text_string(&text));
 }
 
+static struct trend_value newest_of(const struct trend_history *history)
+{
+	const size_t count = history->values.count;
+
+	return count ? history->values.items[count - 1] : (struct trend_value){ .ns = NAN };
+}
+
 static void add_table(struct report *report, const struct document *doc)
 {
 	static const struct column_spec columns[] = {
 		{ "verdict", .optional = true },
-		{ "first", COLUMN_NUMBER, .spare = 2 },
-		{ "newest", COLUMN_NUMBER, .spare = 1 },
+		{ "from", COLUMN_NUMBER, .spare = 2 },
+		{ "to", COLUMN_NUMBER, .spare = 3 },
 		{ "change", COLUMN_NUMBER },
-		{ "noise", COLUMN_NUMBER, .spare = 3 },
+		{ "noise", COLUMN_NUMBER, .spare = 4 },
+		{ "newest", COLUMN_NUMBER, .spare = 1 },
 		{ "history" },
 		{ "what", COLUMN_PROSE },
 		{ 0 },
 	};
 	struct table *table = report_table(report, columns);
 
-	for (size_t i = 0; i < doc->trend->series.count; i++) {
-		const struct trend_series *series = &doc->trend->series.items[i];
-		SCOPED_FREE char *name = names_on_host(doc, series->host, series->name);
+	list_for_each(history, doc->trend->series) {
+		SCOPED_FREE char *name = names_on_host(doc, history->host, history->name);
 
-		table_text(table, tone_of_rule(series->verdict),
-			   series->verdict == RULE_SKIPPED ? NULL
-							   : change_verdict_name(series->verdict));
-		table_time(table, TONE_PLAIN, series->first_ns);
-		table_time(table, TONE_PLAIN, series->newest_ns);
-		changes_percent_cell(table, TONE_PLAIN, series->change_percent);
-		table_number(table, TONE_FAINT, series->noise_percent, 1, "%");
-		add_history_cell(table, series, report->is_for_others);
+		table_text(table, tone_of_rule(history->verdict),
+			   history->verdict == RULE_SKIPPED
+				   ? NULL
+				   : change_verdict_name(history->verdict));
+		table_time(table, TONE_PLAIN, history->first_ns);
+		table_time(table, TONE_PLAIN, history->newest_ns);
+		changes_percent_cell(table, TONE_PLAIN, history->change_percent);
+		table_number(table, TONE_FAINT, history->noise_percent, 1, "%");
+		table_time(table, TONE_PLAIN, newest_of(history).ns);
+		add_history_cell(table, history, report->is_for_others);
 		table_cell(table, TONE_PLAIN, "%s%s", name,
-			   series->quantity == QUANTITY_HOP ? " (hop)" : "");
+			   history->quantity == QUANTITY_HOP ? " (hop)" : "");
 	}
 	report_note(report, TONE_FAINT,
-		    "\"first\" and \"newest\" are levels, fitted to several results. In a history, "
-		    "? is unstable or contended.");
+		    "change: from the first level to the newest level. newest: the newest result. "
+		    "?: unstable or contended.");
 }
 
 /* ", between commits A and B; the kernel changed from X to Y" */
@@ -101,8 +110,7 @@ static void add_differences(struct text *text, const struct host_differences *di
 	SCOPED(text_free) struct text others = { 0 };
 	size_t count = 0;
 
-	for (size_t i = 0; i < differences->count; i++) {
-		const struct host_difference *at = &differences->items[i];
+	list_for_each(at, *differences) {
 		const bool plain = text_equal(at->kind, "host");
 
 		if (text_equal(at->kind, "label") && text_equal(at->name, "commit") &&
@@ -158,12 +166,10 @@ static size_t add_change(struct report *report, const struct document *doc,
 /* The oldest and the newest date of all. */
 static void find_period(const struct trend *trend, const char *period[static 2])
 {
-	for (size_t i = 0; i < trend->series.count; i++) {
-		const struct trend_series *series = &trend->series.items[i];
-
-		for (size_t end = 0; series->values.count && end < 2; end++) {
+	list_for_each(history, trend->series) {
+		for (size_t end = 0; history->values.count && end < 2; end++) {
 			const char *started =
-				series->values.items[end * (series->values.count - 1)].started;
+				history->values.items[end * (history->values.count - 1)].started;
 
 			if (!period[end] ||
 			    (started && (document_time_s(started) > document_time_s(period[end])) ==
@@ -173,63 +179,38 @@ static void find_period(const struct trend *trend, const char *period[static 2])
 	}
 }
 
-static bool ends_in_outlier(const struct trend_series *series)
-{
-	return series->values.count && series->values.items[series->values.count - 1].outlier;
-}
-
-/* One item for all the series with this one's reason, unless an earlier one has it too. */
-static void add_reason(struct report *report, const struct trend *trend, size_t index,
-		       const char *name)
-{
-	const char *reason = trend->series.items[index].reason;
-	size_t others = 0;
-
-	for (size_t i = 0; i < trend->series.count; i++) {
-		const struct trend_series *series = &trend->series.items[i];
-
-		if (ends_in_outlier(series) || !text_equal(series->reason, reason))
-			continue;
-		if (i < index)
-			return;
-		others += i > index;
-	}
-	if (others)
-		report_item(report, TONE_WARN, "unknown", "%s and %zu more: %s", name, others,
-			    reason);
-	else
-		report_item(report, TONE_WARN, "unknown", "%s: %s", name, reason);
-}
-
 static void add_remarks(struct report *report, const struct document *doc)
 {
-	for (size_t i = 0; i < doc->trend->series.count; i++) {
-		const struct trend_series *series = &doc->trend->series.items[i];
-		const size_t count = series->values.count;
-		SCOPED_FREE char *name = names_on_host(doc, series->host, series->name);
+	SCOPED(rule_results_free) struct rule_results reasons = { 0 };
 
-		if (ends_in_outlier(series))
+	list_for_each(history, doc->trend->series) {
+		SCOPED_FREE char *name = names_on_host(doc, history->host, history->name);
+		const struct trend_value newest = newest_of(history);
+
+		if (newest.outlier)
 			report_item(report, TONE_WARN, "newest",
 				    "%s: the newest result is %s from the level. If the next one "
 				    "agrees, it is a step",
 				    name,
-				    changes_percent(shift_of(series->newest_ns,
-							     series->values.items[count - 1].ns)
-							    .percent)
+				    changes_percent(shift_of(history->newest_ns, newest.ns).percent)
 					    .text);
-		else if (series->reason)
-			add_reason(report, doc->trend, i, name);
+		if (history->reason)
+			rule_results_printf(
+				&reasons, history->verdict == RULE_FAIL ? "cycles" : "unknown",
+				history->host, name, history->verdict, "%s", history->reason);
 	}
+	changes_reasons(report, &reasons);
 }
 
 /* Only its corners: a dot at each result would hide the results. */
-static void add_level_line(struct chart *chart, const struct trend_series *series, const double *xs)
+static void add_level_line(struct chart *chart, const struct trend_history *history,
+			   const double *xs)
 {
 	double x = NAN, level_ns = NAN, slope = NAN;
 
 	chart_series(chart, SERIES_LINE, "level");
-	for (size_t i = 0; i < series->values.count; i++) {
-		const double next_ns = series->values.items[i].level_ns;
+	for (size_t i = 0; i < history->values.count; i++) {
+		const double next_ns = history->values.items[i].level_ns;
 
 		if (isnan(next_ns))
 			continue;
@@ -243,18 +224,18 @@ static void add_level_line(struct chart *chart, const struct trend_series *serie
 }
 
 static void add_chart(struct report *report, const struct document *doc,
-		      const struct trend_series *series)
+		      const struct trend_history *history)
 {
-	const struct trend_value *values = series->values.items;
-	SCOPED_FREE char *name = names_on_host(doc, series->host, series->name);
-	SCOPED_FREE double *xs = alloc_zeroed(series->values.count, sizeof(*xs));
+	const struct trend_value *values = history->values.items;
+	SCOPED_FREE char *name = names_on_host(doc, history->host, history->name);
+	SCOPED_FREE double *xs = alloc_zeroed(history->values.count, sizeof(*xs));
 	bool dated = true;
 
-	for (size_t i = 0; i < series->values.count; i++) {
+	for (size_t i = 0; i < history->values.count; i++) {
 		xs[i] = document_time_s(values[i].started);
 		dated &= !isnan(xs[i]);
 	}
-	for (size_t i = 0; !dated && i < series->values.count; i++)
+	for (size_t i = 0; !dated && i < history->values.count; i++)
 		xs[i] = (double)i + 1;
 
 	SCOPED_FREE char *first_date = date_text(values[0].started, true, NULL);
@@ -263,16 +244,16 @@ static void add_chart(struct report *report, const struct document *doc,
 			     (struct chart_axis){ dated ? "date (UTC)" : "result",
 						  dated ? CHART_DATE : CHART_NUMBER },
 			     (struct chart_axis){ .unit = CHART_NS }, "%s%s%s%s", name,
-			     series->quantity == QUANTITY_HOP ? ", hop time" : "",
+			     history->quantity == QUANTITY_HOP ? ", hop time" : "",
 			     dated ? ", from " : "", dated ? first_date : "");
 
 	chart->marked_means = "left out: unstable, contended, or a single outlier";
 	chart_series(chart, SERIES_SCATTER, "results");
-	for (size_t i = 0; i < series->values.count; i++)
+	for (size_t i = 0; i < history->values.count; i++)
 		chart_dot(chart, xs[i], values[i].ns,
-			  isnan(values[i].level_ns) && !isnan(series->first_ns));
-	add_level_line(chart, series, xs);
-	for (size_t i = 0; i < series->values.count; i++) {
+			  isnan(values[i].level_ns) && !isnan(history->first_ns));
+	add_level_line(chart, history, xs);
+	for (size_t i = 0; i < history->values.count; i++) {
 		if (isnan(values[i].step_percent))
 			continue;
 
@@ -292,25 +273,36 @@ static void add_charts(struct report *report, const struct document *doc)
 	report->detail = true;
 	report_heading(report, "Histories");
 	for (int changed = 1; changed >= 0; changed--)
-		for (size_t i = 0; i < trend->series.count; i++)
-			if ((fabs(trend->series.items[i].change_percent) >= TREND_LEAST_PERCENT) ==
+		list_for_each(history, trend->series)
+			if ((fabs(history->change_percent) >= TREND_LEAST_PERCENT) ==
 				    (changed == 1) &&
-			    trend->series.items[i].values.count && drawn++ < MOST_CHARTS)
-				add_chart(report, doc, &trend->series.items[i]);
+			    history->values.count && drawn++ < MOST_CHARTS)
+				add_chart(report, doc, history);
 	if (drawn > MOST_CHARTS)
 		report_note(report, TONE_FAINT,
 			    "%zu more are not drawn; CSV and JSON hold every value.",
 			    drawn - MOST_CHARTS);
 }
 
-static void add_verdict(struct report *report, const struct trend *trend)
+static void trend_rules(const struct document *doc, struct rule_results *results)
 {
-	size_t fitted = 0, over = 0;
+	list_for_each(history, doc->trend->series)
+		rule_results_printf(
+			results, "trend", history->host, history->name, history->verdict,
+			"%s: %s → %s, %s%s%s", change_verdict_name(history->verdict),
+			units_time(history->first_ns).text, units_time(history->newest_ns).text,
+			changes_percent(history->change_percent).text, history->reason ? "; " : "",
+			history->reason ?: "");
+}
 
-	for (size_t i = 0; i < trend->series.count; i++) {
-		fitted += trend->series.items[i].first_ns > 0;
-		over += trend->series.items[i].verdict == RULE_FAIL;
-	}
+static void add_verdict(struct report *report, const struct document *doc)
+{
+	const struct trend *trend = doc->trend;
+	SCOPED(rule_results_free) struct rule_results results = { 0 };
+	size_t fitted = 0;
+
+	list_for_each(history, trend->series)
+		fitted += history->first_ns > 0;
 	if (fitted)
 		report_verdict(report,
 			       trend->changes.count + trend->drifts.count ? TONE_WARN : TONE_GOOD,
@@ -320,12 +312,9 @@ static void add_verdict(struct report *report, const struct trend *trend)
 	else
 		report_verdict(report, TONE_WARN,
 			       "There are too few stable results to find a level.");
-	if (trend->overall != RULE_SKIPPED)
-		report_verdict(report, tone_of_rule(trend->overall),
-			       "%s at a threshold of %g%%: in %zu of %zu figures, the newest level "
-			       "is that far above the first.",
-			       changes_lead(trend->overall), trend->threshold_percent, over,
-			       trend->series.count);
+	trend_rules(doc, &results);
+	if (!isnan(trend->threshold_percent))
+		changes_verdict(report, &results, trend->threshold_percent, "");
 }
 
 static void trend_report(const struct document *doc, struct report *report)
@@ -353,7 +342,7 @@ static void trend_report(const struct document *doc, struct report *report)
 		i += add_change(report, doc, &trend->drifts.items[i], trend->drifts.count - i,
 				false, with_year);
 	add_remarks(report, doc);
-	add_verdict(report, trend);
+	add_verdict(report, doc);
 	if (report->shows_detail)
 		add_charts(report, doc);
 }
@@ -367,33 +356,13 @@ static void trend_metrics(const struct document *doc, struct metrics *metrics)
 	static const struct metric_family level_family = { "ctxbench_trend_level",
 							   "The newest level.", METRIC_NS };
 
-	for (size_t i = 0; i < doc->trend->series.count; i++) {
-		const struct trend_series *series = &doc->trend->series.items[i];
-
-		metric_label(metrics_add(metrics, &change_family, series->host,
-					 series->change_percent / 100),
-			     "name", series->name);
-		metric_label(metrics_add(metrics, &level_family, series->host, series->newest_ns),
-			     "name", series->name);
+	list_for_each(history, doc->trend->series) {
+		metric_label(metrics_add(metrics, &change_family, history->host,
+					 history->change_percent / 100),
+			     "name", history->name);
+		metric_label(metrics_add(metrics, &level_family, history->host, history->newest_ns),
+			     "name", history->name);
 	}
-}
-
-static void trend_rules(const struct document *doc, struct rule_results *results)
-{
-	for (size_t i = 0; i < doc->trend->series.count; i++) {
-		const struct trend_series *series = &doc->trend->series.items[i];
-
-		rule_results_printf(
-			results, "trend", series->host, series->name, series->verdict,
-			"%s: %s → %s, %s%s%s", change_verdict_name(series->verdict),
-			units_time(series->first_ns).text, units_time(series->newest_ns).text,
-			changes_percent(series->change_percent).text, series->reason ? "; " : "",
-			series->reason ? series->reason : "");
-	}
-	if (doc->trend->overall == RULE_INCONCLUSIVE &&
-	    !rule_results_count(results, RULE_INCONCLUSIVE))
-		rule_results_printf(results, "trend", UNKNOWN_COUNT, "levels", RULE_INCONCLUSIVE,
-				    "no figure has a level");
 }
 
 const struct view trend_view = { trend_report, trend_metrics, trend_rules };

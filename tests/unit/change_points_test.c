@@ -1,0 +1,122 @@
+/* Levels and steps, from both sides of each threshold. Without noise, it is taken as 0.005. */
+#include "tests/unit/unit.h"
+
+#include "results/analysis/change_points.h"
+
+static struct fitted_value values[2000];
+
+/* Of `count` values that rise by `slope` each, those from `from` up to `to` are higher by `rise`.
+ */
+static void plant(size_t count, double slope, size_t from, size_t to, double rise)
+{
+	for (size_t i = 0; i < count; i++)
+		values[i] = (struct fitted_value){ slope * (double)i +
+						   (i >= from && i < to ? rise : 0) };
+}
+
+static size_t steps(size_t count, double least_step)
+{
+	size_t found = 0;
+
+	change_points_fit(values, count, least_step);
+	for (size_t i = 0; i < count; i++)
+		found += values[i].step;
+	return found;
+}
+
+/* A step of d in the middle of 20 values gains 5 d², and the penalty is 24 × 0.005². */
+TEST(a_step_must_outweigh_the_penalty)
+{
+	plant(20, 0, 10, 20, 0.0108);
+	assert_int_equal(steps(20, 0), 0);
+	assert_false(values[10].sloping);
+	assert_near(change_points_scatter(values, 20), 0.0054 * sqrt(20 / 19.0), 1e-12);
+	plant(20, 0, 10, 20, 0.0112);
+	assert_int_equal(steps(20, 0), 1);
+	assert_true(values[10].step);
+	assert_near(values[10].level, 0.0112, 1e-12);
+	assert_near(values[10].error, 1 / sqrt(10), 1e-12);
+}
+
+TEST(a_jump_under_the_least_step_is_no_step)
+{
+	plant(20, 0, 10, 20, 0.1);
+	assert_int_equal(steps(20, 0.101), 0);
+	assert_int_equal(steps(20, 0.099), 1);
+}
+
+TEST(an_outlier_is_five_sigmas_from_both_neighbours)
+{
+	for (int sign = -1; sign <= 1; sign += 2) {
+		plant(20, 0, 10, 11, sign * 0.0245);
+		assert_int_equal(steps(20, 0), 0);
+		assert_true(!isnan(values[10].level));
+		plant(20, 0, 10, 11, sign * 0.0255);
+		assert_int_equal(steps(20, 0), 0);
+		assert_true(isnan(values[10].level) != 0);
+	}
+}
+
+TEST(a_level_at_either_end_needs_two_values)
+{
+	plant(20, 0, 18, 20, 1);
+	assert_int_equal(steps(20, 0), 1);
+	plant(20, 0, 0, 2, 1);
+	assert_int_equal(steps(20, 0), 1);
+	for (size_t end = 0; end < 20; end += 19) {
+		/* Too near its neighbours for an outlier, and too far from their level. */
+		plant(20, 0, end, end + 1, 0.032);
+		values[end ? end - 1 : 1].value = 0.008;
+		assert_int_equal(steps(20, 0), 0);
+		assert_true(isnan(values[end].level) != 0);
+	}
+}
+
+TEST(a_slope_needs_eight_values)
+{
+	plant(7, 0.01, 0, 0, 0);
+	steps(7, 0);
+	assert_false(values[3].sloping);
+	plant(8, 0.01, 0, 0, 0);
+	assert_int_equal(steps(8, 0), 0);
+	assert_near(values[7].level, 0.07, 1e-12);
+	assert_near(values[7].error, sqrt(1 / 8.0 + 3.5 * 3.5 / 42), 1e-12);
+}
+
+TEST(noise_comes_from_neighbours_but_not_from_a_step_or_a_steady_rise)
+{
+	for (size_t i = 0; i < 10; i++)
+		values[i].value = (double)(i % 2) * 0.02 + (i >= 5 ? 0.0701 : 0);
+	assert_near(change_points_fit(values, 10, 0), 0.02 / sqrt(2), 1e-12);
+	for (size_t i = 5; i < 10; i++)
+		values[i].value -= 0.0002;
+	assert_true(change_points_fit(values, 10, 0) > 0.02);
+	plant(6, 0.3, 0, 0, 0);
+	assert_near(change_points_fit(values, 5, 0), 0.3 / sqrt(2), 1e-12);
+	assert_near(change_points_fit(values, 6, 0), 0, 1e-12);
+}
+
+/* Each value differs from the next by more than the step does, so the evidence comes slowly. */
+TEST(a_small_step_in_a_long_history_is_not_forgotten)
+{
+	plant(2000, 0, 1200, 2000, 0.02);
+	for (size_t i = 0; i < 2000; i += 2)
+		values[i].value += 0.1;
+	assert_int_equal(steps(2000, 0), 1);
+	assert_true(values[1200].step);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_step_must_outweigh_the_penalty),
+		cmocka_unit_test(a_jump_under_the_least_step_is_no_step),
+		cmocka_unit_test(an_outlier_is_five_sigmas_from_both_neighbours),
+		cmocka_unit_test(a_level_at_either_end_needs_two_values),
+		cmocka_unit_test(a_slope_needs_eight_values),
+		cmocka_unit_test(noise_comes_from_neighbours_but_not_from_a_step_or_a_steady_rise),
+		cmocka_unit_test(a_small_step_in_a_long_history_is_not_forgotten),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,96 @@
+/* The judge of limits and changes, from both sides of each threshold. */
+#include "tests/unit/unit.h"
+
+#include "results/analysis/judge.h"
+
+static enum rule_status limit_of_10(double low, double high, bool is_complete)
+{
+	return judge_limit((struct range){ low, high }, 10, is_complete);
+}
+
+TEST(a_limit_is_decided_by_the_whole_range)
+{
+	assert_int_equal(limit_of_10(1, 10, true), RULE_PASS);
+	assert_int_equal(limit_of_10(1, 10.001, true), RULE_INCONCLUSIVE);
+	assert_int_equal(limit_of_10(10, 20, true), RULE_INCONCLUSIVE);
+	assert_int_equal(limit_of_10(10.001, 20, true), RULE_FAIL);
+}
+
+TEST(part_of_the_evidence_can_fail_but_cannot_pass)
+{
+	assert_int_equal(limit_of_10(1, 2, false), RULE_INCONCLUSIVE);
+	assert_int_equal(limit_of_10(11, 12, false), RULE_FAIL);
+	assert_int_equal(limit_of_10(11, NAN, false), RULE_FAIL);
+	assert_int_equal(limit_of_10(1, NAN, true), RULE_INCONCLUSIVE);
+	assert_int_equal(limit_of_10(1, INFINITY, true), RULE_INCONCLUSIVE);
+	assert_int_equal(limit_of_10(NAN, NAN, true), RULE_INCONCLUSIVE);
+	assert_int_equal(judge_limit((struct range){ 1, 2 }, NAN, true), RULE_INCONCLUSIVE);
+}
+
+TEST(a_change_has_a_status_and_a_direction)
+{
+	static const struct {
+		struct range percent;
+		bool is_complete;
+		enum rule_status status;
+		enum direction direction;
+	} cases[] = {
+		{ { -5, 5 }, true, RULE_PASS, DIRECTION_SAME },
+		{ { -5, 5 }, false, RULE_INCONCLUSIVE, DIRECTION_INCONCLUSIVE },
+		{ { -5.01, 1 }, true, RULE_PASS, DIRECTION_INCONCLUSIVE },
+		{ { -1, 5.01 }, true, RULE_INCONCLUSIVE, DIRECTION_INCONCLUSIVE },
+		{ { 0, 1 }, true, RULE_PASS, DIRECTION_SAME },
+		{ { 0.01, 1 }, true, RULE_PASS, DIRECTION_SLOWER },
+		{ { -1, 0 }, true, RULE_PASS, DIRECTION_SAME },
+		{ { -1, -0.01 }, true, RULE_PASS, DIRECTION_FASTER },
+		{ { 5, 9 }, true, RULE_INCONCLUSIVE, DIRECTION_SLOWER },
+		{ { 5.01, 9 }, false, RULE_FAIL, DIRECTION_SLOWER },
+		{ { NAN, NAN }, true, RULE_INCONCLUSIVE, DIRECTION_INCONCLUSIVE },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		const struct change_judgement judgement =
+			judge_change(cases[i].percent, 5, cases[i].is_complete);
+
+		assert_int_equal(judgement.status, cases[i].status);
+		assert_int_equal(judgement.direction, cases[i].direction);
+	}
+}
+
+TEST(a_range_of_change_goes_from_the_best_case_to_the_worst)
+{
+	const struct range fresh = { 100, 120 };
+
+	assert_near(range_of_change((struct range){ 80, 125 }, fresh).low, -20, 0);
+	assert_near(range_of_change((struct range){ 80, 125 }, fresh).high, 50, 0);
+	assert_true(range_of_change((struct range){ -1, 125 }, fresh).high == INFINITY);
+}
+
+TEST(the_worst_result_is_the_verdict_and_gives_the_exit_status)
+{
+	static const enum rule_status worse[] = { RULE_SKIPPED, RULE_PASS, RULE_INCONCLUSIVE,
+						  RULE_FAIL, RULE_ERROR };
+	static const int exits[] = { 0, 0, 3, 1, 2 };
+	SCOPED(rule_results_free) struct rule_results results = { 0 };
+
+	for (size_t i = 0; i < COUNT_OF(worse); i++) {
+		rule_results_add(&results, &(struct rule_result){ .status = worse[i] });
+		rule_results_add(&results, &(struct rule_result){ .status = worse[i ? i - 1 : 0] });
+		assert_int_equal(rule_results_verdict(&results), worse[i]);
+		assert_int_equal(rule_status_exit(worse[i]), exits[i]);
+	}
+	assert_int_equal(rule_results_count(&results, RULE_FAIL), 2);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_limit_is_decided_by_the_whole_range),
+		cmocka_unit_test(part_of_the_evidence_can_fail_but_cannot_pass),
+		cmocka_unit_test(a_change_has_a_status_and_a_direction),
+		cmocka_unit_test(a_range_of_change_goes_from_the_best_case_to_the_worst),
+		cmocka_unit_test(the_worst_result_is_the_verdict_and_gives_the_exit_status),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
