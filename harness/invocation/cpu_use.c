@@ -152,3 +152,45 @@ int cpu_use_check(const struct machine *machine, const struct cpuset *cpus, stru
 		"add --force to measure it anyway",
 		cpu, name ? name : "another task");
 }
+
+/* Changes whenever the task has run. The caller frees it. */
+static char *schedstat_of(struct sysroot *root, const struct check_task *task)
+{
+	return tasks_read_file(root, (int)task->pid, (int)task->tid, "schedstat");
+}
+
+int cpu_use_check_bound(const struct machine *machine, const struct cpuset *cpus, struct error *err)
+{
+	SCOPED(task_list_free) struct task_list found;
+	SCOPED(list_free_words) struct word_list before = { 0 };
+	LIST_OF(const struct check_task *) bound = { 0 };
+	int rc = 0;
+
+	tasks_find_movable(machine->root, cpus, true, &found, NULL);
+	list_for_each(task, found.tasks) {
+		struct cpuset allowed = { 0 };
+
+		cpuset_parse_list(task->cpus, CPU_NONE, &allowed, NULL);
+		if (task->kernel_thread || !cpuset_is_subset(&allowed, cpus) ||
+		    cpuset_is_subset(&machine->topology.permitted, &allowed) ||
+		    waits_for_us(machine->root, task))
+			continue;
+		LIST_ADD(bound, task);
+		LIST_ADD(before, schedstat_of(machine->root, task));
+	}
+	if (bound.count)
+		clock_sleep_ns(PAUSE_NS);
+	for (size_t i = 0; rc == 0 && i < bound.count; i++) {
+		const struct check_task *task = bound.items[i];
+		SCOPED_FREE char *after = schedstat_of(machine->root, task);
+
+		if (after && !text_equal(after, before.items[i]))
+			rc = error_set(
+				err, -EBUSY,
+				"%s (pid %d) is bound to CPU %s, and is running; choose another "
+				"CPU with --cpus, or add --force to measure it anyway",
+				task->name, (int)task->pid, task->cpus);
+	}
+	free(bound.items);
+	return rc;
+}

@@ -40,6 +40,10 @@ void cpu_use_read(struct machine *machine);
 /* -EBUSY, with the task's name, if one of `cpus` is taken. */
 int cpu_use_check(const struct machine *machine, const struct cpuset *cpus, struct error *err);
 
+/* The same for a running task that is bound to some of `cpus`, reserved or not. */
+int cpu_use_check_bound(const struct machine *machine, const struct cpuset *cpus,
+			struct error *err);
+
 /* Pauses, and finds the CPUs that were busy meanwhile. False if the host does not show that. */
 bool cpu_use_find_busy(struct sysroot *root, struct cpuset *busy, struct cpuset *never_idle);
 

@@ -290,8 +290,10 @@ static void note_unlocked_memory(struct document *doc)
 static int check_targets(const struct job *job, const struct cpuset *targets, struct error *err)
 {
 	const struct cpuset barred = cpuset_minus(targets, &job->machine.candidates);
-	const int rc = job->options.force ? 0 : cpu_use_check(&job->machine, targets, err);
+	int rc = job->options.force ? 0 : cpu_use_check(&job->machine, targets, err);
 
+	if (rc == 0 && !job->options.force)
+		rc = cpu_use_check_bound(&job->machine, targets, err);
 	if (rc < 0 || cpuset_is_empty(&barred))
 		return rc;
 	return error_set(err, -EINVAL,

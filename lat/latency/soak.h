@@ -9,6 +9,7 @@
 
 /* What one ring or thread has seen. The supervisor may read it while the test runs. */
 struct soak {
+	char apart[128]; /* so that it shares no cache line with another CPU's */
 	struct sample_log log;
 	uint64_t began_ns;   /* by clock_now_ns(), and the origin of the spikes; 0 until then */
 	uint64_t seen_ns;    /* by the same clock, up to when the rest is counted */

@@ -43,14 +43,15 @@ def bench_long_watches() -> None:
     minute_s = float(os.environ.get("BENCH_MINUTE", 60))
     briefly = ("--cpus", CPU, "--min-time", 0, "--max-runs", 20)
     commands = {
-        "validate": ("validate", *briefly, "--tail-time"),
+        "validate": ("validate", *briefly, "--force", "--tail-time"),
         "trace --stop-at": ("trace", *briefly, "--stop-at", "1h", "--max-time"),
     }
     for name, words in commands.items():
         if words[0] == "trace" and os.geteuid() != 0:
             raise Skipped("tracing needs root")
+        tests = 3 if words[0] == "validate" else 1
         one, ten = (
-            timed(CTXBENCH, *words, f"{seconds}s", limit_s=int(seconds) + 120).peak_mb
+            timed(CTXBENCH, *words, f"{seconds / tests}s", limit_s=int(seconds) + 120).peak_mb
             for seconds in (minute_s, 10 * minute_s)
         )
         what = f"{name}: memory in {10 * minute_s:g} s over {one:.1f} MB in {minute_s:g} s"

@@ -165,6 +165,12 @@ def test_the_command_leaves_the_target_and_the_test_locks_its_memory(policy):
     assert doc["latency"][0]["memory_locked"] or os.geteuid() != 0
 
 
+@pytest.mark.skipif(len(CPUS) < 2, reason="with one CPU, no task is bound")
+def test_a_target_with_a_bound_task_at_work_is_refused():
+    with planted.hog():
+        assert "--force" in refusal(CTXBENCH, "validate", "--cpus", CPU)
+
+
 def test_a_real_time_spin_test_needs_a_cpu_to_watch_it(policy):
     site = policy("[checks]\ncpus = all\n[spin]\nsched = fifo:1\ntime = 1ms\n")
     every_cpu = ",".join(map(str, CPUS))
