@@ -121,8 +121,7 @@ static struct interference_list rank_sources(const struct timeline *timeline,
 {
 	LIST_OF(struct share) shares = { 0 };
 
-	for (size_t i = 0; i < timeline->slices.count; i++) {
-		const struct slice *slice = &timeline->slices.items[i];
+	list_for_each(slice, timeline->slices) {
 		const uint64_t ns =
 			slice->actor >= ACTOR_TASK ? overlap_ns(slice, spans, cpus, span_count) : 0;
 
@@ -145,13 +144,10 @@ static struct cpuset cpus_of(const struct timeline *timeline, unsigned member, s
 {
 	struct cpuset cpus = { 0 };
 
-	for (size_t i = 0; i < timeline->slices.count; i++) {
-		const struct slice *slice = &timeline->slices.items[i];
-
+	list_for_each(slice, timeline->slices)
 		if (slice->actor == ACTOR_MEMBER && slice->number == (int)member &&
 		    overlap_ns(slice, &span, NULL, 1))
 			cpuset_add(&cpus, slice->cpu);
-	}
 	return cpus;
 }
 

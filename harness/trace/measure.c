@@ -37,7 +37,7 @@ static int time_hops(const struct trace_request *request, const struct long_pass
 
 	if (tracer && is_watch(request)) {
 		goal.elapsed_ns = (uint64_t)fmin(request->watch_ns, LONGEST_NS);
-		goal.stop_at_ns = (uint64_t)ceil(request->stop_at_ns);
+		goal.stop_at_ns = (uint64_t)fmax(request->stop_at_ns, 1);
 	}
 
 	const int rc =

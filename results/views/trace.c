@@ -4,6 +4,7 @@
 #include "common/host/cpuset.h"
 #include "common/text.h"
 #include "common/units.h"
+#include "results/analysis/judge.h"
 #include "results/views/latency.h"
 #include "results/views/names.h"
 #include "results/views/view.h"
@@ -66,6 +67,12 @@ static void describe_trace(struct text *text, const struct trace *trace)
 	text_add(text, " took the most time, %s", units_time(busiest->total_ns).text);
 }
 
+static enum rule_status judge_watch(const struct trace_stop *stop)
+{
+	return judge_limit((struct range){ stop->max_hop_ns, stop->max_hop_ns }, stop->limit_ns,
+			   true);
+}
+
 static void describe_watch(struct text *text, const struct trace *trace)
 {
 	const struct trace_stop *stop = trace->stop;
@@ -83,11 +90,6 @@ static void describe_watch(struct text *text, const struct trace *trace)
 		add_cause(text, trace);
 }
 
-static enum tone tone_of(const struct trace *trace)
-{
-	return !trace->stop ? TONE_PLAIN : trace->stop->stopped ? TONE_BAD : TONE_GOOD;
-}
-
 static void worst_hop_report(const struct document *doc, struct report *report)
 {
 	list_for_each(trace, doc->traces) {
@@ -101,7 +103,9 @@ static void worst_hop_report(const struct document *doc, struct report *report)
 		else if (doc->traces.count > 1 && trace->ring)
 			text_add(&text, "%s: ", trace->ring);
 		(trace->stop ? describe_watch : describe_trace)(&text, trace);
-		report_verdict(report, tone_of(trace), "%s.", text_string(&text));
+		report_verdict(report,
+			       trace->stop ? tone_of_rule(judge_watch(trace->stop)) : TONE_PLAIN,
+			       "%s.", text_string(&text));
 	}
 }
 
@@ -114,8 +118,7 @@ static void worst_hop_rules(const struct document *doc, struct rule_results *res
 			continue;
 		describe_watch(&text, trace);
 		rule_results_printf(results, "traces", trace->host, "stop-at",
-				    trace->stop->stopped ? RULE_FAIL : RULE_PASS, "%s",
-				    text_string(&text));
+				    judge_watch(trace->stop), "%s", text_string(&text));
 	}
 }
 

@@ -249,40 +249,6 @@ static void add_rules(struct report *report, const struct validation *validation
 	}
 }
 
-static void add_remedy(struct report *report, const struct host *host,
-		       const struct rule_result *rule)
-{
-	const struct check_result *check =
-		text_equal(rule->section, "checks") ? host_check(host, rule->rule) : NULL;
-	const enum tone tone = tone_of_rule(rule->status);
-	const char *observed = check && !report->is_verbose ? check->summary : NULL;
-	SCOPED_FREE char *name = validation_rule_name(rule);
-	SCOPED_FREE char *tag = alloc_printf("%-7s  %s", validation_tag(rule->status), name);
-
-	if (!observed)
-		observed = rule->observed ?: "the host does not show it";
-	if (check || !rule->wanted)
-		report_item(report, tone, tag, "%s", observed);
-	else
-		report_item(report, tone, tag, "%s (wanted: %s)", observed, rule->wanted);
-	if (check && check->why && report->is_verbose)
-		report_item(report, TONE_FAINT, "", "why it matters: %s", check->why);
-	if (rule->remedy)
-		report_code(report, rule->remedy);
-}
-
-static void add_remedies(struct report *report, const struct document *doc)
-{
-	static const enum rule_status order[] = { RULE_FAIL, RULE_INCONCLUSIVE };
-
-	report_heading(report, "What to do");
-	for (size_t i = 0; i < COUNT_OF(order); i++)
-		list_for_each(rule, doc->validation->rules)
-			if (rule->status == order[i])
-				add_remedy(report, &doc->hosts.items[0], rule);
-	check_list_boot_line(report, &doc->hosts.items[0]);
-}
-
 static void signoff_report(const struct document *doc, struct report *report)
 {
 	validation_verdict(report, doc, 0, doc->validation);
@@ -291,8 +257,11 @@ static void signoff_report(const struct document *doc, struct report *report)
 		add_costs(report, doc);
 	add_tests(report, doc);
 	add_rules(report, doc->validation);
-	if (doc->validation->verdict != RULE_PASS)
-		add_remedies(report, doc);
+	if (doc->validation->verdict == RULE_PASS)
+		return;
+	report_heading(report, "What to do");
+	validation_list(report, doc->validation, false, doc->hosts.items);
+	check_list_boot_line(report, doc->hosts.items);
 }
 
 static void signoff_metrics(const struct document *doc, struct metrics *metrics)

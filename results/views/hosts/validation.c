@@ -73,10 +73,8 @@ void validation_verdict(struct report *report, const struct document *doc, size_
 	SCOPED(text_free) struct text overridden = { 0 };
 
 	for (size_t i = 0; i < COUNT_OF(styles); i++) {
-		size_t count = 0;
+		const size_t count = rule_results_count(&validation->rules, styles[i].status);
 
-		for (size_t j = 0; j < validation->rules.count; j++)
-			count += validation->rules.items[j].status == styles[i].status;
 		if (count)
 			text_add_item(&tally, ", ", "%zu%s %s", count,
 				      tally.length ? ""
@@ -97,33 +95,40 @@ void validation_verdict(struct report *report, const struct document *doc, size_
 		text_string(&overridden), tally.length ? tally.bytes : "no rule to judge");
 }
 
-static void add_rule(struct report *report, int width, const struct rule_result *rule)
+/* With a `host`, a check is given by its summary, or with --verbose by all that it says. */
+static void add_rule(struct report *report, int width, const struct rule_result *rule,
+		     const struct host *host)
 {
-	const struct style *style = style_of(rule->status);
+	const bool is_check = text_equal(rule->section, "checks");
+	const struct check_result *check = is_check && host ? host_check(host, rule->rule) : NULL;
+	const char *observed =
+		check && check->summary && !report->is_verbose ? check->summary : observed_of(rule);
 	SCOPED_FREE char *name = validation_rule_name(rule);
-	SCOPED(text_free) struct text tag = { 0 };
+	SCOPED_FREE char *tag = alloc_printf("%-*s  %s", width, validation_tag(rule->status), name);
 
-	text_add(&tag, "%-*s  %s", width, style->tag, name);
-	if (text_equal(rule->section, "checks") || text_equal(rule->observed, rule->wanted))
-		report_item(report, tone_of_rule(rule->status), tag.bytes, "%s", observed_of(rule));
+	if (is_check || text_equal(rule->observed, rule->wanted))
+		report_item(report, tone_of_rule(rule->status), tag, "%s", observed);
 	else
-		report_item(report, tone_of_rule(rule->status), tag.bytes, "%s (wanted: %s)",
-			    observed_of(rule), wanted_of(rule));
+		report_item(report, tone_of_rule(rule->status), tag, "%s (wanted: %s)", observed,
+			    wanted_of(rule));
+	if (check && check->why && report->is_verbose)
+		report_item(report, TONE_FAINT, "", "why it matters: %s", check->why);
 	if (rule->remedy)
 		report_code(report, rule->remedy);
 }
 
-static void add_rules(struct report *report, const struct validation *validation, bool with_passes)
+void validation_list(struct report *report, const struct validation *validation, bool with_passes,
+		     const struct host *host)
 {
 	int width = 0;
 
-	for (size_t i = 0; i < validation->rules.count; i++)
-		width = MAX(width, (int)strlen(style_of(validation->rules.items[i].status)->tag));
+	list_for_each(rule, validation->rules)
+		width = MAX(width, (int)strlen(validation_tag(rule->status)));
 	for (size_t i = 0; i < COUNT_OF(styles); i++)
-		for (size_t j = 0; j < validation->rules.count; j++)
-			if (validation->rules.items[j].status == styles[i].status &&
-			    (with_passes || styles[i].status != RULE_PASS))
-				add_rule(report, width, &validation->rules.items[j]);
+		list_for_each(rule, validation->rules)
+			if (rule->status == styles[i].status &&
+			    (with_passes || rule->status != RULE_PASS))
+				add_rule(report, width, rule, host);
 }
 
 static void add_passes(struct report *report, const struct validation *validation)
@@ -151,7 +156,7 @@ static void validation_report(const struct document *doc, struct report *report)
 			!report->is_verbose && validation->rules.count > MOST_RULES_IN_FULL;
 
 		validation_verdict(report, doc, i, validation);
-		add_rules(report, validation, is_alone && !folds);
+		validation_list(report, validation, is_alone && !folds, NULL);
 		if (is_alone && folds)
 			add_passes(report, validation);
 		check_list_boot_line(report, &doc->hosts.items[i]);

@@ -7,5 +7,9 @@
 void validation_verdict(struct report *report, const struct document *doc, size_t host,
 			const struct validation *validation);
 
+/* Each rule with its remedy, the worst first. `host` is optional, and explains its checks. */
+void validation_list(struct report *report, const struct validation *validation, bool with_passes,
+		     const struct host *host);
+
 /* "pass", "fail" or "unknown". */
 const char *validation_tag(enum rule_status status);
