@@ -1,4 +1,4 @@
-#include "results/formats/csv/columns.h"
+#include "results/formats/csv/csv.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,12 +3,426 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "results/formats/csv/cell.h"
-#include "results/formats/csv/header.h"
+#include "common/parse.h"
+#include "common/text.h"
+#include "results/formats/csv/csv.h"
 #include "results/formats/input/import.h"
 #include "results/formats/input/reader.h"
 #include "results/formats/lmbench/log/caption_text.h"
 #include "results/formats/lmbench/table/cells.h"
+#include "results/model/config.h"
+#include "results/model/document.h"
+
+struct cell_type {
+	const struct csv_locale *locale;
+	const struct csv_column *column;
+	double unit;
+};
+
+/* `cell` without the guard that keeps a spreadsheet from running it. */
+static const char *without_guard(const char *cell)
+{
+	return cell + (*cell == '\'' && csv_needs_guard(cell));
+}
+
+/* What 1 of a unit that is written in the cell itself is in the record, or NaN. */
+static double written_unit(const struct csv_column *column, const char *unit)
+{
+	const char *key = column->path[0]->key;
+	const struct unit time = unit_find(unit, true);
+	SCOPED_FREE char *one = alloc_printf("1%s", unit);
+	uint64_t bytes;
+
+	if (strstr(key, "_bytes"))
+		return parse_size(one, 1, &bytes, NULL) < 0 ? NAN : (double)bytes;
+	if (strstr(key, "_percent"))
+		return text_equal(unit, "%") ? 1 : NAN;
+	return (strstr(key, "_ns") || text_equal(key, "ns")) && time.ns &&
+			       text_equal(time.name, unit)
+		       ? time.ns
+		       : NAN;
+}
+
+static int parse_quantity(const struct cell_type *cell, const char *text, double *value,
+			  struct error *err)
+{
+	const char *unit;
+	const int rc = csv_number_parse(cell->locale, text, value, &unit, err);
+
+	if (rc < 0)
+		return rc;
+	*value *= *unit ? written_unit(cell->column, unit) : cell->unit;
+	return isfinite(*value) ? 0 : error_set(err, -EINVAL, "'%.40s' is not a number", text);
+}
+
+static int parse_whole(const struct cell_type *cell, const char *text, int64_t *count,
+		       struct error *err)
+{
+	double value;
+	const int rc = parse_quantity(cell, text, &value, err);
+
+	if (rc < 0)
+		return rc;
+
+	/* A spreadsheet keeps only some of the digits of a size in bytes, given in kilobytes. */
+	if (value < 0 || value >= 0x1p63 || fabs(value - round(value)) > (cell->unit - 1) * 1e-5)
+		return error_set(err, -EINVAL, "'%.40s' is not a whole number%s, 0 or more", text,
+				 cell->unit == 1 ? "" : " of bytes");
+	*count = (int64_t)round(value);
+	return 0;
+}
+
+static int parse_flag(const char *text, bool *flag, struct error *err)
+{
+	static const char *const words[] = { "0", "1", "false", "true", "no", "yes" };
+	double number;
+
+	for (size_t i = 0; i < COUNT_OF(words); i++) {
+		*flag = i % 2;
+		if (strcasecmp(text, words[i]) == 0)
+			return 0;
+	}
+	if (parse_number(text, &number, err) < 0 || (number != 0 && number != 1))
+		return error_set(err, -EINVAL, "'%.40s' is neither 1 nor 0", text);
+	*flag = number == 1;
+	return 0;
+}
+
+static bool is_axis(const struct field *field)
+{
+	enum axis axis = 0;
+
+	while (axis < AXIS_COUNT && !text_equal(field->key, axis_key(axis)))
+		axis++;
+	return axis < AXIS_COUNT;
+}
+
+static int store_item(const struct cell_type *cell, const char *text, void *item, struct error *err)
+{
+	const struct field *field = csv_column_field(cell->column);
+	SCOPED_FREE char *lower = text_lower(alloc_string(text));
+	int index;
+
+	switch (field->kind) {
+	case FIELD_NUMBER:
+		return parse_quantity(cell, text, item, err);
+	case FIELD_COUNT:
+		return parse_whole(cell, text, item, err);
+	case FIELD_FLAG:
+		return parse_flag(text, item, err);
+	case FIELD_CHOICE:
+		index = choice_find(field->names, field->key, text_trim(lower), err);
+		*(unsigned *)item = (unsigned)MAX(index, 0);
+		return index < 0 ? -ENOENT : 0;
+	default:
+		*(char **)item = alloc_string(is_axis(field) ? lower : text);
+		return 0;
+	}
+}
+
+static int store_list(const struct cell_type *cell, const char *text, struct any_list *list,
+		      struct error *err)
+{
+	const struct field *field = csv_column_field(cell->column);
+	char *copy = alloc_string(text);
+	int rc = 0;
+
+	for (char *rest = copy; rest && rc == 0;) {
+		const char *word = strsep(&rest, " ");
+		void *item = any_list_append(list, field);
+
+		if (*word)
+			rc = store_item(cell, word, item, err);
+	}
+	free(copy);
+	return rc;
+}
+
+/* `unit` is what 1 in the cell is in the record. A missing value leaves the record as it is. An
+ * unknown word gives -ENOENT, and the first of its enum, which is never a pass. */
+static int store_cell(const struct csv_locale *locale, const char *cell,
+		      const struct csv_column *column, double unit, void *record, struct error *err)
+{
+	const struct cell_type how = { locale, column, unit };
+	const struct field *field = csv_column_field(column);
+
+	/* The number of runs is for people: the runs themselves are not in the file. */
+	if (field->schema || (field->kind == FIELD_STRING ? !*cell : csv_is_missing(cell)))
+		return 0;
+
+	void *member = csv_column_reach(column, record);
+
+	cell = without_guard(cell);
+
+	return field->is_list ? store_list(&how, cell, member, err)
+			      : store_item(&how, cell, member, err);
+}
+
+#define SEPARATORS ",;\t|"
+#define MOST_TITLE_LINES 100
+#define MOST_COLUMNS 16384	 /* as in a spreadsheet */
+#define LONGEST_GUESSED_TITLE 32 /* more is a sentence */
+
+/* A column of the file. One such as "status" is both a point's and an operation's. */
+struct csv_heading {
+	char *title; /* as the file has it */
+	const struct csv_column *point, *op, *host;
+	double unit;	   /* what 1 in the column is in the record */
+	const char *label; /* the key of a host's label */
+	bool is_host_index;
+};
+
+struct csv_header {
+	LIST_OF(struct csv_heading) headings; /* up to the last that has a title */
+	bool has_guesses;
+};
+
+/* Every column that we know. */
+struct csv_vocabulary {
+	struct csv_columns point, op, host;
+};
+
+/* In lower case, with a blank around each word: "numProcs (µs)" gives " num procs us ". */
+static char *words_of(const char *title, const char *blank)
+{
+	struct text words = { 0 };
+
+	text_add(&words, "%s", blank);
+	for (const char *at = title; *at; at++) {
+		const bool is_micro = text_after(at, "µ") || text_after(at, "μ");
+
+		if (at - title > 2 && is_letter(at[-3]) && islower((unsigned char)at[-1]) &&
+		    isupper((unsigned char)*at))
+			text_add(&words, "%s", blank);
+		if (is_micro || isalnum((unsigned char)*at) || (unsigned char)*at >= 0xc3)
+			text_add_bytes(&words, is_micro ? "u" : at, 1);
+		else if (!(*at & 0x80))
+			text_add(&words, "%s", blank);
+	}
+	text_add(&words, "%s", blank);
+	return text_lower(text_take(&words));
+}
+
+/* Our names have only letters, digits and underscores. */
+static bool is_named(const char *name, const char *letters)
+{
+	for (; *name; name++)
+		if (*name != '_' && *name != *letters++)
+			return false;
+	return !*letters;
+}
+
+static const struct csv_column *find_column(const struct csv_columns *columns, const char *letters,
+					    double *unit)
+{
+	list_for_each(column, columns->list) {
+		*unit = is_named(column->name, letters) ? column->unit : *unit;
+		if (is_named(column->name, letters) ||
+		    (column->unit != 1 && is_named(column->json_name, letters)))
+			return column;
+	}
+	return NULL;
+}
+
+static struct csv_heading heading_of(const struct csv_vocabulary *vocabulary, const char *title)
+{
+	/* Other names that people give to the columns of the smallest file. */
+	static struct {
+		const char *letters;
+		struct pattern others;
+	} names[] = {
+		{ "sizekb", { "^(size(k|kib)?|kb)$" } },
+		{ "processes", { "^(n?procs|processcount)$" } },
+		{ "usec", { "^((latency|time|switch)?us(ec)?|usecs|microseconds)$" } },
+		{ "host", { "^hostname$" } },
+	};
+	struct csv_heading heading = { .title = alloc_string(title), .unit = 1 };
+	SCOPED_FREE char *own = words_of(title, "");
+	const char *letters = own;
+
+	if (strncasecmp(title, CSV_LABEL_PREFIX, strlen(CSV_LABEL_PREFIX)) == 0) {
+		heading.label = heading.title + strlen(CSV_LABEL_PREFIX);
+		return heading;
+	}
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		letters = pattern_find(&names[i].others, own, NULL) ? names[i].letters : letters;
+	heading.is_host_index = is_named("host_index", letters);
+	heading.point = find_column(&vocabulary->point, letters, &heading.unit);
+	heading.op = find_column(&vocabulary->op, letters, &heading.unit);
+	heading.host = find_column(&vocabulary->host, letters, &heading.unit);
+	return heading;
+}
+
+static const struct csv_column *column_of(const struct csv_heading *heading)
+{
+	return heading->point ?: heading->op ?: heading->host;
+}
+
+static bool is_known(const struct csv_heading *heading)
+{
+	return column_of(heading) || heading->label || heading->is_host_index;
+}
+
+/* The place of the column of that name, or SIZE_MAX. */
+static size_t csv_header_find(const struct csv_header *header, const char *name)
+{
+	list_for_each(heading, header->headings)
+		if (column_of(heading) && text_equal(column_of(heading)->name, name))
+			return (size_t)(heading - header->headings.items);
+	return SIZE_MAX;
+}
+
+static bool has(const struct csv_header *header, const char *name)
+{
+	return csv_header_find(header, name) != SIZE_MAX;
+}
+
+/* Refuses a header that lacks a column, or has one twice. */
+static int check_header(const struct csv_header *header, struct error *err)
+{
+	static const char *const needed[] = { "size_kb", "processes", "usec" };
+	const bool is_of_ops = has(header, "op") && has(header, "ns") && !has(header, "processes");
+
+	for (size_t i = 0; i < COUNT_OF(needed) && !is_of_ops; i++)
+		if (!has(header, needed[i]))
+			return error_set(
+				err, -EINVAL,
+				"no column '%s'; a CSV file of results has size_kb, processes "
+				"and usec, or op and ns",
+				needed[i]);
+	for (size_t i = 0; i < header->headings.count; i++) {
+		const struct csv_heading *heading = &header->headings.items[i];
+		const size_t first =
+			column_of(heading) ? csv_header_find(header, column_of(heading)->name) : i;
+
+		if (first != i)
+			return error_set(err, -EINVAL,
+					 "columns %zu ('%.40s') and %zu ('%.40s') mean the same; "
+					 "remove or rename one",
+					 first + 1, header->headings.items[first].title, i + 1,
+					 heading->title);
+	}
+	return 0;
+}
+
+/* The only unknown column with one of these words, or NULL. */
+static struct csv_heading *find_by_word(struct csv_header *header, struct pattern *words)
+{
+	static struct pattern no_figure = {
+		"[0-9]| (ovr|overhead|stddev|stdev|std|sd|error|min|max|cache|per) "
+	};
+	struct csv_heading *found = NULL;
+	size_t count = 0;
+
+	for (size_t i = 0; i < header->headings.count; i++) {
+		struct csv_heading *heading = &header->headings.items[i];
+		const bool is_open =
+			!is_known(heading) && strlen(heading->title) <= LONGEST_GUESSED_TITLE;
+		SCOPED_FREE char *title = words_of(is_open ? heading->title : "", " ");
+
+		if (is_open && pattern_find(words, title, NULL) &&
+		    !pattern_find(&no_figure, title, NULL)) {
+			found = heading;
+			count++;
+		}
+	}
+	return count == 1 ? found : NULL;
+}
+
+/* A column that is needed may have another name. A time must name its unit. */
+static void guess_columns(const struct csv_vocabulary *vocabulary, struct csv_header *header)
+{
+	static struct {
+		const char *letters;
+		double unit;
+		struct pattern words;
+	} guesses[] = {
+		{ "usec", NS_PER_US, { " (us|usecs?|micros|microsec(onds?)?) " } },
+		{ "usec", 1, { " (ns|nsec|nanoseconds) " } },
+		{ "sizekb", 1, { " bytes " } },
+		{ "sizekb", MIB, { " mi?b " } },
+		{ "sizekb", KIB, { " (k|ki?b|k(ilo)?bytes|size) " } },
+		{ "processes", 1, { " n?(procs?|process(es)?|tasks) " } },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(guesses); i++) {
+		const struct csv_column *column =
+			find_column(&vocabulary->point, guesses[i].letters, &(double){ 0 });
+		struct csv_heading *heading =
+			has(header, column->name) ? NULL : find_by_word(header, &guesses[i].words);
+
+		if (heading) {
+			heading->point = column;
+			heading->unit = guesses[i].unit;
+			header->has_guesses = true;
+		}
+	}
+}
+
+static void csv_header_free(struct csv_header *header)
+{
+	list_for_each(heading, header->headings)
+		free(heading->title);
+	free(header->headings.items);
+	*header = (struct csv_header){ 0 };
+}
+
+/* Replaces `header` by the record, if that is a whole one, or else has two columns of ours. */
+static bool csv_header_take(const struct csv_vocabulary *vocabulary,
+			    const struct csv_record *record, bool only_complete,
+			    struct csv_header *header)
+{
+	struct csv_header found = { 0 };
+	size_t count = record->starts.count, known = 0;
+
+	if (csv_record_numeric_cells(record) > 1 || count > MOST_COLUMNS)
+		return false;
+	while (count && !*csv_record_cell(record, count - 1))
+		count--;
+	for (size_t i = 0; i < count; i++) {
+		LIST_ADD(found.headings, heading_of(vocabulary, csv_record_cell(record, i)));
+		known += is_known(&found.headings.items[i]);
+	}
+	guess_columns(vocabulary, &found);
+
+	const bool is_header = check_header(&found, NULL) == 0 || (known >= 2 && !only_complete);
+
+	csv_header_free(is_header ? header : &found);
+	if (is_header)
+		*header = found;
+	return is_header;
+}
+
+/*
+ * Takes the first complete header near the top of `text`, and sets `place` to its start and its
+ * separator. After a failure `place` is at the first incomplete one, or at NULL.
+ */
+static int csv_header_search(const struct csv_vocabulary *vocabulary, const char *text,
+			     struct csv_header *header, struct csv_cursor *place, struct error *err)
+{
+	SCOPED(csv_record_free) struct csv_record record = { 0 };
+	int rc = -EINVAL;
+
+	place->at = NULL;
+	for (struct csv_cursor line = { text, 1 };
+	     rc < 0 && *line.at && line.line <= MOST_TITLE_LINES; csv_skip_line(&line)) {
+		for (const char *separator = SEPARATORS; rc < 0 && *separator; separator++) {
+			const struct csv_cursor start = { line.at, line.line, *separator };
+			struct csv_cursor cursor = start;
+
+			if (csv_record_read(&cursor, &record, NULL) < 0 ||
+			    record.starts.count < 2 ||
+			    !csv_header_take(vocabulary, &record, place->at, header))
+				continue;
+			*place = start;
+			rc = check_header(header, err);
+		}
+	}
+	if (!place->at)
+		return error_set(err, -EINVAL, "no CSV header in the first %d lines",
+				 MOST_TITLE_LINES);
+	return rc < 0 ? error_wrap(err, rc, "line %zu", place->line) : 0;
+}
 
 /* A column that we do not know. It may say what a row measured: "variant", with "old" and "new". */
 struct unknown_column {
@@ -58,12 +472,12 @@ static int store_cells(const struct csv_parser *csv, struct host *host, struct p
 							  ?: op ? heading->op
 								: heading->point;
 		void *record = heading->host ? (void *)host : op ? (void *)op : point;
-		const int rc = column ? csv_cell_store(&csv->locale, cell, column, heading->unit,
-						       record, err)
-				      : 0;
+		const int rc =
+			column ? store_cell(&csv->locale, cell, column, heading->unit, record, err)
+			       : 0;
 
 		if (heading->label && *cell)
-			host_set_label(host, heading->label, csv_cell_text(cell));
+			host_set_label(host, heading->label, without_guard(cell));
 		if (rc == -ENOENT)
 			input_warn(csv->file, csv->record.line, "%s", err->message);
 		else if (rc < 0)
@@ -85,7 +499,10 @@ static char *point_of_row(const struct csv_parser *csv)
 	for (size_t i = 0; i < csv->header.headings.count; i++) {
 		const struct csv_heading *heading = &csv->header.headings.items[i];
 
-		if (csv_heading_names_point(heading))
+		const struct field *field = heading->point ? heading->point->path[0] : NULL;
+
+		if (heading->host || heading->label || heading->is_host_index ||
+		    (field && (is_axis(field) || text_equal(field->key, "member_cpus"))))
 			text_add(&key, "%s\n", csv_record_cell(&csv->record, i));
 	}
 	return text_take(&key);
@@ -168,7 +585,7 @@ static char *describe_row(const struct csv_parser *csv)
 		if (is_number(cell))
 			text_add_item(&words, ", ", "%s %s", heading->title, cell);
 		else
-			text_add_item(&words, ", ", "%s", csv_cell_text(cell));
+			text_add_item(&words, ", ", "%s", without_guard(cell));
 	}
 	return text_take(&words);
 }
@@ -213,12 +630,10 @@ static int64_t host_of_row(struct csv_parser *csv, struct host *host)
 		if (csv->header.headings.items[i].is_host_index)
 			index = csv_record_cell(&csv->record, i);
 
-	char *distinction = alloc_printf("%s %s %s", index, host->source ? host->source : "",
-					 host->started ? host->started : "");
-	const int64_t found = import_host(&csv->import, host, distinction);
+	SCOPED_FREE char *distinction =
+		alloc_printf("%s %s %s", index, host->source ?: "", host->started ?: "");
 
-	free(distinction);
-	return found;
+	return import_host(&csv->import, host, distinction);
 }
 
 /* A row is one run, unless it says that it sums up several. */
@@ -262,6 +677,7 @@ static void note_gaps(struct csv_parser *csv, const struct point *point)
 
 static int read_figures(struct csv_parser *csv, bool is_op, struct error *err)
 {
+	const bool has_status = !csv_is_missing(cell_named(csv, "status"));
 	struct op_result op;
 	struct point point;
 	struct host host;
@@ -272,20 +688,18 @@ static int read_figures(struct csv_parser *csv, bool is_op, struct error *err)
 	point.status = op.status = FIGURE_IMPORTED;
 
 	int rc = store_cells(csv, &host, &point, is_op ? &op : NULL, err);
-	const bool has_time = !isnan(op.ns.median) || !isnan(point.switch_ns.median) ||
-			      !isnan(point.hop_ns.median);
 
 	if (rc == 0 && !is_op && point.config.processes < 1) {
 		rc = error_set(err, -EINVAL, "column 'processes': a ring has at least one process");
-	} else if (rc == 0 && !has_time && csv_is_missing(cell_named(csv, "status"))) {
+	} else if (rc == 0 && !has_status && isnan(op.ns.median) && isnan(point.switch_ns.median) &&
+		   isnan(point.hop_ns.median)) {
 		input_warn(csv->file, csv->record.line, "left out a row without a time");
-	} else if (rc == 0 && point.switch_ns.median <= 0 &&
-		   csv_is_missing(cell_named(csv, "status"))) {
+	} else if (rc == 0 && !has_status && point.switch_ns.median <= 0) {
 		leave_out(csv, NOT_A_COST);
 	} else if (rc == 0 && is_op) {
 		op.host = host_of_row(csv, &host);
-		LIST_ADD(csv->file->doc->ops, op);
-		schema_init(&op_result_schema, &op);
+		schema_copy(&op_result_schema,
+			    LIST_ADD_RECORD(csv->file->doc->ops, &op_result_schema), &op);
 	} else if (rc == 0) {
 		note_gaps(csv, &point);
 		point.host = host_of_row(csv, &host);
@@ -317,8 +731,7 @@ static void note_unknown_columns(struct csv_parser *csv)
 	struct text unknown = { 0 };
 
 	list_for_each(heading, csv->header.headings)
-		if (*heading->title && !csv_heading_is_known(heading) &&
-		    !gives_caption(csv, heading))
+		if (*heading->title && !is_known(heading) && !gives_caption(csv, heading))
 			text_add_item(&unknown, ", ", "'%.40s'", heading->title);
 	if (unknown.length)
 		input_warn(csv->file, csv->record.line, "left out the unknown column %s",
@@ -431,7 +844,7 @@ static int learn_columns(struct csv_parser *csv, UNUSED struct error *err)
 
 		if (field && field->kind != FIELD_STRING && !field->is_list)
 			csv_locale_learn(&csv->locale, cell);
-		if (point && *heading->title && !csv_heading_is_known(heading))
+		if (point && *heading->title && !is_known(heading))
 			learn_unknown_cell(csv, heading->title, cell, point);
 	}
 	return 0;
@@ -479,17 +892,16 @@ static bool has_lmbench_output(const char *text)
 /* Sorting a sheet can move the header down among the rows. */
 static void check_titles(struct csv_parser *csv, const char *text, const struct csv_cursor *header)
 {
-	char *titles = alloc_substring(text, (size_t)(header->at - text));
-	struct error ignored;
+	SCOPED_FREE char *titles = alloc_substring(text, (size_t)(header->at - text));
 
 	if (has_lmbench_output(titles))
 		input_warn(csv->file, header->line, "left out LMbench's output above this header");
-	free(titles);
+
 	for (struct csv_cursor line = { text, 1, header->separator }; line.at < header->at;
 	     csv_skip_line(&line)) {
 		struct csv_cursor cursor = line;
 
-		if (csv_record_read(&cursor, &csv->record, &ignored) < 0)
+		if (csv_record_read(&cursor, &csv->record, NULL) < 0)
 			continue;
 		if (csv_record_numeric_cells(&csv->record) > 2) {
 			input_warn(csv->file, line.line,
@@ -520,8 +932,7 @@ static int read_table(struct csv_parser *csv, const char *text, struct error *er
 	if (rc < 0 || doc->points.count || doc->ops.count)
 		return rc;
 	if (csv->file->warning_count)
-		return error_set(err, -EINVAL, "%s; the file holds no figures",
-				 csv->file->first_warning.message);
+		return input_refuse_empty(csv->file, err);
 	return error_set(err, -EINVAL, "line %zu: a header, but no row of figures under it",
 			 header.line);
 }
@@ -537,34 +948,40 @@ static void parser_free(struct csv_parser *csv)
 	map_free(&csv->repeats);
 	free(csv->title);
 	free(csv->remark);
-	csv_vocabulary_free(&csv->vocabulary);
+	csv_columns_free(&csv->vocabulary.point);
+	csv_columns_free(&csv->vocabulary.op);
+	csv_columns_free(&csv->vocabulary.host);
+}
+
+static struct csv_parser parser_new(struct input_file *file)
+{
+	return (struct csv_parser){ file,
+				    { file ? file->doc : NULL },
+				    { csv_columns_of(&point_schema),
+				      csv_columns_of(&op_result_schema), csv_columns_of_host() } };
 }
 
 static int read_csv(struct input_file *file, struct error *err)
 {
-	struct csv_parser csv = { file, { file->doc }, csv_vocabulary_new() };
-	int rc = source_read_all(&file->source, err);
+	SCOPED(parser_free) struct csv_parser csv = parser_new(file);
+	const int rc = source_read_all(&file->source, err)
+			       ?: read_table(&csv, text_string(&file->source.text), err);
 
-	if (rc == 0)
-		rc = read_table(&csv, text_string(&file->source.text), err);
 	import_finish(&csv.import);
-	parser_free(&csv);
 	return rc;
 }
 
 static bool is_csv(const struct source *source)
 {
 	const char *head = text_string(&source->text);
-	struct csv_parser csv = { .vocabulary = csv_vocabulary_new() };
+	SCOPED(parser_free) struct csv_parser csv = parser_new(NULL);
 	struct csv_cursor header;
 	const bool is_whole = csv_header_search(&csv.vocabulary, head, &csv.header, &header,
 						&(struct error){ "" }) == 0;
-	const bool found = is_whole && !csv.header.has_guesses;
-
-	parser_free(&csv);
 
 	/* A line of a log can pass for an incomplete header, or for one in other words. */
-	return found || (header.at && (is_whole || source->at_end) && !has_lmbench_output(head));
+	return (is_whole && !csv.header.has_guesses) ||
+	       (header.at && (is_whole || source->at_end) && !has_lmbench_output(head));
 }
 
 const struct reader csv_reader = { "csv", is_csv, read_csv, .imports = true };

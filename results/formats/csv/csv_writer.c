@@ -5,7 +5,7 @@
 
 #include "common/text.h"
 #include "common/utf8.h"
-#include "results/formats/csv/columns.h"
+#include "results/formats/csv/csv.h"
 #include "results/formats/format.h"
 #include "results/model/document.h"
 #include "results/model/schema.h"

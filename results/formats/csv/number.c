@@ -1,4 +1,4 @@
-#include "results/formats/csv/number.h"
+#include "results/formats/csv/csv.h"
 
 #include <ctype.h>
 #include <string.h>

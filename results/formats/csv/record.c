@@ -1,4 +1,4 @@
-#include "results/formats/csv/record.h"
+#include "results/formats/csv/csv.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -21,10 +21,14 @@ void input_warn(struct input_file *file, size_t line, const char *format, ...)
 	va_start(args, format);
 	text_add_va(&text, format, args);
 	va_end(args);
-	if (file->warning_count == 1)
-		error_format(&file->first_warning, "%s", text_string(&text));
 	LIST_ADD(file->warnings, alloc_printf("%s: %s", file->name, text_string(&text)));
 	text_free(&text);
+}
+
+int input_refuse_empty(const struct input_file *file, struct error *err)
+{
+	return error_set(err, -EINVAL, "%s; the file holds no figures",
+			 file->warnings.items[0] + strlen(file->name) + strlen(": "));
 }
 
 void input_leave_out(struct input_file *file, size_t line, const char *row, const char *why)

@@ -10,10 +10,9 @@
 struct input_file {
 	const char *name; /* as messages call it */
 	struct source source;
-	struct document *doc;	    /* starts empty */
-	struct word_list warnings;  /* each starts with the name */
-	size_t warning_count;	    /* also those past MOST_WARNINGS */
-	struct error first_warning; /* the likeliest cause, if the file yields no figures */
+	struct document *doc;	   /* starts empty */
+	struct word_list warnings; /* each starts with the name */
+	size_t warning_count;	   /* also those past MOST_WARNINGS */
 };
 
 /* Says that something was left out or left unknown, and why. `line` is 0 if there is none. */
@@ -24,6 +23,9 @@ void input_leave_out(struct input_file *file, size_t line, const char *row, cons
 
 #define CUT_SHORT "the file ends in the middle of this row, so it is cut short"
 #define NOT_A_COST "a time of zero or less is no measurement"
+
+/* For a file that has warnings and no figures: the first is the likeliest cause. */
+int input_refuse_empty(const struct input_file *file, struct error *err);
 
 /* Forgets all figures and warnings so far. */
 void input_start_over(struct input_file *file);

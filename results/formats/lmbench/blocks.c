@@ -7,7 +7,110 @@
 #include "common/limits.h"
 #include "common/parse.h"
 #include "common/text.h"
+#include "results/formats/input/import.h"
+#include "results/formats/lmbench/log/context.h"
+#include "results/formats/lmbench/log/prefix.h"
 #include "results/formats/lmbench/scan.h"
+
+/* The writers whose lines are interleaved in a log, told apart by the shape of their prefix. */
+
+enum stream_state {
+	STREAM_IDLE,
+	STREAM_IN_BLOCK,
+	STREAM_AFTER_BLOCK,
+};
+
+struct open_block {
+	size_t line;
+	struct conditions conditions;
+	double overhead_ns;
+	size_t decimals; /* of the header or the last row */
+	size_t row_count;
+	int64_t last_processes;
+	int64_t host;	      /* known from the first row on */
+	bool after_gap;	      /* an empty line has come since the last row */
+	size_t interruptions; /* lines from elsewhere since the last row */
+};
+
+/* Whoever wrote the lines that have one shape of prefix. */
+struct stream {
+	struct shape shape;
+	char *names;
+	size_t series; /* for captions_series() */
+	enum stream_state state;
+	size_t lines_after_block;
+	struct open_block block;
+	struct host host; /* as the context had it when the block began */
+};
+
+struct prefixed_host {
+	int64_t host;
+	const char *names; /* a stream's */
+};
+
+struct streams {
+	LIST_OF(struct stream *) all; /* one for each shape of prefix; the first has none */
+	struct map by_shape;
+	bool has_shape_length[SHAPE_BYTES];
+	size_t longest_shape;
+	size_t alert_count; /* streams whose next lines may be rows */
+	LIST_OF(struct prefixed_host) prefixed;
+};
+
+/* The stream of the prefix from `line` up to `end`, which is added if it is new. */
+static struct stream *streams_of_prefix(struct streams *streams, const char *line, const char *end)
+{
+	const struct shape shape = shape_of(line, end);
+	const size_t index = *map_add(&streams->by_shape, shape.text, streams->all.count);
+
+	if (index < streams->all.count)
+		return streams->all.items[index];
+
+	struct stream *stream = alloc_zeroed(1, sizeof(*stream));
+
+	stream->shape = shape;
+	stream->names = prefix_names(line, MIN(end, line + SHAPE_BYTES));
+	schema_init(&host_schema, &stream->host);
+	LIST_ADD(streams->all, stream);
+	streams->has_shape_length[shape.length] = true;
+	streams->longest_shape = MAX(streams->longest_shape, shape.length);
+	return stream;
+}
+
+/* The alert stream with the longest prefix that fits `*text`, which is moved past the prefix. */
+static struct stream *streams_of_line(const struct streams *streams, const char **text)
+{
+	struct stream *best = streams->all.items[0];
+	const char *cursor = *text;
+	struct shape shape;
+
+	for (shape.length = 0;
+	     shape.length < streams->longest_shape && shape_extend(&shape, &cursor);) {
+		const size_t *found = streams->has_shape_length[shape.length]
+					      ? map_find(&streams->by_shape, shape.text)
+					      : NULL;
+
+		if (found && streams->all.items[*found]->state != STREAM_IDLE) {
+			best = streams->all.items[*found];
+			*text = cursor;
+		}
+	}
+	return best;
+}
+
+/* Gives each host in `prefixed` the names in its prefix. */
+/* Where there is only one, its prefix is as likely to be "INFO" as a name. */
+static void streams_name_hosts(const struct streams *streams, struct document *doc)
+{
+	for (size_t i = 0; doc->hosts.count > 1 && i < streams->prefixed.count; i++) {
+		struct host *host = &doc->hosts.items[streams->prefixed.items[i].host];
+
+		if (host->name)
+			host_set_label(host, "log_prefix", streams->prefixed.items[i].names);
+		else
+			host->name = alloc_string(streams->prefixed.items[i].names);
+	}
+}
 
 /* The two kinds of line that lat_ctx prints: a header, and rows. */
 
@@ -205,6 +308,19 @@ static const char *block_line_end(const char *start)
 	return starts_row(c) || (is_digit(*start) && text_after(c + (*c == '"'), "size=")) ? c
 											   : NULL;
 }
+
+struct blocks {
+	struct input_file *file;
+	struct import *import;
+	struct captions *captions;
+	struct context context;
+	struct streams streams;
+	struct stream *latest; /* of the last header */
+	bool had_header;       /* the latest block */
+	size_t last_row;
+	size_t last_break;	 /* the last line that ended all output before it */
+	size_t first_lonely_row; /* a line that looked like a row and had no header; 0 if none */
+};
 
 /* For this many of its lines after a block, what looks like a row is reported. */
 #define WATCHED_LINES 20
@@ -529,21 +645,33 @@ void blocks_read(struct blocks *blocks, const struct line *line)
 	}
 }
 
-void blocks_start(struct blocks *blocks, struct input_file *file, struct import *import,
-		  struct captions *captions)
+struct blocks *blocks_new(struct input_file *file, struct import *import, struct captions *captions)
 {
+	struct blocks *blocks = alloc_zeroed(1, sizeof(*blocks));
 	const char *nothing = "";
 
 	*blocks = (struct blocks){ .file = file, .import = import, .captions = captions };
 	context_init(&blocks->context);
 	streams_of_prefix(&blocks->streams, nothing, nothing);
+	return blocks;
 }
 
-void blocks_finish(struct blocks *blocks)
+size_t blocks_finish(struct blocks *blocks)
 {
-	streams_name_hosts(&blocks->streams, blocks->file->doc);
-	for (size_t i = 0; i < blocks->streams.all.count; i++)
-		set_state(blocks, blocks->streams.all.items[i], STREAM_IDLE);
-	streams_free(&blocks->streams);
+	struct streams *streams = &blocks->streams;
+	const size_t lonely_row = blocks->first_lonely_row;
+
+	streams_name_hosts(streams, blocks->file->doc);
+	for (size_t i = 0; i < streams->all.count; i++) {
+		set_state(blocks, streams->all.items[i], STREAM_IDLE);
+		schema_clear(&host_schema, &streams->all.items[i]->host);
+		free(streams->all.items[i]->names);
+		free(streams->all.items[i]);
+	}
+	map_free(&streams->by_shape);
+	free(streams->all.items);
+	free(streams->prefixed.items);
 	context_clear(&blocks->context);
+	free(blocks);
+	return lonely_row;
 }

@@ -9,8 +9,7 @@ static int explain_emptiness(const struct input_file *file, size_t lonely_row, s
 			     struct error *err)
 {
 	if (file->warning_count)
-		return error_set(err, -EINVAL, "%s; the file holds no figures",
-				 file->first_warning.message);
+		return input_refuse_empty(file, err);
 	if (lonely_row)
 		return error_set(err, -EINVAL,
 				 "line %zu: rows without a size; put a line such as "
@@ -47,18 +46,19 @@ static int read_lines(struct input_file *file, struct word_list *footers, bool c
 	struct lines lines = lines_start(&file->source);
 	const size_t document_line = line_of_document(text_string(&file->source.text));
 	struct line line = { 0 };
-	struct blocks blocks;
+	struct blocks *blocks = blocks_new(file, &import, captions);
 	int rc;
 
-	blocks_start(&blocks, file, &import, captions);
 	while ((rc = import_check_limits(&import, err)) == 0 &&
 	       (rc = lines_next(&lines, &line, err)) > 0) {
 		captions_remember(captions, &line);
 		if (!tables_read(&tables, &line))
-			blocks_read(&blocks, &line);
+			blocks_read(blocks, &line);
 	}
 	tables_finish(&tables);
-	blocks_finish(&blocks);
+
+	const size_t lonely_row = blocks_finish(blocks);
+
 	captions_finish(captions, file, can_repeat ? footers : NULL);
 	import_finish(&import);
 	if (rc == 0 && document_line && !file->doc->points.count)
@@ -69,7 +69,7 @@ static int read_lines(struct input_file *file, struct word_list *footers, bool c
 	if (rc == 0 && document_line)
 		input_warn(file, document_line, "left out a result document among other text");
 	if (rc == 0 && !file->doc->points.count)
-		return explain_emptiness(file, blocks.first_lonely_row, line.number, err);
+		return explain_emptiness(file, lonely_row, line.number, err);
 	return rc;
 }
 

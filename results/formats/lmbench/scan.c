@@ -23,13 +23,13 @@ char *copy_word(const char *text)
 	return length ? alloc_substring(text, length) : NULL;
 }
 
-bool pattern_find(struct pattern *pattern, const char *text, regmatch_t match[3])
+bool pattern_find(struct pattern *pattern, const char *text, regmatch_t match[PATTERN_GROUPS])
 {
 	if (!pattern->is_compiled && regcomp(&pattern->regex, pattern->text,
 					     REG_EXTENDED | (pattern->heeds_case ? 0 : REG_ICASE)))
 		alloc_fail();
 	pattern->is_compiled = true;
-	return regexec(&pattern->regex, text, match ? 3 : 0, match, 0) == 0;
+	return regexec(&pattern->regex, text, match ? PATTERN_GROUPS : 0, match, 0) == 0;
 }
 
 bool scan_text(const char **cursor, const char *literal)

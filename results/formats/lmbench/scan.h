@@ -54,8 +54,10 @@ struct pattern {
 	regex_t regex;
 };
 
-/* `match`, unless NULL, gets the whole match and the first two groups. */
-bool pattern_find(struct pattern *pattern, const char *text, regmatch_t match[3]);
+#define PATTERN_GROUPS 7
+
+/* `match`, unless NULL, gets the whole match and the first groups. */
+bool pattern_find(struct pattern *pattern, const char *text, regmatch_t match[PATTERN_GROUPS]);
 
 /* Steps over `literal`, in either case. */
 bool scan_text(const char **cursor, const char *literal);

@@ -98,7 +98,8 @@ struct caption caption_of(const char *text)
 {
 	struct text timeless = { 0 };
 
-	for (regmatch_t time[3]; pattern_find(&ignored, text, time); text += time->rm_eo)
+	for (regmatch_t time[PATTERN_GROUPS]; pattern_find(&ignored, text, time);
+	     text += time->rm_eo)
 		text_add_bytes(&timeless, text, (size_t)time->rm_so);
 	text_add(&timeless, "%s", text);
 

@@ -474,7 +474,7 @@ static void read_wrapper(struct walk *walk, const char *line, const char *progra
 		"LMBENCH_SCHED=[^ ]*|(taskset( -[^ ]+)*|numactl -C) [^ ]+|[('\"]) "
 	};
 	const char *command = command_after_prompt(line);
-	regmatch_t match[3];
+	regmatch_t match[PATTERN_GROUPS];
 
 	if (!command || command > program)
 		return;

@@ -66,7 +66,7 @@ const char *command_after_prompt(const char *line)
 		"^([^ ]*[0-9][]Z]* )?([$%]|\\++|(\\([^ ]*\\) )?[^ ]+[@:][^ ]*( [^ ]+)? "
 		"?[$#%]|[~/][^ ]* ?[$#]|(ba)?sh-[0-9.]+[$#]) +"
 	};
-	regmatch_t match[3];
+	regmatch_t match[PATTERN_GROUPS];
 
 	line += strspn(line, "> \t");
 	return strpbrk(line, "$#%+") && pattern_find(&prompt, line, match) ? line + match[0].rm_eo
@@ -82,11 +82,9 @@ static bool is_program(const char *word, const char *name)
 
 static int64_t count_or_unknown(const char *word)
 {
-	struct error ignored;
 	uint64_t count;
 
-	return parse_count(word, 1, INT32_MAX, &count, &ignored) < 0 ? UNKNOWN_COUNT
-								     : (int64_t)count;
+	return parse_count(word, 1, INT32_MAX, &count, NULL) < 0 ? UNKNOWN_COUNT : (int64_t)count;
 }
 
 void conditions_set_policy(struct conditions *conditions, const char *policy)
@@ -122,15 +120,14 @@ static bool read_options(char *const *words, struct conditions *conditions)
 /* Within several CPUs the scheduler still chooses. */
 static const char *placement_within(const char *cpus, bool is_list)
 {
-	struct error ignored;
 	struct cpuset set;
 
 	if (!cpus)
 		return NULL;
 	if (!is_list)
 		scan_text(&cpus, "0x");
-	if ((is_list ? cpuset_parse_list(cpus, CPU_NONE, &set, &ignored)
-		     : cpuset_parse_mask(cpus, &set, &ignored)) < 0)
+	if ((is_list ? cpuset_parse_list(cpus, CPU_NONE, &set, NULL)
+		     : cpuset_parse_mask(cpus, &set, NULL)) < 0)
 		return NULL;
 	return cpuset_count(&set) == 1 ? "same-cpu" : "unpinned";
 }

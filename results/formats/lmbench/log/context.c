@@ -7,181 +7,40 @@
 #include "common/text.h"
 #include "results/formats/input/import.h"
 #include "results/formats/lmbench/log/lines.h"
-#include "results/formats/lmbench/scan.h"
+#include "results/formats/lmbench/table/cells.h"
 
-/* Lines that say where the output after them comes from: prompts, ssh, and the titles of tools. */
+#define NAME "([[:alnum:]._-]+)"
 
-/* The caller frees both strings. Both are NULL if the output may come from anywhere. */
-struct origin {
-	char *host;
-	char *file;
-};
+/* What follows `ssh`: options, a user and the host. A variable names no host. */
+#define SSH "ssh +(-[bcFiJlmop] +[^ ]+ +|-[^ ]+ +)*([^ @]+@)?([[:alnum:]._-]*)"
 
-#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
+/* "user@name:~$ ", "[user@name dir]# ", "user@name dir % "; SUSE's and Alpine's have no user. */
+#define PROMPT                                                     \
+	"(^[^@]*[^@ ]@" NAME "(([]: ][^ ]*)( [^ ]*){0,2})?|^" NAME \
+	":(~|/[^/ ])[^ ]* ?)([$#]|[^0-9]%)( +|$)"
 
-static size_t name_length(const char *text)
-{
-	return strspn(text, NAME_CHARACTERS);
-}
-
-static char *copy_name(const char *text)
-{
-	return name_length(text) ? alloc_substring(text, name_length(text)) : NULL;
-}
-
-/* `name` is the host's in "user@name:~$ ", "[user@name dir]# " or "user@name dir % ". */
-static const char *after_prompt(const char *name)
-{
-	const char *c = name + name_length(name);
-
-	if (c == name || !*c || !strchr(": ]$#", *c))
-		return NULL;
-	for (int blanks = 0; *c && blanks <= 2; blanks += is_blank(*c++))
-		if (strchr("$#%", *c) && (*c != '%' || !is_digit(c[-1])) &&
-		    (!c[1] || is_blank(c[1])))
-			return skip_blanks(c + 1);
-	return NULL;
-}
-
-/* `arguments` are those of ssh. */
-static char *remote_host(const char *arguments)
-{
-	while (*arguments == '-') {
-		const bool takes_value =
-			strchr("bcFiJlmop", arguments[1]) && arguments[1] && is_blank(arguments[2]);
-
-		arguments = next_word(takes_value ? next_word(arguments) : arguments);
-	}
-
-	const size_t user_length = strcspn(arguments, "@ \t");
-
-	return copy_word(arguments[user_length] == '@' ? arguments + user_length + 1 : arguments);
-}
-
-/* SUSE's and Alpine's prompts have no user: "name:~ # ", "name:/root# ". */
-static const char *name_in_prompt(const char *line)
-{
-	const char *at = strchr(line, '@');
-
-	if (at)
-		return at > line && !is_blank(at[-1]) ? at + 1 : NULL;
-
-	const char *colon = is_letter(*line) ? strchr(line, ':') : NULL;
-	const bool has_folder = colon && (colon[1] == '~' || (colon[1] == '/' && colon[2] != '/'));
-
-	return has_folder && line + name_length(line) == colon ? line : NULL;
-}
-
-static bool find_prompt(const char *line, struct origin *origin)
-{
-	static const char *const viewers[] = {
-		"cat", "zcat", "tail", "head", "grep", "less", "more"
-	};
-	const char *name = name_in_prompt(line);
-	const char *command = name ? after_prompt(name) : NULL;
-
-	if (!command)
-		return false;
-
+/*
+ * Lines that say where the output after them comes from. The first that fits counts, and is tried
+ * only on a line with its `mark`, since every line of a log comes here.
+ */
+static struct origin {
+	const char *mark;
+	struct pattern pattern;
+	size_t groups[2]; /* that may hold the name of the host */
+	bool is_file;	  /* ... or of a file */
+} origins[] = {
 	/* A file that is shown may have been measured anywhere. */
-	for (size_t i = 0; i < COUNT_OF(viewers); i++)
-		if (scan_word(&command, viewers[i]))
-			return true;
-	origin->host =
-		scan_text(&command, "ssh ") ? remote_host(skip_blanks(command)) : copy_name(name);
-	return true;
-}
-
-/* After a bare prompt, or as `sh -x` echoes it. A variable names no host. */
-static bool find_ssh(const char *line, struct origin *origin)
-{
-	const char *ssh = find_by_mark(line, '$', "$ ssh ") ?: find_by_mark(line, '+', "+ ssh ");
-
-	if (!ssh)
-		return false;
-
-	char *host = remote_host(next_word(next_word(ssh)));
-
-	origin->host = host ? copy_name(host) : NULL;
-	free(host);
-	return true;
-}
-
-static bool ends_with(const char *line, size_t length, const char *end)
-{
-	return length >= strlen(end) && memcmp(line + length - strlen(end), end, strlen(end)) == 0;
-}
-
-/* "db1 | CHANGED | rc=0 >>", "db1 | SUCCESS => {" or "ok: [db1] => {" */
-static bool find_ansible(const char *line, size_t length, struct origin *origin)
-{
-	if (!ends_with(line, length, " >>") && !ends_with(line, length, " => {"))
-		return false;
-
-	const char *bracket = strstr(line, ": [");
-	const char *name = strstr(line, " | ");
-
-	while (name && name > line && !is_blank(name[-1]))
-		name--;
-	if (!name && bracket)
-		name = bracket + strlen(": [");
-	origin->host = name ? copy_name(name) : NULL;
-	return origin->host;
-}
-
-/* "[1] 10:00:01 [SUCCESS] db1" */
-static bool find_pssh(const char *line, struct origin *origin)
-{
-	if (line[0] != '[' || !is_digit(line[1]))
-		return false;
-
-	const char *c = next_word(next_word(line));
-
-	if (scan_text(&c, "[SUCCESS] ") || scan_text(&c, "[FAILURE] "))
-		origin->host = remote_host(c);
-	return origin->host;
-}
-
-/* "==> db1.txt <==", as head and tail part several files. */
-static bool find_file(const char *line, size_t length, struct origin *origin)
-{
-	const char *start = ends_with(line, length, " <==") ? strstr(line, "==> ") : NULL;
-	const char *end = start ? line + length - strlen(" <==") : NULL;
-
-	if (!start || !scan_text(&start, "==> ") || start >= end)
-		return false;
-	origin->file = alloc_substring(start, (size_t)(end - start));
-	return true;
-}
-
-/* clush -b and dshbak put a name between two lines of 15 or 16 dashes. A heading has a capital. */
-static bool find_ruled_name(const struct line *line, size_t length, struct origin_title *title,
-			    struct origin *origin)
-{
-	const char *text = line->text;
-
-	if ((length == 15 || length == 16) && strspn(text, "-") == length) {
-		if (*title->name && line->number == title->ruler_line + 2)
-			origin->host = alloc_string(title->name);
-		*title = (struct origin_title){ .ruler_line = line->number };
-	} else if (title->ruler_line && line->number == title->ruler_line + 1 &&
-		   length < sizeof(title->name) && name_length(text) == length &&
-		   (is_digit(*text) || *text >= 'a')) {
-		memcpy(title->name, text, length + 1);
-	}
-	return origin->host;
-}
-
-/* False if the line says nothing of it. */
-static bool origin_find(const struct line *line, struct origin_title *title, struct origin *origin)
-{
-	const char *text = line->text;
-	const size_t length = strlen(text);
-
-	return find_prompt(text, origin) || find_ssh(text, origin) ||
-	       find_ansible(text, length, origin) || find_pssh(text, origin) ||
-	       find_file(text, length, origin) || find_ruled_name(line, length, title, origin);
-}
+	{ NULL, { PROMPT "(z?cat|tail|head|grep|less|more)\\>" } },
+	{ NULL, { "[$#%] +" SSH }, { 3 } },
+	{ NULL, { PROMPT }, { 2, 6 } },
+	{ "+ ssh ", { "\\+ " SSH }, { 3 } },
+	{ "$ ssh ", { "\\$ " SSH }, { 3 } },
+	{ "| ", { "(^| )" NAME " \\| .*( >>| => \\{)$" }, { 2 } }, /* Ansible */
+	{ "=> {", { ": \\[" NAME ".* => \\{$" }, { 1 } },
+	{ "[SUCCESS] ", { "^\\[[0-9][^ ]* [^ ]+ [^ ]+ ([^ @]+@)?" NAME }, { 2 } }, /* pssh */
+	{ "[FAILURE] ", { "^\\[[0-9][^ ]* [^ ]+ [^ ]+ ([^ @]+@)?" NAME }, { 2 } },
+	{ "<==", { "==> (.+) <==$" }, { 1 }, true }, /* head and tail */
+};
 
 /* From a command, or its last row, to rows without a header; and to a block, across prose. */
 #define ROW_REACH_LINES 6
@@ -229,17 +88,13 @@ static bool read_banner(struct context *context, const char *line)
 	return true;
 }
 
-/* "4p/16K" */
-static void add_row(struct config_index *rows, const char *value)
+static void add_row(struct config_index *rows, const char *label)
 {
-	struct point row = { 0 };
-	uint64_t processes;
+	struct configuration found;
 
-	if (!parse_digits(&value, &processes) || !scan_text(&value, "p/") ||
-	    !scan_size(&value, &row.config.size_bytes))
-		return;
-	row.config.processes = (int64_t)MIN(processes, INT32_MAX);
-	config_index_add(rows, &row);
+	if (configuration_find(label, &found))
+		config_index_add(
+			rows, &(struct point){ .config = { found.processes, found.size_bytes } });
 }
 
 void context_mark_doubts(const struct context *context, struct point *point)
@@ -261,7 +116,6 @@ static void apply_setting(struct context *context, const char *key, const char *
 		{ "PROCESSORS", "processors" },
 		{ "MOTHERBOARD", "motherboard" },
 	};
-	struct error ignored;
 	uint64_t rings;
 
 	for (size_t i = 0; i < COUNT_OF(labels); i++)
@@ -277,7 +131,7 @@ static void apply_setting(struct context *context, const char *key, const char *
 		add_row(&context->unstable, value);
 	else if (text_equal(key, "CTXBENCH_CONTENDED"))
 		add_row(&context->contended, value);
-	if (text_equal(key, "SYNC_MAX") && parse_count(value, 1, INT32_MAX, &rings, &ignored) == 0)
+	if (text_equal(key, "SYNC_MAX") && parse_count(value, 1, INT32_MAX, &rings, NULL) == 0)
 		context->configured.rings = (int64_t)rings;
 }
 
@@ -306,22 +160,64 @@ static void read_setting(struct context *context, const char *line)
 	}
 }
 
+/* clush -b and dshbak put a name between two lines of 15 or 16 dashes. A heading has a capital. */
+static char *find_ruled_name(struct origin_title *title, const struct line *line)
+{
+	const size_t dashes = strspn(line->text, "-");
+	char *name = NULL;
+
+	if ((dashes == 15 || dashes == 16) && !line->text[dashes]) {
+		if (*title->name && line->number == title->ruler_line + 2)
+			name = alloc_string(title->name);
+		*title = (struct origin_title){ .ruler_line = line->number };
+	} else if (title->ruler_line && line->number == title->ruler_line + 1 &&
+		   !strpbrk(line->text, " :") && (is_digit(*line->text) || *line->text >= 'a')) {
+		snprintf(title->name, sizeof(title->name), "%s", line->text);
+	}
+	return name;
+}
+
+/* `*name` stays NULL if the output may come from anywhere. */
+static const struct origin *find_origin(const char *line, char **name)
+{
+	const char *sign = strpbrk(line, "$#%+|{<S");
+	const bool may_be_prompt = sign && strpbrk(sign, "$#%") &&
+				   (strchr(line, '@') || strstr(line, ":~") || strstr(line, ":/"));
+	regmatch_t match[PATTERN_GROUPS];
+
+	for (struct origin *origin = origins;
+	     (sign || strstr(line, "[FAIL")) && origin < origins + COUNT_OF(origins); origin++) {
+		if (!(origin->mark ? strstr(line, origin->mark) != NULL : may_be_prompt) ||
+		    !pattern_find(&origin->pattern, line, match))
+			continue;
+
+		const regmatch_t found = match[origin->groups[match[origin->groups[0]].rm_so < 0]];
+
+		if (origin->groups[0] && found.rm_eo > found.rm_so)
+			*name = alloc_substring(line + found.rm_so,
+						(size_t)(found.rm_eo - found.rm_so));
+		return origin;
+	}
+	return NULL;
+}
+
 static bool read_origin(struct context *context, const struct line *line)
 {
 	const char *exported = context->exported_placement;
-	struct origin origin = { 0 };
+	char *name = find_ruled_name(&context->title, line);
+	const struct origin *origin = name ? NULL : find_origin(line->text, &name);
 
-	if (!origin_find(line, &context->title, &origin))
+	if (!name && !origin)
 		return false;
 
-	const bool same_shell = text_equal(origin.host, context->host.name);
+	const bool same_shell = text_equal(name, context->host.name);
 
 	context_clear(context);
 	context->exported_placement = same_shell ? exported : NULL;
-	context->host.name = origin.host;
-	context->host.source = origin.file;
-	if (origin.file)
-		host_set_label(&context->host, "log_file", origin.file);
+	if (origin && origin->is_file)
+		host_set_label(&context->host, "log_file", context->host.source = name);
+	else
+		context->host.name = name;
 	return true;
 }
 

@@ -5,8 +5,7 @@
 
 #include "common/limits.h"
 #include "common/parse.h"
-#include "results/formats/csv/number.h"
-#include "results/formats/csv/record.h"
+#include "results/formats/csv/csv.h"
 
 #define TAB_STOP 8
 #define MOST_LABEL_WORDS 6
@@ -152,7 +151,7 @@ static struct {
 };
 
 /* `match` is where it stands. */
-static struct unit find_unit(const char *text, bool is_certain, regmatch_t match[3])
+static struct unit find_unit(const char *text, bool is_certain, regmatch_t match[PATTERN_GROUPS])
 {
 	struct unit unit = { 0 };
 
@@ -170,7 +169,7 @@ static struct unit find_unit(const char *text, bool is_certain, regmatch_t match
 
 struct unit unit_find(const char *text, bool is_certain)
 {
-	regmatch_t match[3];
+	regmatch_t match[PATTERN_GROUPS];
 
 	return find_unit(text, is_certain, match);
 }
@@ -214,7 +213,7 @@ struct table_label label_parse(const char *text)
 	struct table_label label = { alloc_string(text), .processes = UNKNOWN_COUNT,
 				     .conditions = CONDITIONS_UNKNOWN };
 	struct configuration found;
-	regmatch_t match[3];
+	regmatch_t match[PATTERN_GROUPS];
 
 	if (configuration_find(text, &found)) {
 		if (found.is_command)
@@ -407,7 +406,7 @@ static struct cells split_at_marks(const char *line, char separator)
 	struct csv_cursor cursor = { line, 1, separator };
 	struct cells cells = { 0 };
 
-	if (csv_record_read(&cursor, &record, &(struct error){ "" }) < 0)
+	if (csv_record_read(&cursor, &record, NULL) < 0)
 		return cells;
 	for (size_t i = 0; i < record.starts.count; i++)
 		cell_extend(ARRAY_PUSH(cells.items, cells.count),
