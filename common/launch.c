@@ -1,6 +1,8 @@
 #include "common/launch.h"
 
 #include <dirent.h>
+#include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -33,6 +35,7 @@ struct launch_record {
 struct keeper {
 	pid_t owner;
 	pid_t command;
+	bool is_ordinary;
 	struct launch_record *record;
 	LIST_OF(pid_t) warned; /* many programs take a second SIGTERM for "stop at once" */
 };
@@ -147,11 +150,26 @@ static void keep(struct keeper *keeper)
 	announce(keeper, LAUNCH_ALL_ENDED);
 }
 
+/* For the keeper, whose children then start so. The flag also resets a negative nice value. */
+static void become_ordinary(void)
+{
+	const int nothing = open("/dev/null", O_RDONLY);
+
+	prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_CLEAR_ALL, 0UL, 0UL, 0UL);
+	sched_setscheduler(0, SCHED_OTHER | SCHED_RESET_ON_FORK, &(struct sched_param){ 0 });
+	if (nothing > STDIN_FILENO) {
+		dup2(nothing, STDIN_FILENO);
+		close(nothing);
+	}
+}
+
 /* The command stays in our process group, for the terminal. The keeper must outlive that group. */
 static void become_keeper(struct keeper *keeper, int channel, char *const *command,
 			  const sigset_t *mask)
 {
 	prctl(PR_SET_CHILD_SUBREAPER, 1UL);
+	if (keeper->is_ordinary)
+		become_ordinary();
 	keeper->command = fork();
 	if (keeper->command == 0)
 		run_when_told(channel, command, mask);
@@ -161,9 +179,9 @@ static void become_keeper(struct keeper *keeper, int channel, char *const *comma
 	_exit(0);
 }
 
-int launch_prepare(struct launch *launch, char *const *command, struct error *err)
+static int prepare(struct launch *launch, char *const *command, bool is_ordinary, struct error *err)
 {
-	struct keeper keeper = { .owner = getpid() };
+	struct keeper keeper = { .owner = getpid(), .is_ordinary = is_ordinary };
 	sigset_t all, before;
 	int ends[2];
 
@@ -192,6 +210,16 @@ int launch_prepare(struct launch *launch, char *const *command, struct error *er
 	return has_started ? 0
 			   : error_set(err, -EAGAIN, "cannot start '%s': no process can be made",
 				       command[0]);
+}
+
+int launch_prepare(struct launch *launch, char *const *command, struct error *err)
+{
+	return prepare(launch, command, false, err);
+}
+
+int launch_prepare_shell(struct launch *launch, const char *line, struct error *err)
+{
+	return prepare(launch, (char *[]){ "/bin/sh", "-c", (char *)line, NULL }, true, err);
 }
 
 int launch_go(struct launch *launch, const char *name, struct error *err)

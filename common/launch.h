@@ -30,6 +30,12 @@ enum launch_progress {
 
 /* The command waits for launch_go(), so that it can be counted or pinned from its start. */
 int launch_prepare(struct launch *launch, char *const *command, struct error *err);
+
+/*
+ * The same for a shell line that works beside a measurement. It has the caller's CPUs, but not its
+ * ambient capabilities, its real-time policy or its standard input.
+ */
+int launch_prepare_shell(struct launch *launch, const char *line, struct error *err);
 int launch_go(struct launch *launch, const char *name, struct error *err);
 
 /* Sleeps for up to `ns`, or until `goal` is reached or a signal is caught. */
