@@ -43,11 +43,11 @@ def blame(folder: Path, culprit: int, work_ns: float, shim: Path) -> str:
 
 def bench_bisect() -> None:
     """git bisect run over 16 commits, one of which raises the switch cost by 30%."""
-    page = (ROOT / "docs/guide/bisect.md").read_text()
+    page = (ROOT / "docs/guide/kernel-change.md").read_text()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         script = folder / "bisect.sh"
-        script.write_text(re.findall(r"```sh\n(#!.*?)```", page, re.DOTALL)[0])
+        script.write_text(re.findall(r"```sh\n(#!/bin/sh\n# bisect\.sh.*?)```", page, re.DOTALL)[0])
         script.chmod(0o755)
         shim = bench_compare.build_shim(folder)
         base = bench_compare.measure_baseline(folder / "base.json", {"LD_PRELOAD": str(shim)})

@@ -26,7 +26,7 @@ def write_script(path, text):
 def bisect(tmp_path):
     """Commits a result for each point, or none for None, and gives what git blames."""
     for script in re.findall(
-        r"```sh\n(#!.*?)```", (ROOT / "docs/guide/bisect.md").read_text(), re.DOTALL
+        r"```sh\n(#!.*?)```", (ROOT / "docs/guide/kernel-change.md").read_text(), re.DOTALL
     ):
         write_script(tmp_path / re.search(r"# (\w+\.sh):", script)[1], script)
     tree = tmp_path / "tree"

@@ -16,8 +16,8 @@ LENIENT = "--procs 2 --min-time 0 --max-time 100s --keep-all --cv 100000"
 @pytest.fixture
 def night(tmp_path):
     """Runs the recipe, exactly as the page has it."""
-    page = (ROOT / "docs/guide/gate-regressions.md").read_text()
-    (script,) = re.findall(r"```sh\n(#!/bin/sh\n.*?)```", page, re.DOTALL)
+    page = (ROOT / "docs/guide/kernel-change.md").read_text()
+    (script,) = re.findall(r"```sh\n(#!/bin/sh\n# gate\.sh.*?)```", page, re.DOTALL)
 
     def run_recipe(options, status, commit="abc"):
         env = {
