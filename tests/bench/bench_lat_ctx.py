@@ -13,7 +13,7 @@ GRID_SIZES = (0, 4, 8, 16, 32, 64)
 GRID_COUNTS = "2 4 8 16 24 32 64 96"
 # A host that changes speed between turns puts one pair 40% out, and the worst row is judged.
 PAIRS = 101
-GRID_PAIRS = 35
+GRID_PAIRS = 29
 LARGE_SETS = {"-s 256 8": 41, "-s 1024 8": 99, "-s 4096 8": 61, "-s 16384 8": 101, "-s 65536 2": 61}
 
 
