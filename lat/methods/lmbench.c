@@ -61,7 +61,8 @@ static void lead_hops(struct leader *leader, void *context)
 
 	const uint64_t laps = interval_laps(leader, settings, least_ns);
 
-	leader_open_window(leader);
+	if (settings->probed)
+		leader_open_window(leader);
 	probe_if_wanted(leader, settings);
 	for (unsigned i = 0; i < settings->repetitions; i++) {
 		leader_log(leader, INTERVAL_HOP,
@@ -69,7 +70,8 @@ static void lead_hops(struct leader *leader, void *context)
 		probe_if_wanted(leader, settings);
 		leader_rest(leader);
 	}
-	leader_close_window(leader);
+	if (settings->probed)
+		leader_close_window(leader);
 }
 
 int lmbench_overhead(const struct ring_spec *spec, const struct lmbench_settings *settings,

@@ -126,7 +126,8 @@ static void set_up(struct member *member)
 		endpoints->stamp_mask = stamp_laps - 1;
 		memset(endpoints->stamps, 0, stamp_laps * sizeof(*endpoints->stamps));
 	}
-	rehearse_counters(&ring->reports[member->task]);
+	if (ring->wants_reports)
+		rehearse_counters(&ring->reports[member->task]);
 	CALL_HOOKS(member, ready);
 }
 

@@ -33,6 +33,7 @@ struct ring {
 	pid_t supervisor;
 	uint64_t started_ns;
 	struct link *overhead_links;
+	bool wants_reports;
 
 	/* The rest is shared memory. */
 	struct ring_shared *shared;

@@ -402,41 +402,30 @@ static int supervise_wait(struct children *children, const struct ring *ring, st
 	return rc;
 }
 
-/* Call ring_close() whether or not this fails. */
-static int ring_open(struct ring *ring, const struct ring_spec *spec, const struct ring_pass *pass,
-		     struct error *err)
+/* Takes the next part of `memory`, from a cache line of its own. Without memory it only adds up. */
+static void *take_part(char *memory, uint64_t *used, uint64_t count, size_t item_bytes)
 {
-	const size_t tasks = ring_tasks(spec);
+	const uint64_t offset = *used;
 
-	*ring = (struct ring){
-		.spec = spec,
-		.pass = pass,
-		.supervisor = getpid(),
-		.started_ns = clock_now_ns(),
-		.overhead_links = alloc_zeroed(pass->overhead_links, sizeof(*ring->overhead_links)),
-		.shared = shared_map(1, sizeof(*ring->shared), err),
-		.intervals =
-			shared_map(spec->rings, pass->intervals * sizeof(*ring->intervals), err),
-		.probes = shared_map(tasks, RUN_LOG_PROBES * sizeof(*ring->probes), err),
-		.reports = shared_map(tasks, sizeof(*ring->reports), err),
-		.words = shared_map(tasks + pass->overhead_links, sizeof(*ring->words), err),
-		.stamps = shared_map(tasks, pass->stamp_laps * sizeof(*ring->stamps), err),
-	};
-	return ring->shared && ring->intervals && ring->probes && ring->reports && ring->words &&
-			       ring->stamps
-		       ? 0
-		       : -ENOMEM;
+	*used += roundup(count * item_bytes, sizeof(struct link_word));
+	return memory ? memory + offset : NULL;
 }
 
-static void ring_close(struct ring *ring)
+/* All in one mapping, since every fork copies each mapping. Returns its size. */
+static uint64_t lay_out(struct ring *ring, char *memory)
 {
-	free(ring->overhead_links);
-	shared_unmap(ring->shared);
-	shared_unmap(ring->intervals);
-	shared_unmap(ring->probes);
-	shared_unmap(ring->reports);
-	shared_unmap(ring->words);
-	shared_unmap(ring->stamps);
+	const struct ring_pass *pass = ring->pass;
+	const uint64_t tasks = ring_tasks(ring->spec), rings = ring->spec->rings;
+	uint64_t used = 0;
+
+	ring->shared = take_part(memory, &used, 1, sizeof(*ring->shared));
+	ring->reports = take_part(memory, &used, tasks, sizeof(*ring->reports));
+	ring->words = take_part(memory, &used, tasks + pass->overhead_links, sizeof(*ring->words));
+	ring->intervals =
+		take_part(memory, &used, rings * pass->intervals, sizeof(*ring->intervals));
+	ring->probes = take_part(memory, &used, tasks * RUN_LOG_PROBES, sizeof(*ring->probes));
+	ring->stamps = take_part(memory, &used, tasks * pass->stamp_laps, sizeof(*ring->stamps));
+	return used;
 }
 
 static int supervise(const struct ring *ring, struct error *err)
@@ -491,14 +480,17 @@ int ring_run(const struct ring_spec *spec, const struct ring_pass *pass,
 	int rc = rlimits_secure(spec, pass->overhead_links, err);
 
 	for (bool again = rc == 0; again;) {
-		struct ring ring;
+		SCOPED_FREE struct link *links = alloc_zeroed(pass->overhead_links, sizeof(*links));
+		struct ring ring = { spec, pass, getpid(), clock_now_ns(), links, reports != NULL };
+		char *memory = shared_map(1, (size_t)MIN(lay_out(&ring, NULL), SIZE_MAX), err);
 
-		rc = ring_open(&ring, spec, pass, err);
-		if (rc == 0)
-			rc = supervise(&ring, err);
+		if (!memory)
+			return -ENOMEM;
+		lay_out(&ring, memory);
+		rc = supervise(&ring, err);
 		if (rc == 0)
 			hand_over(&ring, reports);
-		ring_close(&ring);
+		shared_unmap(memory);
 		again = rc == RING_STOPPED;
 	}
 	return rc;
