@@ -27,7 +27,7 @@ static const struct usage usage = {
 static int plan_points(struct job *job, struct sweep *sweep, struct error *err)
 {
 	if (job->options.resume)
-		return sweep_extend(sweep, &job->resumed, &job->plan, err);
+		return sweep_extend(sweep, &job->resumed, job->rule.versus, &job->plan, err);
 	if (job->baseline.points.count && !sweep_given(sweep))
 		return plan_baseline(&job->plan, &job->baseline, err);
 	return sweep_plan(sweep, &job->plan, err);

@@ -238,7 +238,9 @@ void plan_reuse_cpus(struct plan *plan, const struct point *point)
 	struct settings settings;
 	struct error ignored;
 
-	if (point->member_cpus.count < 2 || !point->config.placement ||
+	/* A point may have failed because a member was on the wrong CPU. */
+	if (point->status == FIGURE_FAILED || point->member_cpus.count < 2 ||
+	    !point->config.placement ||
 	    settings_parse_word(AXIS_PLACEMENT, point->config.placement, &settings, &ignored) < 0)
 		return;
 	for (size_t member = 0; member < 2; member++) {

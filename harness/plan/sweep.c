@@ -189,25 +189,42 @@ static int add_again(struct plan *plan, const struct point *point, struct error 
 	return plan_add_like(plan, point, err);
 }
 
-int sweep_extend(struct sweep *sweep, const struct document *earlier, struct plan *plan,
-		 struct error *err)
+/* The product of the given values with each configuration that the points have apart from those. */
+static int add_products(const struct sweep *sweep, const struct document *earlier, axis_set ignored,
+			struct plan *plan, struct error *err)
 {
-	const axis_set given = sweep_given(sweep);
-	SCOPED(config_index_free) struct config_index bases = { .axes = AXES_ALL & ~given };
+	SCOPED(config_index_free)
+	struct config_index bases = { .axes = AXES_ALL & ~(sweep_given(sweep) | ignored) };
+	int rc = 0;
+
+	list_for_each(point, earlier->points)
+		config_index_add(&bases, point);
+	list_for_each(base, bases.firsts)
+		if (rc == 0 && sweep_given(sweep))
+			rc = add_product(sweep, base, plan, err);
+	return rc;
+}
+
+int sweep_extend(struct sweep *sweep, const struct document *earlier, axis_set versus,
+		 struct plan *plan, struct error *err)
+{
 	int rc = 0;
 
 	settle_memory(&sweep->axes[AXIS_MEM].words, plan);
 	list_for_each(point, earlier->points) {
-		if (point->matrix && given & AXIS_BIT(AXIS_PLACEMENT))
+		if (point->matrix && sweep_given(sweep) & AXIS_BIT(AXIS_PLACEMENT))
 			return error_set(err, -EINVAL, "--placement does not apply to a matrix");
-		config_index_add(&bases, point);
 		plan_reuse_cpus(plan, point);
 	}
 	list_for_each(point, earlier->points)
 		rc = rc ?: add_again(plan, point, err);
-	list_for_each(base, bases.firsts)
-		if (rc == 0 && given)
-			rc = add_product(sweep, base, plan, err);
+	if (rc == 0 && sweep_given(sweep) & versus) {
+		struct sweep references = *sweep; /* owns nothing */
+
+		references.axes[axes_first(versus)] = (struct sweep_axis){ 0 };
+		rc = add_products(&references, earlier, versus, plan, err);
+	}
+	rc = rc ?: add_products(sweep, earlier, 0, plan, err);
 	plan_drop_repeats(plan, earlier->points.count);
 	return rc;
 }

@@ -26,8 +26,11 @@ axis_set sweep_given(const struct sweep *sweep);
 /* Adds the product of the axes to the plan. */
 int sweep_plan(struct sweep *sweep, struct plan *plan, struct error *err);
 
-/* Adds the earlier points, in their order. Then each again with the values that were given. */
-int sweep_extend(struct sweep *sweep, const struct document *earlier, struct plan *plan,
-		 struct error *err);
+/*
+ * Adds the earlier points, in their order. Then each again with the values that were given. On the
+ * axis of --versus, if there is one, the earlier first value stays the reference.
+ */
+int sweep_extend(struct sweep *sweep, const struct document *earlier, axis_set versus,
+		 struct plan *plan, struct error *err);
 
 void sweep_free(struct sweep *sweep);

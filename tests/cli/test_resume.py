@@ -109,7 +109,7 @@ def test_an_axis_that_is_not_given_keeps_its_values(saved):
 def test_another_host_is_refused(saved, measured, key, value):
     path = saved([planted()], hosts=[{**measured["hosts"][0], key: value}])
     before = path.read_text()
-    said = refusal(CTXBENCH, "run", "--resume", path, "--procs", 4)
+    said = run(CTXBENCH, "run", "--resume", path, "--procs", 4, status=2).stderr.split(path.name)[1]
     assert {"facts": "hz", "tuned": "--tune"}.get(key, key) in said and path.read_text() == before
 
 
@@ -151,6 +151,13 @@ def test_a_group_of_versus_is_measured_as_a_whole(saved, difference, options, st
     assert [p["status"] for p in plan(path, *options)] == statuses
 
 
+def test_new_groups_get_the_same_reference(saved):
+    path = saved([planted(), planted(transport="futex", versus=versus())], "--versus=transport")
+    *_, reference, new = plan(path, "--transport", "unix", "--procs", 3)
+    assert (reference["processes"], reference["transport"]) == (3, "pipe")
+    assert (new["processes"], new["transport"], new["versus"]["point"]) == (3, "unix", 2)
+
+
 def test_a_stable_figure_outlives_an_unstable_one_and_is_not_paired_with_new_runs(saved):
     path = saved([planted(), planted(transport="futex", versus=versus())], "--versus=transport")
     reference, old, new = resume(path, "--transport", "unix", "--keep-all")["points"]
@@ -183,6 +190,23 @@ def test_a_shorter_attempt_loses_no_runs(saved):
     for _ in range(2):
         interrupt("--resume", path)
         assert load(path)["partial"] and all(map(is_planted, load(path)["points"]))
+
+
+def test_a_checkpoint_keeps_the_stable_points_that_are_measured_again(saved):
+    pair = [planted(), planted(transport="futex", versus=versus(verdict="inconclusive"))]
+    path = saved(pair, "--versus=transport", partial=True)
+    before = path.read_text()
+    with Background(CTXBENCH, "run", "--resume", path, *ENDLESS) as command:
+        wait_for(lambda: path.read_text() != before, "a checkpoint")
+        command.kill()
+    assert load(path)["partial"] and all(map(is_planted, load(path)["points"]))
+
+
+def test_the_cells_of_a_matrix_keep_their_cpus(saved):
+    cells = [point(placement="smt", matrix=True, member_cpus=pair) for pair in ([0, 1], [2, 9999])]
+    points = plan(saved(cells), "--transport", "futex")
+    assert [(p["transport"], p["matrix"]) for p in points[2:]] == [("futex", True)] * 2
+    assert [p["status"] for p in points[:2]] == ["stable"] * 2 and points[3]["status"] == "skipped"
 
 
 def test_additions_to_a_complete_sweep_wait_beside_it(saved):
