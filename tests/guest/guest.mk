@@ -1,7 +1,9 @@
-# make test-guest  the tests that change a host's settings, on Debian's kernel under QEMU;
+# make test-guest  the tests that change a host's settings, on Debian's kernels under QEMU;
 #                  ONLY=word picks some
 
 GUEST := $(BUILD)/guest
+GUEST_KERNELS ?= $(GUEST)/kernels
+GUEST_IMAGES := $(patsubst %,$(GUEST_KERNELS)/linux-image-%/vmlinux,amd64 rt-amd64 6.12-amd64)
 GUEST_PROGRAMS := $(patsubst $(BUILD)/%,$(BUILD)/static/%,$(PROGRAMS) $(TEST_TOOLS))
 
 .PHONY: test-guest guest-programs
@@ -9,13 +11,15 @@ GUEST_PROGRAMS := $(patsubst $(BUILD)/%,$(BUILD)/static/%,$(PROGRAMS) $(TEST_TOO
 test-guest:
 	@$(NEED) build test guest
 	@$(MAKE) -s $(JOBS) all $(GUEST)/initramfs.cpio
-	@CTXBENCH_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest tests/guest $(if $(ONLY),-k '$(ONLY)')
+	@CTXBENCH_BUILD=$(abspath $(BUILD)) GUEST_KERNELS=$(abspath $(GUEST_KERNELS)) \
+		$(PYTHON) -m pytest tests/guest $(if $(ONLY),-k '$(ONLY)')
 
 guest-programs:
 	@$(MAKE) BUILD=$(BUILD)/static LDFLAGS=-static $(GUEST_PROGRAMS)
 
-$(GUEST)/vmlinux: tests/guest/fetch-kernel.sh
-	$< $(@D)
+$(GUEST_IMAGES):
+	tests/guest/fetch-kernel.sh $(@D)
 
-$(GUEST)/initramfs.cpio: $(GUEST)/vmlinux guest-programs
-	tests/guest/make-initramfs.sh $@ $(GUEST)/modules $(GUEST_PROGRAMS)
+$(GUEST)/initramfs.cpio: $(GUEST_IMAGES) guest-programs
+	@mkdir -p $(@D)
+	tests/guest/make-initramfs.sh $@ $(GUEST_KERNELS) $(GUEST_PROGRAMS)

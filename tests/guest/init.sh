@@ -17,8 +17,6 @@ echo '+cpuset +cpu +memory +pids' > /sys/fs/cgroup/cgroup.subtree_control
 hostname guest
 
 # A disk with a queue for each CPU, as servers have: its interrupts cannot be moved.
-mkdir -p /lib/modules
-mv /modules "/lib/modules/$(uname -r)"
 depmod
 modprobe virtio_pci || true # built into later kernels
 modprobe virtio_blk

@@ -2,6 +2,7 @@
 
 import ctypes
 import json
+import os
 import shlex
 import signal
 import socket
@@ -17,6 +18,8 @@ from support import BUILD
 __tracebackhide__ = True  # a failure is shown at the line of the test
 
 IMAGES = BUILD / "guest"
+KERNELS = Path(os.environ.get("GUEST_KERNELS", IMAGES / "kernels"))
+STOCK, PREEMPT_RT, LINUX_6_12 = "amd64", "rt-amd64", "6.12-amd64"  # as in guest.mk
 USERS = {"root": 0, "user": 1000}
 BOOT_TIMEOUT_S = 300
 PR_SET_PDEATHSIG = 1
@@ -71,8 +74,9 @@ class Job:
 class Guest:
     """Boots when it is first used, and afresh after a script that did not end."""
 
-    def __init__(self, hardware, boot_line=""):
+    def __init__(self, hardware, boot_line="", kernel=STOCK):
         self.hardware, self.boot_line = hardware, boot_line
+        self.kernel = KERNELS / f"linux-image-{kernel}" / "vmlinux"
         self.qemu = None
 
     def __enter__(self):
@@ -165,7 +169,7 @@ class Guest:
                 + ["-chardev", f"socket,id=port,fd={far_end.fileno()}"]
                 + ["-blockdev", "null-co,node-name=disk,read-zeroes=on"]
                 + ["-device", "virtio-blk-pci,drive=disk"]
-                + ["-kernel", IMAGES / "vmlinux", "-initrd", IMAGES / "initramfs.cpio"]
+                + ["-kernel", self.kernel, "-initrd", IMAGES / "initramfs.cpio"]
                 + ["-append", f"{BOOT_LINE} {self.boot_line}", *self.hardware.split()],
                 stdin=subprocess.DEVNULL,
                 stdout=console,

@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# make-initramfs.sh OUTPUT MODULES PROGRAM...: busybox, the kernel modules and the programs.
+# make-initramfs.sh OUTPUT KERNELS PROGRAM...: busybox, each kernel's modules and the programs.
 set -euo pipefail
 export PATH=$PATH:/usr/sbin:/sbin
 
-output=$1 modules=$2
+output=$1 kernels=$2
 shift 2
 tree=$(mktemp -d)
 trap 'rm -rf "$tree"' EXIT
@@ -17,8 +17,8 @@ add() {
 		done
 }
 
-mkdir "$tree"/{dev,etc,proc,run,sys,tmp}
-cp -r "$modules" "$tree/modules"
+mkdir "$tree"/{dev,etc,lib,proc,run,sys,tmp}
+cp -r "$kernels"/*/modules "$tree/lib"
 install "$(dirname "$0")/init.sh" "$tree/init"
 printf '%s\n' root:x:0:0::/:/bin/sh user:x:1000:1000::/tmp:/bin/sh > "$tree/etc/passwd"
 add bin "$(command -v busybox)"

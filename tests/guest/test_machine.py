@@ -2,6 +2,8 @@
 
 import pytest
 
+from machine import LINUX_6_12, PREEMPT_RT, Guest
+
 CPU = "/sys/devices/system/cpu"
 
 
@@ -25,3 +27,9 @@ def test_a_real_time_loop_locks_up_the_one_cpu_guest(one_cpu):
     one_cpu.run("true")
     with pytest.raises(AssertionError, match="timed out"):
         one_cpu.run("chrt -f 1 sh -c 'while :; do :; done' & sleep 1", timeout=3)
+
+
+@pytest.mark.parametrize("kernel, word", [(PREEMPT_RT, "PREEMPT_RT"), (LINUX_6_12, " 6.12.")])
+def test_another_kernel_boots_with_its_disk(kernel, word):
+    with Guest("-smp 1 -m 256M", kernel=kernel) as guest:
+        assert word in guest.run("[ -b /dev/vda ] && uname -a").stdout
