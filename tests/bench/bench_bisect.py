@@ -7,15 +7,14 @@ import tempfile
 from pathlib import Path
 
 import bench_compare
-from measure import BUILD, ROOT, report
+from measure import BUILD, ROOT, report, report_count
 
 COMMITS, RISE = 16, 0.30
-CULPRITS = (2, 3, 5, 7, 8, 9, 11, 12, 14, 16)
 
 
-def blame(folder: Path, culprit: int, work_ns: float, shim: Path) -> str:
+def blame(folder: Path, bad_commit: int, work_ns: float, shim: Path) -> str:
     """Each commit holds a script that runs a command with that commit's work in every switch."""
-    tree = folder / f"tree-{culprit}"
+    tree = folder / f"tree-{bad_commit}"
     tree.mkdir()
     env = {
         **os.environ,
@@ -32,7 +31,7 @@ def blame(folder: Path, culprit: int, work_ns: float, shim: Path) -> str:
 
     sh("git init && git config user.name bench && git config user.email bench@example.invalid")
     for number in range(1, COMMITS + 1):
-        work = work_ns if number >= culprit else 0
+        work = work_ns if number >= bad_commit else 0
         (tree / "under").write_text(f'LD_PRELOAD={shim} INJECT_WORK_NS={work} exec "$@"\n')
         sh(f"git add . && git commit --allow-empty -m {number}")
     start = f"git branch bad && git checkout HEAD~{COMMITS - 1} && ../bisect.sh base"
@@ -41,8 +40,7 @@ def blame(folder: Path, culprit: int, work_ns: float, shim: Path) -> str:
     return sh("git log -1 --format=%s refs/bisect/bad").stdout.strip()
 
 
-def bench_bisect() -> None:
-    """git bisect run over 16 commits, one of which raises the switch cost by 30%."""
+def report_bisections(*bad_commits: int) -> None:
     page = (ROOT / "docs/guide/kernel-change.md").read_text()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -51,8 +49,20 @@ def bench_bisect() -> None:
         script.chmod(0o755)
         shim = bench_compare.build_shim(folder)
         base = bench_compare.measure_baseline(folder / "base.json", {"LD_PRELOAD": str(shim)})
-        blamed = [blame(folder, culprit, RISE * base, shim) for culprit in CULPRITS]
-    right = sum(found == str(culprit) for found, culprit in zip(blamed, CULPRITS))
-    wrong = len(CULPRITS) - right - blamed.count("none")
-    report("the right commit", f"{right} of {len(CULPRITS)}", ">= 9 in 10", right >= 9)
-    report("a wrong commit", f"{wrong} of {len(CULPRITS)}")
+        blamed = [blame(folder, bad_commit, RISE * base, shim) for bad_commit in bad_commits]
+    right = sum(found == str(bad_commit) for found, bad_commit in zip(blamed, bad_commits))
+    wrong = len(bad_commits) - right - blamed.count("none")
+    report_count(
+        "the right commit", right, len(bad_commits), len(bad_commits) - len(bad_commits) // 10
+    )
+    report("a wrong commit", f"{wrong} of {len(bad_commits)}")
+
+
+def bench_bisect() -> None:
+    """git bisect run over 16 commits, one of which raises the switch cost by 30%"""
+    report_bisections(5, 12)
+
+
+def long_bisect() -> None:
+    """git bisect run over 16 commits, with the rise in each of ten places"""
+    report_bisections(2, 3, 5, 7, 8, 9, 11, 12, 14, 16)

@@ -8,7 +8,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from measure import BUILD, CPU, CTXBENCH, PINNED, ROOT, Skipped, cv_percent, report, timed
+from measure import BUILD, CPU, CTXBENCH, PINNED, ROOT, Skipped
+from measure import cv_percent, report, report_count, timed
 
 PRIORITIES = {"nice 0": (), "nice 19": ("nice", "-n", "19"), "SCHED_IDLE": ("chrt", "--idle", "0")}
 GRID = ("--size", "0,4,8,16,32,64", "--procs", "2,4,8,16,24,32,64,96")
@@ -42,10 +43,6 @@ def beside_a_busy_loop(priority: tuple[str, ...]) -> Try:
             return attempt("run", "--cpus", CPU, "--procs", 2, "--max-time", "4s")
         finally:
             loop.kill()
-
-
-def report_count(what: str, count: int, of: int, least: int) -> None:
-    report(what, f"{count} of {of}", f"{least} or more", count >= least)
 
 
 def report_bare(tries: list[Try]) -> None:
@@ -132,10 +129,14 @@ def report_command(*words: str, least: int | None = None) -> None:
 
 
 def bench_commands() -> None:
-    """Five tries of each other command, and runs beside a busy loop"""
+    """Five tries of each other command"""
     report_command("matrix")
     report_command("reproduce", "tuning-guide")
     report_command("ops", least=24)
+
+
+def bench_busy_loop() -> None:
+    """A run beside a busy loop on its CPU"""
     for name, words in PRIORITIES.items():
         stable = beside_a_busy_loop(words).stable
         report(f"stable beside a busy loop at {name}", f"{stable} of 1", "never", stable == 0)

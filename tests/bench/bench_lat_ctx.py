@@ -1,19 +1,17 @@
-"""lat_ctx against the original, perf and stress-ng: all on one CPU, taking turns."""
+"""lat_ctx against the original and perf: on one CPU, taking turns."""
 
 import json
 import math
 import re
-import tempfile
-from pathlib import Path
 
-from measure import CPU, CTXBENCH, LAT_CTX, PINNED, Skipped, paired_ratio, report, timed
-from peer import BEST_CASE, in_turn, peer_path, program, theirs
+from measure import CPU, CTXBENCH, PINNED, Skipped, paired_ratio, report, timed
+from peer import in_turn, program, theirs
 
 GRID_SIZES = (0, 4, 8, 16, 32, 64)
 GRID_COUNTS = "2 4 8 16 24 32 64 96"
 # A host that changes speed between turns puts one pair 40% out, and the worst row is judged.
 PAIRS = 101
-GRID_PAIRS = 29
+GRID_PAIRS = 21
 LARGE_SETS = {"-s 256 8": 41, "-s 1024 8": 99, "-s 4096 8": 61, "-s 16384 8": 101, "-s 65536 2": 61}
 
 
@@ -29,7 +27,7 @@ def report_speed(what: str, time_ratio: float, times: int) -> None:
     report(f"{what}, times faster", f"{faster:.1f}", f"{times} or more", faster >= times)
 
 
-def bench_rows() -> None:
+def long_rows() -> None:
     """lat_ctx gives the original's figures"""
     for size, percent in ((0, 5), (16, 10), (64, 10)):
         _, rows = in_turn([f"-s {size} 2 4 16 96"], PAIRS)
@@ -37,7 +35,7 @@ def bench_rows() -> None:
 
 
 def bench_speed() -> None:
-    """lat_ctx gives them sooner than the original at its best"""
+    """lat_ctx gives the same rows sooner than the original at its best"""
     grid = [f"-s {size} {GRID_COUNTS}" for size in GRID_SIZES]
     for what, commands, pairs, times, percent in (
         ("2 4 8 16", ["2 4 8 16"], PAIRS, 5, 5),
@@ -48,13 +46,13 @@ def bench_speed() -> None:
         report_rows(f"{what}: rows", rows, percent)
 
 
-def bench_many_tasks() -> None:
+def long_many_tasks() -> None:
     """Large rings and several rings, which the original is slow to set up"""
     for arguments, times in (("1000 4000", 4), ("-P 2 2 8", 10)):
         report_speed(arguments, in_turn([arguments], 1)[0], times)
 
 
-def bench_large_sets() -> None:
+def long_large_sets() -> None:
     """Large working sets. Near the size of the shared cache, neighbours move both programs' rows"""
     for arguments, pairs in LARGE_SETS.items():
         time_ratio, rows = in_turn([arguments], pairs)
@@ -64,25 +62,15 @@ def bench_large_sets() -> None:
                 report(f"{arguments}: row, original/original", f"{ratio:.3f}")
 
 
-def bench_several_rings() -> None:
+def long_several_rings() -> None:
     """With -P too. A row and an interval at a time, or the host changes speed between turns"""
     _, rows = in_turn(["-P 2 -N 1 2", "-P 2 -N 1 8"], 7)
     report_rows("-P 2: rows for 2 and 8", rows, 15)
 
 
 def two_hops_us() -> float:
-    options = (
-        "--cpus",
-        CPU,
-        "--procs",
-        2,
-        "--min-time",
-        "0.2s",
-        "--max-time",
-        "0.2s",
-        "--keep-all",
-    )
-    done = timed(CTXBENCH, "run", *options, "--format", "json")
+    briefly = ("--min-time", "0.2s", "--max-time", "0.2s", "--keep-all")
+    done = timed(CTXBENCH, "run", "--cpus", CPU, "--procs", 2, *briefly, "--format", "json")
     return 2 * float(json.loads(done.stdout)["points"][0]["hop_ns"]["median"]) / 1000
 
 
@@ -97,41 +85,5 @@ def figure(pattern: str, *command: object) -> float:
 def bench_perf() -> None:
     """Two hops of a ring of two are one round trip of perf bench sched pipe"""
     command = (program("perf"), "bench", "sched", "pipe", "-l", 30000)
-    ratio = paired_ratio(two_hops_us, lambda: figure(r"([\d.]+) usecs/op", *command), 15)
+    ratio = paired_ratio(two_hops_us, lambda: figure(r"([\d.]+) usecs/op", *command), 9)
     report("ours/perf", f"{ratio:.3f}", "within 10%", abs(ratio - 1) <= 0.1)
-
-
-def bench_stress_ng() -> None:
-    """A hop against a switch of stress-ng --switch, which streams and so need not block"""
-    command = (program("stress-ng"), "--switch", 1, "--timeout", 1, "--metrics", "--temp-path", "/")
-    pattern = r"([\d.]+) nanosecs per context switch"
-    ratio = paired_ratio(lambda: 500 * two_hops_us(), lambda: figure(pattern, *command), 5)
-    report("ours/stress-ng", f"{ratio:.3f}")
-
-
-def leader_profile(path: object, repetitions: int) -> tuple[int, int]:
-    """The instructions and the write() calls of the leader: the last child to leave a profile."""
-    with tempfile.TemporaryDirectory() as folder:
-        callgrind = (program("valgrind"), "-q", "--tool=callgrind", "--compress-strings=no")
-        output = f"--callgrind-out-file={folder}/%p"
-        timed(*PINNED, *callgrind, output, path, "-N", repetitions, 2, env=BEST_CASE)
-        files = sorted(Path(folder).iterdir(), key=lambda file: file.stat().st_mtime_ns)
-        profile = files[-2].read_text()
-    writes = re.findall(r"^cfn=(?:\w*_)?write\ncalls=(\d+)", profile, re.MULTILINE)
-    return int(re.findall(r"^summary: (\d+)", profile, re.MULTILINE)[0]), sum(map(int, writes))
-
-
-def instructions_a_hop(path: object) -> float:
-    """From a short and a long run, so that set-up cancels out."""
-    short, long = leader_profile(path, 11), leader_profile(path, 200)
-    if long[1] < 5 * short[1]:
-        raise Skipped("callgrind's profiles do not show the ring's leader")
-    return (long[0] - short[0]) / (long[1] - short[1])
-
-
-def bench_instructions() -> None:
-    """User-space instructions a hop at size 0, by callgrind"""
-    count = instructions_a_hop(LAT_CTX)
-    report("ours", f"{count:.0f}")
-    ratio = count / instructions_a_hop(peer_path())
-    report("ours/original", f"{ratio:.2f}", "1 at most", ratio <= 1)

@@ -1,13 +1,13 @@
 """What --versus can resolve, with a known amount of work planted in each hop."""
 
 import json
+import math
 import statistics
 from collections import Counter
 from typing import Any
 
-from measure import CTXBENCH, report, timed
+from measure import CTXBENCH, report, report_count, timed
 
-TRIES = 20
 WITHIN_5_S = ("--max-time", "4.5s")  # the host checks take the rest
 
 
@@ -20,30 +20,41 @@ def versus(value: str, *options: object) -> dict[str, Any]:
     return dict(points("--with", f"none,{value}", "--versus", "with", *options)[1]["versus"])
 
 
-def verdicts(value: str, *options: object) -> Counter[str]:
-    return Counter(versus(value, *options)["verdict"] for _ in range(TRIES))
+def verdicts(tries: int, value: str, *options: object) -> Counter[str]:
+    return Counter(versus(value, *options)["verdict"] for _ in range(tries))
 
 
-def bench_planted() -> None:
-    """A planted share of a hop is found, and nothing else is"""
+def report_planted(tries: int) -> None:
     hop_ns = points()[0]["hop_ns"]["median"]
+    most_wrong = math.ceil(tries / 10)
     for percent, limit, options in (2, "5 s", WITHIN_5_S), (1, "the default limit", ()):
         spin = f"spin:{hop_ns * percent / 100:.0f}ns"
-        found = verdicts(spin, *options)["slower"]
+        found = verdicts(tries, spin, *options)["slower"]
         what = f"{percent}% ({spin}), within {limit}: slower"
-        report(what, f"{found} of {TRIES}", "18 or more", found >= 18)
-    null = verdicts("spin:0ns", *WITHIN_5_S)
+        report_count(what, found, tries, tries - most_wrong)
+    null = verdicts(tries, "spin:0ns", *WITHIN_5_S)
     false = null["slower"] + null["faster"]
-    same = null["same"]
-    report("spin:0ns, within 5 s: same", f"{same} of {TRIES}", "16 or more", same >= 16)
-    report("... a false change", f"{false} of {TRIES}", "2 at most", false <= 2)
+    report_count("spin:0ns, within 5 s: same", null["same"], tries, tries * 4 // 5)
+    report(
+        "... a false change", f"{false} of {tries}", f"{most_wrong} at most", false <= most_wrong
+    )
     read_ns = statistics.median(
         versus("spin:1us", *WITHIN_5_S)["switch_ns"]["median"] for _ in range(3)
     )
     report("spin:1us is read as", f"{read_ns:.0f} ns", "within 15%", abs(read_ns - 1000) <= 150)
 
 
-def bench_costs() -> None:
+def bench_planted() -> None:
+    """A planted share of a hop is found, and nothing else is"""
+    report_planted(5)
+
+
+def long_planted() -> None:
+    """A planted share of a hop is found, and nothing else is: 20 tries"""
+    report_planted(20)
+
+
+def long_costs() -> None:
     """What each --with value adds to a switch and to a hop; cgroup would change this host"""
     values = "none,seccomp,ibpb,ssbd,vector,namespaces,neighbour"
     for point in points("--with", values, "--versus", "with", "--max-time", "40s")[1:]:

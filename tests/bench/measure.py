@@ -70,3 +70,7 @@ def report(what: str, figure: str, target: str = "", met: bool | None = None) ->
     verdict = "" if not target else "met" if met else "MISSED"
     verdicts[verdict] += 1
     print(f"  {what:<62} {figure:>14}  {target:<18} {verdict}".rstrip(), flush=True)
+
+
+def report_count(what: str, count: int, of: int, least: int) -> None:
+    report(what, f"{count} of {of}", f"{least} or more", count >= least)

@@ -94,7 +94,7 @@ def test_it_is_silent_when_nothing_is_missing(machine):
 
 
 def test_it_prints_and_installs_what_the_groups_lack(machine):
-    machine.remove("installed", machine.numa, machine.uring, "stress-ng")
+    machine.remove("installed", machine.numa, machine.uring, "time")
     printed, calls = machine.need("build", "test")
     assert calls == ["refresh", f"install {machine.numa} {machine.uring}"]
     assert re.search(f"(apt-get|dnf) .*install .*{machine.numa} {machine.uring}\n", printed)
