@@ -198,7 +198,7 @@ def test_balanced_rings_get_a_cpu_each():
     [
         ({"placement": "balanced", "rings": 16000}, "16000 rings need"),
         ({"placement": "odd"}, "unknown placement 'odd'"),
-        ({"sched": "deadline"}, "unknown policy 'deadline'"),
+        ({"sched": "deadline"}, "unknown scheduling policy 'deadline'"),
         ({"transport": "shm"}, "unknown transport 'shm'"),
     ],
 )
