@@ -27,6 +27,14 @@ bool list_has_word(const struct word_list *list, const char *word)
 	return false;
 }
 
+bool list_has_number(const struct number_list *list, uint64_t number)
+{
+	list_for_each(item, *list)
+		if (*item == number)
+			return true;
+	return false;
+}
+
 void list_add_word(struct word_list *list, const char *word)
 {
 	*ARRAY_PUSH(list->items, list->count) = alloc_string(word);

@@ -43,6 +43,7 @@ int list_parse_counts(const char *text, struct number_list *list, struct error *
 int list_parse_sizes(const char *text, struct number_list *list, struct error *err);
 
 bool list_has_word(const struct word_list *list, const char *word);
+bool list_has_number(const struct number_list *list, uint64_t number);
 void list_add_word(struct word_list *list, const char *word);
 void list_free_words(struct word_list *list);
 void list_free_numbers(struct number_list *list);

@@ -3,6 +3,7 @@
 
 #include "envcheck/check/table.h"
 #include "envcheck/host/boot_line.h"
+#include "envcheck/host/tasks.h"
 
 #define VERDICT_UNSHOWN (CHECK_FAIL + 1) /* see verdict_unshown() */
 
@@ -46,7 +47,8 @@ void verdict_add(struct verdict *verdict, enum check_status status, const char *
 	PRINTF_LIKE(3);
 
 /* Adds examples in brackets to what was last added with `status`. A summary leaves them out. */
-void verdict_examples(struct verdict *verdict, enum check_status status, const char *examples);
+void verdict_examples(struct verdict *verdict, enum check_status status,
+		      const struct text *examples, bool has_more);
 
 /* Unknown, because of what a read said. A missing file counts as verdict_unshown(). */
 void verdict_unknown(struct verdict *verdict, int rc, const struct error *err);
@@ -70,6 +72,10 @@ void verdict_list_irq(struct verdict *verdict, const struct check_irq *irq);
 /* The same for a task, if it has a target among its CPUs, which is then at fault. */
 bool verdict_blame_task(struct verdict *verdict, const struct subject *subject,
 			const struct check_task *task);
+
+/* The tasks that may run on a target, among others. Always free the result. */
+void verdict_find_tasks(struct verdict *verdict, const struct subject *subject,
+			struct task_list *found);
 
 /* True if a read gave 0. Any failure but a missing file makes the verdict unknown. */
 bool verdict_optional(struct verdict *verdict, int rc, const struct error *err);
@@ -105,6 +111,9 @@ void verdict_free(struct verdict *verdict);
 
 /* Says how to get a CPU for housekeeping, where the targets leave none. */
 void remedy_make_room(struct verdict *verdict, const struct subject *subject);
+
+/* The `envcheck tune` for these targets and own IRQs, with `more` after it. */
+void remedy_tune(struct verdict *verdict, const struct subject *subject, const char *more);
 
 /* The command that writes `value` to `prefix`N/`file` for each N of `cpus`. */
 void remedy_per_cpu(struct verdict *verdict, const struct cpuset *cpus, const char *value,

@@ -8,6 +8,18 @@ void remedy_make_room(struct verdict *verdict, const struct subject *subject)
 			       : "choose --cpus that leave a core for housekeeping");
 }
 
+void remedy_tune(struct verdict *verdict, const struct subject *subject, const char *more)
+{
+	SCOPED(text_free) struct text own = { 0 };
+
+	list_for_each(word, subject->options->own_irqs) {
+		text_add(&own, own.length ? "," : " --own-irqs ");
+		text_add_shell_word(&own, *word);
+	}
+	verdict_remedy(verdict, "envcheck tune --cpus %s%s%s",
+		       verdict_list(verdict, &subject->targets), text_string(&own), more);
+}
+
 void remedy_per_cpu(struct verdict *verdict, const struct cpuset *cpus, const char *value,
 		    const char *prefix, const char *file)
 {

@@ -39,6 +39,14 @@ bool check_is_chosen(const struct check *check, const struct check_options *opti
 	       !list_has_word(&options->skip, check->id);
 }
 
+void check_options_free(struct check_options *options)
+{
+	list_free_words(&options->only);
+	list_free_words(&options->skip);
+	list_free_words(&options->required);
+	list_free_words(&options->own_irqs);
+}
+
 static bool needs_activity(const struct check_options *options)
 {
 	for (size_t i = 0; i < COUNT_OF(checks); i++)

@@ -12,6 +12,7 @@ struct check_options {
 	struct word_list only; /* check ids; none means all */
 	struct word_list skip;
 	struct word_list required; /* by a policy */
+	struct word_list own_irqs; /* those that the work needs on the targets */
 	bool strict;		   /* a warning counts as a failure */
 	double idle_latency_ns;	   /* the longest exit latency that `cstates` accepts */
 
@@ -21,6 +22,8 @@ struct check_options {
 };
 
 extern const struct check_options check_defaults;
+
+void check_options_free(struct check_options *options);
 
 /*
  * Runs the checks for `targets`, which are online, into host->checks. With NULL options: all

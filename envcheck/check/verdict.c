@@ -38,9 +38,11 @@ void verdict_unshown(struct verdict *verdict, const char *format, ...)
 	va_end(args);
 }
 
-void verdict_examples(struct verdict *verdict, enum check_status status, const char *examples)
+void verdict_examples(struct verdict *verdict, enum check_status status,
+		      const struct text *examples, bool has_more)
 {
-	text_add(&verdict->observed[status], " (%s)", examples);
+	text_add(&verdict->observed[status], " (%s%s)", text_string(examples),
+		 has_more ? ", ..." : "");
 }
 
 /* One fault is often the same in every CPU's file: the first name or two tell enough. */
@@ -113,6 +115,24 @@ bool verdict_blame_task(struct verdict *verdict, const struct subject *subject,
 		schema_copy(&check_task_schema,
 			    LIST_ADD_RECORD(verdict->lists->tasks, &check_task_schema), task);
 	return true;
+}
+
+void verdict_find_tasks(struct verdict *verdict, const struct subject *subject,
+			struct task_list *found)
+{
+	const struct cpuset *watched = sysroot_is_capturing(subject->root)
+					       ? &subject->topology->online
+					       : &subject->targets;
+	struct error err;
+
+	verdict_required(verdict,
+			 tasks_find_movable(subject->root, watched,
+					    subject->is_named || subject->options->strict, found,
+					    &err),
+			 &err);
+	if (found->is_partial)
+		verdict_unshown(verdict, "there were too many tasks to search them all; --strict "
+					 "or --only searches on");
 }
 
 void verdict_remedy(struct verdict *verdict, const char *format, ...)

@@ -55,7 +55,10 @@ static void report_quota(const struct subject *subject, const struct cgroup *gro
 		    group->directory, cpus, cpus == 1 ? "" : "s",
 		    throttles ? "" : ", more than the targets can use");
 	text_add_shell_word(&directory, group->directory);
-	if (throttles)
+	if (throttles && tasks_in_container(subject->root))
+		verdict_remedy(verdict, "start the container without a CPU limit (docker run "
+					"--cpus; a pod's limits.cpu)");
+	else if (throttles)
 		verdict_remedy(verdict, "echo %s > %s/%s", group->is_v2 ? "max" : "-1",
 			       text_string(&directory),
 			       group->is_v2 ? "cpu.max" : "cpu.cfs_quota_us");
@@ -111,10 +114,21 @@ static void judge_cpuset(const struct subject *subject, struct verdict *verdict)
 
 	if (cpuset_is_empty(&clipped))
 		return;
-	verdict_add(verdict, CHECK_WARN, "this process's cpuset excludes %s",
-		    verdict_blame(verdict, &clipped));
-	verdict_remedy(verdict, "echo $$ > CGROUP/cgroup.procs   # a cgroup whose cpuset has %s",
-		       verdict_list(verdict, &clipped));
+	SCOPED(cpuset_owner_free)
+	struct cpuset_owner owner = cpuset_owner_find(subject->root, cpuset_first(&clipped));
+
+	verdict_add(verdict, CHECK_WARN, "this process's cpuset excludes %s%s%s",
+		    verdict_blame(verdict, &clipped), owner.directory ? ", owned by " : "",
+		    owner.directory ? owner.directory : "");
+	if (tasks_in_container(subject->root))
+		verdict_remedy(verdict, "start the container on them: docker run --cpuset-cpus %s",
+			       verdict_list(verdict, &subject->targets));
+	else if (owner.directory)
+		verdict_remedy(verdict, "%s", verdict_keep(verdict, cpuset_owner_entry(&owner)));
+	else
+		verdict_remedy(verdict,
+			       "echo $$ > CGROUP/cgroup.procs   # a cgroup whose cpuset has %s",
+			       verdict_list(verdict, &clipped));
 }
 
 static void judge(const struct subject *subject, struct verdict *verdict)

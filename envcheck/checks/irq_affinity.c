@@ -1,281 +1,257 @@
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "envcheck/check/check.h"
 #include "envcheck/host/activity.h"
+#include "envcheck/host/irqs.h"
 
 #define MOST_NAMED 3U
 
 /* From the worst. */
 enum exposure {
 	EXPOSURE_FIRED,
-	EXPOSURE_MOVABLE, /* directed at a target, though its mask allows housekeeping CPUs */
-	EXPOSURE_BOUND,	  /* directed at a target, and perhaps one of its own queues */
+	EXPOSURE_MOVABLE,
+	EXPOSURE_SHARED,    /* a managed queue, which other CPUs use too */
+	EXPOSURE_UNWATCHED, /* a target's own queue, in a copy that has no window */
 	EXPOSURE_ALLOWED,
 	EXPOSURE_LEAVING, /* directed at a target, which its mask no longer allows */
+	EXPOSURE_SILENT,  /* a target's own queue */
+	EXPOSURE_OWN,
 	EXPOSURE_NONE,
 };
 
-struct suspect {
-	const struct interrupt *row;
-	uint64_t count; /* on the targets: while sampling if it fired, else since boot */
-	bool is_immovable;
-	bool allows_target; /* by its mask */
-	bool allows_housekeeping;
+static const struct {
+	enum check_status status;
+	const char *one, *many;
+	char *state;
+} exposures[] = {
+	[EXPOSURE_FIRED] = { CHECK_FAIL, "fired on a target", "fired on a target", "fired" },
+	[EXPOSURE_MOVABLE] = { CHECK_FAIL, "is directed at a target and can be moved",
+			       "are directed at a target and can be moved", "movable" },
+	[EXPOSURE_SHARED] = { CHECK_WARN, "is bound to a target and serves other CPUs too",
+			      "are bound to a target and serve other CPUs too", "bound" },
+	[EXPOSURE_UNWATCHED] = { CHECK_WARN, "has fired on a target, and a copy cannot show when",
+				 "have fired on a target, and a copy cannot show when", "bound" },
+	[EXPOSURE_ALLOWED] = { CHECK_WARN, "has a mask that allows a target",
+			       "have masks that allow a target", "allowed" },
+	[EXPOSURE_LEAVING] = { CHECK_WARN, "leaves a target when it next fires",
+			       "leave a target when they next fire", "leaving" },
+	[EXPOSURE_SILENT] = { CHECK_PASS, "is a target's own queue, and silent",
+			      "are the targets' own queues, and silent", "bound" },
+	[EXPOSURE_OWN] = { CHECK_PASS, "is the work's own", "are the work's own", "own" },
 };
 
-struct suspects {
-	struct suspect *items;
+struct exposed_irq {
+	const struct interrupt *row;
+	enum exposure exposure;
+	uint64_t count; /* on the targets: while sampling if it fired, else since boot */
+	bool is_managed;
+	bool allows_target; /* by its mask */
+};
+
+struct exposed_irqs {
+	struct exposed_irq *items; /* the worst first */
 	size_t count;
 };
 
-/* Newer kernels take the write bits from the mask of an IRQ that refuses to be moved. */
-static int observe_immovable(const void *context, struct text *out)
-{
-	const struct interrupts *table = context;
-
-	for (size_t i = 0; i < table->row_count; i++) {
-		SCOPED_FREE char *path =
-			alloc_printf("/proc/irq/%d/smp_affinity", table->rows[i].irq);
-		struct stat status;
-
-		if (table->rows[i].is_device && stat(path, &status) == 0 &&
-		    !(status.st_mode & S_IWUSR))
-			text_add_item(out, " ", "%d", table->rows[i].irq);
-	}
-	text_add(out, "\n");
-	return 0;
-}
-
-static int compare_irqs(const void *a, const void *b)
-{
-	const uint64_t first = *(const uint64_t *)a;
-	const uint64_t second = *(const uint64_t *)b;
-
-	return (first > second) - (first < second);
-}
-
-/* In rising order, as /proc/interrupts lists them. */
-static struct number_list read_immovable(struct sysroot *root, const struct interrupts *table,
-					 struct verdict *verdict)
-{
-	struct number_list irqs = { 0 };
-	struct error err;
-	SCOPED_FREE char *text = NULL;
-
-	verdict_optional(
-		verdict,
-		sysroot_observe(root, "immovable-irqs", observe_immovable, table, &text, &err),
-		&err);
-	for (char *words = text, *word; (word = strsep(&words, " "));)
-		if (*word)
-			*ARRAY_PUSH(irqs.items, irqs.count) = strtoull(word, NULL, 10);
-	return irqs;
-}
-
-/* From `file`_list, or else from the mask in `file`. */
-static int read_affinity(struct sysroot *root, int irq, const char *file, struct cpuset *cpus,
-			 struct error *err)
-{
-	struct error mask_err;
-	const int rc = sysroot_read_cpus(root, cpus, err, "/proc/irq/%d/%s_list", irq, file);
-
-	if (rc != -ENOENT)
-		return rc;
-
-	const int mask_rc = sysroot_read_mask(root, cpus, &mask_err, "/proc/irq/%d/%s", irq, file);
-
-	if (mask_rc < 0 && mask_rc != -ENOENT)
-		*err = mask_err;
-	return mask_rc;
-}
-
-static enum exposure find_exposure(const struct subject *subject, struct suspect *suspect,
+static enum exposure find_exposure(const struct subject *subject, struct exposed_irq *irq,
 				   struct verdict *verdict)
 {
-	const int irq = suspect->row->irq;
+	const int number = irq->row->irq;
 	struct cpuset effective = { 0 };
 	struct cpuset allowed;
 	struct error err;
-	int rc = read_affinity(subject->root, irq, "smp_affinity", &allowed, &err);
+	int rc = irq_read_cpus(subject->root, number, "smp_affinity", &allowed, &err);
 
 	if (rc == 0 && cpuset_is_empty(&allowed))
-		rc = error_set(&err, -ENODATA, "/proc/irq/%d/smp_affinity_list names no CPU", irq);
+		rc = error_set(&err, -ENODATA, "/proc/irq/%d/smp_affinity_list names no CPU",
+			       number);
 	if (!verdict_required(verdict, rc, &err))
 		return EXPOSURE_NONE;
-
 	/* An IRQ that has not been started has no effective CPU, and old kernels do not say. */
-	rc = read_affinity(subject->root, irq, "effective_affinity", &effective, &err);
+	rc = irq_read_cpus(subject->root, number, "effective_affinity", &effective, &err);
 	if (rc != -ENODATA)
 		verdict_optional(verdict, rc, &err);
 	allowed = cpuset_and(&allowed, &subject->topology->online);
 	if (cpuset_is_empty(&effective) && cpuset_is_subset(&allowed, &subject->targets))
 		effective = allowed;
-	suspect->allows_target = cpuset_intersects(&allowed, &subject->targets);
-	suspect->allows_housekeeping = cpuset_intersects(&allowed, &subject->housekeeping.cpus);
-
-	if (cpuset_intersects(&effective, &subject->targets)) {
-		if (suspect->is_immovable)
-			return EXPOSURE_BOUND;
-		if (!suspect->allows_target)
-			return EXPOSURE_LEAVING;
-		return suspect->allows_housekeeping ? EXPOSURE_MOVABLE : EXPOSURE_BOUND;
-	}
-	if (suspect->is_immovable && !cpuset_is_empty(&effective))
-		return EXPOSURE_NONE;
-	return suspect->allows_target ? EXPOSURE_ALLOWED : EXPOSURE_NONE;
+	irq->allows_target = cpuset_intersects(&allowed, &subject->targets);
+	if (!cpuset_intersects(&effective, &subject->targets))
+		return irq->allows_target && (!irq->is_managed || cpuset_is_empty(&effective))
+			       ? EXPOSURE_ALLOWED
+			       : EXPOSURE_NONE;
+	if (!irq->allows_target)
+		return EXPOSURE_LEAVING;
+	if (!irq->is_managed)
+		return EXPOSURE_MOVABLE;
+	if (cpuset_intersects(&allowed, &subject->housekeeping.destination))
+		return EXPOSURE_SHARED;
+	return irq->count && subject->activity->interrupts_rc < 0 ? EXPOSURE_UNWATCHED
+								  : EXPOSURE_SILENT;
 }
 
-static int compare_suspects(const void *first, const void *second)
+static int compare_irqs(const void *first, const void *second)
 {
-	const struct suspect *a = first;
-	const struct suspect *b = second;
+	const struct exposed_irq *a = first;
+	const struct exposed_irq *b = second;
 
+	if (a->exposure != b->exposure)
+		return (int)a->exposure - (int)b->exposure;
 	return a->count != b->count ? (a->count < b->count) - (a->count > b->count)
 				    : a->row->irq - b->row->irq;
 }
 
-static void report(enum exposure exposure, struct suspects *suspects, double seconds,
-		   struct verdict *verdict)
-{
-	static const struct {
-		enum check_status status;
-		const char *one, *many;
-		char *state;
-	} wording[] = {
-		[EXPOSURE_FIRED] = { CHECK_FAIL, "fired on a target", "fired on a target",
-				     "fired" },
-		[EXPOSURE_MOVABLE] = { CHECK_FAIL, "is directed at a target and can be moved",
-				       "are directed at a target and can be moved", "movable" },
-		[EXPOSURE_BOUND] = { CHECK_WARN, "did not fire but is bound to a target",
-				     "did not fire but are bound to a target", "bound" },
-		[EXPOSURE_ALLOWED] = { CHECK_WARN, "has a mask that allows a target",
-				       "have masks that allow a target", "allowed" },
-		[EXPOSURE_LEAVING] = { CHECK_WARN, "leaves a target when it next fires",
-				       "leave a target when they next fire", "leaving" },
-	};
-	const bool one = suspects->count == 1;
-	SCOPED(text_free) struct text names = { 0 };
-
-	qsort(suspects->items, suspects->count, sizeof(*suspects->items), compare_suspects);
-	for (size_t i = 0; i < suspects->count; i++) {
-		const struct suspect *suspect = &suspects->items[i];
-
-		verdict_list_irq(verdict, &(struct check_irq){
-						  suspect->row->irq, suspect->row->name,
-						  wording[exposure].state, (int64_t)suspect->count,
-						  exposure == EXPOSURE_FIRED
-							  ? (double)suspect->count / seconds
-							  : NAN });
-		if (i >= MOST_NAMED)
-			continue;
-		text_add_item(&names, ", ", "%d%s%.40s", suspect->row->irq,
-			      *suspect->row->name ? " " : "", suspect->row->name);
-		if (exposure == EXPOSURE_FIRED)
-			text_add(&names, " %llu×", (unsigned long long)suspect->count);
-	}
-	if (suspects->count > MOST_NAMED)
-		text_add(&names, ", ...");
-	verdict_add(verdict, wording[exposure].status, "%zu IRQ%s %s", suspects->count,
-		    one ? "" : "s", one ? wording[exposure].one : wording[exposure].many);
-	verdict_examples(verdict, wording[exposure].status, text_string(&names));
-}
-
-/* Older kernels place a disk's queues without marking them. An NVMe disk's q0 can be moved. */
-static bool has_to_stay(const struct suspect *suspect)
-{
-	const char *name = suspect->row->name;
-	const bool is_disk_queue = fnmatch("nvme[0-9]*q[1-9]*", name, 0) == 0 ||
-				   fnmatch("virtio[0-9]*-req.[0-9]*", name, 0) == 0;
-
-	return suspect->is_immovable || (is_disk_queue && !suspect->allows_housekeeping);
-}
-
-/* The worst IRQ whose mask could be worth a write, or NULL. */
-static const struct suspect *first_to_move(const struct suspects *by_exposure)
-{
-	for (int exposure = 0; exposure < EXPOSURE_NONE; exposure++)
-		for (size_t i = 0; i < by_exposure[exposure].count; i++)
-			if (by_exposure[exposure].items[i].allows_target &&
-			    !has_to_stay(&by_exposure[exposure].items[i]))
-				return &by_exposure[exposure].items[i];
-	return NULL;
-}
-
-static void advise(const struct subject *subject, const struct suspects *by_exposure,
-		   bool new_may_come, struct verdict *verdict)
-{
-	const struct cpuset destination = subject->housekeeping.destination;
-	const struct suspect *first = first_to_move(by_exposure);
-	const struct suspects *fired = &by_exposure[EXPOSURE_FIRED];
-	const unsigned parameters = boot_line_missing(subject, &subject->targets);
-
-	if (cpuset_is_empty(&destination)) {
-		remedy_make_room(verdict, subject);
-		return;
-	}
-	if (first)
-		verdict_remedy(verdict, "echo %s > /proc/irq/%d/smp_affinity_list%s",
-			       verdict_list(verdict, &destination), first->row->irq,
-			       first->allows_housekeeping ? ""
-							  : "   # a per-CPU queue refuses this");
-	if (first || new_may_come)
-		verdict_remedy(verdict, "envcheck tune --cpus %s   # moves all that can be moved",
-			       verdict_list(verdict, &subject->targets));
-	if (parameters)
-		remedy_boot(verdict, subject, &subject->targets, parameters);
-	if (by_exposure[EXPOSURE_BOUND].count || (fired->count && has_to_stay(fired->items)))
-		verdict_remedy(verdict, "these IRQs fire only if a task on that CPU does I/O");
-	if (!verdict->remedy.length)
-		verdict_remedy(verdict, "nothing more to do: the masks are correct");
-}
-
-static void gather(const struct subject *subject, const struct interrupts *table,
-		   struct suspects *by_exposure, struct verdict *verdict)
+static struct exposed_irqs gather(const struct subject *subject, const struct interrupts *table,
+				  struct verdict *verdict)
 {
 	const struct interrupts *rises = &subject->activity->interrupts;
-	SCOPED(list_free_numbers)
-	struct number_list immovable = read_immovable(subject->root, table, verdict);
-
 	/* A capture's two tables can differ in their rows; the sampled one is the later. */
-	const struct interrupts *listed = rises->row_count ? rises : table;
+	const struct interrupts *listed = subject->activity->interrupts_rc == 0 ? rises : table;
+	SCOPED(list_free_numbers) struct number_list managed;
+	struct exposed_irqs irqs = { 0 };
+	struct error err;
 
+	verdict_optional(verdict, irqs_find_managed(subject, listed, &managed, &err), &err);
 	for (size_t i = 0; i < listed->row_count; i++) {
 		const struct interrupt *row = &listed->rows[i];
-		const uint64_t irq = (uint64_t)row->irq;
-		struct suspect suspect = { .row = row };
+		const uint64_t fired =
+			listed == rises ? interrupts_on(rises, row, &subject->targets) : 0;
+		struct exposed_irq irq = { row, .count = fired };
 
 		if (!row->is_device)
 			continue;
-
-		/* The PC's legacy timer stays on CPU 0, whatever its mask says. */
-		suspect.is_immovable =
-			(irq == 0 && text_equal(row->name, "timer")) ||
-			(immovable.count && bsearch(&irq, immovable.items, immovable.count,
-						    sizeof(irq), compare_irqs));
-
+		irq.is_managed = list_has_number(&managed, (uint64_t)row->irq);
+		if (!fired && i < table->row_count && table->rows[i].irq == row->irq)
+			irq.count = interrupts_on(table, &table->rows[i], &subject->targets);
 		/* Also for one that fired: a capture needs its masks, to judge other targets. */
-		enum exposure exposure = find_exposure(subject, &suspect, verdict);
-
-		if (listed == rises)
-			suspect.count = interrupts_on(rises, row, &subject->targets);
-		if (suspect.count)
-			exposure = EXPOSURE_FIRED;
-		else if (i < table->row_count && table->rows[i].irq == row->irq)
-			suspect.count = interrupts_on(table, &table->rows[i], &subject->targets);
-		if (exposure != EXPOSURE_NONE)
-			*ARRAY_PUSH(by_exposure[exposure].items, by_exposure[exposure].count) =
-				suspect;
+		irq.exposure = find_exposure(subject, &irq, verdict);
+		if (fired)
+			irq.exposure = EXPOSURE_FIRED;
+		if (irq.exposure == EXPOSURE_NONE)
+			continue;
+		if (irq_is_own(subject->root, &subject->options->own_irqs, row->irq, row->name))
+			irq.exposure = EXPOSURE_OWN;
+		LIST_ADD(irqs, irq);
 	}
+	if (irqs.count)
+		qsort(irqs.items, irqs.count, sizeof(*irqs.items), compare_irqs);
+	return irqs;
+}
+
+static void report(const struct exposed_irqs *irqs, enum exposure exposure, double seconds,
+		   struct verdict *verdict)
+{
+	const bool fired = exposure == EXPOSURE_FIRED;
+	SCOPED(text_free) struct text names = { 0 };
+	size_t count = 0;
+
+	list_for_each(irq, *irqs) {
+		if (irq->exposure != exposure)
+			continue;
+		verdict_list_irq(verdict, &(struct check_irq){
+						  irq->row->irq, irq->row->name,
+						  exposures[exposure].state, (int64_t)irq->count,
+						  fired ? (double)irq->count / seconds : NAN });
+		if (count++ >= MOST_NAMED)
+			continue;
+		text_add_item(&names, ", ", "%d%s%.40s", irq->row->irq, *irq->row->name ? " " : "",
+			      irq->row->name);
+		if (irq->count && exposures[exposure].status != CHECK_PASS)
+			text_add(&names, " %llu×%s", (unsigned long long)irq->count,
+				 fired ? "" : " since boot");
+	}
+	if (!count)
+		return;
+	verdict_add(verdict, exposures[exposure].status, "%zu IRQ%s %s", count,
+		    count == 1 ? "" : "s",
+		    count == 1 ? exposures[exposure].one : exposures[exposure].many);
+	verdict_examples(verdict, exposures[exposure].status, &names, count > MOST_NAMED);
+}
+
+/* A receive queue with RPS hands its packets to other CPUs, by an IPI and a softirq. */
+static bool judge_steering(const struct subject *subject, struct verdict *verdict)
+{
+	SCOPED(list_free_words)
+	struct word_list paths = irqs_list_steering(subject->root, &subject->options->own_irqs);
+	SCOPED(text_free) struct text first = { 0 };
+	size_t count = 0;
+
+	list_for_each(path, paths) {
+		struct cpuset cpus;
+		struct error err;
+
+		if (verdict_optional(verdict,
+				     sysroot_read_mask(subject->root, &cpus, &err, "%s", *path),
+				     &err) &&
+		    cpuset_intersects(&cpus, &subject->targets) && !count++)
+			text_add(&first, "%s", *path);
+	}
+	if (!count)
+		return false;
+	verdict_add(verdict, CHECK_WARN,
+		    "rps_cpus of %zu receive queue%s steers packets to a target", count,
+		    count == 1 ? "" : "s");
+	verdict_examples(verdict, CHECK_WARN, &first, count > 1);
+	return true;
+}
+
+static void advise_own(const struct exposed_irq *irq, struct verdict *verdict)
+{
+	const char *name = irq->row->name;
+	SCOPED_FREE char *word =
+		*name ? alloc_substring(name, strcspn(name, ", ")) : alloc_string(irq->row->label);
+	SCOPED(text_free) struct text quoted = { 0 };
+
+	text_add_shell_word(&quoted, word);
+	verdict_remedy(verdict, "or, if the work needs that IRQ there: --own-irqs %s",
+		       quoted.bytes);
+}
+
+static void advise(const struct subject *subject, const struct exposed_irqs *irqs,
+		   bool needs_tuning, struct verdict *verdict)
+{
+	const struct cpuset *destination = &subject->housekeeping.destination;
+	const struct exposed_irq *to_move = NULL;
+	const struct exposed_irq *queue = NULL;
+	unsigned helpful = BOOT_IRQAFFINITY;
+
+	if (cpuset_is_empty(destination)) {
+		remedy_make_room(verdict, subject);
+		return;
+	}
+	list_for_each(irq, *irqs) {
+		if (exposures[irq->exposure].status == CHECK_PASS)
+			break;
+		if (irq->is_managed || irq_is_disk_queue(irq->row))
+			helpful |= BOOT_ISOLCPUS;
+		if (irq->is_managed && irq->exposure != EXPOSURE_LEAVING && !queue)
+			queue = irq;
+		if (!irq->is_managed && irq->allows_target && !to_move)
+			to_move = irq;
+	}
+	helpful &= boot_line_missing(subject, &subject->targets);
+	if (to_move)
+		verdict_remedy(verdict, "echo %s > /proc/irq/%d/smp_affinity_list   # %.40s",
+			       verdict_list(verdict, destination), to_move->row->irq,
+			       to_move->row->name);
+	if (to_move || needs_tuning)
+		remedy_tune(verdict, subject, "   # moves all that can be moved");
+	if (helpful)
+		remedy_boot(verdict, subject, &subject->targets, helpful);
+	if (queue)
+		verdict_remedy(verdict,
+			       "these IRQs, such as %.40s, fire only if a task on a CPU in their "
+			       "mask does I/O",
+			       queue->row->name);
+	if (to_move && to_move->exposure <= EXPOSURE_MOVABLE)
+		advise_own(to_move, verdict);
+	if (!verdict->remedy.length)
+		verdict_remedy(verdict, "nothing more to do: the masks are correct");
 }
 
 static void judge(const struct subject *subject, struct verdict *verdict)
 {
 	const struct host_activity *activity = subject->activity;
-	struct suspects by_exposure[EXPOSURE_NONE] = { 0 };
-	bool exposed = false;
 	SCOPED(interrupts_free) struct interrupts table = { 0 };
 	struct cpuset for_new = { 0 };
 	struct error err;
@@ -283,30 +259,29 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 	if (!verdict_required(verdict, interrupts_read(subject->root, &table, &err), &err))
 		return;
 	verdict_optional(verdict, activity->interrupts_rc, &activity->interrupts_err);
-	gather(subject, &table, by_exposure, verdict);
-	for (int exposure = 0; exposure < EXPOSURE_NONE; exposure++) {
-		if (!by_exposure[exposure].count)
-			continue;
-		report((enum exposure)exposure, &by_exposure[exposure], activity->seconds, verdict);
-		exposed = true;
-	}
+
+	const struct exposed_irqs irqs = gather(subject, &table, verdict);
+
+	for (enum exposure exposure = 0; exposure < EXPOSURE_NONE; exposure++)
+		report(&irqs, exposure, activity->seconds, verdict);
 	verdict_optional(
 		verdict,
 		sysroot_read_mask(subject->root, &for_new, &err, "/proc/irq/default_smp_affinity"),
 		&err);
 
 	const bool new_may_come = cpuset_intersects(&for_new, &subject->targets);
+	const bool is_steered = judge_steering(subject, verdict);
 
 	if (new_may_come)
 		verdict_add(verdict, CHECK_WARN,
 			    "default_smp_affinity lets new IRQs onto a target");
-	if (exposed || new_may_come)
-		advise(subject, by_exposure, new_may_come, verdict);
+	if (verdict->observed[CHECK_FAIL].length || verdict->observed[CHECK_WARN].length)
+		advise(subject, &irqs, new_may_come || is_steered, verdict);
 	if (verdict_is_clean(verdict))
-		verdict_add(verdict, CHECK_PASS, "no device IRQ %s a target",
+		verdict_add(verdict, CHECK_PASS, "no %sdevice IRQ %s a target",
+			    irqs.count ? "other " : "",
 			    activity->interrupts_rc == 0 ? "fired on, or may go to," : "may go to");
-	for (int exposure = 0; exposure < EXPOSURE_NONE; exposure++)
-		free(by_exposure[exposure].items);
+	free(irqs.items);
 }
 
 const struct check irq_affinity_check = {

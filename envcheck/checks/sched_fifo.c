@@ -111,8 +111,17 @@ static bool explain_budget(struct sysroot *root, struct verdict *verdict)
 	return starved;
 }
 
-static void advise_privilege(bool in_namespace, struct verdict *verdict)
+static void advise_privilege(struct sysroot *root, struct verdict *verdict)
 {
+	const bool in_namespace = in_user_namespace(root);
+
+	if (tasks_in_container(root)) {
+		verdict_remedy(verdict, "docker run --cap-add SYS_NICE --ulimit rtprio=%d ...",
+			       HIGHEST_PRIORITY);
+		verdict_remedy(verdict,
+			       "or, for a pod, add SYS_NICE to securityContext.capabilities");
+		return;
+	}
 	verdict_remedy(verdict, "prlimit --rtprio=%d --pid SHELL_PID%s", HIGHEST_PRIORITY,
 		       in_namespace ? "   # from outside the namespace" : "");
 	verdict_remedy(verdict, "or add 'USER - rtprio %d' to /etc/security/limits.conf",
@@ -135,7 +144,7 @@ static void explain_refusal(struct sysroot *root, const int *answers, struct ver
 			    answers[ANSWER_RTPRIO],
 			    in_namespace ? "CAP_SYS_NICE does not count in a user namespace"
 					 : "the process lacks CAP_SYS_NICE");
-		advise_privilege(in_namespace, verdict);
+		advise_privilege(root, verdict);
 	}
 	if (explain_budget(root, verdict) || !entitled)
 		return;
@@ -166,7 +175,7 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 		verdict_add(verdict, CHECK_WARN,
 			    "RLIMIT_RTPRIO allows SCHED_FIFO only up to priority %d, not %d",
 			    answers[ANSWER_RTPRIO], PRIORITY);
-		advise_privilege(in_user_namespace(subject->root), verdict);
+		advise_privilege(subject->root, verdict);
 	} else {
 		explain_refusal(subject->root, answers, verdict);
 	}

@@ -65,7 +65,7 @@ static void advise(const struct subject *subject, const struct cpuset *busy,
 static void judge(const struct subject *subject, struct verdict *verdict)
 {
 	const struct cpuset siblings = find_siblings(subject, verdict);
-	const struct cpuset busy = cpuset_minus(&siblings, &subject->topology->isolated);
+	const struct cpuset busy = cpuset_minus(&siblings, &subject->housekeeping.clear);
 	const struct cpuset targets = cpuset_and(&busy, &subject->targets);
 	const struct cpuset others = cpuset_minus(&busy, &targets);
 	const struct isolation *isolation = &subject->boot.isolation;

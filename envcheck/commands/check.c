@@ -5,6 +5,7 @@
 #include "common/cli/program.h"
 #include "envcheck/check/check.h"
 #include "envcheck/commands/commands.h"
+#include "envcheck/host/tasks.h"
 #include "envcheck/policy/policy.h"
 #include "results/formats/output.h"
 #include "results/views/view.h"
@@ -28,8 +29,7 @@ static int set_ids(void *field, const char *value, struct error *err)
 
 static const struct option_spec options[] = {
 	{ "cpus", "LIST",
-	  "the CPUs to check (default: the isolated ones, or else the one that 'ctxbench run' "
-	  "would pick)",
+	  "the CPUs to check (default: all the reserved ones, or else the best one to reserve)",
 	  option_string, offsetof(struct request, examination.cpus) },
 	{ "root", "DIR", "check the capture, or the copy of /proc and /sys, in DIR", option_string,
 	  offsetof(struct request, examination.root) },
@@ -41,6 +41,8 @@ static const struct option_spec options[] = {
 	  offsetof(struct request, examination.checks.skip) },
 	{ "strict", NULL, "count warn and unknown as failures", option_flag,
 	  offsetof(struct request, examination.checks.strict) },
+	{ "own-irqs", "LIST", "IRQs that the work needs on the targets, by device, name or number",
+	  option_words, offsetof(struct request, examination.checks.own_irqs) },
 	{ "max-exit-latency", "TIME", "the slowest idle state that cstates accepts (default 5us)",
 	  option_time, offsetof(struct request, examination.checks.idle_latency_ns) },
 	{ "quiet", NULL, "print only the verdict", option_flag, offsetof(struct request, quiet) },
@@ -105,32 +107,6 @@ static int choose_targets(struct sysroot *root, const struct topology *topology,
 	return rc == 0 ? 0 : topology_choose_targets(topology, list, targets, err);
 }
 
-/* A host can reserve CPUs without isolating them, and the default targets then miss them. */
-static void note_reserved(struct sysroot *root, const struct topology *topology,
-			  const struct cpuset *targets, struct document *doc)
-{
-	const char *directory = doc->hosts.items[0].source;
-	struct subject *subject = subject_read(root, topology, targets);
-	SCOPED(text_free) struct text command = { 0 };
-	const struct cpuset reserved =
-		cpuset_and(&subject->housekeeping.reserved, &topology->online);
-	const struct cpuset judged = cpuset_and(&reserved, targets);
-
-	subject_free(subject);
-	if (cpuset_equal(&judged, &reserved))
-		return;
-
-	SCOPED_FREE char *list = cpuset_format_list(&reserved);
-
-	text_add(&command, "envcheck --cpus %s%s", list, directory ? " --root " : "");
-	if (directory)
-		text_add_shell_word(&command, directory);
-	document_add_finding(doc, 0, "reserved-cpus", true,
-			     "The kernel's command line reserves %u CPUs, and this report covers "
-			     "%u of them. To check them all: %s",
-			     cpuset_count(&reserved), cpuset_count(&judged), text_string(&command));
-}
-
 int check_examine(const struct examination *request, struct document *doc, struct error *err)
 {
 	struct host *host = LIST_ADD_RECORD(doc->hosts, &host_schema);
@@ -147,8 +123,10 @@ int check_examine(const struct examination *request, struct document *doc, struc
 		host->source = alloc_string(request->root);
 		host_describe(root, &topology, &targets, host);
 		checks_run(root, &topology, &targets, &request->checks, host);
-		if (!request->cpus)
-			note_reserved(root, &topology, &targets, doc);
+		if (tasks_in_container(root))
+			document_add_finding(doc, 0, "container", false,
+					     "This is a container. Apply the boot line, and each "
+					     "fix that writes to /proc or /sys, on its host.");
 	} else if (request->root) {
 		error_prefix(err, "%s", request->root);
 	}
@@ -247,8 +225,7 @@ enum status check_main(int argc, char *const *argv)
 		list_checks(checks);
 	else if (rc == 0)
 		status = judge(&request, &output);
-	list_free_words(&checks->only);
-	list_free_words(&checks->skip);
+	check_options_free(checks);
 	output_free(&output);
 	return status;
 }

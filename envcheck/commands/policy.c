@@ -22,6 +22,8 @@ static const struct option_spec options[] = {
 	  option_string, offsetof(struct request, examination.cpus) },
 	{ "root", "DIR", "describe the capture, or the copy of /proc and /sys, in DIR",
 	  option_string, offsetof(struct request, examination.root) },
+	{ "own-irqs", "LIST", "IRQs that the work needs on the targets, by device, name or number",
+	  option_words, offsetof(struct request, examination.checks.own_irqs) },
 	{ "max-exit-latency", "TIME", "the slowest idle state to accept (default 5us)", option_time,
 	  offsetof(struct request, examination.checks.idle_latency_ns) },
 	{ "format", "FORMAT", "a policy has one format", option_string,
@@ -33,7 +35,8 @@ static const struct option_spec options[] = {
 
 static const struct usage usage = {
 	.name = "envcheck policy",
-	.about = "Prints a policy that this host meets: the checks that pass, and its facts. Run "
+	.about = "Prints a policy that this host meets: the core checks, the others that pass, and "
+		 "its facts. Run "
 		 "it on a host that is tuned as you want, edit the file, and check other hosts "
 		 "with 'envcheck --policy FILE'.",
 	.examples = "  sudo envcheck policy --cpus 4-7 > site.ini\n"
@@ -44,7 +47,7 @@ static int write_policy(FILE *out, const void *context, UNUSED struct error *err
 {
 	const struct request *request = context;
 
-	policy_write(out, request->host, request->examination.checks.idle_latency_ns);
+	policy_write(out, request->host, &request->examination.checks);
 	return 0;
 }
 
@@ -70,9 +73,16 @@ enum status policy_main(int argc, char *const *argv)
 	request.host = doc.hosts.items;
 	for (size_t i = 0; rc == 0 && i < doc.findings.count; i++)
 		error_note("%s", doc.findings.items[i].text);
+	for (size_t i = 0; rc == 0 && i < request.host->checks.count; i++)
+		if (request.host->checks.items[i].core &&
+		    request.host->checks.items[i].status != CHECK_PASS)
+			error_note("the policy requires the core check %s, which this host does "
+				   "not pass",
+				   request.host->checks.items[i].id);
 	if (rc == 0)
 		rc = request.file ? atomic_file_write(request.file, write_policy, &request, &err)
 				  : write_policy(stdout, &request, &err);
 	document_clear(&doc);
+	check_options_free(&request.examination.checks);
 	return rc < 0 ? program_fail(&err) : STATUS_FINE;
 }

@@ -35,8 +35,10 @@ static const struct usage restore_usage = {
 	}
 
 static const struct option_spec tune_options[] = {
-	{ "cpus", "LIST", "the target CPUs (default: the isolated ones, else the best one)",
+	{ "cpus", "LIST", "the target CPUs (default: all the reserved ones, else the best one)",
 	  option_string, offsetof(struct request, cpus) },
+	{ "own-irqs", "LIST", "IRQs that the work needs on the targets, by device, name or number",
+	  option_words, offsetof(struct request, checks.own_irqs) },
 	{ "max-exit-latency", "TIME",
 	  "turn off idle states that take longer to leave (default 5us)", option_time,
 	  offsetof(struct request, checks.idle_latency_ns) },
@@ -118,12 +120,13 @@ static enum status run(action *act, const struct usage *usage, const struct opti
 	struct error err;
 	int rc = options_parse(usage, groups, argc, argv, NULL, &err);
 
-	if (rc == OPTIONS_ANSWERED)
-		return STATUS_FINE;
 	if (rc == 0)
 		rc = sysroot_open(request.root, &root, &err);
 	if (rc == 0)
 		rc = act(root, &request, &err);
+	else if (rc == OPTIONS_ANSWERED)
+		rc = STATUS_FINE;
+	check_options_free(&request.checks);
 	sysroot_close(root);
 	fflush(stdout); /* the verdict comes last, also where both streams go to one file */
 	return rc < 0 ? program_fail(&err) : (enum status)rc;

@@ -38,27 +38,11 @@ static bool restates_nohz_full(const struct boot *boot)
 	       (keeps_nohz_flag(boot) || needs_one_list(boot));
 }
 
-/* NULL if the boot CPU can be in the list. */
-static const char *why_boot_cpu_stays(const struct boot *boot, bool with_nohz_full)
-{
-	const struct cpuset *in_force = &boot->isolation.by_boot;
-
-	if (cpuset_has(in_force, BOOT_CPU))
-		return NULL;
-	if (cpuset_has(&boot->request.domain, BOOT_CPU) && !boot->isolation.is_partial)
-		return "this kernel keeps CPU 0 for housekeeping, whatever the boot parameters "
-		       "say: choose another CPU and core";
-	if (keeps_nohz_flag(boot) || with_nohz_full)
-		return "CPU 0 must keep its tick, and this kernel uses one CPU list for both "
-		       "isolation and the tick: choose another CPU and core";
-	return NULL;
-}
-
 /* Adds only a note if `cpus` cannot be isolated safely. */
 static void isolate(const struct boot *boot, const struct housekeeping *housekeeping,
 		    const struct cpuset *cpus, bool with_nohz_full, struct boot_line *line)
 {
-	const char *why_not = why_boot_cpu_stays(boot, with_nohz_full);
+	const bool keeps_boot_cpu = !cpuset_has(&boot->isolation.by_boot, BOOT_CPU);
 	struct cpuset list = housekeeping->to_isolate;
 
 	if (!cpuset_is_subset(&housekeeping->reserved, &list)) {
@@ -66,11 +50,12 @@ static void isolate(const struct boot *boot, const struct housekeeping *housekee
 			  &housekeeping->reserved);
 		return;
 	}
-	if (why_not && cpuset_has(cpus, BOOT_CPU)) {
-		list_add_word(&line->notes, why_not);
+	if (keeps_boot_cpu && cpuset_has(cpus, BOOT_CPU)) {
+		list_add_word(&line->notes, "CPU 0 keeps time and does the kernel's own work: "
+					    "choose targets on another core");
 		return;
 	}
-	if (why_not)
+	if (keeps_boot_cpu)
 		cpuset_remove(&list, BOOT_CPU);
 
 	char *start = alloc_printf("isolcpus=%s%s%s", keeps_nohz_flag(boot) ? "nohz," : "",
@@ -115,13 +100,22 @@ static bool stop_tick(const struct subject *subject, bool isolates, struct boot_
 		return false;
 	}
 	if (!cpuset_is_subset(&housekeeping->reserved, &list) || boot->request.nohz_by_flag ||
-	    (isolates && (needs_one_list(boot) || !cpuset_has(&list, BOOT_CPU))) ||
-	    (needs_one_list(boot) && cmdline_value(&boot->cmdline, "isolcpus")))
+	    isolates || (needs_one_list(boot) && cmdline_value(&boot->cmdline, "isolcpus")))
 		return true;
 	cpuset_remove(&list, BOOT_CPU);
 	add_parameter(line, "nohz_full=", &list);
-	line->replaces = cmdline_value(&boot->cmdline, "nohz_full");
+	line->replaces |= cmdline_value(&boot->cmdline, "nohz_full") != NULL;
 	return false;
+}
+
+bool boot_line_lost_cpus(const struct subject *subject)
+{
+	const struct cpuset *isolated = &subject->boot.isolation.by_boot;
+	struct cpuset present = *isolated;
+
+	sysroot_read_cpus(subject->root, &present, NULL, SYS_CPU "/present");
+	return cpuset_intersects(isolated, &present) &&
+	       cpuset_is_empty(&subject->topology->reserved);
 }
 
 void boot_line_add(struct boot_line *line, const struct subject *subject, const struct cpuset *cpus,
@@ -129,6 +123,12 @@ void boot_line_add(struct boot_line *line, const struct subject *subject, const 
 {
 	const struct boot *boot = &subject->boot;
 	const bool isolates = wanted & BOOT_ISOLCPUS;
+
+	if (wanted && boot_line_lost_cpus(subject)) {
+		note_cpus(line, "first bring the isolated CPUs online:", &boot->isolation.by_boot);
+		return;
+	}
+
 	const bool needs_both = wanted & BOOT_NOHZ_FULL && stop_tick(subject, isolates, line);
 
 	line->wanted = wanted;

@@ -26,6 +26,9 @@ struct boot_line {
 void boot_line_add(struct boot_line *line, const struct subject *subject, const struct cpuset *cpus,
 		   unsigned wanted);
 
+/* Whether all that the host was booted to isolate is offline. No other line is then advised. */
+bool boot_line_lost_cpus(const struct subject *subject);
+
 /* All the parameters, which the caller frees; NULL if there is none. */
 char *boot_line_format(const struct boot_line *line);
 void boot_line_free(struct boot_line *line);

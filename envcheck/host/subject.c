@@ -16,6 +16,19 @@ static struct cpuset find_siblings(const struct topology *topology, const struct
 	return cpuset_minus(&siblings, targets);
 }
 
+/*
+ * An affinity keeps services away, and nohz_full the kernel's threads. That does not hold for
+ * pods, which get their CPUs from cpusets. Their hosts have isolcpus=managed_irq.
+ */
+static struct cpuset find_clear(const struct boot *boot, const struct topology *topology)
+{
+	struct cpuset cpus = cpuset_and(&boot->isolation.off_init, &boot->tickless.listed);
+
+	if (!boot->isolation.off_init_is_seen)
+		cpus = cpuset_minus(&cpus, &boot->request.managed_irq);
+	return cpuset_or(&cpus, &topology->isolated);
+}
+
 static void choose_housekeeping(const struct boot *boot, const struct topology *topology,
 				const struct cpuset *targets, struct housekeeping *housekeeping)
 {
@@ -28,8 +41,9 @@ static void choose_housekeeping(const struct boot *boot, const struct topology *
 	struct cpuset reserved = cpuset_or(&quiet, &boot->isolation.by_boot);
 
 	housekeeping->reserved = reserved;
+	housekeeping->clear = find_clear(boot, topology);
 	housekeeping->siblings = find_siblings(topology, targets);
-	housekeeping->cpus = cpuset_minus(&balanced, &reserved);
+	housekeeping->cpus = cpuset_minus(&balanced, &topology->reserved);
 	if (cpuset_is_empty(&housekeeping->cpus)) {
 		housekeeping->cpus = cpuset_is_empty(&balanced) ? others : balanced;
 		reserved = (struct cpuset){ 0 };

@@ -8,6 +8,7 @@
 /* How the CPUs are shared out around the targets. */
 struct housekeeping {
 	struct cpuset reserved; /* by the command line: isolated, tickless or free of interrupts */
+	struct cpuset clear;	/* where no ordinary task is put: see the isolation check */
 	struct cpuset siblings; /* the other online threads of the targets' cores */
 	struct cpuset cpus;	/* where other work may be; empty if all are targets */
 	struct cpuset destination; /* where to send it: those off the targets' cores, if any are */

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/clock.h"
@@ -12,6 +13,7 @@
 
 #define RUNNABLE_SEARCH_NS (120 * NS_PER_MS)
 #define MOVABLE_SEARCH_NS (60 * NS_PER_MS)
+#define FIRST_PID_NAMESPACE 0xeffffffcU /* its inode */
 #define PF_KTHREAD 0x00200000U
 #define PF_NO_SETAFFINITY 0x04000000U
 #define LEAST_SEARCHED 256 /* however long they take, as on a host that is starved of time */
@@ -159,7 +161,8 @@ static void add_if_movable(struct sysroot *root, int pid, int tid, void *context
 	search->any_seen |= list != NULL;
 	if (list && cpuset_parse_list(list, CPU_NONE, &allowed, NULL) == 0 &&
 	    cpuset_intersects(&allowed, search->cpus) && tasks_read_stat(root, pid, tid, &stat) &&
-	    stat.state != 'Z' && !(stat.field[TASK_FLAGS] & PF_NO_SETAFFINITY))
+	    stat.state != 'Z' &&
+	    (!(stat.field[TASK_FLAGS] & PF_NO_SETAFFINITY) || text_after(stat.name, "irq/")))
 		text_add(search->out, "%d %d %d %s %s\n", pid, tid,
 			 !!(stat.field[TASK_FLAGS] & PF_KTHREAD), list, stat.printable_name);
 }
@@ -319,4 +322,23 @@ int tasks_find_daemon(struct sysroot *root, const char *name, bool *running, str
 bool tasks_all_visible(struct sysroot *root)
 {
 	return sysroot_reads_as(root, "kthreadd", "/proc/2/comm");
+}
+
+static int observe_container(UNUSED const void *context, struct text *out)
+{
+	struct stat namespace;
+
+	text_add(out, "own PID namespace\n");
+	return stat("/proc/self/ns/pid", &namespace) == 0 && namespace.st_ino != FIRST_PID_NAMESPACE
+		       ? 0
+		       : -ENOENT;
+}
+
+/* Docker and Podman leave a file, also where they share the host's processes. */
+bool tasks_in_container(struct sysroot *root)
+{
+	SCOPED_FREE char *text = NULL;
+
+	return sysroot_observe(root, "container", observe_container, NULL, &text, NULL) == 0 ||
+	       sysroot_has(root, "/.dockerenv") || sysroot_has(root, "/run/.containerenv");
 }

@@ -15,8 +15,8 @@ struct task_list {
 int tasks_find_runnable(struct sysroot *root, struct task_list *found, struct error *err);
 
 /*
- * At least those that may run on `cpus`, and whose affinity could be changed. Unless it is
- * `thorough`, the search of a running host stops after a short time. Always free the result.
+ * At least those that may run on `cpus`, and whose affinity, or whose IRQ's, can be changed. Unless
+ * it is `thorough`, the search of a running host stops after a short time. Always free the result.
  */
 int tasks_find_movable(struct sysroot *root, const struct cpuset *cpus, bool thorough,
 		       struct task_list *found, struct error *err);
@@ -30,6 +30,8 @@ char *tasks_daemon_environment(struct sysroot *root, const char *name, const cha
 
 /* False in a container, under hidepid, and in a tree without processes. */
 bool tasks_all_visible(struct sysroot *root);
+
+bool tasks_in_container(struct sysroot *root);
 
 /* The rest is for other searches. */
 

@@ -14,19 +14,23 @@ static bool is_worth_requiring(const struct check_result *check)
 	return check->judged && !text_equal(check->id, "load");
 }
 
-static void write_checks(FILE *out, const struct host *host, double idle_latency_ns)
+static void write_checks(FILE *out, const struct host *host, const struct check_options *options)
 {
 	size_t column = strlen("require =");
 	const char *separator = "";
 
-	fprintf(out, "\n[checks]\ncpus = %s\nmax-exit-latency = %.9gus\n\n", host->cpus_target,
-		idle_latency_ns / NS_PER_US);
+	fprintf(out, "\n[checks]\ncpus = %s\nmax-exit-latency = %.9gus\n", host->cpus_target,
+		options->idle_latency_ns / NS_PER_US);
+	for (size_t i = 0; i < options->own_irqs.count; i++)
+		fprintf(out, "%s%s%s", i ? ", " : "own-irqs = ", options->own_irqs.items[i],
+			i + 1 == options->own_irqs.count ? "\n" : "");
+	fputc('\n', out);
 	comment(out, "Each of these must pass. 'envcheck --list' describes them.");
 	fputs("require =", out);
 	for (size_t i = 0; i < host->checks.count; i++) {
 		const struct check_result *check = &host->checks.items[i];
 
-		if (check->status != CHECK_PASS || !is_worth_requiring(check))
+		if (!check->core && (check->status != CHECK_PASS || !is_worth_requiring(check)))
 			continue;
 		column += strlen(", ") + strlen(check->id);
 		fprintf(out, "%s%s %s", separator, column > LINE_COLUMNS ? "\n   " : "", check->id);
@@ -39,7 +43,8 @@ static void write_checks(FILE *out, const struct host *host, double idle_latency
 		const struct check_result *check = &host->checks.items[i];
 
 		if (check->status != CHECK_PASS && is_worth_requiring(check))
-			comment(out, "Left out: %s (%s: %s)", check->id,
+			comment(out, "%s: %s (%s: %s)",
+				check->core ? "Required, but not met here" : "Left out", check->id,
 				check_status_name(check->status), check->summary);
 	}
 }
@@ -70,13 +75,13 @@ static void write_fact(FILE *out, const struct fact *fact, const struct host *ho
 	fprintf(out, "%-33s # %s%s\n", printable, value ? "" : "not shown: ", fact->about);
 }
 
-void policy_write(FILE *out, const struct host *host, double idle_latency_ns)
+void policy_write(FILE *out, const struct host *host, const struct check_options *options)
 {
 	comment(out, "A policy that %s meets. Remove what you do not care about, then run:",
 		host->name ? host->name : "this host");
 	comment(out, "  envcheck --policy FILE");
 	comment(out, "Run that as the same user: some checks and facts show only to root.");
-	write_checks(out, host, idle_latency_ns);
+	write_checks(out, host, options);
 	fputs("\n[facts]\n", out);
 	comment(out,
 		"The allowed values, separated by commas. For a list of CPUs, \"" POLICY_TARGETS

@@ -37,6 +37,7 @@ struct policy {
 	char *cpus; /* as --cpus takes it, or NULL */
 	struct check_options checks;
 	double own_idle_latency_ns; /* before policy_overrule() */
+	size_t own_irq_count;	    /* likewise */
 	bool has_require;	    /* else the core checks are required */
 	LIST_OF(struct fact_rule) facts;
 	struct test_rules tests[LATENCY_TEST_COUNT];
@@ -64,5 +65,5 @@ ALLOCATES struct validation *policy_judge(const struct policy *policy, const str
 /* Warns in the document of each required check that its host passes with any setting. */
 void policy_note_idle_rules(const struct policy *policy, struct document *doc);
 
-/* Writes a policy, with comments, that `host` meets. */
-void policy_write(FILE *out, const struct host *host, double idle_latency_ns);
+/* Writes a policy, with comments, that `host` meets if it passes the core checks. */
+void policy_write(FILE *out, const struct host *host, const struct check_options *options);

@@ -81,6 +81,12 @@ static int set_checks(void *field, const char *value, struct error *err)
 	return 0;
 }
 
+static int set_irqs(void *field, const char *value, UNUSED struct error *err)
+{
+	split(value, ", \t", field);
+	return 0;
+}
+
 static int set_time(void *field, const char *value, struct error *err)
 {
 	SCOPED_FREE char *time = squeezed(value, " \t\"'");
@@ -137,6 +143,7 @@ static const struct key check_keys[] = {
 	KEY("cpus", set_cpus, cpus),
 	KEY("require", set_checks, checks.required),
 	KEY("skip", set_checks, checks.skip),
+	KEY("own-irqs", set_irqs, checks.own_irqs),
 	KEY("max-exit-latency", set_time, checks.idle_latency_ns),
 	{ 0 },
 };
@@ -431,6 +438,7 @@ int policy_read(const char *path, struct policy *policy, struct error *err)
 	for (size_t i = 0; !policy->has_require && check_at(i); i++)
 		if (check_at(i)->core && !list_has_word(&policy->checks.skip, check_id(i)))
 			list_add_word(&policy->checks.required, check_id(i));
+	policy->own_irq_count = policy->checks.own_irqs.count;
 	policy->own_idle_latency_ns = policy->checks.idle_latency_ns;
 	list_for_each(entry, reader.entries) {
 		free(entry->section);
@@ -455,6 +463,7 @@ void policy_overrule(struct policy *policy, const struct check_options *given)
 	if (given->only.count || given->skip.count)
 		list_free_words(&policy->checks.skip);
 	add_words(&policy->checks.skip, &given->skip);
+	add_words(&policy->checks.own_irqs, &given->own_irqs);
 	if (!isnan(given->idle_latency_ns))
 		policy->checks.idle_latency_ns = given->idle_latency_ns;
 }
@@ -464,9 +473,7 @@ void policy_free(struct policy *policy)
 	for (size_t i = 0; i < policy->facts.count; i++)
 		list_free_words(&policy->facts.items[i].allowed);
 	free(policy->facts.items);
-	list_free_words(&policy->checks.only);
-	list_free_words(&policy->checks.required);
-	list_free_words(&policy->checks.skip);
+	check_options_free(&policy->checks);
 	free(policy->cpus);
 	free(policy->path);
 }

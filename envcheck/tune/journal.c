@@ -183,14 +183,37 @@ static json_t *allocated(json_t *value)
 	return value;
 }
 
+static bool is_setting(const char *path)
+{
+	static const char *const folders[] = {
+		"/sys/devices/",
+		"/sys/class/net/",
+		"/sys/kernel/mm/",
+		"/sys/kernel/debug/sched/",
+		"/sys/kernel/tracing/",
+		"/proc/irq/",
+		"/proc/sys/vm/",
+		"/proc/sys/kernel/sched_",
+		"/proc/sys/kernel/numa_balancing",
+		"/proc/sys/kernel/nmi_watchdog",
+		"/proc/sys/kernel/soft_watchdog",
+		"/proc/sys/kernel/timer_migration",
+		"/proc/sys/kernel/task_delayacct",
+	};
+
+	for (size_t i = 0; i < COUNT_OF(folders); i++)
+		if (text_after(path, folders[i]))
+			return true;
+	return false;
+}
+
 static bool holds_settings(json_t *layer)
 {
 	const char *path = NULL;
 	json_t *value = NULL;
 
 	json_object_foreach(layer, path, value)
-		if (!json_is_string(value) || strstr(path, "/..") ||
-		    !(text_after(path, "/sys/devices/") || text_after(path, "/proc/irq/")))
+		if (!json_is_string(value) || strstr(path, "/..") || !is_setting(path))
 			return false;
 	return json_is_object(layer);
 }

@@ -1,7 +1,7 @@
 /* The kinds of setting that tuning changes. */
 #include <inttypes.h>
 
-#include "envcheck/host/interrupts.h"
+#include "envcheck/host/irqs.h"
 #include "envcheck/tune/tune.h"
 
 /* The performance governor on the targets. */
@@ -116,6 +116,8 @@ static void plan_irq(struct tune_plan *plan, int irq, const char *name)
 	SCOPED_FREE char *list = alloc_printf("/proc/irq/%d/smp_affinity_list", irq);
 	SCOPED_FREE char *mask = alloc_printf("/proc/irq/%d/smp_affinity", irq);
 
+	if (irq_is_own(plan->subject->root, &plan->options->own_irqs, irq, name))
+		return;
 	if (!tune_plan_evict(plan, subject, list, TUNE_LIST))
 		tune_plan_evict(plan, subject, mask, TUNE_MASK);
 }
@@ -136,7 +138,11 @@ static void plan_every_irq(struct tune_plan *plan)
 static void plan_irqs(struct tune_plan *plan)
 {
 	SCOPED(interrupts_free) struct interrupts table = { 0 };
+	SCOPED(list_free_words)
+	struct word_list queues = irqs_list_steering(plan->subject->root, &plan->options->own_irqs);
 
+	list_for_each(path, queues)
+		tune_plan_evict(plan, *path, *path, TUNE_MASK);
 	tune_plan_evict(plan, "mask of new IRQs", "/proc/irq/default_smp_affinity", TUNE_MASK);
 	if (interrupts_read(plan->subject->root, &table, NULL) < 0) {
 		plan_every_irq(plan);

@@ -85,7 +85,7 @@ void tune_plan_add(struct tune_plan *plan, const char *subject, const char *path
 		return;
 	if (!wanted)
 		change.state = TUNE_SIDE_EFFECT;
-	else if (plan->knob->may_be_fixed && setting_is_fixed(plan->subject->root, path))
+	else if (plan->knob->may_be_fixed && sysroot_is_read_only(plan->subject->root, path))
 		change.state = TUNE_FIXED;
 	change.subject = alloc_string(subject);
 	change.path = alloc_string(path);

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* Above the longest list of LIMIT_CPUS, which names every other one. */
@@ -34,23 +33,9 @@ int setting_read(const struct sysroot *root, const char *path, char **text, stru
 	return 0;
 }
 
-bool setting_is_fixed(const struct sysroot *root, const char *path)
-{
-	struct stat file;
-	const int fd = sysroot_open_file(root, O_RDONLY, NULL, "%s", path);
-
-	if (fd < 0)
-		return false;
-
-	const bool fixed = fstat(fd, &file) == 0 && !(file.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH));
-
-	close(fd);
-	return fixed;
-}
-
 int setting_write(const struct sysroot *root, const char *path, const char *text, struct error *err)
 {
-	if (setting_is_fixed(root, path))
+	if (sysroot_is_read_only(root, path))
 		return error_set(err, -EPERM, "cannot write %s: it is read-only", path);
 
 	const int fd = sysroot_open_file(root, O_WRONLY | O_TRUNC, err, "%s", path);

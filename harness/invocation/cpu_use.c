@@ -80,13 +80,13 @@ static void find_bound(struct machine *machine)
 	const struct topology *topology = &machine->topology;
 	struct task_list found;
 
-	tasks_find_movable(machine->root, &topology->isolated, true, &found, NULL);
+	tasks_find_movable(machine->root, &topology->reserved, true, &found, NULL);
 	list_for_each(task, found.tasks) {
 		struct cpuset cpus = { 0 };
 
 		cpuset_parse_list(task->cpus, CPU_NONE, &cpus, NULL);
 		cpus = cpuset_and(&cpus, &topology->online);
-		if (task->kernel_thread || !cpuset_is_subset(&cpus, &topology->isolated) ||
+		if (task->kernel_thread || !cpuset_is_subset(&cpus, &topology->reserved) ||
 		    cpuset_is_subset(&cpus, &machine->taken) || waits_for_us(machine->root, task))
 			continue;
 		machine->taken = cpuset_or(&machine->taken, &cpus);
@@ -115,7 +115,7 @@ static void rate_cpus(struct topology *topology, const struct cpuset *cpus, enum
 void cpu_use_read(struct machine *machine)
 {
 	struct topology *topology = &machine->topology;
-	const bool may_take = cpuset_intersects(&machine->candidates, &topology->isolated);
+	const bool may_take = cpuset_intersects(&machine->candidates, &topology->reserved);
 	struct cpuset busy, never_idle;
 
 	if (!may_take && cpuset_count(&machine->candidates) < 2)
@@ -125,7 +125,7 @@ void cpu_use_read(struct machine *machine)
 	if (may_take)
 		find_bound(machine);
 
-	const struct cpuset busy_reserved = cpuset_and(&busy, &topology->isolated);
+	const struct cpuset busy_reserved = cpuset_and(&busy, &topology->reserved);
 
 	machine->taken = cpuset_or(&machine->taken, &busy_reserved);
 	rate_cpus(topology, &busy, CPU_BUSY, CPU_SIBLING_BUSY);

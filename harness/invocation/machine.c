@@ -7,7 +7,23 @@
 #include "common/host/affinity.h"
 #include "envcheck/check/table.h"
 #include "envcheck/host/privilege.h"
+#include "envcheck/host/tasks.h"
 #include "lat/ring/mempolicy.h"
+
+static int refuse_barred(struct sysroot *root, int cpu, struct error *err)
+{
+	SCOPED(cpuset_owner_free) struct cpuset_owner owner = cpuset_owner_find(root, cpu);
+	SCOPED_FREE char *entry = owner.directory ? cpuset_owner_entry(&owner) : NULL;
+
+	if (entry)
+		return error_set(err, -EINVAL,
+				 "--cpus: CPU %d is outside this process's cpuset; %s owns it, so "
+				 "first run: %s",
+				 cpu, owner.directory, entry);
+	return error_set(err, -EINVAL, "--cpus: CPU %d is outside this process's cpuset; %s", cpu,
+			 tasks_in_container(root) ? "start the container on it (--cpuset-cpus)"
+						  : "join the cgroup that holds it first");
+}
 
 static int take_given_cpus(struct machine *machine, const char *cpus, struct error *err)
 {
@@ -18,11 +34,7 @@ static int take_given_cpus(struct machine *machine, const char *cpus, struct err
 	if (rc < 0)
 		return rc;
 	if (!cpuset_is_empty(&barred))
-		return error_set(
-			err, -EINVAL,
-			"--cpus: CPU %d is outside this process's cpuset; join the cgroup that "
-			"holds it first",
-			cpuset_first(&barred));
+		return refuse_barred(machine->root, cpuset_first(&barred), err);
 	machine->roaming = machine->candidates;
 	return 0;
 }

@@ -59,7 +59,7 @@ static int choose_cpu(const struct with_use *use, int *cpu, struct error *err)
 {
 	static const enum placement relations[] = { PLACEMENT_SAME_LLC, PLACEMENT_SMT };
 	const struct topology *topology = &use->machine->topology;
-	const struct cpuset others = cpuset_minus(&topology->permitted, &topology->isolated);
+	const struct cpuset others = cpuset_minus(&topology->permitted, &topology->reserved);
 	const struct cpuset spare = cpuset_minus(&use->machine->candidates, &use->machine->taken);
 	const struct cpuset *const pools[] = { &spare, &others };
 

@@ -14,7 +14,7 @@ enum check_status {
 struct check_irq {
 	int64_t irq; /* unknown for a kind of them, such as IPIs */
 	char *name;
-	char *state;   /* "fired", "movable", "bound", "allowed" or "leaving" */
+	char *state;   /* "fired", "movable", "bound", "allowed", "leaving" or "own" */
 	int64_t count; /* on the targets: while sampling if it has a rate, else since boot */
 	double per_second;
 };

@@ -142,10 +142,13 @@ def test_what_is_no_host_is_refused(tmp_path):
     assert "one directory" in refusal(ENVCHECK, "capture")
 
 
+NOTHING_RESERVED = {f"{CPU}/isolated": "", f"{CPU}/nohz_full": "", "proc/cmdline": "quiet"}
+
+
 def test_default_targets(host):
     assert host.describe()["cpus_target"] == TARGETS
     assert host.describe("--cpus", "6-N")["cpus_target"] == "6-7"
-    assert host.change({f"{CPU}/isolated": ""}).describe()["cpus_target"] == "7"
+    assert host.change(NOTHING_RESERVED).describe()["cpus_target"] == "7"
 
 
 def test_only_tuning_parameters_reach_the_output(host):

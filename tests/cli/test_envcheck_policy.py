@@ -265,10 +265,27 @@ def test_a_policy_that_cannot_be_read_or_applied_is_refused(site):
     assert "not online" in refusal(*site.command("[checks]\ncpus = 7-9"))
 
 
-@pytest.mark.parametrize("files", [{}, TURBO | POWERSAVE, {CPU: None, "envcheck": None}])
-def test_a_host_meets_its_own_policy(site, files):
-    policy = run(ENVCHECK, "policy", "--root", site.change(files).root).stdout
-    assert site.judge(policy)["verdict"] == "pass"
+@pytest.mark.parametrize(
+    "files, unmet",
+    [
+        ({}, {}),
+        (TURBO, {}),
+        (TURBO | POWERSAVE, {"governor": "fail"}),
+        ({"envcheck/sched-fifo": None}, {"sched-fifo": "inconclusive"}),
+    ],
+)
+def test_a_host_meets_its_own_policy_but_for_the_core_checks(site, files, unmet):
+    done = run(ENVCHECK, "policy", "--root", site.change(files).root)
+    assert site.unmet(done.stdout) == unmet
+    assert all(name in done.stderr for name in unmet)
+
+
+def test_own_irqs_are_a_key_and_an_option_that_adds_to_them_is_an_override(site):
+    site.change({"proc/irq/40/smp_affinity_list": 2, "proc/irq/40/effective_affinity_list": 2})
+    written = run(ENVCHECK, "policy", "--root", site.root, "--own-irqs", "can0,eth0").stdout
+    assert site.unmet(written) == site.unmet(written, "--own-irqs", "eth0") == {}
+    assert site.unmet("[checks]\nown-irqs = can0") == {"irq-affinity": "fail"}
+    assert site.unmet("[checks]", "--own-irqs", "eth0") == {"own-irqs": "inconclusive"}
 
 
 def test_the_golden_hosts_policy_finds_drift(site):

@@ -4,8 +4,8 @@ import re
 
 import pytest
 from processes import require
-from support import BUILD, CTXBENCH, ENVCHECK, MEASURED, QUICK, document, run
-from tuned_host import CMDLINE, CPU, TARGETS, Host, by_id, describe, interrupts
+from support import BUILD, CTXBENCH, ENVCHECK, MEASURED, QUICK, document, refusal, run
+from tuned_host import CMDLINE, CONSTANT_TSC, CPU, TARGETS, Host, by_id, describe, interrupts
 
 UNTUNED = {
     "proc/cmdline": "quiet",
@@ -90,15 +90,67 @@ def test_a_single_core_keeps_a_thread_for_housekeeping(host):
 
 
 def test_what_is_in_force_or_would_be_refused_is_not_advised(host):
+    host.change(OWN_QUEUE | {"envcheck/after/proc/interrupts": interrupts({(41, 2): 5})})
+    assert remedies(host, TARGETS)["irq-affinity"].startswith("these IRQs, such as nvme0q1")
+
+
+def test_the_remedy_for_an_irq_names_its_device(host):
     host.change(OWN_QUEUE)
-    assert remedies(host, TARGETS)["irq-affinity"].startswith("these IRQs")
-    unknown_device = interrupts(irqs={41: "mlx5_comp2"})
-    host.change({f"{at}proc/interrupts": unknown_device for at in TABLES})
-    assert "a per-CPU queue refuses this" in remedies(host, TARGETS)["irq-affinity"]
-    host.change({"envcheck/immovable-irqs": 41})
-    assert remedies(host, TARGETS)["irq-affinity"].startswith("these IRQs")
-    host.change({"envcheck/after/proc/interrupts": interrupts({(41, 2): 5})})
-    assert remedies(host, TARGETS)["irq-affinity"].startswith("these IRQs")
+    host.change({f"{at}proc/interrupts": interrupts(irqs={41: "enp2s0"}) for at in TABLES})
+    lines = remedies(host, TARGETS)["irq-affinity"].splitlines()
+    assert lines[0].endswith("/proc/irq/41/smp_affinity_list   # enp2s0")
+    assert lines[-1].endswith("--own-irqs enp2s0")
+
+
+def test_cpu_0_is_never_proposed_where_there_is_another(host):
+    busy_others = {(40, cpu): 10**8 for cpu in (1, 2, 3, 5, 6, 7)}
+    host.change(UNTUNED | {"proc/interrupts": interrupts(busy_others)})
+    assert host.describe()["cpus_target"] == "7"
+    for cpus, advised in ("0", []), ("0,3", []), ("4", ["4"]):
+        assert re.findall(r"isolcpus=\D*(\S+)", remedies(host, cpus)["isolation"]) == advised
+
+
+def test_the_boot_line_holds_only_what_the_failures_need(host):
+    host.change(UNTUNED | CONSTANT_TSC)
+    assert host.describe("--cpus", 7)["boot_line"] == "isolcpus=domain,managed_irq,3,7"
+    strict = host.describe("--cpus", 7, "--strict")
+    lists = "isolcpus=domain,managed_irq,3,7 nohz_full=3,7 irqaffinity=0-2,4-6"
+    assert strict["boot_line"] == f"{lists} tsc=nowatchdog"
+    assert [note.split("=")[0] for note in strict["boot_notes"]] == ["tsc", "nohz_full"]
+
+
+def test_a_container_gets_a_containers_remedies(host):
+    host.change({".dockerenv": b"", "sys/fs/cgroup/work/cpu.max": "50000 100000"})
+    host.change({"envcheck/permitted-cpus": "0-1"})
+    host.change(
+        {"envcheck/sched-fifo": "errno=1\nrlimit_rtprio=0\ngranted_at_limit=0\ncap_sys_nice=0"}
+    )
+    found = remedies(host, TARGETS)
+    assert "--cap-add SYS_NICE" in found["sched-fifo"] and "setcap" not in found["sched-fifo"]
+    assert f"--cpuset-cpus {TARGETS}" in found["cpu-quota"] and "echo" not in found["cpu-quota"]
+
+
+@pytest.mark.parametrize(
+    "group, entry",
+    [
+        ("rt", "echo $$ > /sys/fs/cgroup/rt/cgroup.procs"),
+        ("rt.slice", "systemd-run --scope --slice rt.slice COMMAND"),
+        ("apps/rt", "echo $$ > /sys/fs/cgroup/apps/rt/cgroup.procs"),
+    ],
+)
+def test_from_outside_a_partition_its_owner_and_the_way_in_are_named(host, group, entry):
+    files = {"apps/cpuset.cpus.exclusive": TARGETS, "apps/cpuset.cpus.partition": "member"}
+    files |= {f"{group}/cpuset.cpus": TARGETS, f"{group}/cpuset.cpus.partition": "isolated"}
+    host.change({f"sys/fs/cgroup/{name}": value for name, value in files.items()})
+    found = host.change({"envcheck/permitted-cpus": "0-1"}).checks()["cpu-quota"]
+    assert found["observed"].endswith(f"/sys/fs/cgroup/{group}") and found["remedy"] == entry
+    assert entry in refusal(CTXBENCH, "run", "--dry-run", "--root", host.root, "--cpus", 2)
+
+
+def test_isolated_cpus_that_are_offline_are_the_ones_to_bring_back(host):
+    found = host.change({f"{CPU}/online": "0-1,4-5"}).describe()
+    assert "offline: CPUs 2-3,6-7" in by_id(found)["isolation"]["summary"]
+    assert "isolcpus" not in str([check["remedy"] for check in found["checks"]])
 
 
 def test_an_interrupt_that_is_on_its_way_out_needs_nothing(host):
@@ -139,15 +191,30 @@ def test_a_remedy_that_can_starve_the_host_says_so(host):
     assert "starve" in found["rt-throttling"] and "starve" in found["sched-fifo"]
 
 
-def test_cpus_that_are_reserved_but_not_judged_are_named(host):
-    def findings(*options):
-        found = document(ENVCHECK, "--root", host.root, *options, status=(0, 1)).get("findings", [])
-        return {finding["id"]: finding["text"] for finding in found}
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"proc/cmdline": "isolcpus=managed_irq,2-3"},
+        {f"{CPU}/nohz_full": "2-3"},
+        {f"{CPU}/nohz_full": "2", f"{CPU}/isolated": "3"},
+        {"proc/cmdline": "tuned.non_isolcpus=000000f3"},
+        {"proc/cmdline": "systemd.cpu_affinity=0,1,4-7"},
+        {"proc/1/status": "Name:\tsystemd\nCpus_allowed_list:\t0-1,4-7"},
+        {"etc/systemd/system.conf": "[Manager]\n#CPUAffinity=1 2\nCPUAffinity=0 1 4-7"},
+        {
+            "etc/systemd/system.conf": "CPUAffinity=2",
+            "etc/systemd/system.conf.d/rt.conf": "CPUAffinity=\nCPUAffinity=0-1\nCPUAffinity = 4-7",
+        },
+        {"sys/fs/cgroup/cpuset.cpus.isolated": "2-3"},
+    ],
+)
+def test_the_default_targets_are_all_that_is_reserved_in_any_way(host, files):
+    assert host.change(UNTUNED | files).describe("--only", "smt")["cpus_target"] == "2-3"
 
-    assert findings() == {}
-    host.change({"proc/cmdline": "isolcpus=managed_irq,1-3,5-7", f"{CPU}/isolated": ""})
-    assert f"envcheck --cpus 1-3,5-7 --root {host.root}" in findings()["reserved-cpus"]
-    assert findings("--cpus", 7) == {}
+
+def test_the_first_process_of_a_container_reserves_nothing(host):
+    host.change(UNTUNED | {"proc/2": None, "proc/1/status": "Cpus_allowed_list:\t0-1"})
+    assert host.describe("--only", "smt")["cpus_target"] == "7"
 
 
 def test_memory_can_be_bound_under_dockers_filter_with_cap_sys_nice():

@@ -71,6 +71,14 @@ def partition(kind):
     return NOT_ISOLATED | {f"{CGROUP}/rt/{name}": value for name, value in files.items()}
 
 
+def domain_flags(*of_targets):
+    return NOT_ISOLATED | {
+        f"proc/sys/kernel/sched_domain/cpu{cpu}/domain{level}/flags": flags
+        for cpu in range(8)
+        for level, flags in enumerate(of_targets if cpu & 2 else [4655])
+    }
+
+
 def vulnerability(file, state):
     return {f"{VULNERABILITIES}/{file}": state}
 
@@ -83,6 +91,9 @@ def bans(file="etc/sysconfig/irqbalance", **values):
     return {file: "\n".join(f"IRQBALANCE_BANNED_{key}={value}" for key, value in values.items())}
 
 
+OFF_INIT = NOT_ISOLATED | {"proc/1/status": "Cpus_allowed_list:\t0-1,4-5"}
+PINNED = {"proc/irq/24/smp_affinity_list": 2, "proc/irq/24/effective_affinity_list": 2}
+RPS = "sys/class/net/eth0/queues/rx-1/rps_cpus"
 STATE_0 = f"{CPU}/cpu2/cpuidle/state0"
 BOTH_LISTS = f"isolcpus=domain,managed_irq,{TARGETS} nohz_full={TARGETS}"
 NO_PREFIX = NOT_ISOLATED | {
@@ -128,6 +139,14 @@ CASES = {
         (V1_CPUSET | {f"{CGROUP}/my sets/system/cpuset.cpus": "0-1"}, "pass", {}),
         (V1_CPUSET | {f"{CGROUP}/my sets/system/cpuset.cpus": "0-2"}, "fail", {"cpus": "2"}),
         (NO_PREFIX, "pass", {"value": "isolated"}),
+        (domain_flags(4654) | kernel("4.18.0-372.el8"), "pass", {}),
+        (domain_flags(4654) | kernel("5.8.0"), "fail", {}),
+        (domain_flags(4654, 4655) | kernel("3.10.0-1160.el7"), "fail", {}),
+        (OFF_INIT, "pass", {}),
+        (OFF_INIT | task(70, "app", TARGETS), "pass", {}),
+        (OFF_INIT | task(70, "cron", "0-7"), "fail", {}),
+        (OFF_INIT | {f"{CPU}/nohz_full": ""}, "fail", {}),
+        (NOT_ISOLATED | {"proc/cmdline": "tuned.non_isolcpus=33"}, "pass", {}),
         (
             only_boot("isolcpus=2") | kernel("5.4.0"),
             "fail",
@@ -209,8 +228,27 @@ CASES = {
         ({"envcheck/after/proc/interrupts": interrupts({(41, 6): 3})}, "fail", {}),
         (irq_41("0-7", 2), "fail", {}),
         (irq_41("0-7", 2) | {"envcheck/immovable-irqs": "24 41"}, "warn", {}),
-        (irq_41("2,6", 2), "warn", {}),
-        (irq_41("2,6", ""), "warn", {}),
+        (irq_41("2,6", 2), "pass", {}),
+        (irq_41("2,6", ""), "pass", {}),
+        (irq_41("1-2", 2), "warn", {}),
+        (irq_41("1-2", 1), "pass", {}),
+        (
+            irq_41("0-7", 0) | {"sys/block/nvme0n1/mq/0/cpu_list": "0, 1, 2, 3, 4, 5, 6, 7"},
+            "pass",
+            {},
+        ),
+        (irq_41("2,6", 2) | window({(41, 2): 1}, range(8)), "fail", {}),
+        (irq_41("2,6", 2) | {"envcheck": None}, "pass", {}),
+        (
+            irq_41("2,6", 2) | {"envcheck": None, "proc/interrupts": interrupts({(41, 2): 1})},
+            "warn",
+            {},
+        ),
+        (PINNED, "fail", {}),
+        (PINNED | {"envcheck/immovable-irqs": "240"}, "fail", {}),
+        (PINNED | {"envcheck/immovable-irqs": "24"}, "pass", {}),
+        ({RPS: "33"}, "pass", {}),
+        ({RPS: "00000000,00000004"}, "warn", {}),
         (irq_41("", 0), "unknown", {}),
         (OFFLINE | window({(41, 6): 3}, (0, 2, 3, 6, 7)), "fail", {}),
         (OFFLINE | window({(41, 0): 3}, (0, 2, 3, 6, 7)), "pass", {}),
@@ -493,6 +531,8 @@ CASES = {
         ),
         (task(70, "kswapd0", "0-2", KERNEL_THREAD), "warn", {"cpus": "2"}),
         (task(70, "ksoftirqd/2", "2", PER_CPU_THREAD), "pass", {}),
+        (task(70, "irq/40-eth0-rx-", "2", PER_CPU_THREAD), "warn", {"cpus": "2"}),
+        (task(70, "irq/41-nvme0q1", "2", PER_CPU_THREAD) | irq_41("2,6", 2), "pass", {}),
         (task(70, "dead", "2", state="Z"), "pass", {}),
         ({"proc/2/comm": None}, "unknown", {}),
         ({"proc/2/task": None}, "unknown", {}),
@@ -707,3 +747,16 @@ def test_a_boot_cpu_that_the_kernel_kept_is_not_asked_for_again(host):
     check = host.checks("--cpus", "0,3")["isolation"]
     assert (check["status"], check["cpus"], check.get("boot_line")) == ("fail", "0", None)
     assert "CPU 0" in check["first_step"]
+
+
+@pytest.mark.parametrize(
+    "own, status",
+    [("eth0", "pass"), ("40", "pass"), ("can0,eth0-rx-0", "pass"), ("ens1", "pass")]
+    + [("eth", "fail"), ("4", "fail"), ("0", "fail"), ("eth00", "fail")],
+)
+def test_the_works_own_irq_may_fire_on_a_target(host, own, status):
+    host.change({"proc/irq/40/smp_affinity_list": 2, "proc/irq/40/effective_affinity_list": 2})
+    host.change(window({(40, 2): 400}, range(8)) | task(70, "irq/40-eth0-rx-", "2", PER_CPU_THREAD))
+    found = host.change({"sys/class/net/ens1/device/msi_irqs/40": "msix"}).checks("--own-irqs", own)
+    assert found["irq-affinity"]["status"] == status
+    assert found["tasks"]["status"] == status.replace("fail", "warn")

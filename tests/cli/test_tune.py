@@ -103,6 +103,18 @@ def test_tune_changes_the_targets_alone_and_restore_leaves_no_trace(tree):
     assert run(*tree.restore).stdout == "Nothing to restore.\n"
 
 
+def test_own_irqs_stay_and_packet_steering_leaves(tree):
+    steering = "sys/class/net/{}/queues/rx-0/rps_cpus"
+    for device in "eth0", "eth1":
+        tree.write(steering.format(device), "0f")
+    before = tree.files()
+    run(*tree.tune, "--own-irqs", "eth0")
+    moved = {name: value for name, value in TUNED.items() if name != affinity(24)}
+    assert tree.changes_since(before) == moved | {steering.format("eth1"): "3\n"}
+    run(*tree.restore)
+    assert tree.files() == before
+
+
 def test_a_second_tune_keeps_the_first_ones_originals(tree):
     before = tree.files()
     run(*tree.tune)

@@ -16,6 +16,7 @@ KERNEL_THREAD, PER_CPU_THREAD = 0x00200000, 0x04200000
 TARGETS = "2-3,6-7"
 CMDLINE = f"root=/dev/sda1 isolcpus=domain,managed_irq,{TARGETS} nohz_full={TARGETS} tsc=reliable"
 STATES = [("POLL", 0, 0), ("C1", 2, 0), ("C6", 133, 1)]
+CONSTANT_TSC = {"proc/cpuinfo": "processor\t: 0\nflags\t: lm constant_tsc"}
 IRQS = {24: "ttyS0", 40: "eth0-rx-0", 41: "nvme0q1"}
 
 

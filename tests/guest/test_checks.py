@@ -26,8 +26,8 @@ def test_a_tuned_host_raises_no_false_alarm(tuned):
     found = checks(tuned)
     for name in ("isolation", "sched-fifo", "smt", "tickless", "workqueues", "boot-params"):
         assert found[name]["status"] == "pass", found[name]
-    assert found["irq-affinity"]["status"] == "warn", found["irq-affinity"]  # the disk's queues
-    assert found["irq-affinity"]["remedy"].startswith("these IRQs")
+    assert found["irq-affinity"]["status"] == "pass", found["irq-affinity"]
+    assert any("virtio" in irq["name"] for irq in found["irq-affinity"]["irqs"])  # a disk's queue
     assert found["governor"]["status"] == "unknown"  # the guest has no cpufreq
     assert "fail" not in statuses(found).values(), found
 

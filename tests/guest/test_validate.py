@@ -34,7 +34,6 @@ VALIDATE = "ctxbench validate --policy site.ini --min-time 0 --max-runs 1"
 @contextlib.contextmanager
 def booted(preempt):
     with Guest("-smp 3 -m 768M", f"{BOOT_LINE} preempt={preempt}") as guest:
-        guest.run("rmmod virtio_blk")  # its queues on the targets would be a warning
         guest.write("site.ini", POLICY)
         yield guest
 

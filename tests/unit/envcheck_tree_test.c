@@ -146,7 +146,7 @@ TEST(the_ranking_is_by_isolation_class_and_clear_differences_in_interrupts)
 
 	assert_int_equal(cpuset_parse_list("0-4", CPU_NONE, &online, &err), 0);
 	topology_init(&topology, &online);
-	topology.isolated = cpuset_of(4);
+	topology.isolated = topology.reserved = cpuset_of(4);
 	cpuset_for_each(cpu, &online) {
 		topology.cpus[cpu].interrupts = interrupts[cpu];
 		topology.cpus[cpu].core_class = cpu >= 3;

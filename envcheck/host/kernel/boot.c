@@ -57,3 +57,28 @@ void boot_free(struct boot *boot)
 	kernel_free(&boot->kernel);
 	cmdline_free(&boot->cmdline);
 }
+
+struct cpuset boot_isolated(const struct boot *boot, const struct cpuset *online)
+{
+	struct cpuset cpus = cpuset_or(&boot->isolation.by_boot, &boot->isolation.by_cpuset);
+
+	cpus = cpuset_or(&cpus, &boot->isolation.by_domain);
+	return cpuset_and(&cpus, online);
+}
+
+/* A way that would leave no CPU for other work reserves none. */
+struct cpuset boot_reserved(const struct boot *boot, const struct cpuset *online)
+{
+	const struct cpuset *const ways[] = { &boot->tickless.listed, &boot->request.nohz,
+					      &boot->request.managed_irq,
+					      &boot->isolation.off_init };
+	struct cpuset reserved = boot_isolated(boot, online);
+
+	for (size_t i = 0; i < COUNT_OF(ways); i++) {
+		const struct cpuset more = cpuset_or(&reserved, ways[i]);
+
+		if (!cpuset_is_subset(online, &more))
+			reserved = cpuset_and(&more, online);
+	}
+	return reserved;
+}

@@ -7,8 +7,13 @@
 struct isolation {
 	struct cpuset by_boot;	 /* isolcpus=domain; may include offline CPUs */
 	struct cpuset by_cpuset; /* a v2 isolated partition, or v1 cpusets without balancing */
-	bool from_cmdline;	 /* sysfs was silent, so `by_boot` is what was asked for */
-	bool is_partial;	 /* other CPUs could be isolated too, as `why_partial` says */
+	struct cpuset by_domain; /* SD_LOAD_BALANCE is cleared, as tuned does on RHEL 7 and 8 */
+	struct cpuset
+		off_init;      /* outside the affinity that every service inherits from process 1 */
+	bool off_init_is_seen; /* else it is what the settings of systemd or tuned ask for */
+	bool has_partitions;   /* the cpusets are those of cgroup v2 */
+	bool from_cmdline;     /* sysfs was silent, so `by_boot` is what was asked for */
+	bool is_partial;       /* other CPUs could be isolated too, as `why_partial` says */
 	struct error why_partial;
 };
 
@@ -53,6 +58,22 @@ struct boot {
 
 void boot_read(struct sysroot *root, const struct cpuset *online, struct boot *boot);
 void boot_free(struct boot *boot);
+
+/* The CPUs that are out of load balancing, and those that are reserved in any way. */
+struct cpuset boot_isolated(const struct boot *boot, const struct cpuset *online);
+struct cpuset boot_reserved(const struct boot *boot, const struct cpuset *online);
+
+/* The cpuset that has a CPU for itself, or was meant to. Free it with cpuset_owner_free(). */
+struct cpuset_owner {
+	char *directory; /* NULL if there is none */
+	char *partition; /* "isolated", "root invalid (why)"; NULL in cgroup v1 */
+};
+
+struct cpuset_owner cpuset_owner_find(struct sysroot *root, int cpu);
+void cpuset_owner_free(struct cpuset_owner *owner);
+
+/* The command that runs a program in that cpuset, which the caller frees. */
+ALLOCATES char *cpuset_owner_entry(const struct cpuset_owner *owner);
 
 /* The step of boot_read() that fills `possible`, `request` and `isolation`. */
 void isolation_read(struct sysroot *root, const struct cpuset *online, struct boot *boot);

@@ -13,7 +13,7 @@ static const char *const list_names[] = {
 static const char *const other_names[] = {
 	/* clang-format off */
 	"nohz", "rcu_nocb_poll", "rcutree.kthread_prio", "skew_tick", "highres", "threadirqs",
-	"preempt", "rt_group_sched", "kthread_cpus", "systemd.cpu_affinity",
+	"preempt", "rt_group_sched", "kthread_cpus", "systemd.cpu_affinity", "tuned.non_isolcpus",
 	"hlt", "nohlt",
 	"idle", "cpuidle.off", "cpuidle.governor", "intel_idle.max_cstate", "intel_idle.states_off",
 	"processor.max_cstate", "haltpoll.guest_halt_poll_ns", "cpuidle_haltpoll.force",

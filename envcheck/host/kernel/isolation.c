@@ -1,12 +1,14 @@
 /* Which CPUs are isolated: what the command line asks for, and what is in force. */
-#include "envcheck/host/kernel/boot.h"
-
 #include <ctype.h>
+#include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/host/cgroup.h"
+#include "envcheck/host/kernel/boot.h"
 #include "envcheck/host/kernel/cmdline.h"
 #include "envcheck/host/kernel/kernel.h"
+#include "envcheck/host/tasks.h"
 
 enum isolation_type {
 	TYPE_DOMAIN,
@@ -116,6 +118,7 @@ void cmdline_isolation(const struct cmdline *cmdline, const struct cpuset *possi
 
 /* Bounds the search of a tree whose links go round in a circle. */
 #define MOST_DESCENTS 1024U
+#define SYSTEMD_CONF "/etc/systemd/system.conf"
 
 struct search {
 	struct sysroot *root;
@@ -124,6 +127,8 @@ struct search {
 	struct cpuset found;
 	unsigned descents;
 	bool failed;
+	int cpu; /* whose owner is wanted */
+	struct cpuset_owner owner;
 };
 
 static struct cpuset read_possible(struct sysroot *root, const struct cpuset *online)
@@ -318,6 +323,97 @@ static void search_v2(struct search *search, const char *mount)
 	visit_children(search, mount, find_partitions);
 }
 
+/* Until Linux 5.8, bit 0 of a domain's flags was SD_LOAD_BALANCE. */
+static bool has_balanced_domain(struct sysroot *root, int cpu)
+{
+	int64_t flags = 0;
+	int level = 0;
+
+	while (!(flags & 1) &&
+	       sysroot_read_number(root, &flags, NULL,
+				   "/proc/sys/kernel/sched_domain/cpu%d/domain%d/flags", cpu,
+				   level) == 0)
+		level++;
+	return !level || flags & 1;
+}
+
+static void read_domains(struct sysroot *root, const struct cpuset *online, struct boot *boot)
+{
+	struct cpuset unbalanced = { 0 };
+
+	if (!kernel_is_before(&boot->kernel, 5, 8))
+		return;
+	cpuset_for_each(cpu, online)
+		if (!has_balanced_domain(root, cpu))
+			cpuset_add(&unbalanced, cpu);
+	if (!cpuset_equal(&unbalanced, online))
+		boot->isolation.by_domain = unbalanced;
+}
+
+static bool is_affinity_line(const char *line)
+{
+	return text_after(line, "Cpus_allowed_list:") || text_after(line, "CPUAffinity");
+}
+
+/* Each CPUAffinity= adds to those before it, and an empty one starts again. */
+static void read_systemd_file(struct sysroot *root, const char *path, struct cpuset *allowed)
+{
+	SCOPED_FREE char *text = NULL;
+
+	sysroot_read(root, &text, NULL, "%s", path);
+	sysroot_keep_lines(root, path, is_affinity_line);
+	for (char *lines = text, *line; (line = strsep(&lines, "\n"));) {
+		const char *name = text_trim(strsep(&line, "="));
+		struct cpuset more;
+
+		if (line && text_equal(name, "CPUAffinity") &&
+		    cpuset_parse_list(line, CPU_NONE, &more, NULL) == 0)
+			*allowed = cpuset_is_empty(&more) ? more : cpuset_or(allowed, &more);
+	}
+}
+
+/* Empty if nothing asks for one. */
+static struct cpuset requested_init_affinity(struct sysroot *root, const struct cmdline *cmdline)
+{
+	const char *list = cmdline_value(cmdline, "systemd.cpu_affinity");
+	const char *mask = cmdline_value(cmdline, "tuned.non_isolcpus");
+	SCOPED(list_free_words) struct word_list files = { 0 };
+	struct cpuset allowed = { 0 };
+
+	if ((list && cpuset_parse_list(list, CPU_NONE, &allowed, NULL) == 0) ||
+	    (mask && cpuset_parse_mask(mask, &allowed, NULL) == 0))
+		return allowed;
+	allowed = (struct cpuset){ 0 };
+	read_systemd_file(root, SYSTEMD_CONF, &allowed);
+	sysroot_list(root, &files, NULL, SYSTEMD_CONF ".d");
+	list_for_each(file, files) {
+		SCOPED_FREE char *path = alloc_printf(SYSTEMD_CONF ".d/%s", *file);
+
+		if (fnmatch("*.conf", *file, 0) == 0)
+			read_systemd_file(root, path, &allowed);
+	}
+	return allowed;
+}
+
+/* A container's process 1 says nothing of the host's. */
+static void read_init(struct sysroot *root, const struct cpuset *online, struct boot *boot)
+{
+	SCOPED_FREE char *status = NULL;
+	struct cpuset allowed = { 0 };
+
+	if (tasks_all_visible(root) && sysroot_read(root, &status, NULL, "/proc/1/status") == 0)
+		sysroot_keep_lines(root, "/proc/1/status", is_affinity_line);
+
+	SCOPED_FREE char *list = text_field(status, "Cpus_allowed_list");
+
+	boot->isolation.off_init_is_seen =
+		list && cpuset_parse_list(list, CPU_NONE, &allowed, NULL) == 0;
+	if (!boot->isolation.off_init_is_seen)
+		allowed = requested_init_affinity(root, &boot->cmdline);
+	if (cpuset_intersects(&allowed, online))
+		boot->isolation.off_init = cpuset_minus(online, &allowed);
+}
+
 void isolation_read(struct sysroot *root, const struct cpuset *online, struct boot *boot)
 {
 	struct isolation *isolation = &boot->isolation;
@@ -327,8 +423,69 @@ void isolation_read(struct sysroot *root, const struct cpuset *online, struct bo
 	boot->possible = read_possible(root, online);
 	read_request(root, online, boot);
 	read_boot(root, boot);
+	read_domains(root, online, boot);
+	read_init(root, online, boot);
 	cgroup_find(sysroot_files(root), "cpuset", &group, NULL);
 	search.prefix = group.cpuset_prefix;
+	isolation->has_partitions = group.is_v2;
 	(group.is_v2 ? search_v2 : search_v1)(&search, group.mount);
 	isolation->by_cpuset = cpuset_minus(&search.found, &isolation->by_boot);
+}
+
+static bool lists_cpu(struct search *search, const char *group, const char *file)
+{
+	struct cpuset cpus;
+
+	return sysroot_read_cpus(search->root, &cpus, NULL, "%s/%s%s", group, search->prefix,
+				 file) == 0 &&
+	       cpuset_has(&cpus, search->cpu);
+}
+
+/* The deepest wins. From Linux 6.7, plain members can lie above a partition. */
+static void find_owner(struct search *search, const char *group)
+{
+	SCOPED_FREE char *partition = NULL;
+
+	if (!lists_cpu(search, group, "cpus") && !lists_cpu(search, group, "cpus.exclusive") &&
+	    !lists_cpu(search, group, "cpus.effective"))
+		return;
+	sysroot_read_line(search->root, &partition, NULL, "%s/cpuset.cpus.partition", group);
+	if (!text_equal(partition, "member")) {
+		cpuset_owner_free(&search->owner);
+		search->owner =
+			(struct cpuset_owner){ alloc_string(group), alloc_string(partition) };
+	} else if (!lists_cpu(search, group, "cpus.exclusive")) {
+		return;
+	}
+	visit_children(search, group, find_owner);
+}
+
+struct cpuset_owner cpuset_owner_find(struct sysroot *root, int cpu)
+{
+	struct isolation ignored = { 0 };
+	struct search search = { .root = root, .isolation = &ignored, .cpu = cpu };
+	SCOPED(cgroup_free) struct cgroup group;
+
+	cgroup_find(sysroot_files(root), "cpuset", &group, NULL);
+	search.prefix = group.cpuset_prefix;
+	visit_children(&search, group.mount, find_owner);
+	return search.owner;
+}
+
+void cpuset_owner_free(struct cpuset_owner *owner)
+{
+	free(owner->directory);
+	free(owner->partition);
+}
+
+/* A slice of systemd's holds other cgroups, and so can hold no process itself. */
+char *cpuset_owner_entry(const struct cpuset_owner *owner)
+{
+	const bool is_slice = owner->partition && fnmatch("*.slice", owner->directory, 0) == 0;
+	struct text command = { 0 };
+
+	text_add(&command, is_slice ? "systemd-run --scope --slice " : "echo $$ > ");
+	text_add_shell_word(&command, is_slice ? basename(owner->directory) : owner->directory);
+	text_add(&command, is_slice ? " COMMAND" : "/cgroup.procs");
+	return text_take(&command);
 }

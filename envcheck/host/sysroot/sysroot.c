@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/atomic_file.h"
@@ -517,4 +518,29 @@ int sysroot_read_mask(struct sysroot *root, struct cpuset *set, struct error *er
 	SCOPED_FREE char *file = FORMAT_PATH(path);
 
 	return fetch_set(root, file, true, set, err);
+}
+
+bool sysroot_has(struct sysroot *root, const char *path)
+{
+	const int fd = open_path(root, path, O_RDONLY);
+
+	if (fd < 0)
+		return fd == -EACCES;
+	close(fd);
+	sysroot_redact(root, path, "");
+	return true;
+}
+
+bool sysroot_is_read_only(const struct sysroot *root, const char *path)
+{
+	struct stat file;
+	const int fd = sysroot_open_file(root, O_RDONLY, NULL, "%s", path);
+
+	if (fd < 0)
+		return false;
+
+	const bool fixed = fstat(fd, &file) == 0 && !(file.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH));
+
+	close(fd);
+	return fixed;
 }

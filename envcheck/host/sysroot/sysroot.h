@@ -42,6 +42,12 @@ int sysroot_read(struct sysroot *root, char **text, struct error *err, const cha
 int sysroot_read_line(struct sysroot *root, char **line, struct error *err, const char *path, ...)
 	PRINTF_LIKE(4);
 
+/* Whether there is such a file. A capture keeps none of its content. */
+bool sysroot_has(struct sysroot *root, const char *path);
+
+/* True if the file's mode lets nobody write it, which is how a kernel marks what is fixed. */
+bool sysroot_is_read_only(const struct sysroot *root, const char *path);
+
 /* Whether a file can be read, and is that one line. */
 bool sysroot_reads_as(struct sysroot *root, const char *line, const char *path, ...) PRINTF_LIKE(3);
 

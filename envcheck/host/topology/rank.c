@@ -96,15 +96,30 @@ static int refuse_offline(const struct topology *topology, const struct cpuset *
 	return -EINVAL;
 }
 
+/* CPU 0 keeps time and takes what has no other place, so it and its core come last. */
+static int best_to_reserve(const struct topology *topology)
+{
+	struct cpuset others = topology->permitted;
+	struct cpuset other_cores = { 0 };
+
+	cpuset_remove(&others, 0);
+	cpuset_for_each(cpu, &others)
+		if (topology->cpus[cpu].core != 0)
+			cpuset_add(&other_cores, cpu);
+	if (cpuset_is_empty(&others))
+		return 0;
+	return topology_best_cpu(topology, cpuset_is_empty(&other_cores) ? &others : &other_cores);
+}
+
 int topology_choose_targets(const struct topology *topology, const char *list,
 			    struct cpuset *targets, struct error *err)
 {
 	if (cpuset_is_empty(&topology->online))
 		return error_set(err, -ENOENT, "no CPU is shown under " SYS_CPU " or /proc");
 	if (!list) {
-		*targets = cpuset_is_empty(&topology->isolated)
-				   ? cpuset_of(topology_best_cpu(topology, &topology->permitted))
-				   : topology->isolated;
+		*targets = cpuset_is_empty(&topology->reserved)
+				   ? cpuset_of(best_to_reserve(topology))
+				   : topology->reserved;
 		return 0;
 	}
 	if (text_equal(list, "all")) {

@@ -368,8 +368,8 @@ void topology_read(struct sysroot *root, struct topology *topology)
 		topology->permitted = cpuset_and(&permitted, &topology->online);
 
 	boot_read(root, &topology->online, boot);
-	topology->isolated = cpuset_or(&boot->isolation.by_boot, &boot->isolation.by_cpuset);
-	topology->isolated = cpuset_and(&topology->isolated, &topology->online);
+	topology->isolated = boot_isolated(boot, &topology->online);
+	topology->reserved = boot_reserved(boot, &topology->online);
 	boot_free(boot);
 
 	cpuset_for_each(cpu, &topology->online) {

@@ -36,6 +36,7 @@ struct topology_node {
 struct topology {
 	struct cpuset online;	   /* empty only for a tree that shows no CPU */
 	struct cpuset isolated;	   /* online, and out of load balancing */
+	struct cpuset reserved;	   /* those, and the others that are kept for special work */
 	struct cpuset permitted;   /* online, and in this process's cpuset; in a tree, all online */
 	struct topology_cpu *cpus; /* indexed by CPU number, up to the last online one */
 	size_t cpu_count;
@@ -72,7 +73,7 @@ int topology_best_cpu(const struct topology *topology, const struct cpuset *amon
 
 /*
  * The CPUs to check or tune: `list` as typed after --cpus, all of which must be online; for NULL
- * the isolated ones, else the best permitted one.
+ * the reserved ones, else the best permitted one that is not CPU 0 or on its core.
  */
 int topology_choose_targets(const struct topology *topology, const char *list,
 			    struct cpuset *targets, struct error *err);
