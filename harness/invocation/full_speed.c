@@ -115,8 +115,11 @@ void full_speed_expect(struct job *job, struct cpu_speed *speed)
 {
 	const struct topology *topology = &job->machine.topology;
 	struct document *doc = &job->result.doc;
-	struct search search = { &job->baseline, topology, doc->hosts.items[0].cpu_model };
-	const bool same_probe = text_equal(document_estimator(&job->baseline), RULE_ESTIMATOR);
+	/* The new points of a resumed sweep stand beside those that it has kept. */
+	const struct document *earlier =
+		job->options.resume && !job->rule.baseline ? doc : &job->baseline;
+	struct search search = { earlier, topology, doc->hosts.items[0].cpu_model };
+	const bool same_probe = text_equal(document_estimator(earlier), RULE_ESTIMATOR);
 	bool found = false;
 
 	*speed = speed_of_cpu();

@@ -4,6 +4,7 @@
 #include "common/text.h"
 #include "results/analysis/analysis.h"
 #include "results/analysis/compare/compare.h"
+#include "results/analysis/host_verdict.h"
 #include "results/formats/format.h"
 #include "results/model/config.h"
 
@@ -128,34 +129,57 @@ static bool has_figures(const struct document *doc)
 	return false;
 }
 
+static bool mixes_figures(const struct job *job)
+{
+	return has_figures(&job->resumed) && !job->options.dry_run;
+}
+
 /* A check is an observation, which may differ from one minute to the next. A setting may not. */
-static int judge_difference(struct job *job, const struct host_difference *difference,
+static int judge_difference(const struct job *job, const struct host_difference *difference,
 			    struct error *err)
 {
 	const char *then = difference->base_value, *now = difference->new_value;
 	const bool is_tuning = text_equal(difference->name, "tuned");
 	const bool is_identity = text_equal(difference->kind, "host") && !is_tuning;
-	const bool mixes_figures = has_figures(&job->resumed) && !job->options.dry_run;
 
-	if (!then || !now || !(is_identity || mixes_figures) || (is_tuning && *then && *now) ||
-	    text_equal(difference->kind, "label") || text_equal(difference->name, "cpus_target"))
+	if (!then || !now || !(is_identity || mixes_figures(job)) || (is_tuning && *then && *now) ||
+	    text_equal(difference->kind, "check") || text_equal(difference->kind, "label") ||
+	    text_equal(difference->name, "cpus_target"))
 		return 0;
 	if (is_tuning)
 		return error_set(err, -EINVAL, "%s was measured %s --tune", job->options.resume,
 				 *then ? "with" : "without");
-	if (!text_equal(difference->kind, "check"))
-		return error_set(err, -EINVAL,
-				 "%s is from another host, kernel or setting: its %s is '%s', and "
-				 "here it is '%s'",
-				 job->options.resume, difference->name, then, now);
-	if (text_after(then, check_status_name(CHECK_FAIL)))
-		document_add_finding(&job->result.doc, 0, "resumed-check", true,
-				     "When the earlier points were measured, the check %s said %s.",
-				     difference->name, then);
-	return 0;
+	return error_set(err, -EINVAL,
+			 "%s is from another host, kernel or setting: its %s is '%s', and "
+			 "here it is '%s'",
+			 job->options.resume, difference->name, then, now);
 }
 
-static int check_host(struct job *job, struct error *err)
+/* The checks stand for all points, so one that did not pass for the earlier ones still does not. */
+static void keep_worse_checks(struct job *job)
+{
+	struct document *doc = &job->result.doc;
+	const struct host *earlier = job->resumed.hosts.items;
+
+	for (size_t i = 0; i < doc->hosts.items[0].checks.count; i++) {
+		struct check_result *now = &doc->hosts.items[0].checks.items[i];
+		const struct check_result *then = host_check(earlier, now->id);
+		const enum rule_status status = host_check_status(doc, doc->hosts.items, now);
+		const enum rule_status was =
+			then ? host_check_status(&job->resumed, earlier, then) : status;
+
+		if (was == RULE_PASS || rule_status_worse(status, was) == status)
+			continue;
+		document_add_finding(
+			doc, 0, "resumed-check", true,
+			"The check %s is as it was for the earlier points. Its status now is: %s.",
+			now->id, check_status_name(now->status));
+		schema_clear(&check_result_schema, now);
+		schema_copy(&check_result_schema, now, then);
+	}
+}
+
+static int check_host(const struct job *job, struct error *err)
 {
 	struct comparison found;
 	int rc = 0;
@@ -302,6 +326,8 @@ int resume_begin(struct job *job, struct error *err)
 	for (size_t i = 0; i < output->files.count; i++)
 		if (atomic_file_is_same(output->files.items[i].path, job->options.resume))
 			output->files.items[i].needs_whole = job->resumes_whole;
+	if (mixes_figures(job))
+		keep_worse_checks(job);
 	carry_over(job);
 	job->runs += keep_finished(job); /* so that there is something to save */
 	return 0;

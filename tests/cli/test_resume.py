@@ -113,6 +113,26 @@ def test_another_host_is_refused(saved, measured, key, value):
     assert {"facts": "hz", "tuned": "--tune"}.get(key, key) in said and path.read_text() == before
 
 
+@pytest.mark.parametrize("status", ["fail", "pass"])
+def test_a_check_that_failed_for_the_kept_points_stays_failed(saved, measured, status):
+    (host,) = measured["hosts"]
+    checks = [{**check, "status": status, "observed": "planted"} for check in host["checks"]]
+    path = saved([planted()], hosts=[{**host, "checks": checks}])
+    checks = [c for c in resume(path, status=0)["hosts"][0]["checks"] if not c.get("advisory")]
+    if status == "fail":
+        assert {check["status"] for check in checks} == {"fail"}
+    else:
+        assert "planted" not in {check["observed"] for check in checks}
+
+
+@pytest.mark.parametrize("estimator, waits", [("core-width", True), ("another", False)])
+def test_new_points_wait_for_the_speed_of_the_kept_ones(saved, measured, estimator, waits):
+    path = saved([planted(probe_quiet_ns=1.0)], rule={**measured["rule"], "estimator": estimator})
+    old, new = resume(path, "--procs", 3, "--max-runs", 10)["points"]
+    assert (old["probe_quiet_ns"] == 1) == waits
+    assert not waits or all(each["disturbed"] for each in new["runs"])
+
+
 def test_only_the_json_of_one_sweep_is_resumed(saved, measured):
     for fields in {"hosts": measured["hosts"] * 2}, {"tool": {"subcommand": "trace"}}:
         assert "is not" in refusal(CTXBENCH, "run", "--resume", saved([planted()], **fields))
