@@ -15,3 +15,9 @@ struct quantity units_memory(double bytes);
 
 /* Three digits: "0.31 ns", "103 ns", "2.28 µs", "3.00 s". NaN is "unknown". */
 struct quantity units_time(double ns);
+
+/* For a column of microseconds: two, or three where two would leave one digit. */
+static inline int units_us_decimals(double ns)
+{
+	return ns > 0 && ns < 99.5 ? 3 : 2;
+}

@@ -8,7 +8,7 @@ enum level {
 	PACKAGE,
 	LLC,
 	CLASS,
-	UNFAVOURED, /* not isolated, where representatives are chosen */
+	UNFAVOURED, /* in use, or else not isolated, where representatives are chosen */
 	CORE,
 	CPU,
 	LEVELS
@@ -39,18 +39,17 @@ static bool starts(const struct place *places, size_t index, enum level level)
 }
 
 static struct place *sort_places(const struct topology *topology, const struct cpuset *cpus,
-				 bool isolated_first)
+				 bool best_first)
 {
 	struct place *places = alloc_zeroed(cpuset_count(cpus), sizeof(*places));
 	size_t count = 0;
 
 	cpuset_for_each(cpu, cpus) {
 		const struct topology_cpu *at = &topology->cpus[cpu];
+		const int unfavoured = 2 * (int)at->use + !cpuset_has(&topology->isolated, cpu);
 
-		places[count++] =
-			(struct place){ { at->node, at->package, at->llc, at->core_class,
-					  isolated_first && !cpuset_has(&topology->isolated, cpu),
-					  at->core, cpu } };
+		places[count++] = (struct place){ { at->node, at->package, at->llc, at->core_class,
+						    best_first ? unfavoured : 0, at->core, cpu } };
 	}
 	qsort(places, count, sizeof(*places), by_place);
 	return places;

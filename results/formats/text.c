@@ -306,8 +306,9 @@ static void put_figures(const struct screen *screen, const struct heat_grid *gri
 
 			const double us = cell->ns / (double)NS_PER_US;
 
-			snprintf(figure.text, sizeof(figure.text), "%6.*f%s", us < 99.995 ? 2 : 0,
-				 us, *heat_cell_mark(cell) ? heat_cell_mark(cell) : blank);
+			snprintf(figure.text, sizeof(figure.text), "%6.*f%s",
+				 us < 99.995 ? units_us_decimals(cell->ns) : 0, us,
+				 *heat_cell_mark(cell) ? heat_cell_mark(cell) : blank);
 			put_cell(screen, heat_grid_level(grid, cell->ns, LEVELS), figure.text);
 		}
 	}

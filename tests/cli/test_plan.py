@@ -130,6 +130,20 @@ def test_isolated_cpus_represent_their_groups(hosts):
         }
 
 
+def test_idle_cpus_represent_their_groups(tmp_path):
+    cpu = "sys/devices/system/cpu"
+    files = {f"{cpu}/cpu{n}/topology/thread_siblings_list": n for n in range(20)}
+    files[f"{cpu}/online"] = "0-19"
+    for when, ticks in ("before", 0), ("after", 20):
+        rows = (f"cpu{n} {ticks * (n < 5)} 0 0 {ticks * (n >= 5)} 0 0 0 0" for n in range(20))
+        files[f"envcheck/{when}/proc/stat"] = "\n".join(["cpu  0 0 0 0 0 0 0 0", *rows])
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"{text}\n")
+    (cell,) = document(CTXBENCH, "matrix", "--dry-run", "--root", tmp_path)["points"]
+    assert cell["member_cpus"] == [5, 6]
+
+
 def test_a_dry_run_replaces_only_a_plan(tmp_path):
     command = (CTXBENCH, "run", "--dry-run", "-o", tmp_path / "a.json", "-o", tmp_path / "b.json")
     (tmp_path / "a.json").write_text("a result")

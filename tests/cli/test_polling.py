@@ -1,8 +1,9 @@
 """The transports that do not block: yield and spin."""
 
 import pytest
+from made_up import result, show, wake_up
 from processes import CPU, CPUS, realtime_guard
-from support import CTXBENCH, MEASURED, QUICK, document, refusal
+from support import CTXBENCH, MEASURED, QUICK, document, refusal, run
 from tuned_host import Host
 
 two_cpus = pytest.mark.skipif(len(CPUS) < 2, reason="needs two CPUs")
@@ -48,3 +49,16 @@ def test_a_matrix_has_each_transport():
 
 def test_a_matrix_refuses_an_unknown_transport():
     assert "did you mean 'spin'" in refusal(CTXBENCH, "matrix", "--transport", "spinn")
+
+
+def test_the_skipped_cells_of_a_matrix_are_named_once(tmp_path):
+    plan = ("--dry-run", "--root", Host(tmp_path).root)
+    text = run(CTXBENCH, "matrix", *plan, "--transport", "spin,yield").stdout
+    assert text.count("transport=yield") == 1
+
+
+@pytest.mark.parametrize("matrix", [False, True])
+@pytest.mark.parametrize("ns, shown", [(34, "0.034"), (99, "0.099"), (104, "0.10")])
+def test_a_hand_off_is_shown_with_two_digits(matrix, ns, shown):
+    cell = wake_up(hop=ns, transport="spin", matrix=matrix)
+    assert shown in show(result([cell]), "text").stdout.split()

@@ -309,7 +309,8 @@ static void put_cell(FILE *out, const struct heat_grid *grid, size_t row, size_t
 	fprintf(out, "<text class=\"mid cell\" x=\"%zu\" y=\"%zu\">", x + width / 2,
 		y + height / 2 + 4);
 	if (width >= CELL_WITH_FIGURE)
-		fprintf(out, "%.*f", cell->ns < 99995 ? 2 : 0, cell->ns / (double)NS_PER_US);
+		fprintf(out, "%.*f", cell->ns < 99995 ? units_us_decimals(cell->ns) : 0,
+			cell->ns / (double)NS_PER_US);
 	fprintf(out, "%s</text>", heat_cell_mark(cell));
 }
 
@@ -334,8 +335,9 @@ static double put_legend(FILE *out, const struct heat_grid *grid, double top, do
 	legend_add(&legend, 0, "Rows and columns are CPUs. Times are in µs; a colour starts at");
 	legend = (struct legend){ out, width, 0, legend_bottom(&legend) };
 	for (unsigned level = 0; level < LEVELS; level++) {
-		SCOPED_FREE char *from = alloc_printf(
-			"%.2f", heat_grid_level_ns(grid, level, LEVELS) / (double)NS_PER_US);
+		const double ns = heat_grid_level_ns(grid, level, LEVELS);
+		SCOPED_FREE char *from =
+			alloc_printf("%.*f", units_us_decimals(ns), ns / (double)NS_PER_US);
 		const struct legend_place at = legend_add(&legend, 12, from);
 
 		fprintf(out, "<rect x=\"%.1f\" y=\"%.1f\" width=\"12\" height=\"12\" fill=\"",

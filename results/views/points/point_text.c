@@ -5,6 +5,7 @@
 
 #include "common/host/cpuset.h"
 #include "common/text.h"
+#include "common/units.h"
 #include "results/views/names.h"
 
 #define MOST_NODE_LISTS 8U
@@ -70,16 +71,18 @@ void point_place_cell(struct table *table, char *place, const char *otherwise)
 
 void point_us_cell(struct table *table, enum tone tone, double ns)
 {
-	table_number(table, tone, ns / (double)NS_PER_US, 2, "");
+	table_number(table, tone, ns / (double)NS_PER_US, units_us_decimals(ns), "");
 }
 
 void point_range_cell(struct table *table, enum tone tone, double low_ns, double high_ns)
 {
+	const int decimals = units_us_decimals(low_ns);
+
 	if (isnan(low_ns) || isnan(high_ns))
 		table_text(table, tone, NULL);
 	else
-		table_cell(table, tone, "%.2f%s%.2f", low_ns / (double)NS_PER_US,
-			   low_ns < 0 ? " to " : "–", high_ns / (double)NS_PER_US);
+		table_cell(table, tone, "%.*f%s%.*f", decimals, low_ns / (double)NS_PER_US,
+			   low_ns < 0 ? " to " : "–", decimals, high_ns / (double)NS_PER_US);
 }
 
 static const char *kind_mark(const struct point *point)
@@ -102,8 +105,9 @@ void point_marked_cell(struct table *table, const struct point *point, enum tone
 	else if (!point_is_measured(point))
 		table_text(table, tone, NULL);
 	else
-		table_cell(table, *status ? TONE_WARN : tone, "%s%s%s%.2f", kind_mark(point),
+		table_cell(table, *status ? TONE_WARN : tone, "%s%s%s%.*f", kind_mark(point),
 			   status, *status || *kind_mark(point) ? " " : "",
+			   units_us_decimals(point_headline(point)->median),
 			   point_headline(point)->median / (double)NS_PER_US);
 }
 

@@ -155,6 +155,8 @@ static void add_values(struct text *name, const struct groups *values, enum axis
  */
 static char *name_as_sweep(const struct whole *whole, const struct selection *group)
 {
+	SCOPED(groups_free)
+	struct groups distinct = selection_split(group, whole->dimensions, false);
 	struct text name = { 0 };
 	double product = 1;
 
@@ -169,7 +171,7 @@ static char *name_as_sweep(const struct whole *whole, const struct selection *gr
 		else if (count < whole->values[axis])
 			add_values(&name, &values, axis);
 	}
-	if (product != (double)group->points.count)
+	if (product != (double)distinct.list.count)
 		text_free(&name);
 	return text_take(&name);
 }
