@@ -33,19 +33,23 @@ struct quantity units_memory(double bytes)
 
 struct quantity units_time(double ns)
 {
-	static const char *const units[] = { "ns", "µs", "ms", "s" };
+	static const struct {
+		const char *name;
+		double below, per_next;
+	} units[] = { { "ns", 999.5, 1000 }, { "µs", 999.5, 1000 }, { "ms", 999.5, 1000 },
+		      { "s", 299.5, 60 },    { "min", 59.95, 60 },  { "h", INFINITY } };
 	struct quantity time = { "unknown" };
 	double size = ns < 0 ? -ns : ns;
 	size_t unit = 0;
 
 	if (isnan(ns))
 		return time;
-	for (; size >= 999.5 && unit + 1 < COUNT_OF(units); unit++)
-		size /= 1000;
+	for (; size >= units[unit].below && unit + 1 < COUNT_OF(units); unit++)
+		size /= units[unit].per_next;
 
 	const int decimals = size < 9.995 ? 2 : size < 99.95 ? 1 : 0;
 
 	snprintf(time.text, sizeof(time.text), size < 1e15 ? "%.*f %s" : "%.*e %s", decimals,
-		 ns < 0 ? -size : size, units[unit]);
+		 ns < 0 ? -size : size, units[unit].name);
 	return time;
 }

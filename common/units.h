@@ -13,7 +13,7 @@ struct quantity units_size(uint64_t bytes);
 /* Rounded: "512 B", "18.4 GiB". */
 struct quantity units_memory(double bytes);
 
-/* Three digits: "0.31 ns", "103 ns", "2.28 µs", "3.00 s". NaN is "unknown". */
+/* Three digits: "0.31 ns", "103 ns", "2.28 µs", "3.00 s", "12.0 h". NaN is "unknown". */
 struct quantity units_time(double ns);
 
 /* For a column of microseconds: two, or three where two would leave one digit. */

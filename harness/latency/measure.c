@@ -296,6 +296,22 @@ static int run_test(struct test_run *run, struct error *err)
 	return rc;
 }
 
+static bool rings_have_own_cpus(const struct ring_spec *spec)
+{
+	struct cpuset earlier = { 0 };
+
+	for (unsigned task = 0; spec->cpus && task < ring_tasks(spec); task += spec->members) {
+		struct cpuset own = { 0 };
+
+		for (unsigned member = 0; member < spec->members; member++)
+			cpuset_add(&own, spec->cpus[task + member]);
+		if (cpuset_intersects(&own, &earlier))
+			return false;
+		earlier = cpuset_or(&earlier, &own);
+	}
+	return spec->cpus;
+}
+
 int tail_measure(const struct latency_request *request, struct job *job, struct long_pass *pass,
 		 struct point *point, struct error *err)
 {
@@ -305,6 +321,7 @@ int tail_measure(const struct latency_request *request, struct job *job, struct 
 		.samples = isnan(request->time_ns) ? howmany(DEFAULT_HOPS, rings) : 0,
 		.elapsed_ns =
 			isnan(request->time_ns) ? DEFAULT_TIME_NS : (uint64_t)request->time_ns,
+		.has_own_cpus = rings_have_own_cpus(&pass->setup.spec),
 	};
 	struct test_run run = { request, job, pass, soaks_map(rings, &goal, err), .points = point };
 

@@ -267,8 +267,7 @@ static int run_tests(struct signoff *signoff, struct error *err)
 			rc = latency_measure(&signoff->plans[i].request, job, err);
 	host_activity_end(job->machine.root, &whole_time);
 	affinity_set(&own_cpus, NULL);
-	if (rc >= 0)
-		check_again(signoff, &whole_time);
+	check_again(signoff, &whole_time); /* Ctrl-C is a usual way to end a soak */
 	host_activity_free(&whole_time);
 	return MIN(rc, 0);
 }
@@ -287,13 +286,18 @@ static void note_unlocked_memory(struct document *doc)
 }
 
 /* Every target must be measured, so none may be left out as `run` would do. */
-static int check_targets(const struct job *job, const struct cpuset *targets, struct error *err)
+static int check_targets(struct job *job, const struct cpuset *targets, struct error *err)
 {
 	const struct cpuset barred = cpuset_minus(targets, &job->machine.candidates);
-	int rc = job->options.force ? 0 : cpu_use_check(&job->machine, targets, err);
+	int rc = cpu_use_check(&job->machine, targets, err)
+			 ?: cpu_use_check_bound(&job->machine, targets, err);
 
-	if (rc == 0 && !job->options.force)
-		rc = cpu_use_check_bound(&job->machine, targets, err);
+	if (rc < 0 && job->options.force) {
+		document_add_finding(&job->result.doc, 0, "cpu-in-use", true,
+				     "Other work was using a target. With --force the tests ran "
+				     "beside it, so each may have delayed the other.");
+		rc = 0;
+	}
 	if (rc < 0 || cpuset_is_empty(&barred))
 		return rc;
 	return error_set(err, -EINVAL,

@@ -1,5 +1,7 @@
 #include "harness/latency/summary.h"
 
+#include <string.h>
+
 #define THROTTLING_TOLERANCE 0.25 /* it acts on a tick */
 
 static double percent_of(double part, double whole)
@@ -13,6 +15,46 @@ static void list_spikes(struct latency_spikes *spikes, const struct sample_log *
 		if (spike->ns)
 			LIST_ADD(*spikes, ((struct latency_spike){ (double)spike->at_ns,
 								   (double)spike->ns }));
+}
+
+static int longest_first(const void *a, const void *b)
+{
+	const struct spike *first = a, *second = b;
+
+	return (first->ns < second->ns) - (first->ns > second->ns);
+}
+
+static int earliest_first(const void *a, const void *b)
+{
+	const struct latency_spike *first = a, *second = b;
+
+	return (first->at_ns > second->at_ns) - (first->at_ns < second->at_ns);
+}
+
+/* A part of a long test lasts minutes, and its worst spike must not hide the other long ones. */
+static void add_longest_spikes(struct latency_spikes *spikes, const struct sample_log *log)
+{
+	struct spike longest[2 * SAMPLE_LOG_RECENT];
+	size_t count = 0;
+
+	for (size_t i = SAMPLE_LOG_OCTAVES; i-- > 0 && count < SAMPLE_LOG_RECENT;) {
+		const uint64_t seen = log->octaves[i].count;
+		const size_t kept = (size_t)MIN(seen, SAMPLE_LOG_RECENT);
+
+		memcpy(longest + count, log->octaves[i].recent, kept * sizeof(*longest));
+		count += kept;
+	}
+	qsort(longest, count, sizeof(*longest), longest_first);
+	for (const struct spike *spike = longest; spike < longest + MIN(count, SAMPLE_LOG_RECENT);
+	     spike++) {
+		const uint64_t slot = spike->at_ns >> log->slot_bits;
+
+		if (spike->ns && slot < SAMPLE_LOG_SLOTS && log->worst[slot].at_ns != spike->at_ns)
+			LIST_ADD(*spikes, ((struct latency_spike){ (double)spike->at_ns,
+								   (double)spike->ns }));
+	}
+	if (spikes->count)
+		qsort(spikes->items, spikes->count, sizeof(*spikes->items), earliest_first);
 }
 
 /* Every period is as long as the next, so by count is by time. */
@@ -84,6 +126,7 @@ void summary_of_test(struct latency *latency, const struct soak *soak)
 	latency->spike_threshold_ns = (double)log->spike_threshold_ns;
 	latency->spike_count = (int64_t)log->spike_count;
 	list_spikes(&latency->spikes, log);
+	add_longest_spikes(&latency->spikes, log);
 	(latency->period_ns > 0 ? summarise_periods : summarise_gaps)(latency, soak);
 }
 

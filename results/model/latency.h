@@ -46,7 +46,8 @@ struct latency_spike {
 	char *source; /* its name, if a trace shows it */
 };
 
-/* The worst of each part of a test, in order. Laid out as a LIST_OF(). */
+/* In order: the worst of each part, and in a latency record the longest too.
+ * Laid out as a LIST_OF(). */
 struct latency_spikes {
 	struct latency_spike *items;
 	size_t count;

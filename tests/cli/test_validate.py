@@ -2,14 +2,25 @@
 
 import json
 import os
+import pty
 import re
 import signal
+import termios
 import time
 from datetime import datetime
 
 import planted
 import pytest
-from processes import CPU, CPUS, Held, as_ordinary_user, realtime_guard, require, wait_for
+from processes import (
+    CPU,
+    CPUS,
+    Background,
+    Held,
+    as_ordinary_user,
+    realtime_guard,
+    require,
+    wait_for,
+)
 from support import CTXBENCH, QUICK, document, refusal, run
 from wording import assert_golden
 
@@ -137,6 +148,20 @@ def test_stop_on_fail_ends_at_the_first_breach(policy):
     assert (statuses(doc)["timer max"], statuses(doc)["spin max"]) == ("fail", "inconclusive")
 
 
+def test_the_progress_line_has_the_worst_delay_and_the_broken_rule_in_80_columns(policy):
+    site = policy(f"{ONE_CPU}[timer]\nsched = other\ntime = 12h\nmax = 100ns\n")
+    primary, secondary = pty.openpty()
+    termios.tcsetwinsize(secondary, (24, 80))
+    with Background(*VALIDATE, *site, stderr=secondary, env={"TERM": "xterm"}):
+        os.close(secondary)
+        shown = b""
+        while shown.count(b"worst") < 2:
+            shown += os.read(primary, 4096)
+    os.close(primary)
+    line = next(line for line in shown.split(b"\r\x1b[K") if b"worst" in line).decode()
+    assert re.fullmatch(r"\[#-+\] about 12.0 h left, timer: worst .*s; broken: .*max", line)
+
+
 def test_a_killed_soak_leaves_its_figures_and_no_pass_in_any_file(policy, tmp_path):
     saved, page, cases = (tmp_path / name for name in ("a.json", "a.html", "a.xml"))
     command = (*VALIDATE, "-o", saved, "-o", page, "-o", cases)
@@ -166,9 +191,11 @@ def test_the_command_leaves_the_target_and_the_test_locks_its_memory(policy):
 
 
 @pytest.mark.skipif(len(CPUS) < 2, reason="with one CPU, no task is bound")
-def test_a_target_with_a_bound_task_at_work_is_refused():
+def test_a_target_with_a_bound_task_at_work_is_refused_or_named_in_the_report(policy):
+    site = policy(f"{ONE_CPU}[spin]\ntime = 10ms\n")
     with planted.hog():
-        assert "--force" in refusal(CTXBENCH, "validate", "--cpus", CPU)
+        assert "--force" in refusal(CTXBENCH, "validate", *site)
+        assert "Other work was using a target" in run(*VALIDATE, *site).stdout
 
 
 def test_a_real_time_spin_test_needs_a_cpu_to_watch_it(policy):

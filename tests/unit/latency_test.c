@@ -310,6 +310,30 @@ TEST(a_cpu_that_loses_over_its_share_never_passes_and_a_clean_one_does)
 	}
 }
 
+/* The stalls are all within one of the 256 parts of the time, and ticks fill the rest. */
+TEST(every_long_spike_of_a_soak_is_listed_once_and_in_order)
+{
+	SCOPED_FREE struct soak *soak = new_soak();
+	size_t stalls = 0;
+
+	add(soak, 1, HOP_NS);
+	for (uint64_t s = 0; s < 43200; s++) {
+		const bool is_stall = s >= 100 && s < 300;
+
+		sample_log_add_spike(&soak->log, (struct spike){ s * 1000000000,
+								 is_stall ? 5000000 + s : 9000 });
+	}
+
+	SCOPED(release) struct latency seen = summary_of(soak, NAN);
+
+	list_for_each(spike, seen.spikes) {
+		assert_true(spike == seen.spikes.items || spike[-1].at_ns < spike->at_ns);
+		stalls += spike->ns >= 5e6;
+	}
+	assert_int_equal(stalls, 200);
+	assert_in_range(seen.spikes.count, 256, 512);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -317,6 +341,7 @@ int main(void)
 		cmocka_unit_test(each_percentile_of_samples_has_a_known_answer),
 		cmocka_unit_test(a_quiet_pause_counts_as_time_without_delay),
 		cmocka_unit_test(only_idle_time_and_gaps_of_its_length_are_put_down_to_throttling),
+		cmocka_unit_test(every_long_spike_of_a_soak_is_listed_once_and_in_order),
 		cmocka_unit_test(each_key_of_each_section_has_its_own_place),
 		cmocka_unit_test(each_limit_blames_its_own_cpus),
 		cmocka_unit_test(a_cost_that_something_speaks_against_is_inconclusive),

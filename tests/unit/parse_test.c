@@ -84,6 +84,10 @@ TEST(quantities_read_well)
 	assert_string_equal(units_size(8 * MIB).text, "8M");
 	assert_string_equal(units_time(999.7).text, "1.00 µs");
 	assert_string_equal(units_time(-103.2).text, "-103 ns");
+	assert_string_equal(units_time(299e9).text, "299 s");
+	assert_string_equal(units_time(300e9).text, "5.00 min");
+	assert_string_equal(units_time(3599e9).text, "1.00 h");
+	assert_string_equal(units_time(43200e9).text, "12.0 h");
 	assert_string_equal(units_time(NAN).text, "unknown");
 	assert_string_equal(units_memory(1.5 * GIB).text, "1.5 GiB");
 }
