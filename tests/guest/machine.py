@@ -3,6 +3,7 @@
 import ctypes
 import json
 import os
+import re
 import shlex
 import signal
 import socket
@@ -27,6 +28,12 @@ PR_SET_PDEATHSIG = 1
 # An emulated CPU may stand still for seconds on a loaded host: the kernel must not take that for
 # a broken timer or a lock-up.
 BOOT_LINE = "console=ttyS0 quiet panic=-1 no_timer_check tsc=reliable nowatchdog cryptomgr.notests"
+
+
+def tsc_khz():
+    """The guest reads the host's counter. On a busy host it can misjudge its rate 40-fold."""
+    bogomips = re.search(r"^bogomips\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
+    return round(float(bogomips[1]) * 500)
 
 
 def die_with_parent():
@@ -170,7 +177,8 @@ class Guest:
                 + ["-blockdev", "null-co,node-name=disk,read-zeroes=on"]
                 + ["-device", "virtio-blk-pci,drive=disk"]
                 + ["-kernel", self.kernel, "-initrd", IMAGES / "initramfs.cpio"]
-                + ["-append", f"{BOOT_LINE} {self.boot_line}", *self.hardware.split()],
+                + ["-append", f"{BOOT_LINE} tsc_early_khz={tsc_khz()} {self.boot_line}"]
+                + self.hardware.split(),
                 stdin=subprocess.DEVNULL,
                 stdout=console,
                 stderr=console,
