@@ -132,7 +132,7 @@ static struct groups group_by_reason(const struct selection *selection)
 		SCOPED_FREE char *key = series_reason_key(&point->series);
 		const size_t number = *map_add(&numbers, key, groups.list.count);
 
-		if (number == groups.list.count)
+		if (number >= groups.list.count)
 			LIST_ADD(groups.list, (struct selection){ 0 });
 		LIST_ADD(groups.list.items[number].points, point);
 	}
