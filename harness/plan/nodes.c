@@ -154,7 +154,7 @@ struct cpuset nodes_fork_cpus(const struct topology *topology, const struct cpus
 {
 	const struct topology_node *node = topology_find_node(topology, cpuset_first(nodes));
 	const struct cpuset choices[] = { *own,
-					  cpuset_minus(&topology->permitted, &topology->isolated),
+					  cpuset_minus(&topology->permitted, &topology->reserved),
 					  cpuset_of(cpu) };
 
 	for (size_t i = 0; node && cpuset_count(nodes) == 1 && i < COUNT_OF(choices); i++)

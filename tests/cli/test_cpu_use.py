@@ -67,6 +67,13 @@ def test_a_plan_says_who_has_the_cpu(plan):
     assert "another task" in plan(busy(6), "--cpus", 6)[1]
 
 
+def test_a_tickless_cpu_is_reserved_too(plan):
+    tickless = {"sys/devices/system/cpu/isolated": "", "proc/cmdline": "nohz_full=2-3,6-7"}
+    assert "feed (pid 40)" in plan(tickless | task(40, "feed", "7"), "--cpus", 7)[1]
+    assert "CPU 6" in plan(tickless | busy(6), "--cpus", 6)[1]
+    assert plan(tickless | busy(0, 7), command=("matrix",)) == (set(range(7)), "")
+
+
 @pytest.fixture
 def isolated(tmp_path):
     """A prefix under which sysfs calls CPU isolated."""

@@ -211,11 +211,11 @@ static void assert_forked_on(const char *nodes, const char *own, int cpu, const 
 TEST(members_are_forked_on_the_node_of_their_memory)
 {
 	build_host(3, 1, 2, 1);
-	host.isolated = cpus("3-5");
+	host.reserved = cpus("3-5");
 	assert_forked_on("0", "1-2", 5, "1");
 	assert_forked_on("8", "0", 3, "2");
 	assert_forked_on("16", "0", 5, "5");
-	assert_forked_on("16", "0", 3, "0"); /* all its CPUs are isolated, and not ours */
+	assert_forked_on("16", "0", 3, "0"); /* all its CPUs are reserved, and not ours */
 	assert_forked_on("24", "0", 3, "0"); /* it has none */
 	assert_forked_on("0,8", "1", 3, "1");
 }
