@@ -384,6 +384,7 @@ void host_describe(struct sysroot *root, const struct topology *topology,
 
 	host->name = alloc_string(boot->kernel.host_name);
 	host->kernel = alloc_string(boot->kernel.release);
+	host->kernel_build = alloc_string(boot->kernel.version);
 	host->arch = alloc_string(boot->kernel.arch);
 	host->cpu_model = alloc_string(subject->cpuinfo.model);
 	if (!boot->isolation.is_partial || !cpuset_is_empty(&topology->isolated))

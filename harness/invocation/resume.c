@@ -181,15 +181,21 @@ static void keep_worse_checks(struct job *job)
 
 static int check_host(const struct job *job, struct error *err)
 {
+	const struct host *then = job->resumed.hosts.items, *now = job->result.doc.hosts.items;
+	const struct host_difference build = { .kind = "host",
+					       .name = "kernel_build",
+					       .base_value = then->kernel_build,
+					       .new_value = now->kernel_build };
 	struct comparison found;
 	int rc = 0;
 
 	schema_init(&comparison_schema, &found);
-	differences_of_hosts(&found.differences, job->resumed.hosts.items,
-			     job->result.doc.hosts.items, 0, 0);
+	differences_of_hosts(&found.differences, then, now, 0, 0);
 	list_for_each(difference, found.differences)
 		rc = rc ?: judge_difference(job, difference, err);
 	schema_clear(&comparison_schema, &found);
+	if (rc == 0 && !text_equal(then->kernel_build, now->kernel_build))
+		rc = judge_difference(job, &build, err);
 	return rc;
 }
 

@@ -67,6 +67,7 @@ static const struct field host_fields[] = {
 	FIELD(struct host, name, FIELD_STRING, .always = true),
 	FIELD(struct host, source, FIELD_STRING),
 	FIELD(struct host, kernel, FIELD_STRING, .always = true),
+	FIELD(struct host, kernel_build, FIELD_STRING),
 	FIELD(struct host, arch, FIELD_STRING),
 	FIELD(struct host, cpu_model, FIELD_STRING, .always = true),
 	FIELD(struct host, labels, FIELD_LABELS, .always = true),

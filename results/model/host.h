@@ -64,6 +64,7 @@ struct host {
 	char *name;
 	char *source; /* the file that it was read from, or the publication */
 	char *kernel;
+	char *kernel_build; /* uname -v, which tells two builds of one release apart */
 	char *arch;
 	char *cpu_model;
 	LIST_OF(struct label) labels;

@@ -100,6 +100,7 @@ def test_an_axis_that_is_not_given_keeps_its_values(saved):
     [
         ("name", "another"),
         ("kernel", "2.6.32"),
+        ("kernel_build", "#2 SMP"),
         ("cpu_model", "Other CPU"),
         ("boot_parameters", ["mitigations=off", "nosmt"]),
         ("facts", {"hz": "7"}),
