@@ -102,6 +102,26 @@ static int set_duration(void *field, const char *value, struct error *err)
 						: rc;
 }
 
+static int set_share(void *field, const char *value, struct error *err)
+{
+	SCOPED_FREE char *percent = squeezed(value, " \t\"'");
+	const int rc = parse_percent(percent, field, err);
+
+	return rc == 0 && *(double *)field > 100
+		       ? error_set(err, -EINVAL, "'%s' is more than all of the time", value)
+		       : rc;
+}
+
+static int set_rate(void *field, const char *value, struct error *err)
+{
+	SCOPED_FREE char *number = squeezed(value, "\"'");
+
+	if (parse_number(number, field, err) < 0 || *(double *)field < 0)
+		return error_set(err, -EINVAL,
+				 "'%s' is not a count for each second, such as 1 or 0.1", value);
+	return 0;
+}
+
 /* As --sched takes it: "SCHED_FIFO" is fifo. */
 static char *sched_word(const char *value)
 {
@@ -158,9 +178,15 @@ static const struct key test_settings[] = {
 
 static struct key test_key_at(size_t index)
 {
+	static option_setter *const setters[] = {
+		[LIMIT_IN_NS] = set_duration,
+		[LIMIT_IN_PERCENT] = set_share,
+		[LIMIT_PER_SECOND] = set_rate,
+	};
+
 	if (index >= LATENCY_LIMIT_COUNT)
 		return test_settings[index - LATENCY_LIMIT_COUNT];
-	return (struct key){ latency_limits[index].key, set_duration,
+	return (struct key){ latency_limits[index].key, setters[latency_limits[index].unit],
 			     offsetof(struct test_rules, limits) + index * sizeof(double) };
 }
 
@@ -283,6 +309,13 @@ static int take_entry(const struct entry *first, const struct entry *entry, stru
 		    text_equal(first->section, entry->section))
 			return error_set(err, -EINVAL, "'%s' was given already, on line %u",
 					 entry->key, first->line);
+
+	if (test && index < LATENCY_LIMIT_COUNT && latency_limits[index].is_only_for_spin &&
+	    test != &policy->tests[LATENCY_SPIN])
+		return error_set(
+			err, -EINVAL,
+			"'%s' belongs in [spin]: the other tests enter the kernel themselves",
+			entry->key);
 
 	const struct key of_test = test ? test_key_at((size_t)index) : (struct key){ 0 };
 	const struct key *key = section->keys ? &section->keys[index] : NULL;

@@ -9,7 +9,8 @@ struct worst_cpus {
 	struct cpuset cpus; /* that have it */
 	int cpu;	    /* of those, the one with the highest figure */
 	double figure;
-	const char *why; /* that one does not pass, if its figure does not say */
+	const char *why;	  /* that one does not pass, if its figure does not say */
+	enum latency_limit limit; /* gives the figure its unit */
 };
 
 static void weigh(struct worst_cpus *worst, int cpu, enum rule_status status, double figure,
@@ -20,7 +21,7 @@ static void weigh(struct worst_cpus *worst, int cpu, enum rule_status status, do
 	if (status != worst->status)
 		worst->cpus = (struct cpuset){ 0 };
 	if (status != worst->status || figure > worst->figure)
-		*worst = (struct worst_cpus){ status, worst->cpus, cpu, figure, why };
+		*worst = (struct worst_cpus){ status, worst->cpus, cpu, figure, why, worst->limit };
 	cpuset_add(&worst->cpus, cpu);
 }
 
@@ -32,7 +33,8 @@ static void conclude(const struct worst_cpus *worst, struct rule_result rule, co
 	SCOPED(text_free) struct text observed = { 0 };
 
 	if (!isnan(worst->figure))
-		text_add(&observed, "%s on CPU %d", units_time(worst->figure).text, worst->cpu);
+		text_add(&observed, "%s on CPU %d",
+			 latency_limit_text(worst->limit, worst->figure).text, worst->cpu);
 	if (worst->why)
 		text_add_item(&observed, ", but ", "%s", worst->why);
 	rule.status = worst->status;
@@ -124,23 +126,52 @@ static void judge_time(const struct test_plan *plan, const struct cpuset *target
 			 time.text, validation);
 }
 
+/* Where the true figure can lie, and why it may be so unsure. */
+static struct range range_of(const struct test_plan *plan, enum latency_limit limit,
+			     const struct latency *latency, const char **doubt)
+{
+	const double figure = latency_figure(latency, limit);
+	const double step_ns = latency->clock_resolution_ns;
+
+	/* The rest of a test that is not over may be quiet. */
+	const double done =
+		latency->reason ? fmin(latency->elapsed_ns / plan->request.time_ns, 1) : 1;
+
+	switch (latency_limits[limit].unit) {
+	case LIMIT_IN_PERCENT:
+		*doubt = "the test took no sample";
+		return (struct range){ figure * done, figure };
+	case LIMIT_PER_SECOND:
+		if (!latency->traced) {
+			*doubt = isnan(figure) ? "neither a trace nor /proc/interrupts counts them"
+					       : "without a trace, that count includes the test's "
+						 "own start; run as root, or for longer";
+			return (struct range){ latency->least_interruptions_per_s * done, figure };
+		}
+		*doubt = "trace events were lost";
+		return (struct range){ figure * done, latency->lost_events ? INFINITY : figure };
+	case LIMIT_IN_NS:
+		break;
+	}
+	*doubt = isnan(figure) ? "too few samples for this percentile; raise the time"
+			       : "the clock is too coarse for this limit";
+	return (struct range){ figure - step_ns, figure + step_ns };
+}
+
 static void weigh_limit(struct worst_cpus *worst, const struct test_plan *plan,
 			enum latency_limit limit, const struct latency *latency, int cpu)
 {
-	const double ns = latency ? latency_figure(latency, limit) : NAN;
-	const double step_ns = latency ? latency->clock_resolution_ns : NAN;
-	const char *why = shortfall_of(plan, latency);
+	const char *why = shortfall_of(plan, latency), *doubt = NULL;
+	const struct range range =
+		latency ? range_of(plan, limit, latency, &doubt) : (struct range){ NAN, NAN };
 
 	if (!why && plan->is_weakened)
 		why = "an option has made the test easier";
 
-	const enum rule_status status = judge_limit((struct range){ ns - step_ns, ns + step_ns },
-						    plan->request.limits[limit], !why);
+	const enum rule_status status = judge_limit(range, plan->request.limits[limit], !why);
 
-	if (!why)
-		why = isnan(ns) ? "too few samples for this percentile; raise the time"
-				: "the clock is too coarse for this limit";
-	weigh(worst, cpu, status, ns, status == RULE_INCONCLUSIVE ? why : NULL);
+	weigh(worst, cpu, status, latency ? latency_figure(latency, limit) : NAN,
+	      status == RULE_INCONCLUSIVE ? why ?: doubt : NULL);
 }
 
 static char *remedy_of(const struct test_plan *plan, enum latency_limit limit,
@@ -163,13 +194,13 @@ static void judge_test_limit(const struct test_plan *plan, enum latency_limit li
 			     const struct cpuset *targets, const struct document *doc,
 			     struct validation *validation)
 {
-	struct worst_cpus worst = { RULE_SKIPPED };
+	struct worst_cpus worst = { RULE_SKIPPED, .limit = limit };
 
 	cpuset_for_each(cpu, targets)
 		weigh_limit(&worst, plan, limit, record_of(plan, doc, cpu), cpu);
 
-	SCOPED_FREE char *wanted =
-		alloc_printf("at most %s", units_time(plan->request.limits[limit]).text);
+	SCOPED_FREE char *wanted = alloc_printf(
+		"at most %s", latency_limit_text(limit, plan->request.limits[limit]).text);
 	SCOPED_FREE char *remedy = worst.status == RULE_FAIL
 					   ? remedy_of(plan, limit, record_of(plan, doc, worst.cpu))
 					   : NULL;

@@ -1,5 +1,6 @@
 #include "results/model/latency.h"
 
+#include <stdio.h>
 #include <time.h>
 
 #include "common/text.h"
@@ -106,6 +107,7 @@ static const struct field activity_fields[] = {
 	ACTIVITY(cpus, FIELD_STRING),
 	ACTIVITY(elapsed, FIELD_NUMBER),
 	ACTIVITY(steal, FIELD_NUMBER),
+	ACTIVITY(smis, FIELD_COUNT),
 	ACTIVITY(interrupts, FIELD_COUNT),
 	ACTIVITY(softirqs, FIELD_COUNT),
 	ACTIVITY(interrupt_sources, FIELD_RECORDS(&source_schema)),
@@ -194,6 +196,9 @@ static const struct field latency_fields[] = {
 	{ "limit_p99_ns", offsetof(struct latency, limits[LIMIT_P99]), FIELD_NUMBER },
 	{ "limit_p999_ns", offsetof(struct latency, limits[LIMIT_P999]), FIELD_NUMBER },
 	{ "limit_max_ns", offsetof(struct latency, limits[LIMIT_MAX]), FIELD_NUMBER },
+	{ "limit_lost_percent", offsetof(struct latency, limits[LIMIT_LOST]), FIELD_NUMBER },
+	{ "limit_interruptions_per_s", offsetof(struct latency, limits[LIMIT_INTERRUPTIONS]),
+	  FIELD_NUMBER },
 	LATENCY(clock_cost_ns, FIELD_NUMBER),
 	LATENCY(clock_resolution_ns, FIELD_NUMBER),
 	LATENCY(memory_locked, FIELD_FLAG, .always = true),
@@ -202,6 +207,12 @@ static const struct field latency_fields[] = {
 	LATENCY(spike_count, FIELD_COUNT),
 	LATENCY(spikes, FIELD_RECORDS(&spike_schema), .always = true),
 	LATENCY(periods, FIELD_RECORDS(&period_schema)),
+	LATENCY(traced, FIELD_FLAG),
+	LATENCY(trace_note, FIELD_STRING),
+	LATENCY(lost_events, FIELD_COUNT),
+	LATENCY(tracing_cost_ns, FIELD_NUMBER),
+	LATENCY(interruptions_per_s, FIELD_NUMBER),
+	LATENCY(least_interruptions_per_s, FIELD_NUMBER),
 	LATENCY(sources, FIELD_RECORDS(&interference_schema)),
 	LATENCY(activity, FIELD_POINTER, .schema = &cpu_activity_schema),
 	{ 0 },
@@ -218,6 +229,11 @@ const struct latency_limit_spec latency_limits[] = {
 	[LIMIT_P99] = { "max-p99", "P99", 100, offsetof(struct latency, p99_ns) },
 	[LIMIT_P999] = { "max-p999", "P99.9", 1000, offsetof(struct latency, p999_ns) },
 	[LIMIT_MAX] = { "max", "maximum", 0, offsetof(struct latency, max_ns) },
+	[LIMIT_LOST] = { "max-lost", "time lost", 0, offsetof(struct latency, lost_percent),
+			 LIMIT_IN_PERCENT },
+	[LIMIT_INTERRUPTIONS] = { "max-interruptions", "interruptions", 0,
+				  offsetof(struct latency, interruptions_per_s), LIMIT_PER_SECOND,
+				  .is_only_for_spin = true },
 };
 
 const char *latency_test_name(size_t index)
@@ -236,6 +252,18 @@ const struct latency_test_spec *latency_test_of_section(const char *section)
 double latency_figure(const struct latency *latency, enum latency_limit limit)
 {
 	return *(const double *)((const char *)latency + latency_limits[limit].offset);
+}
+
+struct quantity latency_limit_text(enum latency_limit limit, double value)
+{
+	const enum limit_unit unit = latency_limits[limit].unit;
+	struct quantity quantity;
+
+	if (unit == LIMIT_IN_NS || isnan(value))
+		return units_time(value);
+	snprintf(quantity.text, sizeof(quantity.text), "%.*g%s", value < 999 ? 3 : 7,
+		 value < 999 ? value : round(value), unit == LIMIT_IN_PERCENT ? "%" : " a second");
+	return quantity;
 }
 
 double latency_spike_time_s(const struct latency *latency, const struct latency_spike *spike)

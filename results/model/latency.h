@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/histogram.h"
+#include "common/units.h"
 #include "results/model/schema.h"
 
 struct distribution_bucket {
@@ -93,6 +94,7 @@ struct cpu_activity {
 	char *cpus;
 	double elapsed;
 	double steal;
+	int64_t smis;
 	int64_t interrupts;
 	int64_t softirqs;
 	struct named_counts interrupt_sources;
@@ -176,6 +178,8 @@ enum latency_limit {
 	LIMIT_P99,
 	LIMIT_P999,
 	LIMIT_MAX,
+	LIMIT_LOST,
+	LIMIT_INTERRUPTIONS,
 	LATENCY_LIMIT_COUNT,
 };
 
@@ -212,8 +216,20 @@ struct latency {
 	int64_t spike_count;
 	struct latency_spikes spikes;
 	struct spike_periods periods;
+	bool traced;		/* or else the sources are what /proc shows */
+	char *trace_note;	/* what could not be seen, and why */
+	int64_t lost_events;	/* of the tracer, and spikes that came too fast to be followed */
+	double tracing_cost_ns; /* what it added to the median of a ring or a timer */
+	double interruptions_per_s;	  /* of a spin test, by the kernel */
+	double least_interruptions_per_s; /* if not traced: less what setting up may have caused */
 	struct interference_list sources;
 	struct cpu_activity *activity;
+};
+
+enum limit_unit {
+	LIMIT_IN_NS,
+	LIMIT_IN_PERCENT,
+	LIMIT_PER_SECOND,
 };
 
 /* Policies, options, the judge and the reports all go by this table. */
@@ -222,11 +238,16 @@ struct latency_limit_spec {
 	const char *title; /* of the figure */
 	uint64_t one_in;   /* of the time may be over it; 0 for a limit that is no percentile */
 	size_t offset;	   /* of the figure in a struct latency */
+	enum limit_unit unit;
+	bool is_only_for_spin;
 };
 
 extern const struct latency_limit_spec latency_limits[LATENCY_LIMIT_COUNT];
 
 double latency_figure(const struct latency *latency, enum latency_limit limit);
+
+/* A figure or a limit with its unit: "10.0 µs", "0.01%", "708 a second". */
+struct quantity latency_limit_text(enum latency_limit limit, double value);
 
 /* When a spike began, in seconds since 1970; NaN if the record does not say. */
 double latency_spike_time_s(const struct latency *latency, const struct latency_spike *spike);

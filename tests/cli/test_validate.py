@@ -280,6 +280,9 @@ def test_an_interrupted_validation_passes_no_limit(policy):
         (NO_CHECKS, ("--period", "1001ms"), "1s"),
         (NO_CHECKS, ("--test", "spin", "--period", "1ms"), "timer test"),
         ("[spin]\nperiod = 1ms\n", (), "site.ini:2"),
+        ("[timer]\nmax-interruptions = 1\n", (), "belongs in [spin]"),
+        ("[spin]\nmax-interruptions = -1\n", (), "for each second"),
+        ("[spin]\nmax-lost = 101%\n", (), "all of the time"),
         (NO_CHECKS, ("--tune",), "envcheck tune"),
     ],
 )

@@ -176,7 +176,7 @@ static struct bench *new_bench(void)
 	struct bench *bench = alloc_zeroed(1, sizeof(*bench));
 
 	bench->plan = (struct test_plan){ { LATENCY_SPIN, .time_ns = 60e9,
-					    .limits = { 10e3, 20e3, 100e3 } },
+					    .limits = { 10e3, 20e3, 100e3, NAN, NAN } },
 					  .has_time_rule = true };
 	document_init(&bench->doc);
 	for (int cpu = 4; cpu <= 6; cpu += 2) {
@@ -258,7 +258,7 @@ TEST(a_test_that_was_cut_short_can_fail_but_not_pass)
 	bench->on[0]->reason = alloc_string("interrupted");
 	bench->on[0]->max_ns += 3;
 	expect(bench, RULE_FAIL, "time:?:4 max-p99:?:4 max-p999:?:4 max:fail:4");
-	bench->plan = (struct test_plan){ { LATENCY_SPIN, .limits = { NAN, NAN, NAN } } };
+	bench->plan = (struct test_plan){ { LATENCY_SPIN, .limits = { NAN, NAN, NAN, NAN, NAN } } };
 	expect(bench, RULE_INCONCLUSIVE, "time:?:4");
 }
 
@@ -287,6 +287,70 @@ TEST(too_few_samples_or_a_coarse_clock_prove_nothing)
 	bench->on[1]->p99_ns = bench->on[1]->p999_ns = bench->on[1]->max_ns = 0;
 	bench->on[1]->clock_resolution_ns = 15e3;
 	expect(bench, RULE_INCONCLUSIVE, "max-p99:?:6 max-p999:?:4");
+}
+
+/* Each CPU is exactly at 0.5% of the time, and at 2 interruptions a second. */
+static struct bench *new_traced_bench(void)
+{
+	struct bench *bench = new_bench();
+
+	bench->plan.request.limits[LIMIT_LOST] = 0.5;
+	bench->plan.request.limits[LIMIT_INTERRUPTIONS] = 2;
+	for (size_t i = 0; i < COUNT_OF(bench->on); i++) {
+		bench->on[i]->traced = true;
+		bench->on[i]->lost_events = 0;
+		bench->on[i]->lost_percent = 0.5;
+		bench->on[i]->interruptions_per_s = 2;
+	}
+	return bench;
+}
+
+TEST(time_lost_and_interruptions_have_limits)
+{
+	SCOPED(free_bench) struct bench *bench = new_traced_bench();
+
+	expect(bench, RULE_PASS, "");
+	bench->on[0]->lost_percent = 0.501;
+	bench->on[1]->interruptions_per_s = 2.01;
+	expect(bench, RULE_FAIL, "max-lost:fail:4 max-interruptions:fail:6");
+}
+
+TEST(with_lost_events_interruptions_can_fail_but_not_pass)
+{
+	SCOPED(free_bench) struct bench *bench = new_traced_bench();
+
+	bench->on[0]->lost_events = 1;
+	expect(bench, RULE_INCONCLUSIVE, "max-interruptions:?:4");
+	bench->on[0]->interruptions_per_s = 2.01;
+	expect(bench, RULE_FAIL, "max-interruptions:fail:4");
+}
+
+TEST(without_a_trace_only_the_interrupts_of_the_test_itself_can_fail_it)
+{
+	SCOPED(free_bench) struct bench *bench = new_traced_bench();
+
+	bench->on[0]->traced = false;
+	bench->on[0]->least_interruptions_per_s = 2;
+	expect(bench, RULE_PASS, "");
+	bench->on[0]->interruptions_per_s = 3;
+	expect(bench, RULE_INCONCLUSIVE, "max-interruptions:?:4");
+	bench->on[0]->least_interruptions_per_s = 2.01;
+	expect(bench, RULE_FAIL, "max-interruptions:fail:4");
+}
+
+TEST(a_rate_fails_early_only_if_no_quiet_rest_could_save_it)
+{
+	SCOPED(free_bench) struct bench *bench = new_traced_bench();
+
+	bench->plan = (struct test_plan){ { LATENCY_SPIN, .time_ns = 60e9,
+					    .limits = { NAN, NAN, NAN, 0.5, 2 } } };
+	bench->on[0]->reason = alloc_string(LATENCY_RUNNING);
+	bench->on[0]->elapsed_ns = 15e9;
+	bench->on[0]->lost_percent = 2;
+	bench->on[0]->interruptions_per_s = 8;
+	expect(bench, RULE_INCONCLUSIVE, "time:?:4 max-lost:?:4 max-interruptions:?:4");
+	bench->on[0]->elapsed_ns = 15.1e9;
+	expect(bench, RULE_FAIL, "time:?:4 max-lost:fail:4 max-interruptions:fail:4");
 }
 
 /* However few and long the stalls are. */
@@ -349,6 +413,11 @@ int main(void)
 		cmocka_unit_test(a_weakened_test_can_fail_but_not_pass),
 		cmocka_unit_test(the_records_of_another_test_are_no_evidence),
 		cmocka_unit_test(too_few_samples_or_a_coarse_clock_prove_nothing),
+		cmocka_unit_test(time_lost_and_interruptions_have_limits),
+		cmocka_unit_test(with_lost_events_interruptions_can_fail_but_not_pass),
+		cmocka_unit_test(
+			without_a_trace_only_the_interrupts_of_the_test_itself_can_fail_it),
+		cmocka_unit_test(a_rate_fails_early_only_if_no_quiet_rest_could_save_it),
 		cmocka_unit_test(a_cpu_that_loses_over_its_share_never_passes_and_a_clean_one_does),
 	};
 

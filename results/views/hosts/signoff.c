@@ -68,7 +68,7 @@ static void add_figures(struct report *report, const struct validation *validati
 	};
 	struct table *table = report_table(report, before);
 
-	for (size_t limit = 0; limit < LATENCY_LIMIT_COUNT; limit++)
+	for (size_t limit = 0; limit <= LIMIT_MAX; limit++)
 		table_column(table, COLUMN_NUMBER, "%s", latency_limits[limit].title);
 	table_columns(table, after);
 	for (size_t i = 0; i < records->of_cpus.count; i++) {
@@ -78,14 +78,19 @@ static void add_figures(struct report *report, const struct validation *validati
 		table_count(table, latency->samples);
 		table_time(table, TONE_PLAIN, latency->min_ns);
 		table_time(table, TONE_PLAIN, latency->p50_ns);
-		for (enum latency_limit limit = 0; limit < LATENCY_LIMIT_COUNT; limit++)
+		for (enum latency_limit limit = 0; limit <= LIMIT_MAX; limit++)
 			table_time(table,
 				   breaks_limit(validation, records->test,
 						latency_limits[limit].key, latency->cpu)
 					   ? TONE_BAD
 					   : TONE_PLAIN,
 				   latency_figure(latency, limit));
-		table_number(table, TONE_PLAIN, latency->lost_percent, 3, "%");
+		table_number(table,
+			     breaks_limit(validation, records->test, latency_limits[LIMIT_LOST].key,
+					  latency->cpu)
+				     ? TONE_BAD
+				     : TONE_PLAIN,
+			     latency->lost_percent, 3, "%");
 		table_count(table, latency->missed);
 		table_count(table,
 			    latency->activity ? latency->activity->interrupts : UNKNOWN_COUNT);
