@@ -2,7 +2,6 @@
 #pragma once
 
 #include "envcheck/check/table.h"
-#include "envcheck/host/boot_line.h"
 #include "envcheck/host/tasks.h"
 
 #define VERDICT_UNSHOWN (CHECK_FAIL + 1) /* see verdict_unshown() */
@@ -19,7 +18,7 @@ struct verdict {
 	struct text remedy;
 	char *first_step;
 	struct text other_steps;    /* the remedy without its kernel parameters */
-	struct boot_line boot_line; /* those */
+	struct needs needs;	    /* those, and the files that it writes */
 	struct check_result *lists; /* takes the IRQs and tasks; NULL if they are not wanted */
 	struct cpuset cpus;	    /* those at fault; if none is named, the targets */
 	struct word_list scratch;   /* the strings that verdict_cpus() and its like lend */
@@ -62,9 +61,10 @@ void verdict_remedy(struct verdict *verdict, const char *format, ...) PRINTF_LIK
 /* The value of a fact, which lasts as long as the verdict; NULL, with the verdict unknown. */
 const char *verdict_fact(struct verdict *verdict, const struct subject *subject, const char *name);
 
-/* Warns, with `remedy`, if a fact is 1. */
+/* Warns if a fact is 1. The remedy is to write 0 to its file, with `caution` unless that is NULL.
+ */
 void verdict_want_off(struct verdict *verdict, const struct subject *subject, const char *fact,
-		      const char *name, const char *remedy);
+		      const char *name, const char *caution);
 
 /* Copies it into the result's full list. */
 void verdict_list_irq(struct verdict *verdict, const struct check_irq *irq);
@@ -114,6 +114,16 @@ void remedy_make_room(struct verdict *verdict, const struct subject *subject);
 
 /* The `envcheck tune` for these targets and own IRQs, with `more` after it. */
 void remedy_tune(struct verdict *verdict, const struct subject *subject, const char *more);
+
+/*
+ * The command that writes `value` to a file, which `envcheck tune --policy` also does. So the old
+ * value must undo it. `caution` says what it costs, or is NULL.
+ */
+void remedy_set(struct verdict *verdict, const char *path, const char *value, const char *caution);
+
+/* remedy_per_cpu(), which `envcheck tune --policy` follows in the same way. */
+void remedy_set_per_cpu(struct verdict *verdict, const struct cpuset *cpus, const char *value,
+			const char *prefix, const char *file);
 
 /* The command that writes `value` to `prefix`N/`file` for each N of `cpus`. */
 void remedy_per_cpu(struct verdict *verdict, const struct cpuset *cpus, const char *value,

@@ -20,6 +20,37 @@ void remedy_tune(struct verdict *verdict, const struct subject *subject, const c
 		       verdict_list(verdict, &subject->targets), text_string(&own), more);
 }
 
+void remedy_set(struct verdict *verdict, const char *path, const char *value, const char *caution)
+{
+	SCOPED_FREE char *sysctl = sysctl_name(path);
+	SCOPED(text_free) struct text command = { 0 };
+
+	if (sysctl)
+		text_add(&command, "sysctl %s=", sysctl);
+	else
+		text_add(&command, "echo ");
+	text_add_shell_word(&command, value);
+	if (!sysctl) {
+		text_add(&command, " > ");
+		text_add_shell_word(&command, path);
+	}
+	if (caution)
+		text_add(&command, "   # %s", caution);
+	verdict_remedy(verdict, "%s", command.bytes);
+	needs_add_setting(&verdict->needs, path, value, caution);
+}
+
+void remedy_set_per_cpu(struct verdict *verdict, const struct cpuset *cpus, const char *value,
+			const char *prefix, const char *file)
+{
+	remedy_per_cpu(verdict, cpus, value, prefix, file);
+	cpuset_for_each(cpu, cpus) {
+		SCOPED_FREE char *path = alloc_printf("%s%d/%s", prefix, cpu, file);
+
+		needs_add_setting(&verdict->needs, path, value, NULL);
+	}
+}
+
 void remedy_per_cpu(struct verdict *verdict, const struct cpuset *cpus, const char *value,
 		    const char *prefix, const char *file)
 {
@@ -47,7 +78,7 @@ void remedy_per_cpu(struct verdict *verdict, const struct cpuset *cpus, const ch
 void remedy_boot(struct verdict *verdict, const struct subject *subject, const struct cpuset *cpus,
 		 unsigned parameters)
 {
-	struct boot_line *line = &verdict->boot_line;
+	struct boot_line *line = &verdict->needs.boot_line;
 
 	boot_line_add(line, subject, cpus, parameters);
 
@@ -71,8 +102,7 @@ void remedy_boot_with(struct verdict *verdict, const char *parameter, const char
 	text_add_item(&verdict->remedy, "\n", "boot with %s   # %s", parameter, caution);
 	if (!verdict->first_step)
 		verdict->first_step = alloc_string(verdict->remedy.bytes);
-	list_add_word(&verdict->boot_line.others, parameter);
-	LIST_ADD(verdict->boot_line.notes, alloc_printf("%s: %s", parameter, caution));
+	boot_line_add_other(&verdict->needs.boot_line, parameter, caution);
 }
 
 void remedy_tickless(struct verdict *verdict, const struct subject *subject)

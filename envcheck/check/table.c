@@ -1,6 +1,8 @@
 /* The table of checks, and running them. */
 #include "envcheck/check/table.h"
 
+#include <stdlib.h>
+
 #include "envcheck/check/check.h"
 #include "envcheck/host/activity.h"
 
@@ -45,6 +47,9 @@ void check_options_free(struct check_options *options)
 	list_free_words(&options->skip);
 	list_free_words(&options->required);
 	list_free_words(&options->own_irqs);
+	for (size_t i = 0; i < options->facts.count; i++)
+		list_free_words(&options->facts.items[i].allowed);
+	free(options->facts.items);
 }
 
 static bool needs_activity(const struct check_options *options)
@@ -63,20 +68,17 @@ static bool counts_as_failure(const struct check_result *result,
 	return result->status == CHECK_FAIL || options->strict;
 }
 
-/* The lists of CPUs depend on one another, so they are worked out again for the joined line. */
-static void join_boot_line(const struct verdict *verdict, struct check_result *result,
-			   struct boot_line *line)
+static void add_needs(const struct verdict *verdict, struct check_result *result,
+		      struct needs *needs)
 {
-	const struct boot_line *own = &verdict->boot_line;
-
+	list_add_word(&needs->unmet, result->id);
+	list_for_each(setting, verdict->needs.settings)
+		needs_add_setting(needs, setting->path, setting->value, setting->caution);
+	if (!result->boot_line)
+		return;
 	result->brief_remedy =
 		alloc_printf("use the boot line below%s", text_string(&verdict->other_steps));
-	line->wanted |= own->wanted;
-	line->cpus = cpuset_or(&line->cpus, &own->cpus);
-	for (size_t i = 0; i < own->others.count; i++) {
-		list_add_word(&line->others, own->others.items[i]);
-		list_add_word(&line->notes, own->notes.items[i]);
-	}
+	needs_add_boot_line(needs, &verdict->needs.boot_line);
 }
 
 static void record_boot_line(struct boot_line *line, const struct subject *subject,
@@ -88,18 +90,18 @@ static void record_boot_line(struct boot_line *line, const struct subject *subje
 		LIST_ADD(host->boot_notes, alloc_string(line->notes.items[i]));
 }
 
-void checks_run(struct sysroot *root, const struct topology *topology, const struct cpuset *targets,
-		const struct check_options *options, struct host *host)
+/* The facts come first: where a check wants another value in the same file, theirs stands. */
+static struct needs run_checks(struct subject *subject, struct host *host)
 {
+	const struct check_options *options = subject->options;
+	struct sysroot *root = subject->root;
+	const struct topology *topology = subject->topology;
+	const struct cpuset *targets = &subject->targets;
 	struct host_activity activity = { 0 };
-	SCOPED(boot_line_free) struct boot_line line = { 0 };
+	struct needs needs = { 0 };
 
-	if (!options)
-		options = &check_defaults;
-
-	struct subject *subject = subject_read(root, topology, targets);
-
-	subject->options = options;
+	list_for_each(rule, options->facts)
+		needs_add_fact(&needs, subject, rule);
 	if (needs_activity(options))
 		host_activity_sample(root, sysroot_is_capturing(root) ? &topology->online : targets,
 				     &activity);
@@ -119,11 +121,36 @@ void checks_run(struct sysroot *root, const struct topology *topology, const str
 					    : &activity;
 		check->judge(subject, &verdict);
 		verdict_conclude(&verdict, check, subject, result);
-		if (result->boot_line && counts_as_failure(result, options))
-			join_boot_line(&verdict, result, &line);
+		if (result->status != CHECK_PASS && counts_as_failure(result, options))
+			add_needs(&verdict, result, &needs);
 		verdict_free(&verdict);
 	}
 	host_activity_free(&activity);
-	record_boot_line(&line, subject, host);
+	subject->activity = NULL;
+	return needs;
+}
+
+void checks_run(struct sysroot *root, const struct topology *topology, const struct cpuset *targets,
+		const struct check_options *options, struct host *host)
+{
+	struct subject *subject = subject_read(root, topology, targets);
+
+	subject->options = options ? options : &check_defaults;
+
+	SCOPED(needs_free) struct needs needs = run_checks(subject, host);
+
+	record_boot_line(&needs.boot_line, subject, host);
 	subject_free(subject);
+}
+
+struct needs checks_find_needs(struct subject *subject)
+{
+	struct host host;
+
+	schema_init(&host_schema, &host);
+
+	const struct needs needs = run_checks(subject, &host);
+
+	schema_clear(&host_schema, &host);
+	return needs;
 }

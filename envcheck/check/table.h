@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/cli/status.h"
-#include "envcheck/host/facts.h"
+#include "envcheck/check/needs.h"
 
 #define DEFAULT_EXIT_LATENCY_NS 5000.0
 
@@ -12,6 +12,7 @@ struct check_options {
 	struct word_list only; /* check ids; none means all */
 	struct word_list skip;
 	struct word_list required; /* by a policy */
+	LIST_OF(struct fact_rule) facts; /* likewise */
 	struct word_list own_irqs; /* those that the work needs on the targets */
 	bool strict;		   /* a warning counts as a failure */
 	double idle_latency_ns;	   /* the longest exit latency that `cstates` accepts */
@@ -32,3 +33,6 @@ void check_options_free(struct check_options *options);
  */
 void checks_run(struct sysroot *root, const struct topology *topology, const struct cpuset *targets,
 		const struct check_options *options, struct host *host);
+
+/* What `subject` needs in order to meet its options. Free the result. */
+struct needs checks_find_needs(struct subject *subject);

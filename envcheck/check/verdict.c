@@ -86,12 +86,18 @@ const char *verdict_fact(struct verdict *verdict, const struct subject *subject,
 }
 
 void verdict_want_off(struct verdict *verdict, const struct subject *subject, const char *fact,
-		      const char *name, const char *remedy)
+		      const char *name, const char *caution)
 {
 	if (!text_equal(verdict_fact(verdict, subject, fact), "1"))
 		return;
 	verdict_add(verdict, CHECK_WARN, "%s is on", name);
-	verdict_remedy(verdict, "%s", remedy);
+
+	const struct fact *known = fact_named(fact);
+
+	if (known->unset_by)
+		verdict_remedy(verdict, "%s", known->unset_by);
+	else
+		remedy_set(verdict, known->where, "0", caution);
 }
 
 void verdict_list_irq(struct verdict *verdict, const struct check_irq *irq)
@@ -214,7 +220,7 @@ void verdict_conclude(struct verdict *verdict, const struct check *check,
 	result->judged = !check->only_reports;
 	result->value = result->status == CHECK_UNKNOWN ? NULL : alloc_string(verdict->value);
 	result->first_step = verdict->first_step;
-	result->boot_line = boot_line_format(&verdict->boot_line);
+	result->boot_line = boot_line_format(&verdict->needs.boot_line);
 	result->why = alloc_string(check->why);
 	result->observed = text_take(&observed);
 	result->remedy = verdict->remedy.length ? text_take(&verdict->remedy) : NULL;
@@ -225,6 +231,6 @@ void verdict_conclude(struct verdict *verdict, const struct check *check,
 void verdict_free(struct verdict *verdict)
 {
 	text_free(&verdict->other_steps);
-	boot_line_free(&verdict->boot_line);
+	needs_free(&verdict->needs);
 	list_free_words(&verdict->scratch);
 }

@@ -53,7 +53,7 @@ static void advise(struct sysroot *root, const char *current, struct verdict *ve
 		if (is_one_of(name, fast_clocks) && !text_equal(name, current))
 			better = name;
 	if (better)
-		verdict_remedy(verdict, "echo %s > " SYS_CLOCKS "current_clocksource", better);
+		remedy_set(verdict, SYS_CLOCKS "current_clocksource", better, NULL);
 	else if (is_one_of(current, fast_clocks))
 		verdict_remedy(verdict,
 			       "boot without vdso=0, and use a C library that calls the vDSO");

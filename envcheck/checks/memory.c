@@ -6,13 +6,14 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 
 	if (text_equal(thp, "always")) {
 		verdict_add(verdict, CHECK_WARN, "THP is always on");
-		verdict_remedy(verdict, "echo never > /sys/kernel/mm/transparent_hugepage/enabled");
+		remedy_set(verdict, fact_named("thp")->where, "never", NULL);
 	}
-	verdict_want_off(
-		verdict, subject, "ksm", "KSM",
-		"echo 2 > /sys/kernel/mm/ksm/run   # stops it, and splits the merged pages");
-	verdict_want_off(verdict, subject, "swap", "swap",
-			 "swapoff -a   # what is swapped out must fit in memory");
+	if (text_equal(verdict_fact(verdict, subject, "ksm"), "1")) {
+		verdict_add(verdict, CHECK_WARN, "KSM is on");
+		remedy_set(verdict, fact_named("ksm")->where, "2",
+			   "stops it, and splits the merged pages");
+	}
+	verdict_want_off(verdict, subject, "swap", "swap", NULL);
 	if (verdict_is_clean(verdict))
 		verdict_add(verdict, CHECK_PASS, "THP is %s, and there is no KSM or swap",
 			    text_equal(thp, "never") ? "off" : "on request");

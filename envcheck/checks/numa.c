@@ -110,7 +110,7 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 		verdict_unknown(verdict, rc, &err);
 	if (balancing) {
 		verdict_add(verdict, CHECK_WARN, "automatic balancing is on");
-		verdict_remedy(verdict, "sysctl kernel.numa_balancing=0");
+		remedy_set(verdict, "/proc/sys/kernel/numa_balancing", "0", NULL);
 	} else if (rc == 0) {
 		verdict_add(verdict, CHECK_PASS, "no automatic balancing");
 	}

@@ -9,13 +9,18 @@ static bool is_limit(int64_t runtime, int64_t period)
 	return runtime >= 0 && runtime < period;
 }
 
+static void lift_limit(struct verdict *verdict)
+{
+	if (!verdict->remedy.length)
+		remedy_set(verdict, SYSCTL "runtime_us", "-1", NULL);
+}
+
 static void warn_of_limit(struct verdict *verdict, const char *whose, int64_t runtime_us,
 			  int64_t period_us)
 {
 	verdict_add(verdict, CHECK_WARN, "%s stops real-time tasks after %g ms of every %g ms",
 		    whose, (double)runtime_us / 1e3, (double)period_us / 1e3);
-	if (!verdict->remedy.length)
-		verdict_remedy(verdict, "sysctl kernel.sched_rt_runtime_us=-1");
+	lift_limit(verdict);
 }
 
 /* 1 if the kernel schedules real-time tasks by group, 0 if not, negative if unknown. */
@@ -100,7 +105,10 @@ static void judge_fair_server(const struct subject *subject, struct verdict *ver
 	verdict_add(verdict, CHECK_WARN,
 		    "on %s the fair server takes up to %g ms per period for starved ordinary tasks",
 		    verdict_blame(verdict, &served), (double)most_ns / 1e6);
-	remedy_per_cpu(verdict, &served, "0", FAIR_SERVER, "runtime");
+	/* While the kernel accounts for this bandwidth, it can answer with EBUSY and a warning. */
+	if (!sysroot_reads_as(subject->root, "-1", SYSCTL "runtime_us"))
+		lift_limit(verdict);
+	remedy_set_per_cpu(verdict, &served, "0", FAIR_SERVER, "runtime");
 }
 
 static void judge(const struct subject *subject, struct verdict *verdict)

@@ -33,7 +33,7 @@ static void judge_tracing(const struct subject *subject, struct verdict *verdict
 	if (verdict_required(verdict, rc, &err) &&
 	    !text_equal(verdict_keep(verdict, tracer), "nop")) {
 		verdict_add(verdict, CHECK_WARN, "the %.40s tracer is on", tracer);
-		verdict_remedy(verdict, "echo nop > " TRACING "/current_tracer");
+		remedy_set(verdict, TRACING "/current_tracer", "nop", NULL);
 	}
 	if (verdict_optional(
 		    verdict,
@@ -69,16 +69,22 @@ static void judge_audit(const struct subject *subject, struct verdict *verdict)
 	}
 }
 
+static void judge_delay_accounting(const struct subject *subject, struct verdict *verdict)
+{
+	if (!kernel_is_before(&subject->boot.kernel, 5, 14)) {
+		verdict_want_off(verdict, subject, "delayacct", "delay accounting", NULL);
+	} else if (text_equal(verdict_fact(verdict, subject, "delayacct"), "1")) {
+		verdict_add(verdict, CHECK_WARN, "delay accounting is on");
+		remedy_boot_with(verdict, "nodelayacct", "iotop then shows no delays");
+	}
+}
+
 static void judge(const struct subject *subject, struct verdict *verdict)
 {
 	judge_sched_ext(subject, verdict);
 	judge_tracing(subject, verdict);
-	verdict_want_off(verdict, subject, "schedstats", "schedstats",
-			 "sysctl kernel.sched_schedstats=0");
-	verdict_want_off(verdict, subject, "delayacct", "delay accounting",
-			 kernel_is_before(&subject->boot.kernel, 5, 14)
-				 ? "boot with nodelayacct"
-				 : "sysctl kernel.task_delayacct=0");
+	verdict_want_off(verdict, subject, "schedstats", "schedstats", NULL);
+	judge_delay_accounting(subject, verdict);
 	judge_audit(subject, verdict);
 	if (verdict_is_clean(verdict))
 		verdict_add(verdict, CHECK_PASS,

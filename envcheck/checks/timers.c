@@ -22,7 +22,8 @@ static void judge_vmstat(const struct subject *subject, const struct cpuset *tic
 	} else {
 		verdict_add(verdict, CHECK_WARN, "vmstat wakes a worker on %s every %s s",
 			    verdict_blame(verdict, &updated), interval_s);
-		verdict_remedy(verdict, "sysctl vm.stat_interval=%d", LEAST_STAT_INTERVAL_S);
+		remedy_set(verdict, "/proc/sys/vm/stat_interval",
+			   verdict_keep(verdict, alloc_printf("%d", LEAST_STAT_INTERVAL_S)), NULL);
 	}
 }
 
@@ -39,7 +40,7 @@ static void judge_migration(const struct subject *subject, const struct cpuset *
 	} else if (migrates) {
 		verdict_add(verdict, CHECK_WARN, "the timers of idle CPUs can migrate to %s",
 			    verdict_blame(verdict, ticking));
-		verdict_remedy(verdict, "sysctl kernel.timer_migration=0");
+		remedy_set(verdict, "/proc/sys/kernel/timer_migration", "0", NULL);
 	}
 }
 

@@ -84,7 +84,7 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 	if (may_boost && cpuset_is_empty(&boosted)) {
 		verdict_unshown(verdict, "the global switch is on, and on this kernel a policy's 0 "
 					 "cannot be trusted");
-		verdict_remedy(verdict, "echo 0 > " BOOST);
+		remedy_set(verdict, BOOST, "0", NULL);
 	}
 	if (cpuset_is_empty(&boosted)) {
 		if (verdict_is_clean(verdict))
@@ -95,10 +95,11 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 	}
 	verdict_add(verdict, CHECK_WARN, "on for %s", verdict_blame(verdict, &boosted));
 	if (remedy == SWITCH_POLICY)
-		remedy_per_cpu(verdict, &boosted, "0", SYS_CPU "/cpu", "cpufreq/boost");
+		remedy_set_per_cpu(verdict, &boosted, "0", SYS_CPU "/cpu", "cpufreq/boost");
+	else if (remedy == SWITCH_NO_TURBO)
+		remedy_set(verdict, NO_TURBO, "1", NULL);
 	else
-		verdict_remedy(verdict, "echo %s",
-			       remedy == SWITCH_NO_TURBO ? "1 > " NO_TURBO : "0 > " BOOST);
+		remedy_set(verdict, BOOST, "0", NULL);
 }
 
 const struct check turbo_check = {

@@ -15,9 +15,9 @@ static void judge_lockups(const struct subject *subject, struct verdict *verdict
 	if (!cpuset_intersects(&watched, &subject->targets))
 		return;
 	verdict_want_off(verdict, subject, "nmi_watchdog", "the NMI watchdog",
-			 "sysctl kernel.nmi_watchdog=0   # a hard lockup then goes unreported");
+			 "a hard lockup then goes unreported");
 	verdict_want_off(verdict, subject, "soft_watchdog", "the soft lockup watchdog",
-			 "sysctl kernel.soft_watchdog=0   # a soft lockup then goes unreported");
+			 "a soft lockup then goes unreported");
 }
 
 static bool has_tsc_word(const struct cmdline *cmdline, const char *word)
@@ -93,9 +93,8 @@ static void judge_machine_checks(const struct subject *subject, struct verdict *
 		return;
 	verdict_add(verdict, CHECK_WARN, "each CPU polls for machine checks every %lld s",
 		    (long long)interval_s);
-	verdict_remedy(verdict,
-		       "echo 0 > %s/check_interval   # corrected errors may then go unseen",
-		       folder);
+	remedy_set(verdict, verdict_keep(verdict, alloc_printf("%s/check_interval", folder)), "0",
+		   "corrected errors may then go unseen");
 }
 
 static void judge(const struct subject *subject, struct verdict *verdict)

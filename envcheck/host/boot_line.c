@@ -124,6 +124,8 @@ void boot_line_add(struct boot_line *line, const struct subject *subject, const 
 	const struct boot *boot = &subject->boot;
 	const bool isolates = wanted & BOOT_ISOLCPUS;
 
+	list_for_each(caution, line->cautions)
+		list_add_word(&line->notes, *caution);
 	if (wanted && boot_line_lost_cpus(subject)) {
 		note_cpus(line, "first bring the isolated CPUs online:", &boot->isolation.by_boot);
 		return;
@@ -139,6 +141,12 @@ void boot_line_add(struct boot_line *line, const struct subject *subject, const 
 	if (wanted & BOOT_NOHZ_FULL && strstr(text_string(&line->cpu_lists), "nohz_full="))
 		list_add_word(&line->notes, "nohz_full= makes each system call slower: it suits a "
 					    "task that seldom makes one");
+	if (wanted & BOOT_RCU_NOCBS && !strstr(text_string(&line->cpu_lists), "nohz_full=")) {
+		const struct cpuset list = cpuset_or(&boot->tickless.offloaded, &subject->targets);
+
+		add_parameter(line, "rcu_nocbs=", &list);
+		line->replaces |= cmdline_value(&boot->cmdline, "rcu_nocbs") != NULL;
+	}
 	if (wanted & BOOT_IRQAFFINITY && !kernel_is_before(&boot->kernel, 4, 6)) {
 		add_parameter(line, "irqaffinity=", &subject->housekeeping.destination);
 		line->replaces |= cmdline_value(&boot->cmdline, "irqaffinity") != NULL;
@@ -147,6 +155,15 @@ void boot_line_add(struct boot_line *line, const struct subject *subject, const 
 				&line->notes,
 				"the kernel adds CPU 0 to irqaffinity=: prefer other targets");
 	}
+}
+
+void boot_line_add_other(struct boot_line *line, const char *parameter, const char *caution)
+{
+	if (list_has_word(&line->others, parameter))
+		return;
+	list_add_word(&line->others, parameter);
+	if (caution)
+		LIST_ADD(line->cautions, alloc_printf("%s: %s", parameter, caution));
 }
 
 char *boot_line_format(const struct boot_line *line)
@@ -164,6 +181,7 @@ void boot_line_free(struct boot_line *line)
 {
 	text_free(&line->cpu_lists);
 	list_free_words(&line->others);
+	list_free_words(&line->cautions);
 	list_free_words(&line->notes);
 }
 

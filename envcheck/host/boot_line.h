@@ -10,6 +10,7 @@ enum boot_parameter_bit {
 	BOOT_ISOLCPUS = 1 << 0,
 	BOOT_IRQAFFINITY = 1 << 1,
 	BOOT_NOHZ_FULL = 1 << 2, /* with isolcpus=, where the kernel needs one list for both */
+	BOOT_RCU_NOCBS = 1 << 3, /* unless the line has nohz_full=, which implies it */
 };
 
 /* Start from { 0 }. */
@@ -18,6 +19,7 @@ struct boot_line {
 	struct cpuset cpus;	 /* which isolcpus= was asked to isolate */
 	struct text cpu_lists;	 /* those parameters; empty if there is no safe way to add them */
 	struct word_list others; /* parameters that name no CPU */
+	struct word_list cautions; /* about those; boot_line_add() makes them notes */
 	bool replaces;		 /* the command line has some of these names already */
 	struct word_list notes;	 /* what the line costs or cannot do, as sentences */
 };
@@ -25,6 +27,9 @@ struct boot_line {
 /* Call it once for a line. BOOT_ISOLCPUS must isolate `cpus`. The host needs a housekeeping CPU. */
 void boot_line_add(struct boot_line *line, const struct subject *subject, const struct cpuset *cpus,
 		   unsigned wanted);
+
+/* A parameter that names no CPU. `caution` may be NULL. */
+void boot_line_add_other(struct boot_line *line, const char *parameter, const char *caution);
 
 /* Whether all that the host was booted to isolate is offline. No other line is then advised. */
 bool boot_line_lost_cpus(const struct subject *subject);

@@ -1,6 +1,5 @@
 /* A described and checked host, against a policy's [checks] and [facts]. */
 #include <string.h>
-#include <strings.h>
 
 #include "envcheck/policy/policy.h"
 
@@ -33,54 +32,6 @@ static struct cpuset cpus_of(const char *list)
 	return cpuset_parse_list(list, CPU_NONE, &cpus, NULL) == 0 ? cpus : (struct cpuset){ 0 };
 }
 
-/* Those that a list lacks, or has too many. */
-static struct cpuset cpus_at_fault(const char *wanted, const char *value, const char *targets)
-{
-	const bool holds_targets = strcasecmp(wanted, POLICY_TARGETS) == 0;
-	const struct cpuset needed = cpus_of(holds_targets ? targets : wanted);
-	const struct cpuset present = cpus_of(value);
-	const struct cpuset missing = cpuset_minus(&needed, &present);
-	const struct cpuset extra = cpuset_minus(&present, &needed);
-
-	return holds_targets ? missing : cpuset_or(&missing, &extra);
-}
-
-static bool is_listed(const struct word_list *allowed, const char *value, size_t length)
-{
-	SCOPED_FREE char *part = alloc_printf("%.*s", (int)length, value);
-
-	list_for_each(word, *allowed)
-		if (strcasecmp(*word, part) == 0 || fact_compare(*word, part) == 0)
-			return true;
-	return false;
-}
-
-/* Where the targets differ, as in "performance+powersave", each of their values must be allowed. */
-static bool is_allowed(const struct word_list *allowed, const char *value)
-{
-	const size_t first = strcspn(value, "+");
-
-	return is_listed(allowed, value, strlen(value)) ||
-	       (value[first] && is_listed(allowed, value, first) &&
-		is_allowed(allowed, value + first + 1));
-}
-
-/* A value that meets the rule. A list that must hold the targets keeps the CPUs that it has. */
-static char *value_to_set(const struct fact_rule *rule, const char *value, const char *targets)
-{
-	const char *first = rule->allowed.items[0];
-
-	if (rule->fact->kind != FACT_CPUS || strcasecmp(first, FACT_NONE) == 0)
-		return text_lower(alloc_string(first));
-
-	const bool holds_targets = strcasecmp(first, POLICY_TARGETS) == 0;
-	const struct cpuset needed = cpus_of(holds_targets ? targets : first);
-	const struct cpuset kept = cpus_of(holds_targets ? value : FACT_NONE);
-	const struct cpuset all = cpuset_or(&needed, &kept);
-
-	return cpuset_format_list(&all);
-}
-
 static char *remedy_of(const struct fact *fact, const char *wanted)
 {
 	const char *gap = fact->set_by ? strstr(fact->set_by, FACT_WANTED) : NULL;
@@ -105,30 +56,24 @@ static void judge_fact(const struct fact_rule *rule, const struct host *host,
 		       struct validation *validation)
 {
 	const char *value = host_fact(host, rule->fact->name);
-	struct cpuset at_fault = { 0 };
+	const struct cpuset targets = cpus_of(host->cpus_target);
+	const struct cpuset at_fault =
+		value ? fact_rule_cpus_at_fault(rule, value, &targets) : (struct cpuset){ 0 };
 	SCOPED(text_free) struct text wanted = { 0 };
-	bool holds = false;
 
-	if (value && rule->fact->kind == FACT_CPUS) {
-		at_fault = cpus_at_fault(rule->allowed.items[0], value, host->cpus_target);
-		holds = cpuset_is_empty(&at_fault);
-	} else if (value) {
-		holds = is_allowed(&rule->allowed, value);
-	}
 	for (size_t i = 0; i < rule->allowed.count; i++)
 		text_add_item(&wanted, ", ", "%s", rule->allowed.items[i]);
 
 	SCOPED_FREE char *cpus = cpuset_format_list(&at_fault);
-	SCOPED_FREE char *to_set =
-		holds || !value ? NULL : value_to_set(rule, value, host->cpus_target);
+	SCOPED_FREE char *to_set = value ? fact_rule_correction(rule, value, &targets) : NULL;
 	SCOPED_FREE char *remedy = to_set ? remedy_of(rule->fact, to_set) : NULL;
 
 	validation_add(validation, &(struct rule_result){
 					   .rule = (char *)rule->fact->name,
 					   .section = "facts",
-					   .status = !value  ? RULE_INCONCLUSIVE
-						     : holds ? RULE_PASS
-							     : RULE_FAIL,
+					   .status = !value   ? RULE_INCONCLUSIVE
+						     : to_set ? RULE_FAIL
+							      : RULE_PASS,
 					   .cpus = *cpus ? cpus : host->cpus_target,
 					   .wanted = wanted.bytes,
 					   .observed = (char *)value,
@@ -171,8 +116,8 @@ struct validation *policy_judge(const struct policy *policy, const struct host *
 	for (size_t i = 0; i < host->checks.count; i++)
 		if (list_has_word(&policy->checks.required, host->checks.items[i].id))
 			judge_check(&host->checks.items[i], validation);
-	for (size_t i = 0; i < policy->facts.count; i++)
-		judge_fact(&policy->facts.items[i], host, validation);
+	for (size_t i = 0; i < policy->checks.facts.count; i++)
+		judge_fact(&policy->checks.facts.items[i], host, validation);
 	judge_overrides(policy, host, validation);
 	return validation;
 }

@@ -9,13 +9,6 @@
 #include "envcheck/host/facts.h"
 #include "results/model/document.h"
 
-#define POLICY_TARGETS "targets" /* a list of CPUs that holds every target */
-
-struct fact_rule {
-	const struct fact *fact;
-	struct word_list allowed; /* for a list of CPUs, one item */
-};
-
 /* For a test that has no section. */
 #define POLICY_DEFAULT_TIME_NS 5e9
 #define POLICY_DEFAULT_MAX_NS 100e3
@@ -39,7 +32,6 @@ struct policy {
 	double own_idle_latency_ns; /* before policy_overrule() */
 	size_t own_irq_count;	    /* likewise */
 	bool has_require;	    /* else the core checks are required */
-	LIST_OF(struct fact_rule) facts;
 	struct test_rules tests[LATENCY_TEST_COUNT];
 };
 

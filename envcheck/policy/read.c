@@ -244,7 +244,7 @@ static int parse_switch(const struct fact *fact, char **word, struct error *err)
 static int add_fact(const struct fact *fact, const char *value, struct policy *policy,
 		    struct error *err)
 {
-	struct fact_rule *rule = ARRAY_PUSH(policy->facts.items, policy->facts.count);
+	struct fact_rule *rule = ARRAY_PUSH(policy->checks.facts.items, policy->checks.facts.count);
 	struct cpuset cpus;
 	int rc = 0;
 
@@ -503,9 +503,6 @@ void policy_overrule(struct policy *policy, const struct check_options *given)
 
 void policy_free(struct policy *policy)
 {
-	for (size_t i = 0; i < policy->facts.count; i++)
-		list_free_words(&policy->facts.items[i].allowed);
-	free(policy->facts.items);
 	check_options_free(&policy->checks);
 	free(policy->cpus);
 	free(policy->path);

@@ -21,7 +21,7 @@ static void judge(const struct policy *policy)
 
 	struct validation *validation = policy_judge(policy, &host);
 
-	REQUIRE(validation->rules.count == policy->facts.count);
+	REQUIRE(validation->rules.count == policy->checks.facts.count);
 	schema_clear(&validation_schema, validation);
 	free(validation);
 	schema_clear(&host_schema, &host);
