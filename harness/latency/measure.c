@@ -15,6 +15,7 @@
 #define DEFAULT_TIME_NS (500 * NS_PER_MS)
 #define SPIKE_RATIO 2 /* to the point's hop time */
 #define SUPERVISOR_PERIOD_NS 1e9
+#define TEST_PER_SETTLING 10
 #define FIRST_LINE_NS (20 * NS_PER_S) /* of progress, without a terminal */
 #define LINE_PERIOD_NS (300 * NS_PER_S)
 
@@ -186,10 +187,11 @@ static void record_test(const struct test_run *run, struct latency *latency,
 	find_periods(run, soak, NAN, &latency->periods);
 
 	const double gap_ns = throttling_of(run).gap_ns;
+	const double spun_ns = latency->elapsed_ns + (double)run->soaks->goal.settle_ns;
 
 	if (!isnan(gap_ns))
 		latency->throttled_ns = summary_throttled_ns(
-			soak, gap_ns, activity_idle_ns(&run->span, cpu, latency->elapsed_ns));
+			soak, gap_ns, activity_idle_ns(&run->span, cpu, spun_ns));
 }
 
 static void record_all_rings(const struct test_run *run, const char *reason)
@@ -346,6 +348,21 @@ static struct planned_point plan_test(const struct latency_request *request,
 	return all;
 }
 
+/*
+ * Setting a test up leaves work for its CPU: a last tick and, before Linux 6.5, an update of vmstat
+ * within one interval. On a reserved CPU those may be all that the spin test would see.
+ */
+static uint64_t settle_ns(const struct latency_request *request, const struct job *job)
+{
+	int64_t interval_s = 1;
+
+	if (request->test != LATENCY_SPIN ||
+	    !cpuset_intersects(&job->targets, &job->machine.topology.reserved))
+		return 0;
+	sysroot_read_number(job->machine.root, &interval_s, NULL, "/proc/sys/vm/stat_interval");
+	return (uint64_t)fmin(((double)interval_s + 1) * 1e9, request->time_ns / TEST_PER_SETTLING);
+}
+
 int latency_measure(const struct latency_request *request, struct job *job, struct error *err)
 {
 	static soak_test *const tests[LATENCY_TEST_COUNT] = {
@@ -357,6 +374,7 @@ int latency_measure(const struct latency_request *request, struct job *job, stru
 		.test = tests[request->test],
 		.elapsed_ns = (uint64_t)request->time_ns,
 		.period_ns = (uint64_t)fmax(request->period_ns, 0),
+		.settle_ns = settle_ns(request, job),
 		.stop_at_ns =
 			request->stops_on_fail ? (uint64_t)fmax(request->limits[LIMIT_MAX], 0) : 0,
 		.has_own_cpus = true,

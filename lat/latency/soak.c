@@ -58,16 +58,20 @@ static void rate_clock(struct soak *soak)
 					    : (double)claimed.tv_nsec;
 }
 
-uint64_t soak_begin(struct soak_task *task)
+void soak_meet(struct soak_task *task)
 {
-	struct soak *soak = task->soak;
-
 	leader_open_window(task->leader);
 	/* Real-time rings that share a CPU must rest at the same time, or the CPU never would. */
 	if (task->all->goal.has_own_cpus || !leader_is_realtime(task->leader))
 		leader_part(task->leader);
+	task->all->watched_s = (uint32_t)(clock_now_ns() / NS_PER_S);
+}
+
+uint64_t soak_begin(struct soak_task *task)
+{
+	struct soak *soak = task->soak;
+
 	soak->seen_ns = clock_now_ns();
-	task->all->watched_s = (uint32_t)(soak->seen_ns / NS_PER_S);
 	if (!soak->began_ns)
 		soak->began_ns = soak->seen_ns;
 	return soak->seen_ns;
@@ -114,6 +118,7 @@ void soak_ring(struct soak_task *task)
 {
 	const struct chunk_loop loop = chunk_prepare(task->leader);
 
+	soak_meet(task);
 	chunk_run(&loop, soak_begin(task), &(struct hop_sink){ take_hop, advance_ring, task });
 }
 

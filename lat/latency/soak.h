@@ -35,6 +35,7 @@ struct soak_goal {
 	uint64_t samples; /* each soak goes on until it has both these */
 	uint64_t elapsed_ns;
 	uint64_t period_ns;  /* of a timer */
+	uint64_t settle_ns;  /* a spin test spins for this long before it begins */
 	uint64_t stop_at_ns; /* unless 0, a longer sample ends the test on every CPU */
 	bool has_own_cpus;   /* no two rings share one */
 	bool locks_memory;
@@ -68,7 +69,10 @@ struct soak_task {
 	struct soak *soak;
 };
 
-/* Waits for the other CPUs, and gives the time at which the test begins. */
+/* Waits for the other CPUs. */
+void soak_meet(struct soak_task *task);
+
+/* After that, begins the test and gives the time. Makes no system call. */
 uint64_t soak_begin(struct soak_task *task);
 
 void soak_add_spike(struct soak_task *task, uint64_t from_ns, uint64_t ns);

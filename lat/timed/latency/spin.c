@@ -31,6 +31,11 @@ void soak_spin(struct soak_task *task)
 		soak->clock_cost_ns * READINGS_PER_SPIKE > LEAST_SPIKE_NS
 			? (uint64_t)(soak->clock_cost_ns * READINGS_PER_SPIKE)
 			: LEAST_SPIKE_NS;
+	soak_meet(task);
+	for (uint64_t now_ns = clock_now_ns(), until_ns = now_ns + task->all->goal.settle_ns;
+	     now_ns < until_ns; now_ns = clock_now_ns())
+		if (is_realtime)
+			give_up_unless_watched(task, now_ns);
 
 	uint64_t last_ns = soak_begin(task);
 

@@ -44,6 +44,7 @@ void soak_timer(struct soak_task *task)
 
 		task->soak->log.spike_threshold_ns = MAX(2 * usual_ns, LEAST_SPIKE_NS);
 	}
+	soak_meet(task);
 
 	uint64_t due_ns = soak_begin(task) + period_ns;
 

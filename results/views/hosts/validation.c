@@ -58,6 +58,15 @@ static bool has_latency_limit(const struct validation *validation)
 	return false;
 }
 
+/* `envcheck` judges none, which matters only if its policy has a limit. */
+static bool lacks_latency(const struct document *doc, const struct validation *validation)
+{
+	list_for_each(finding, doc->findings)
+		if (text_equal(finding->id, "latency-not-judged"))
+			return true;
+	return doc->kind == DOCUMENT_SIGNOFF && !has_latency_limit(validation);
+}
+
 static const char *wanted_of(const struct rule_result *rule)
 {
 	return rule->wanted ? rule->wanted : "unknown";
@@ -82,7 +91,7 @@ void validation_verdict(struct report *report, const struct document *doc, size_
 						   : " rules",
 				      styles[i].counted);
 	}
-	if (doc->kind == DOCUMENT_SIGNOFF && !has_latency_limit(validation))
+	if (lacks_latency(doc, validation))
 		text_add_item(&tally, "; ", "no latency was judged");
 	if (cpus)
 		text_add(&subject, "CPU%s %s of ", strpbrk(cpus, ",-") ? "s" : "", cpus);
