@@ -21,7 +21,7 @@ OPTIONAL_CFLAGS := $(patsubst -I%,-isystem %,$(call optional,--cflags)) \
 	$(if $(filter liburing,$(OPTIONAL)),-DHAVE_LIBURING) \
 	$(if $(filter libtracefs,$(OPTIONAL)),-DHAVE_LIBTRACEFS)
 
-ENVCHECK_LIBS := -ljansson -linih -lunistring -lz -lcap -lm
+ENVCHECK_LIBS := -ljansson -linih -lmd -lunistring -lz -lcap -lm
 CTXBENCH_LIBS := $(call optional,--libs $(if $(filter -static,$(LDFLAGS)),--static)) \
 	-lnuma $(ENVCHECK_LIBS)
 

@@ -113,6 +113,8 @@ struct validation *policy_judge(const struct policy *policy, const struct host *
 	struct validation *validation = schema_new(&validation_schema);
 
 	validation->policy = alloc_string(policy->path);
+	validation->policy_text = alloc_string(policy->text);
+	validation->policy_sha256 = alloc_string(policy->sha256);
 	for (size_t i = 0; i < host->checks.count; i++)
 		if (list_has_word(&policy->checks.required, host->checks.items[i].id))
 			judge_check(&host->checks.items[i], validation);

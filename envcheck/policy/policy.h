@@ -27,7 +27,9 @@ option_setter policy_set_period;
 
 struct policy {
 	char *path; /* NULL for the default policy */
-	char *cpus; /* as --cpus takes it, or NULL */
+	char *text;
+	char *sha256; /* of the file's bytes, in hex */
+	char *cpus;   /* as --cpus takes it, or NULL */
 	struct check_options checks;
 	double own_idle_latency_ns; /* before policy_overrule() */
 	size_t own_irq_count;	    /* likewise */

@@ -1,5 +1,6 @@
 /* From a policy's file to its struct. Nothing that is not understood is let through. */
 #include <ini.h>
+#include <sha2.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -421,15 +422,36 @@ static int parse(const char *path, char *text, struct reader *reader, struct err
 		    : 0;
 }
 
-static int read_entries(const char *path, struct reader *reader, struct error *err)
+/* The hash is of the bytes before they are decoded, and a pipe can be read only once. */
+struct hashed_file {
+	FILE *file;
+	SHA2_CTX hash;
+};
+
+static ssize_t read_hashed(void *cookie, char *bytes, size_t size)
 {
-	FILE *stream = fopen(path, "re");
+	struct hashed_file *hashed = cookie;
+	const size_t length = fread(bytes, 1, size, hashed->file);
+
+	SHA256Update(&hashed->hash, (const uint8_t *)bytes, length);
+	return ferror(hashed->file) ? -1 : (ssize_t)length;
+}
+
+static int read_entries(struct policy *policy, struct reader *reader, struct error *err)
+{
+	const char *path = policy->path;
+	struct hashed_file hashed = { fopen(path, "re") };
 	struct source source;
 
-	if (!stream)
+	if (!hashed.file)
 		return error_errno(err, "%s", path);
 
-	atomic_file_protect(fileno(stream), NULL);
+	FILE *stream = fopencookie(&hashed, "r", (cookie_io_functions_t){ read_hashed });
+
+	if (!stream)
+		alloc_fail();
+	atomic_file_protect(fileno(hashed.file), NULL);
+	SHA256Init(&hashed.hash);
 
 	int rc = source_open(&source, stream, err);
 
@@ -441,20 +463,26 @@ static int read_entries(const char *path, struct reader *reader, struct error *e
 		rc = parse(path, source.text.bytes, reader, err);
 	if (source.is_not_utf8)
 		error_note("%s: " SOURCE_NOT_UTF8, path);
+	policy->text = alloc_string(text_string(&source.text));
+	policy->sha256 =
+		alloc_string(SHA256End(&hashed.hash, (char[SHA256_DIGEST_STRING_LENGTH]){ 0 }));
 	source_close(&source);
 	fclose(stream);
+	fclose(hashed.file);
 	return rc;
 }
 
 int policy_read(const char *path, struct policy *policy, struct error *err)
 {
 	struct reader reader = { 0 };
-	int rc = path ? read_entries(path, &reader, err) : 0;
 
 	*policy = (struct policy){
 		.path = alloc_string(path),
 		.checks = check_defaults,
 	};
+
+	int rc = path ? read_entries(policy, &reader, err) : 0;
+
 	for (struct test_rules *test = policy->tests; test < policy->tests + LATENCY_TEST_COUNT;
 	     test++) {
 		test->time_ns = test->period_ns = NAN;
@@ -505,5 +533,7 @@ void policy_free(struct policy *policy)
 {
 	check_options_free(&policy->checks);
 	free(policy->cpus);
+	free(policy->sha256);
+	free(policy->text);
 	free(policy->path);
 }

@@ -317,6 +317,7 @@ int signoff_run(const struct signoff_options *options, const struct policy *poli
 		rc = plan_tests(&signoff, options, err);
 	/* The first save comes at once, so that no file goes on showing an earlier pass. */
 	doc->kind = DOCUMENT_SIGNOFF;
+	doc->plans_timer_test = signoff.plans[LATENCY_TIMER].is_chosen;
 	job->result.output.checkpoints_all = true;
 	job->result.save_at_ns = job->result.began_ns;
 	job->judge = judge;

@@ -16,6 +16,8 @@ static const struct format formats[] = {
 	{ "junit", junit_write, { "xml", "junit" }, .reports_state = true },
 	{ "mail", mail_write, { "mail" }, .has_findings = true },
 	{ "svg", svg_write, { "svg" }, .objection = svg_objection },
+	{ "cyclictest", cyclictest_write, { "cyclictest" }, .objection = cyclictest_objection },
+	{ "rt-tests", rt_tests_write, { "rt-tests" }, .objection = cyclictest_objection },
 };
 
 const char *format_name(size_t index)

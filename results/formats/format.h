@@ -25,8 +25,9 @@ struct format {
 };
 
 format_writer text_write, json_write, csv_write, markdown_write, html_write, lmbench_write,
-	bencher_write, gha_write, prometheus_write, junit_write, mail_write, svg_write;
-format_objection lmbench_objection, bencher_gha_objection, svg_objection;
+	bencher_write, gha_write, prometheus_write, junit_write, mail_write, svg_write,
+	cyclictest_write, rt_tests_write;
+format_objection lmbench_objection, bencher_gha_objection, svg_objection, cyclictest_objection;
 
 choice_names format_name;
 const struct format *format_at(size_t index);

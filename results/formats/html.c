@@ -298,15 +298,20 @@ static void put_top(FILE *out, const struct document *doc, const struct report *
 	fputs("</header>\n", out);
 }
 
+static bool introduces(const struct block *block)
+{
+	return block->kind == BLOCK_VERDICT || block->kind == BLOCK_NOTE ||
+	       (block->kind == BLOCK_TABLE && !table_has_header(&block->table));
+}
+
 /* A heat map stays with the notes that explain it, and thumbnails are no answer. */
 static void lead_with_main_chart(struct report *report)
 {
 	const struct span span = report_main_chart(report);
 	struct block **blocks = report->blocks.items;
-	size_t top = 0; /* the line that names the host stays above it */
+	size_t top = 0; /* what names the host stays above it */
 
-	while (top < span.first &&
-	       (blocks[top]->kind == BLOCK_VERDICT || blocks[top]->kind == BLOCK_NOTE))
+	while (top < span.first && introduces(blocks[top]))
 		top++;
 	for (size_t i = 0; i < MIN(span.count, MOST_LEADING_CHARTS); i++) {
 		struct block *block = blocks[span.first + i];

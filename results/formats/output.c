@@ -27,20 +27,18 @@ static int set_format(void *field, const char *value, struct error *err)
 	return find_format(value, &((struct output *)field)->format, err);
 }
 
-/* A colon is also a file's own, as in 12:30.json, unless only letters come before it. */
+/* A colon is also a file's own, as in db-1:30.json, unless it follows letters or a format. */
 static int parse_file(const char *value, struct output_file *file, struct error *err)
 {
-	const size_t letters = strspn(value, "abcdefghijklmnopqrstuvwxyz");
+	const size_t length = strcspn(value, ":");
+	SCOPED_FREE char *name = alloc_substring(value, length);
 
 	*file = (struct output_file){ format_of_path(value), value };
-	if (letters && value[letters] == ':') {
-		char *name = alloc_substring(value, letters);
-		const int rc = find_format(name, &file->format, err);
-
-		free(name);
-		if (rc < 0)
-			return rc;
-		file->path += letters + 1;
+	if (length && value[length]) {
+		if (find_format(name, &file->format, err) == 0)
+			file->path += length + 1;
+		else if (strspn(name, "abcdefghijklmnopqrstuvwxyz") == length)
+			return -EINVAL;
 	}
 	if (!*file->path)
 		return error_set(err, -EINVAL, "the file's name is empty");

@@ -37,8 +37,8 @@ static const struct field finding_fields[] = {
 };
 const struct schema finding_schema = { sizeof(struct finding), finding_fields };
 
-static CHOICE_NAMES(kind_name, "", "checks", "plan", "figures", "trace", "signoff", "budget",
-		    "comparison", "drift", "trend", "published", "reproduction")
+static CHOICE_NAMES(kind_name, "", "checks", "plan", "figures", "trace", "signoff", "signoffs",
+		    "budget", "comparison", "drift", "trend", "published", "reproduction")
 
 #define DOCUMENT(...) FIELD(struct document, __VA_ARGS__)
 
@@ -120,6 +120,17 @@ static bool is_plan(const struct document *doc)
 	       (statuses & ~(1U << FIGURE_SKIPPED)) == 1U << FIGURE_PLANNED;
 }
 
+static bool is_signoffs(const struct document *doc)
+{
+	list_for_each(host, doc->hosts)
+		if (!host->validation)
+			return false;
+	list_for_each(point, doc->points)
+		if (!point->per_cpu)
+			return false;
+	return doc->hosts.count > 1 && doc->latency.count && !doc->ops.count;
+}
+
 static enum document_kind kind_by_content(const struct document *doc)
 {
 	const bool has_figures = doc->points.count || doc->ops.count;
@@ -133,7 +144,9 @@ static enum document_kind kind_by_content(const struct document *doc)
 									 : DOCUMENT_REPRODUCTION;
 	if (is_plan(doc))
 		return DOCUMENT_PLAN;
-	if (has_figures && doc->hosts.count > 1)
+	if (is_signoffs(doc))
+		return DOCUMENT_SIGNOFFS;
+	if ((has_figures || doc->latency.count) && doc->hosts.count > 1)
 		return DOCUMENT_FIGURES;
 	if (doc->validation && (doc->points.count || doc->latency.count) && doc->hosts.count == 1)
 		return DOCUMENT_SIGNOFF;
@@ -154,6 +167,8 @@ static bool fits_its_kind(const struct document *doc)
 		return !doc->points.count && !doc->ops.count;
 	case DOCUMENT_SIGNOFF:
 		return doc->validation && doc->hosts.count == 1;
+	case DOCUMENT_SIGNOFFS:
+		return is_signoffs(doc);
 	case DOCUMENT_COMPARISON:
 	case DOCUMENT_DRIFT:
 		return doc->comparison;

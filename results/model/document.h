@@ -67,7 +67,8 @@ enum document_kind {
 	DOCUMENT_PLAN,
 	DOCUMENT_FIGURES, /* points and operations; or several files, shown together */
 	DOCUMENT_TRACE,
-	DOCUMENT_SIGNOFF, /* a policy's verdict on one host and its figures */
+	DOCUMENT_SIGNOFF,  /* a policy's verdict on one host and its figures */
+	DOCUMENT_SIGNOFFS, /* several of those, shown together */
 	DOCUMENT_BUDGET,
 	DOCUMENT_COMPARISON,
 	DOCUMENT_DRIFT, /* a comparison of hosts that were only checked */
@@ -103,6 +104,7 @@ struct document {
 	enum verbosity verbosity;  /* set before each writing, and never saved */
 	char *later_keys;	   /* see struct schema */
 	struct chart_choice chart; /* never saved */
+	bool plans_timer_test;	   /* never saved */
 };
 
 extern const struct schema rule_record_schema, finding_schema, document_schema;

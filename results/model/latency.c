@@ -266,11 +266,11 @@ struct quantity latency_limit_text(enum latency_limit limit, double value)
 	return quantity;
 }
 
-double latency_spike_time_s(const struct latency *latency, const struct latency_spike *spike)
+double latency_time_s(const struct latency *latency, double at_ns)
 {
 	struct tm utc = { 0 };
 	const char *fraction =
 		latency->started ? strptime(latency->started, "%Y-%m-%dT%H:%M:%S", &utc) : NULL;
 
-	return fraction ? (double)timegm(&utc) + strtod(fraction, NULL) + spike->at_ns / 1e9 : NAN;
+	return fraction ? (double)timegm(&utc) + strtod(fraction, NULL) + at_ns / 1e9 : NAN;
 }

@@ -249,8 +249,8 @@ double latency_figure(const struct latency *latency, enum latency_limit limit);
 /* A figure or a limit with its unit: "10.0 µs", "0.01%", "708 a second". */
 struct quantity latency_limit_text(enum latency_limit limit, double value);
 
-/* When a spike began, in seconds since 1970; NaN if the record does not say. */
-double latency_spike_time_s(const struct latency *latency, const struct latency_spike *spike);
+/* The moment `at_ns` into the test, in seconds since 1970; NaN if the record does not say. */
+double latency_time_s(const struct latency *latency, double at_ns);
 
 extern const struct schema cpu_activity_schema, tail_schema, interference_sender_schema,
 	interference_schema, latency_schema;

@@ -33,21 +33,27 @@ void chart_row(struct chart *chart, const char *name, struct chart_dot dot, cons
 					      printable_take(alloc_string(figure)), dot }));
 }
 
-static void add_rule(struct chart *chart, bool on_x, double at, const char *label)
+static void add_rule(struct chart *chart, const char *label, struct chart_rule rule)
 {
-	if (isfinite(at))
-		LIST_ADD(chart->rules,
-			 ((struct chart_rule){ printable_take(alloc_string(label)), on_x, at }));
+	if (!isfinite(rule.at))
+		return;
+	rule.label = printable_take(alloc_string(label));
+	LIST_ADD(chart->rules, rule);
 }
 
 void chart_rule_x(struct chart *chart, double x, const char *label)
 {
-	add_rule(chart, true, x, label);
+	add_rule(chart, label, (struct chart_rule){ .on_x = true, .at = x });
 }
 
 void chart_rule_y(struct chart *chart, double y, const char *label)
 {
-	add_rule(chart, false, y, label);
+	add_rule(chart, label, (struct chart_rule){ .at = y });
+}
+
+void chart_limit(struct chart *chart, bool on_x, double at, const char *label, bool is_strict)
+{
+	add_rule(chart, label, (struct chart_rule){ NULL, on_x, at, .is_limit = true, is_strict });
 }
 
 void chart_clear(struct chart *chart)

@@ -6,11 +6,13 @@
 /* What an axis holds, and so how its ticks are written. */
 enum chart_unit {
 	CHART_NUMBER,
+	CHART_COUNT, /* for a logarithmic axis, by powers of ten */
 	CHART_NS,
 	CHART_BYTES,
-	CHART_DATE,	  /* seconds since 1970; the axis does not include 0 */
-	CHART_CHANGE,	  /* in percent, with its sign */
-	CHART_PERCENTILE, /* 50, 99, 99.9, below 100: each further nine gets the same room */
+	CHART_DATE,	   /* seconds since 1970; the axis does not include 0 */
+	CHART_TIME_OF_DAY, /* the same, for hours or less */
+	CHART_CHANGE,	   /* in percent, with its sign */
+	CHART_PERCENTILE,  /* 50, 99, 99.9, below 100: each further nine gets the same room */
 };
 
 /*
@@ -28,6 +30,7 @@ enum series_style {
 	SERIES_LINE, /* dots, joined in the order given */
 	SERIES_SCATTER,
 	SERIES_STEMS, /* each dot on a line from the x axis: events in time */
+	SERIES_STEPS, /* a histogram's outline: from 0, each y holds until the next x */
 };
 
 struct chart_dot {
@@ -35,12 +38,14 @@ struct chart_dot {
 	double low, high; /* the interval of y; NaN for none */
 	bool marked;	  /* drawn hollow */
 	bool contended;
+	bool stands_out; /* in a scatter, it is larger */
 };
 
 struct chart_series {
 	char *name;
 	enum series_style style;
 	LIST_OF(struct chart_dot) dots;
+	bool is_background; /* pale, and under the others */
 };
 
 /* A named figure. A chart has either series or rows; with rows, y runs from left to right. */
@@ -55,6 +60,8 @@ struct chart_rule {
 	char *label;
 	bool on_x;
 	double at;
+	bool is_limit;	/* its axis includes it */
+	bool is_strict; /* nothing may be beyond it */
 };
 
 struct chart {
@@ -65,6 +72,8 @@ struct chart {
 	const char *note;	    /* a literal for the end of the legend; optional */
 	bool for_paper;		    /* narrow, so that its text can be read in a printed column */
 	bool is_main;		    /* the answer of its result, and what an SVG file gets */
+	bool is_low;		    /* so that several rows of charts fit a screen */
+	double x_from, x_to;	    /* x includes these, if they differ */
 	bool small;		    /* one of many, several to a row */
 	LIST_OF(struct chart_series) series;
 	LIST_OF(struct chart_row) rows;
@@ -84,4 +93,5 @@ void chart_row(struct chart *chart, const char *name, struct chart_dot dot, cons
 
 void chart_rule_x(struct chart *chart, double x, const char *label);
 void chart_rule_y(struct chart *chart, double y, const char *label);
+void chart_limit(struct chart *chart, bool on_x, double at, const char *label, bool is_strict);
 void chart_clear(struct chart *chart);

@@ -41,8 +41,7 @@ void distribution_cells(struct table *table, const struct distribution *distribu
 	table_time(table, TONE_PLAIN, distribution->max);
 }
 
-/* Buckets cut each doubling into equal parts; this numbers them. A file may hold any value. */
-static int bucket_number(double ns)
+int distribution_bucket_number(double ns)
 {
 	int exponent;
 	const double fraction = frexp(fmin(fmax(ns, 1), 0x1p63), &exponent);
@@ -61,13 +60,13 @@ void distribution_report(struct report *report, const struct distribution *distr
 			 const char *counted, unsigned rows)
 {
 	const struct distribution_bucket *buckets = distribution->histogram.items;
-	int lowest = bucket_number(INFINITY);
+	int lowest = distribution_bucket_number(INFINITY);
 	int highest = 0;
 	int merged = 1;
 
 	for (size_t i = 0; i < distribution->histogram.count; i++) {
-		lowest = MIN(lowest, bucket_number(buckets[i].from));
-		highest = MAX(highest, bucket_number(buckets[i].from));
+		lowest = MIN(lowest, distribution_bucket_number(buckets[i].from));
+		highest = MAX(highest, distribution_bucket_number(buckets[i].from));
 	}
 	while (merged < FINEST_ROWS_PER_DOUBLING && highest - lowest >= merged * (int)rows)
 		merged *= 2;
@@ -79,7 +78,7 @@ void distribution_report(struct report *report, const struct distribution *distr
 		shown[row] = (struct report_bucket){ row ? bucket_start_ns(row * merged) : 0,
 						     bucket_start_ns((row + 1) * merged) };
 	for (size_t i = 0; i < distribution->histogram.count; i++)
-		shown[bucket_number(buckets[i].from) / merged].count +=
+		shown[distribution_bucket_number(buckets[i].from) / merged].count +=
 			(uint64_t)MAX(buckets[i].count, 0);
 	report_histogram(report, counted, shown, (size_t)count);
 }
@@ -139,15 +138,20 @@ static const char *match_text(const char *matches)
 }
 
 void periods_report(struct report *report, const struct spike_periods *periods, const char *subject,
-		    const char *sample)
+		    const char *sample, bool is_real_time)
 {
 	for (size_t i = 0; i < MIN(periods->count, report->is_verbose ? SIZE_MAX : BRIEF_PERIODS);
 	     i++) {
 		const struct spike_period *period = &periods->items[i];
 
-		report_item(report, period->matches ? TONE_PLAIN : TONE_WARN, "periodic",
+		/* The first release matched it whatever the ring's policy was. */
+		const char *matches = !is_real_time && text_equal(period->matches, "rt-throttling")
+					      ? NULL
+					      : period->matches;
+
+		report_item(report, matches ? TONE_PLAIN : TONE_WARN, "periodic",
 			    "%s: a %s of about %s comes every %s; %s", subject, sample,
 			    units_time(period->spike).text, units_time(period->period).text,
-			    match_text(period->matches));
+			    match_text(matches));
 	}
 }

@@ -8,6 +8,9 @@
 void distribution_columns(struct table *table, const char *counted);
 void distribution_cells(struct table *table, const struct distribution *distribution);
 
+/* Buckets cut each doubling into equal parts; this numbers them. A file may hold any value. */
+int distribution_bucket_number(double ns);
+
 /* A histogram on a logarithmic scale, of about `rows` rows at most. */
 void distribution_report(struct report *report, const struct distribution *distribution,
 			 const char *counted, unsigned rows);
@@ -20,4 +23,4 @@ char *activity_text(const struct cpu_activity *activity, bool is_verbose);
 
 /* An item for each period, or for the first few. `sample` is what a spike is: "hop", "gap". */
 void periods_report(struct report *report, const struct spike_periods *periods, const char *subject,
-		    const char *sample);
+		    const char *sample, bool is_real_time);

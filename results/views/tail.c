@@ -21,6 +21,7 @@ struct entry {
 	const struct tail *tail;
 	char *name;
 	double hop_ns; /* the point's main figure */
+	bool is_real_time;
 };
 
 /* The first release judged P99.9 of the hops, and its files have no other. */
@@ -89,7 +90,7 @@ static void add_items(struct report *report, const struct entry *entry)
 			    "%s: P99.9 is %.0f times the mean, so something is interfering; "
 			    "'ctxbench trace' can name it",
 			    entry->name, tail->hops.p999 / tail->hops.mean);
-	periods_report(report, &tail->periods, entry->name, "hop");
+	periods_report(report, &tail->periods, entry->name, "hop", entry->is_real_time);
 	if (tail->spike_count > 0 && seen)
 		report_item(report, TONE_PLAIN, "also ran", "%s: %s", entry->name, seen);
 }
@@ -229,11 +230,13 @@ static void tail_report(const struct document *doc, struct report *report)
 	const axis_set varying = config_varying(doc->points.items, doc->points.count);
 	LIST_OF(struct entry) entries = { 0 };
 
+	/* The ring test of a sign-off is shown from its latency records. */
 	list_for_each(point, doc->points)
-		if (point->tail_ns)
+		if (point->tail_ns && !(point->per_cpu && doc->latency.count))
 			LIST_ADD(entries,
 				 ((struct entry){ point->tail_ns, names_point(doc, point, varying),
-						  point->hop_ns.median }));
+						  point->hop_ns.median,
+						  point->config.priority > 0 }));
 	if (entries.count)
 		report_entries(report, entries.items, entries.count);
 	for (size_t i = 0; i < entries.count; i++)

@@ -95,6 +95,40 @@ def fleet(costs):
     return result(points, [host(f"db{i + 1}") for i in range(len(costs))])
 
 
+def timer(cpu, worst_ns=9e3, **fields):
+    """12 h of a timer test: 2 and 3 µs late, and once, after an hour, by `worst_ns`."""
+    counts = {2e3: 215_999_000, 3e3: 999, worst_ns // 1e3 * 1e3: 1}
+    return {
+        "host": 0,
+        "cpu": cpu,
+        "test": "timer",
+        "sched": "fifo:80",
+        "period_ns": 200e3,
+        "started": "2026-03-01T20:30:00.000000Z",
+        "elapsed_ns": 43200e9,
+        "samples": sum(counts.values()),
+        "min_ns": 2100,
+        "mean_ns": 2460,
+        "max_ns": worst_ns,
+        "limit_max_ns": 100e3,
+        "histogram": [{"from": ns, "to": ns + 1e3, "count": n} for ns, n in counts.items()],
+        "spikes": [{"at_ns": 3600e9, "ns": worst_ns}],
+        **fields,
+    }
+
+
+def signoff(cpus, late=None, name="db1", status=None, **validation):
+    """`late` has the worst delay of each CPU that breaks the limit."""
+    status = status or ("fail" if late else "pass")
+    rule = {"section": "timer", "rule": "max", "status": status, "wanted": "at most 100 µs"}
+    return result(
+        [],
+        [host(name, nodes=[{"id": 1, "cpus": "0-63"}], facts={"preempt_rt": "1"})],
+        latency=[timer(cpu, (late or {}).get(cpu, 9e3)) for cpu in cpus],
+        validation={"verdict": status, "policy": "site.ini", "rules": [rule], **validation},
+    )
+
+
 def show(doc, format="text", *arguments, **options):
     command = (CTXBENCH, "show", "-", "--format", format, *arguments)
     return run(*command, input=json.dumps(doc), **options)

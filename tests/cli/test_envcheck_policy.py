@@ -217,7 +217,8 @@ def test_an_option_overrules_the_file(site):
     ids=range(14),
 )
 def test_a_file_as_people_save_it_reads_the_same(site, saved):
-    assert site.judge(saved) == site.judge(SITE)
+    file = dict.fromkeys(("policy_text", "policy_sha256"))
+    assert site.judge(saved) | file == site.judge(SITE) | file
 
 
 @pytest.mark.parametrize(

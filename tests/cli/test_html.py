@@ -7,7 +7,7 @@ import re
 import shutil
 
 import pytest
-from made_up import CACHES, fleet, host, matrix, point, result, show, wake_up
+from made_up import CACHES, fleet, host, matrix, point, result, show, signoff, wake_up
 from support import run
 
 SWEEP = [point(n, kb, 2000 + n * kb) for n in (2, 4, 8) for kb in (0, 16, 64)]
@@ -43,11 +43,11 @@ document.body.textContent = JSON.stringify({
 })"></iframe>"""
 
 
-def inspect(folder, width, *flags):
+def inspect(doc, folder, width, *flags):
     browser = shutil.which("chromium") or shutil.which("chromium-browser")
     if not browser:
         pytest.skip("no chromium on the PATH")
-    show(EVERYTHING, "text", "-o", folder / "report.html")
+    show(doc, "text", "-o", folder / "report.html")
     (folder / "inspector.html").write_text(INSPECTOR % width)
     quiet = "gpu quic background-networking component-update sync".split()
     done = run(
@@ -71,12 +71,19 @@ def brightness(colour):
 
 @pytest.mark.parametrize("dark, width", [(False, 1200), (True, 400)])
 def test_a_browser_lays_it_out_with_nothing_fetched_or_cut_off(tmp_path, dark, width):
-    seen = inspect(tmp_path, width, f"--blink-settings=preferredColorScheme={int(not dark)}")
+    seen = inspect(
+        EVERYTHING, tmp_path, width, f"--blink-settings=preferredColorScheme={int(not dark)}"
+    )
     contrast = brightness(seen["paper"]) - brightness(seen["ink"])
     assert (-contrast if dark else contrast) > 180
     assert seen["dots"] >= 2 * len(SWEEP) and seen["clipped"] == []
     assert (seen["overflow"], seen["requests"], seen["images"]) == (0, 0, 0)
     assert len(seen["linesOfOptions"]) >= 19 and max(seen["linesOfOptions"]) == 1
+
+
+def test_a_browser_shows_the_whole_of_a_large_signoff(tmp_path):
+    seen = inspect(signoff(range(40), late={17: 170e3}), tmp_path, 1200)
+    assert (seen["overflow"], seen["clipped"]) == (0, [])
 
 
 def test_the_sections_come_in_order_after_the_verdict():

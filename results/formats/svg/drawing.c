@@ -65,26 +65,42 @@ static bool put_rule(const struct canvas *canvas, const struct chart_rule *rule,
 	if (!is_inside(canvas, x, y) ||
 	    (rule->on_x && (rule->at < canvas->x.least || rule->at > canvas->x.most)))
 		return false;
-	pen_line(canvas->out, "rule", rule->on_x ? x : canvas->left,
-		 rule->on_x ? canvas->bottom : y, x, y);
+	pen_line(canvas->out, rule->is_strict ? "rule limit" : "rule",
+		 rule->on_x ? x : canvas->left, rule->on_x ? canvas->bottom : y, x, y);
+
+	SCOPED_FREE char *class =
+		alloc_printf("%s%s", fits_left ? "end" : "start", rule->is_strict ? " limit" : "");
+
 	if (*rule->label && !canvas->thumbnail)
-		pen_text(canvas->out, fits_left ? "end" : "start", fits_left ? x - 4 : x + 4,
+		pen_text(canvas->out, class, fits_left ? x - 4 : x + 4,
 			 rule->on_x ? y + 13.0 * (double)(1 + index % RULE_LABEL_ROWS) : y - 4,
 			 rule->label);
 	return true;
 }
 
-/* One path for all the marked, or all the plain, dots: a series may have tens of thousands. */
-static void put_cloud(const struct canvas *canvas, const struct chart_series *series, bool marked)
+enum cloud {
+	CLOUD_MARKED,
+	CLOUD_PLAIN,
+	CLOUD_LARGE,
+};
+
+/* One path for all the dots of a kind: a series may have tens of thousands. */
+static void put_cloud(const struct canvas *canvas, const struct chart_series *series,
+		      enum cloud kind)
 {
-	fprintf(canvas->out, "<path class=\"%s\" d=\"", marked ? "crosses" : "cloud");
+	static const char *const classes[] = { "crosses", "cloud", "cloud large" };
+
+	fprintf(canvas->out, "<path class=\"%s\" d=\"", classes[kind]);
 	list_for_each(dot, series->dots) {
 		const double x = x_of(canvas, dot->x);
 		const double y = y_of(canvas, dot->y);
+		const enum cloud own = dot->marked	 ? CLOUD_MARKED
+				       : dot->stands_out ? CLOUD_LARGE
+							 : CLOUD_PLAIN;
 
-		if (dot->marked == marked && is_inside(canvas, x, y))
+		if (own == kind && is_inside(canvas, x, y))
 			fprintf(canvas->out, "M%.1f %.1f%s", x, y,
-				marked ? "m-2-2l4 4m0-4l-4 4" : "h0");
+				dot->marked ? "m-2-2l4 4m0-4l-4 4" : "h0");
 	}
 	fputs("\"/>", canvas->out);
 }
@@ -117,6 +133,26 @@ static void put_line(const struct canvas *canvas, const struct chart_series *ser
 	fputs("\"/>", canvas->out);
 }
 
+static void put_steps(const struct canvas *canvas, const struct chart_series *series)
+{
+	double level = 0;
+
+	fputs("<path class=\"steps\" d=\"", canvas->out);
+	list_for_each(dot, series->dots) {
+		const double x = x_of(canvas, dot->x);
+		const double y = y_of(canvas, dot->y);
+
+		if (!is_inside(canvas, x, y))
+			continue;
+		if (level > 0)
+			fprintf(canvas->out, "H%.1fV%.1f", x, y);
+		else
+			fprintf(canvas->out, "M%.1f %.1fV%.1f", x, canvas->bottom, y);
+		level = dot->y;
+	}
+	fputs("\"/>", canvas->out);
+}
+
 static void put_dot(const struct canvas *canvas, const struct chart_series *series, size_t index,
 		    const struct chart_dot *dot)
 {
@@ -142,16 +178,18 @@ static void put_dot(const struct canvas *canvas, const struct chart_series *seri
 
 static void put_series(const struct canvas *canvas, const struct chart_series *series, size_t index)
 {
-	pen_open_series(canvas->out, index);
+	pen_open_series(canvas->out, series->is_background ? PEN_BACKGROUND : index);
 	if (series->style == SERIES_STEMS)
 		put_stems(canvas, series);
-	if (series->style == SERIES_LINE) {
+	if (series->style == SERIES_STEPS) {
+		put_steps(canvas, series);
+	} else if (series->style == SERIES_LINE) {
 		put_line(canvas, series);
 		for (size_t i = 0; i < series->dots.count; i++)
 			put_dot(canvas, series, index, &series->dots.items[i]);
 	} else {
-		put_cloud(canvas, series, true);
-		put_cloud(canvas, series, false);
+		for (enum cloud kind = CLOUD_MARKED; kind <= CLOUD_LARGE; kind++)
+			put_cloud(canvas, series, kind);
 	}
 	fputs("</g>", canvas->out);
 }
@@ -173,12 +211,15 @@ static struct drawing drawing_of_lines(const struct chart *chart, const struct p
 				       .right = width - 24,
 				       .top = 16,
 				       .bottom = thumbnail	    ? 112
+						 : chart->is_low    ? 176
 						 : chart->for_paper ? 210
 								    : 270 };
 
 	put_axes(&canvas, chart);
-	for (size_t i = 0; i < chart->series.count; i++)
-		put_series(&canvas, &chart->series.items[i], i);
+	for (int is_background = true; is_background >= false; is_background--)
+		for (size_t i = 0; i < chart->series.count; i++)
+			if (chart->series.items[i].is_background == is_background)
+				put_series(&canvas, &chart->series.items[i], i);
 	for (size_t i = 0; i < chart->rules.count; i++)
 		rules += put_rule(&canvas, &chart->rules.items[i], rules);
 	return pen_close(&pen, width,
@@ -385,8 +426,12 @@ static const char style[] =
 	"path{fill:none;stroke:currentColor}\n"
 	".grid{stroke:var(--line)}.axis{stroke:var(--faint)}\n"
 	".rule{stroke:var(--ink);stroke-dasharray:4 4;opacity:.6}\n"
+	"path.limit{stroke:var(--s6);stroke-width:1.5;opacity:1}\n"
+	"svg text.limit{fill:var(--s6);font-weight:600}\n"
+	".steps{stroke-width:1.4;stroke-linejoin:round}.pale{color:var(--faint);opacity:.4}\n"
 	".line{stroke-width:1.8;stroke-linejoin:round}.dashed .line{stroke-dasharray:6 4}\n"
 	".cloud{stroke-width:3.5;stroke-linecap:round;opacity:.8}.crosses{stroke:var(--s1)}\n"
+	".large{stroke-width:7}\n"
 	".dot{fill:currentColor;stroke-width:1.3;stroke-linejoin:round}.hollow{fill:var(--paper)}\n"
 	".key{color:var(--faint)}svg .print text{fill:#000}\n"
 	".s0{color:var(--s0)}.s1{color:var(--s1)}.s2{color:var(--s2)}.s3{color:var(--s3)}\n"

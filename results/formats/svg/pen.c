@@ -89,8 +89,11 @@ void pen_line(FILE *out, const char *class, double x1, double y1, double x2, dou
 
 void pen_open_series(FILE *out, size_t series)
 {
-	fprintf(out, "\n<g class=\"s%zu%s\">", series % DRAWING_COLOURS,
-		series / DRAWING_COLOURS % 2 ? " dashed" : "");
+	if (series == PEN_BACKGROUND)
+		fputs("\n<g class=\"pale\">", out);
+	else
+		fprintf(out, "\n<g class=\"s%zu%s\">", series % DRAWING_COLOURS,
+			series / DRAWING_COLOURS % 2 ? " dashed" : "");
 }
 
 /* Each round of the colours starts one marker further on. */
@@ -176,12 +179,15 @@ double legend_bottom(const struct legend *legend)
 
 static void add_series(struct legend *legend, const struct chart_series *series, size_t index)
 {
-	const struct legend_place at = legend_add(legend, 24, series->name);
+	const struct legend_place at =
+		legend_add(legend, series->style == SERIES_LINE ? 24 : 12, series->name);
 
-	pen_open_series(legend->out, index);
+	pen_open_series(legend->out, series->is_background ? PEN_BACKGROUND : index);
 	if (series->style == SERIES_LINE) {
 		pen_line(legend->out, "line", at.x - 12, at.y, at.x + 12, at.y);
 		pen_marker(legend->out, index, at.x, at.y, false, "");
+	} else if (series->style == SERIES_STEPS) {
+		pen_line(legend->out, "line", at.x - 6, at.y, at.x + 6, at.y);
 	} else {
 		pen_line(legend->out, "cloud", at.x, at.y, at.x, at.y);
 	}

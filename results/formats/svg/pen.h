@@ -25,6 +25,8 @@ double pen_paragraph(FILE *out, const char *class, double x, double top, double 
 		     const char *text);
 void pen_line(FILE *out, const char *class, double x1, double y1, double x2, double y2);
 
+#define PEN_BACKGROUND SIZE_MAX /* in place of a series' number */
+
 /* Opens a group in the colour of a series. The caller writes "</g>". */
 void pen_open_series(FILE *out, size_t series);
 

@@ -1,6 +1,7 @@
 #include "results/formats/svg/scale.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 
 #include "common/quantile.h"
@@ -14,8 +15,8 @@
 
 struct scale scale_start(struct chart_axis axis)
 {
-	const bool from_zero =
-		!axis.log && axis.unit != CHART_PERCENTILE && axis.unit != CHART_DATE;
+	const bool from_zero = !axis.log && axis.unit != CHART_PERCENTILE &&
+			       axis.unit != CHART_DATE && axis.unit != CHART_TIME_OF_DAY;
 
 	return (struct scale){ axis, from_zero ? 0 : NAN, from_zero ? 0 : NAN };
 }
@@ -96,17 +97,18 @@ static bool finish_log_finely(struct scale *scale, size_t ticks)
 	return true;
 }
 
-/* Times get powers of ten; the rest, powers of two. */
+/* Times and counts get powers of ten; the rest, powers of two. */
 static void finish_log(struct scale *scale, size_t ticks)
 {
-	const double base = scale->axis.unit == CHART_NS ? 10 : 2;
+	const double base =
+		scale->axis.unit == CHART_NS || scale->axis.unit == CHART_COUNT ? 10 : 2;
 	const int first = (int)floor(log(scale->least) / log(base) + 1e-9);
 	const int last = MAX((int)ceil(log(scale->most) / log(base) - 1e-9), first + 1);
 	const int stride = (last - first + (int)ticks) / (int)(ticks + 1);
 
 	if (scale->has_zero)
 		add_tick(scale, 0);
-	if (base == 10 && finish_log_finely(scale, ticks))
+	if (scale->axis.unit == CHART_NS && finish_log_finely(scale, ticks))
 		return;
 	scale->least = pow(base, first);
 	scale->most = pow(base, last);
@@ -142,6 +144,27 @@ static void finish_dates(struct scale *scale, size_t ticks)
 		add_tick(scale, scale->least + (double)i * step_s);
 }
 
+/* Round times on a clock. The axis ends where its values do. */
+static void finish_times_of_day(struct scale *scale, size_t ticks)
+{
+	static const double steps_s[] = { 0.01,	      0.02,	  0.05,	       0.1,    0.2,
+					  0.5,	      1,	  2,	       5,      10,
+					  15,	      30,	  60,	       120,    300,
+					  600,	      900,	  1800,	       HOUR_S, 2 * HOUR_S,
+					  3 * HOUR_S, 6 * HOUR_S, 12 * HOUR_S, DAY_S };
+	const double rough_s = (scale->most - scale->least) / (double)ticks;
+	size_t at = 0;
+
+	while (at + 1 < COUNT_OF(steps_s) && steps_s[at] < rough_s)
+		at++;
+
+	const double step_s = steps_s[at] * fmax(ceil(rough_s / steps_s[at]), 1);
+	const double first = ceil(scale->least / step_s);
+
+	for (size_t i = 0; i <= ticks && (first + (double)i) * step_s <= scale->most; i++)
+		add_tick(scale, (first + (double)i) * step_s);
+}
+
 void scale_finish(struct scale *scale, size_t ticks)
 {
 	if (isnan(scale->least))
@@ -150,6 +173,8 @@ void scale_finish(struct scale *scale, size_t ticks)
 		finish_percentiles(scale);
 	else if (scale->axis.unit == CHART_DATE)
 		finish_dates(scale, ticks);
+	else if (scale->axis.unit == CHART_TIME_OF_DAY)
+		finish_times_of_day(scale, ticks * 3 / 4);
 	else if (scale->axis.log)
 		finish_log(scale, ticks);
 	else
@@ -196,9 +221,25 @@ static struct quantity date_label(const struct scale *scale, double value_s)
 	return label;
 }
 
+static struct quantity time_of_day_label(const struct scale *scale, double value_s)
+{
+	const double span_s = scale->most - scale->least;
+	const double hundredths = fmod(round(100 * value_s), 100 * DAY_S);
+	const unsigned seconds = (unsigned)fmax(hundredths / 100, 0);
+	struct quantity label;
+
+	if (span_s > DAY_S)
+		return date_label(scale, value_s);
+	snprintf(label.text, sizeof(label.text), "%02u:%02u:%02u.%02.0f", seconds / 3600,
+		 seconds / 60 % 60, seconds % 60, fmod(hundredths, 100));
+	label.text[strlen(span_s > 180 ? "12:00" : span_s > 3 ? "12:00:00" : "12:00:00.00")] = '\0';
+	return label;
+}
+
 struct quantity scale_label(const struct scale *scale, double value)
 {
 	static const char *const times[] = { "ns", "µs", "ms", "s" };
+	static const char *const counts[] = { "", "k", "M", "G", "T" };
 	struct quantity label = { "0" };
 	size_t unit = 0;
 
@@ -214,6 +255,13 @@ struct quantity scale_label(const struct scale *scale, double value)
 			value /= 1000;
 		snprintf(label.text, sizeof(label.text), "%.3g %s", value, times[unit]);
 		return label;
+	case CHART_COUNT:
+		for (; value >= 999.5 && unit + 1 < COUNT_OF(counts); unit++)
+			value /= 1000;
+		snprintf(label.text, sizeof(label.text), "%.3g%s", value, counts[unit]);
+		return label;
+	case CHART_TIME_OF_DAY:
+		return time_of_day_label(scale, value);
 	case CHART_DATE:
 		return date_label(scale, value);
 	case CHART_CHANGE:
@@ -233,7 +281,7 @@ struct charts {
 	const struct chart *first;
 	size_t count;
 	LIST_OF(struct chart_dot) dots;
-	LIST_OF(double) rules; /* on y */
+	LIST_OF(double) on_x, on_y; /* what else each axis includes */
 };
 
 static bool share_y(const struct chart *a, const struct chart *b)
@@ -265,7 +313,13 @@ static struct charts charts_from(const struct report *report, size_t first,
 				LIST_ADD(charts.dots, *dot);
 		list_for_each(rule, chart->rules)
 			if (!rule->on_x)
-				LIST_ADD(charts.rules, rule->at);
+				LIST_ADD(charts.on_y, rule->at);
+			else if (rule->is_limit)
+				LIST_ADD(charts.on_x, rule->at);
+		if (chart->x_from < chart->x_to) {
+			LIST_ADD(charts.on_x, chart->x_from);
+			LIST_ADD(charts.on_x, chart->x_to);
+		}
 	}
 	return charts;
 }
@@ -273,7 +327,8 @@ static struct charts charts_from(const struct report *report, size_t first,
 static void charts_free(struct charts *charts)
 {
 	free(charts->dots.items);
-	free(charts->rules.items);
+	free(charts->on_x.items);
+	free(charts->on_y.items);
 }
 
 static struct scale x_scale_of(const struct charts *charts)
@@ -291,6 +346,8 @@ static struct scale x_scale_of(const struct charts *charts)
 		if (at == count && count < COUNT_OF(seen))
 			seen[count++] = dot->x;
 	}
+	list_for_each(at, charts->on_x)
+		scale_include(&scale, *at);
 	scale_finish(&scale, charts->first->small ? 4 : 8);
 
 	/* A sweep reads best with a tick at each value that was measured. */
@@ -319,7 +376,7 @@ static struct scale y_scale_of(const struct charts *charts)
 			scale_include(&scale, dot->high);
 		}
 	}
-	list_for_each(at, charts->rules)
+	list_for_each(at, charts->on_y)
 		scale_include(&scale, *at);
 	scale_finish(&scale, charts->first->small ? 4 : 6);
 	return scale;

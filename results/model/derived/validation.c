@@ -8,6 +8,8 @@
 static const struct field validation_fields[] = {
 	FIELD(struct validation, verdict, FIELD_CHOICE, .names = rule_status_name),
 	FIELD(struct validation, policy, FIELD_STRING),
+	FIELD(struct validation, policy_text, FIELD_STRING),
+	FIELD(struct validation, policy_sha256, FIELD_STRING),
 	FIELD(struct validation, overridden, FIELD_STRING),
 	FIELD(struct validation, rules, FIELD_RECORDS(&rule_result_schema), .always = true),
 	{ 0 },

@@ -5,8 +5,10 @@
 
 struct validation {
 	enum rule_status verdict;
-	char *policy;	  /* the file's name; NULL for the default rules */
-	char *overridden; /* the options that made the policy easier; NULL if none did */
+	char *policy; /* the file's name; NULL for the default rules */
+	char *policy_text;
+	char *policy_sha256; /* of the file's bytes, in hex */
+	char *overridden;    /* the options that made the policy easier; NULL if none did */
 	struct rule_results rules;
 };
 

@@ -1,11 +1,13 @@
 /* The report of `ctxbench validate`: the verdict, the host, each test, each rule, and what to do.
  */
 #include <inttypes.h>
+#include <string.h>
 #include <time.h>
 
 #include "common/host/cpuset.h"
 #include "common/units.h"
 #include "results/views/hosts/check_list.h"
+#include "results/views/hosts/latency_charts.h"
 #include "results/views/hosts/validation.h"
 #include "results/views/latency.h"
 #include "results/views/names.h"
@@ -13,6 +15,7 @@
 #include "results/views/view.h"
 
 #define MOST_CPUS_IN_DETAIL 4U /* of each test, without --verbose */
+#define MOST_CPUS_IN_HTML 8U
 
 static void add_host(struct report *report, const struct document *doc)
 {
@@ -20,6 +23,7 @@ static void add_host(struct report *report, const struct document *doc)
 	struct table *table = report_table(report, table_pair_columns);
 	SCOPED_FREE char *boot =
 		names_joined(host->boot_parameters.items, host->boot_parameters.count, " ");
+	SCOPED_FREE char *unmet = validation_deciding_rules(doc->validation);
 	SCOPED(text_free) struct text machine = { 0 }, labels = { 0 };
 
 	names_add_host(&machine, host->name, host);
@@ -28,6 +32,7 @@ static void add_host(struct report *report, const struct document *doc)
 	table_pair(table, "labels", labels.bytes);
 	table_pair(table, "boot line", *boot ? boot : "no tuning parameters");
 	table_pair(table, "policy", doc->validation->policy ?: "none given, so the default rules");
+	table_pair(table, "not met", report->shows_detail && *unmet ? unmet : NULL);
 }
 
 /* With a NULL `key`, any limit. */
@@ -44,12 +49,6 @@ static bool breaks_limit(const struct validation *validation, const struct laten
 			return true;
 	return false;
 }
-
-/* The records of one test. */
-struct test_records {
-	const struct latency_test_spec *test;
-	LIST_OF(const struct latency *) of_cpus;
-};
 
 static void add_figures(struct report *report, const struct validation *validation,
 			const struct test_records *records)
@@ -107,7 +106,7 @@ static void add_worst_spike(struct report *report, const struct latency *latency
 		if (!worst || spike->ns > worst->ns)
 			worst = spike;
 
-	const double time_s = worst ? latency_spike_time_s(latency, worst) : NAN;
+	const double time_s = worst ? latency_time_s(latency, worst->at_ns) : NAN;
 
 	if (!(time_s > 0 && time_s < UINT32_MAX))
 		return;
@@ -127,7 +126,8 @@ static void add_causes(struct report *report, const struct latency *latency)
 		report_item(report, TONE_WARN, "throttled", "%s: RT throttling took %s of %s", cpu,
 			    units_time(latency->throttled_ns).text,
 			    units_time(latency->elapsed_ns).text);
-	periods_report(report, &latency->periods, cpu, "gap");
+	periods_report(report, &latency->periods, cpu, "gap",
+		       latency->sched && strchr(latency->sched, ':'));
 	if (seen)
 		report_item(report, TONE_PLAIN, "also ran", "%s: %s", cpu, seen);
 }
@@ -146,20 +146,14 @@ static void add_idle_states(struct report *report, const struct latency *latency
 			    states.bytes);
 }
 
-static int worst_first(const void *a, const void *b)
-{
-	const struct latency *first = *(const struct latency *const *)a;
-	const struct latency *second = *(const struct latency *const *)b;
-
-	return (first->max_ns < second->max_ns) - (first->max_ns > second->max_ns);
-}
-
 static void add_test(struct report *report, const struct validation *validation,
 		     struct test_records *records)
 {
 	const struct latency_test_spec *test = records->test;
 	const struct latency *first = records->of_cpus.items[0];
-	const size_t most = report->is_verbose ? SIZE_MAX : MOST_CPUS_IN_DETAIL;
+	const size_t most = report->shows_detail ? MOST_CPUS_IN_HTML
+			    : report->is_verbose ? SIZE_MAX
+						 : MOST_CPUS_IN_DETAIL;
 	SCOPED(text_free) struct text how = { 0 };
 
 	text_add(&how, "%s, for %s", first->sched ?: "unknown", units_time(first->elapsed_ns).text);
@@ -167,8 +161,7 @@ static void add_test(struct report *report, const struct validation *validation,
 		text_add(&how, ", every %s", units_time(first->period_ns).text);
 	report_heading(report, "The %s test: %s (%s)", test->name, test->sample, how.bytes);
 	add_figures(report, validation, records);
-	qsort(records->of_cpus.items, records->of_cpus.count, sizeof(const struct latency *),
-	      worst_first);
+	test_records_sort_worst_first(records);
 	for (size_t i = 0; i < MIN(records->of_cpus.count, most); i++) {
 		const struct latency *latency = records->of_cpus.items[i];
 
@@ -177,19 +170,28 @@ static void add_test(struct report *report, const struct validation *validation,
 		if (test->period_ns > 0)
 			add_idle_states(report, latency);
 	}
+	if (report->shows_detail && records->of_cpus.count > most)
+		report_note(report, TONE_FAINT,
+			    "These are the %zu worst CPUs. For all: ctxbench show --verbose.",
+			    most);
 }
 
 static void add_tests(struct report *report, const struct document *doc)
 {
-	for (size_t i = 0; i < LATENCY_TEST_COUNT; i++) {
-		struct test_records records = { &latency_tests[i] };
+	struct test_records all[LATENCY_TEST_COUNT];
 
+	for (size_t i = 0; i < LATENCY_TEST_COUNT; i++) {
+		all[i] = (struct test_records){ &latency_tests[i] };
 		list_for_each(latency, doc->latency)
-			if (text_equal(latency->test, records.test->name))
-				LIST_ADD(records.of_cpus, latency);
-		if (records.of_cpus.count)
-			add_test(report, doc->validation, &records);
-		free(records.of_cpus.items);
+			if (text_equal(latency->test, latency_tests[i].name))
+				LIST_ADD(all[i].of_cpus, latency);
+		if (report->shows_detail && all[i].of_cpus.count)
+			latency_charts(report, &all[i]);
+	}
+	for (size_t i = 0; i < LATENCY_TEST_COUNT; i++) {
+		if (all[i].of_cpus.count)
+			add_test(report, doc->validation, &all[i]);
+		free(all[i].of_cpus.items);
 	}
 	if (doc->latency.count)
 		report_note(report, TONE_FAINT,
@@ -258,9 +260,9 @@ static void signoff_report(const struct document *doc, struct report *report)
 {
 	validation_verdict(report, doc, 0, doc->validation);
 	add_host(report, doc);
+	add_tests(report, doc);
 	if (doc->points.count)
 		add_costs(report, doc);
-	add_tests(report, doc);
 	add_rules(report, doc->validation);
 	if (doc->validation->verdict == RULE_PASS)
 		return;

@@ -104,6 +104,22 @@ void validation_verdict(struct report *report, const struct document *doc, size_
 		text_string(&overridden), tally.length ? tally.bytes : "no rule to judge");
 }
 
+/* The limits come last in a verdict, and matter most. */
+char *validation_deciding_rules(const struct validation *validation)
+{
+	struct text names = { 0 };
+
+	for (size_t i = validation->rules.count; validation->verdict != RULE_PASS && i-- > 0;) {
+		const struct rule_result *rule = &validation->rules.items[i];
+		SCOPED_FREE char *name = validation_rule_name(rule);
+
+		if (rule->status == validation->verdict)
+			text_add_item(&names, ", ", "%s%s", name,
+				      rule->status == RULE_FAIL ? "" : " (unknown)");
+	}
+	return text_take(&names);
+}
+
 /* With a `host`, a check is given by its summary, or with --verbose by all that it says. */
 static void add_rule(struct report *report, int width, const struct rule_result *rule,
 		     const struct host *host)
@@ -165,7 +181,8 @@ static void validation_report(const struct document *doc, struct report *report)
 			!report->is_verbose && validation->rules.count > MOST_RULES_IN_FULL;
 
 		validation_verdict(report, doc, i, validation);
-		validation_list(report, validation, is_alone && !folds, NULL);
+		validation_list(report, validation, is_alone && !folds,
+				doc->kind == DOCUMENT_SIGNOFFS ? &doc->hosts.items[i] : NULL);
 		if (is_alone && folds)
 			add_passes(report, validation);
 		check_list_boot_line(report, &doc->hosts.items[i]);
@@ -229,3 +246,17 @@ static void validation_rules(const struct document *doc, struct rule_results *re
 }
 
 const struct view validation_view = { validation_report, validation_metrics, validation_rules };
+
+static void policy_report(const struct document *doc, struct report *report)
+{
+	const struct validation *validation = doc->validation;
+
+	if (!report->is_verbose || !validation->policy_text)
+		return;
+	report_heading(report, "The policy");
+	report_fact(report, TONE_PLAIN, "file", validation->policy);
+	report_fact(report, TONE_PLAIN, "SHA-256", validation->policy_sha256);
+	report_code(report, validation->policy_text);
+}
+
+const struct view policy_view = { policy_report };

@@ -11,5 +11,8 @@ void validation_verdict(struct report *report, const struct document *doc, size_
 void validation_list(struct report *report, const struct validation *validation, bool with_passes,
 		     const struct host *host);
 
+/* The names of the broken rules, or else of the unknown ones; "" for a pass. */
+ALLOCATES char *validation_deciding_rules(const struct validation *validation);
+
 /* "pass", "fail" or "unknown". */
 const char *validation_tag(enum rule_status status);
