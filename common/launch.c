@@ -14,6 +14,7 @@
 
 #include "common/child.h"
 #include "common/clock.h"
+#include "common/host/sched_policy.h"
 #include "common/list.h"
 #include "common/parse.h"
 
@@ -156,7 +157,7 @@ static void become_ordinary(void)
 	const int nothing = open("/dev/null", O_RDONLY);
 
 	prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_CLEAR_ALL, 0UL, 0UL, 0UL);
-	sched_setscheduler(0, SCHED_OTHER | SCHED_RESET_ON_FORK, &(struct sched_param){ 0 });
+	sched_set(SCHED_OTHER | SCHED_RESET_ON_FORK, 0);
 	if (nothing > STDIN_FILENO) {
 		dup2(nothing, STDIN_FILENO);
 		close(nothing);

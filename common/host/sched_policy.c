@@ -2,6 +2,8 @@
 
 #include <sched.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "common/alloc.h"
 #include "common/parse.h"
@@ -52,4 +54,11 @@ char *sched_format(const struct sched_setting *sched)
 {
 	return sched->priority ? alloc_printf("%s:%d", sched->name, sched->priority)
 			       : alloc_string(sched->name);
+}
+
+int sched_set(int policy, int priority)
+{
+	const struct sched_param param = { .sched_priority = priority };
+
+	return syscall(SYS_sched_setscheduler, 0, policy, &param) < 0 ? error_code() : 0;
 }

@@ -17,3 +17,7 @@ int sched_parse(const char *text, struct sched_setting *sched, struct error *err
 
 /* The same form, for the caller to free. */
 char *sched_format(const struct sched_setting *sched);
+
+/* For the calling thread. Returns 0 or -errno. Use it for sched_setscheduler(), which musl lacks.
+ */
+int sched_set(int policy, int priority);

@@ -9,6 +9,7 @@
 #include "common/child.h"
 #include "common/clock.h"
 #include "common/host/affinity.h"
+#include "common/host/sched_policy.h"
 #include "common/parse.h"
 #include "envcheck/check/check.h"
 #include "envcheck/host/activity.h"
@@ -33,8 +34,7 @@ struct spinner {
 static __attribute__((noreturn)) void spin(struct spinner *spinner, pid_t parent)
 {
 	if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent &&
-	    sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){ 0 }) == 0 &&
-	    affinity_pin(spinner->cpu, NULL) == 0)
+	    sched_set(SCHED_IDLE, 0) == 0 && affinity_pin(spinner->cpu, NULL) == 0)
 		for (;;)
 			atomic_fetch_add_explicit(&spinner->turns, 1, memory_order_relaxed);
 	spinner->has_left = true;

@@ -1,19 +1,12 @@
 #include "envcheck/host/privilege.h"
 
-#include <sched.h>
 #include <signal.h>
 #include <sys/capability.h>
 #include <sys/wait.h>
 
 #include "common/child.h"
 #include "common/error.h"
-
-static int set_scheduler(int policy, int priority)
-{
-	const struct sched_param param = { .sched_priority = priority };
-
-	return sched_setscheduler(0, policy, &param) < 0 ? error_code() : 0;
-}
+#include "common/host/sched_policy.h"
 
 static bool has_nice(cap_t caps, cap_flag_t set)
 {
@@ -37,7 +30,7 @@ static int set_effective_nice(cap_t caps, cap_flag_value_t value)
 
 int privilege_set_scheduler(int policy, int priority)
 {
-	int rc = set_scheduler(policy, priority);
+	int rc = sched_set(policy, priority);
 
 	if (rc != -EPERM)
 		return rc;
@@ -48,7 +41,7 @@ int privilege_set_scheduler(int policy, int priority)
 		return rc;
 	if (has_nice(caps, CAP_PERMITTED) && !has_nice(caps, CAP_EFFECTIVE) &&
 	    set_effective_nice(caps, CAP_SET) == 0) {
-		const int raised_rc = set_scheduler(policy, priority);
+		const int raised_rc = sched_set(policy, priority);
 
 		rc = set_effective_nice(caps, CAP_CLEAR);
 		if (raised_rc < 0)

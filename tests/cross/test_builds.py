@@ -5,7 +5,7 @@ import struct
 
 import pytest
 
-from support import EVERY_ROW, MEASURED, QUICK, document, run
+from support import EVERY_ROW, MEASURED, QUICK, ROOT, document, run
 
 WHOLE = ("gcc", "clang", "minimal", "arm64")
 EVERY = (*WHOLE, "musl", "arm32")
@@ -67,3 +67,15 @@ def test_the_minimal_build_links_no_optional_library(cross):
     libraries = run("ldd", cross("minimal").path("ctxbench")).stdout
     assert "libjansson" in libraries
     assert not re.search("liburing|libtrace", libraries)
+
+
+def test_a_scheduling_policy_can_be_set_with_musl(cross, tmp_path):
+    """Its own sched_setscheduler() always fails."""
+    source, program = tmp_path / "batch.c", tmp_path / "batch"
+    source.write_text(
+        '#include <sched.h>\n#include "common/host/sched_policy.h"\n'
+        "int main(void) { return -sched_set(SCHED_BATCH, 0); }\n"
+    )
+    archive = cross("musl").path("../lib/common.a")
+    run("musl-gcc", "-static", "-D_GNU_SOURCE", "-iquote", ROOT, source, archive, "-o", program)
+    assert run(program).returncode == 0
