@@ -1,5 +1,5 @@
 /* From a policy's file to its struct. Nothing that is not understood is let through. */
-#include <ini.h>
+#include <ctype.h>
 #include <sha2.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,8 +13,8 @@
 #include "envcheck/policy/policy.h"
 #include "results/formats/input/source.h"
 
+#define COMMENT_MARKS "#;"
 #define NO_BREAK_SPACE "\xc2\xa0" /* comes with text that was copied from a web page */
-#define LONGEST_LINE_BYTES 16384
 
 /* The heading of a section is an entry too, without a key. Names are in lower case. */
 struct entry {
@@ -24,11 +24,9 @@ struct entry {
 	char *value;
 };
 
-struct reader {
-	FILE *lines;
-	unsigned line;
-	unsigned bad_line; /* 0 if there is none */
-	LIST_OF(struct entry) entries;
+struct entries {
+	struct entry *items; /* laid out as a LIST_OF() */
+	size_t count;
 };
 
 /* The value without its quotes and blanks, which the caller frees: "2 us" is 2us. */
@@ -351,75 +349,57 @@ static bool continues(const struct entry *last, const char *line)
 		choice_find(check_id, "check", word, NULL) >= 0);
 }
 
-static int add_entry(void *context, const char *section, const char *key, const char *value)
+/* False if the line is not understood. It has neither a comment nor blanks at its ends. */
+static bool add_line(struct entries *entries, unsigned number, char *line)
 {
-	struct reader *reader = context;
-	struct entry *last =
-		reader->entries.count ? &reader->entries.items[reader->entries.count - 1] : NULL;
+	struct entry *last = entries->count ? &entries->items[entries->count - 1] : NULL;
+	char *rest = line;
+	const char *name = strsep(&rest, *line == '[' ? "]" : "=:");
 
-	if (value || !key) {
-		LIST_ADD(reader->entries,
-			 ((struct entry){ reader->line, lower_case(section),
-					  key ? lower_case(key) : NULL, alloc_string(value) }));
+	if (*line == '[') {
+		LIST_ADD(*entries, ((struct entry){ number, lower_case(name + 1) }));
+		rest = rest ? text_trim(rest) : NULL;
+		return rest && strchr(COMMENT_MARKS, *rest);
+	}
+	if (rest) {
+		LIST_ADD(*entries,
+			 ((struct entry){ number, alloc_string(last ? last->section : ""),
+					  lower_case(name), alloc_string(text_trim(rest)) }));
 		return true;
 	}
-	if (!last || !continues(last, key))
+	if (!last || !continues(last, line))
 		return false;
 
 	SCOPED_FREE char *start = last->value;
 
 	last->value = alloc_printf("%s%s%s", start,
-				   *start && start[strlen(start) - 1] != ',' ? "," : "", key);
+				   *start && start[strlen(start) - 1] != ',' ? "," : "", line);
 	return true;
 }
 
-/* inih tells neither the number of a line nor of a heading, and drops what follows a heading. */
-static char *count_line(char *line, int room, void *context)
+/*
+ * Not inih: outside Debian it takes "# comment" for part of a value and an indented key for more of
+ * the last one, and it cuts lines at 200 bytes. A policy must mean the same on every host.
+ */
+static int parse(const char *path, char *text, struct entries *entries, struct error *err)
 {
-	struct reader *reader = context;
-	char section[64];
-	char more = '#';
+	unsigned number = 1;
 
-	if (!fgets(line, room, reader->lines))
-		return NULL;
-	reader->line++;
-	if (sscanf(line, " [%63[^]]] %c", section, &more) > 0)
-		add_entry(reader, section, NULL, NULL);
-	if (strchr("#;", more) && (strchr(line, '\n') || feof(reader->lines)))
-		return line;
-	reader->bad_line = reader->line;
-	return NULL;
-}
-
-/* Debian's inih has these switches. Other builds refuse the lines that need them. */
-extern bool ini_allow_multiline __attribute__((weak)), ini_allow_no_value __attribute__((weak));
-extern char *ini_inline_comment_prefixes __attribute__((weak));
-extern int ini_max_line __attribute__((weak));
-
-static int parse(const char *path, char *text, struct reader *reader, struct error *err)
-{
 	for (char *space = text; (space = strstr(space, NO_BREAK_SPACE));)
 		memset(space, ' ', strlen(NO_BREAK_SPACE));
 	for (char *end = text; (end = strchr(end, '\r'));)
 		*end = end[1] == '\n' ? ' ' : '\n';
-	if (&ini_max_line) {
-		ini_allow_multiline =
-			false; /* or an indented key would be more of the last value */
-		ini_allow_no_value = true;
-		ini_inline_comment_prefixes = "#;";
-		ini_max_line = LONGEST_LINE_BYTES;
+	for (char *line; (line = strsep(&text, "\n")); number++) {
+		for (char *mark = line; (mark = strpbrk(mark, COMMENT_MARKS)); mark++)
+			if (mark == line || isblank((unsigned char)mark[-1]))
+				*mark = '\0';
+		line = text_trim(line);
+		if (*line && !add_line(entries, number, line))
+			return error_set(err, -EINVAL,
+					 "%s:%u: this line is neither [section] nor key = value",
+					 path, number);
 	}
-	reader->lines = fmemopen(text, strlen(text), "r");
-	if (!reader->lines)
-		alloc_fail();
-
-	const int bad = ini_parse_stream(count_line, reader, add_entry, reader);
-	const unsigned line = bad > 0 ? (unsigned)bad : reader->bad_line;
-
-	fclose(reader->lines);
-	return line ? error_set(err, -EINVAL,
-				"%s:%u: this line is neither [section] nor key = value", path, line)
-		    : 0;
+	return 0;
 }
 
 /* The hash is of the bytes before they are decoded, and a pipe can be read only once. */
@@ -437,7 +417,7 @@ static ssize_t read_hashed(void *cookie, char *bytes, size_t size)
 	return ferror(hashed->file) ? -1 : (ssize_t)length;
 }
 
-static int read_entries(struct policy *policy, struct reader *reader, struct error *err)
+static int read_entries(struct policy *policy, struct entries *entries, struct error *err)
 {
 	const char *path = policy->path;
 	struct hashed_file hashed = { fopen(path, "re") };
@@ -460,7 +440,7 @@ static int read_entries(struct policy *policy, struct reader *reader, struct err
 	if (rc < 0)
 		error_prefix(err, "%s", path);
 	else if (source.text.length)
-		rc = parse(path, source.text.bytes, reader, err);
+		rc = parse(path, source.text.bytes, entries, err);
 	if (source.is_not_utf8)
 		error_note("%s: " SOURCE_NOT_UTF8, path);
 	policy->text = alloc_string(text_string(&source.text));
@@ -474,14 +454,14 @@ static int read_entries(struct policy *policy, struct reader *reader, struct err
 
 int policy_read(const char *path, struct policy *policy, struct error *err)
 {
-	struct reader reader = { 0 };
+	struct entries entries = { 0 };
 
 	*policy = (struct policy){
 		.path = alloc_string(path),
 		.checks = check_defaults,
 	};
 
-	int rc = path ? read_entries(policy, &reader, err) : 0;
+	int rc = path ? read_entries(policy, &entries, err) : 0;
 
 	for (struct test_rules *test = policy->tests; test < policy->tests + LATENCY_TEST_COUNT;
 	     test++) {
@@ -489,24 +469,24 @@ int policy_read(const char *path, struct policy *policy, struct error *err)
 		for (size_t i = 0; i < LATENCY_LIMIT_COUNT; i++)
 			test->limits[i] = NAN;
 	}
-	for (size_t i = 0; rc == 0 && i < reader.entries.count; i++) {
-		rc = take_entry(reader.entries.items, &reader.entries.items[i], policy, err);
+	for (size_t i = 0; rc == 0 && i < entries.count; i++) {
+		rc = take_entry(entries.items, &entries.items[i], policy, err);
 		if (rc < 0)
-			error_prefix(err, "%s:%u", path, reader.entries.items[i].line);
+			error_prefix(err, "%s:%u", path, entries.items[i].line);
 	}
-	if (rc == 0 && path && !reader.entries.count)
+	if (rc == 0 && path && !entries.count)
 		error_note("%s has no rules, so only the core checks are required", path);
 	for (size_t i = 0; !policy->has_require && check_at(i); i++)
 		if (check_at(i)->core && !list_has_word(&policy->checks.skip, check_id(i)))
 			list_add_word(&policy->checks.required, check_id(i));
 	policy->own_irq_count = policy->checks.own_irqs.count;
 	policy->own_idle_latency_ns = policy->checks.idle_latency_ns;
-	list_for_each(entry, reader.entries) {
+	list_for_each(entry, entries) {
 		free(entry->section);
 		free(entry->key);
 		free(entry->value);
 	}
-	free(reader.entries.items);
+	free(entries.items);
 	return rc;
 }
 
