@@ -1,4 +1,4 @@
-/* Bencher Metric Format, and github-action-benchmark's customSmallerIsBetter. */
+/* Bencher Metric Format version 1, and github-action-benchmark's customSmallerIsBetter. */
 #include "results/formats/format.h"
 #include "results/formats/json/json.h"
 #include "results/views/names.h"
@@ -7,6 +7,7 @@
 struct json_layout {
 	const char *name;
 	char open, close;
+	bool names_caveats; /* which keeps such a figure out of the history */
 	void (*put)(FILE *out, const char *name, const struct metric *metric);
 };
 
@@ -18,7 +19,7 @@ static bool has_interval(const struct metric *metric)
 static void put_bencher(FILE *out, const char *name, const struct metric *metric)
 {
 	json_put_string(out, name);
-	fputs(": {\"latency\": {\"value\": ", out);
+	fputs(": [{\"measures\": {\"latency\": {\"value\": ", out);
 	json_put_number(out, metric->value);
 	if (has_interval(metric)) {
 		fputs(", \"lower_value\": ", out);
@@ -26,9 +27,10 @@ static void put_bencher(FILE *out, const char *name, const struct metric *metric
 		fputs(", \"upper_value\": ", out);
 		json_put_number(out, metric->high);
 	}
-	fputs("}}", out);
+	fputs("}}}]", out);
 }
 
+/* The action compares only with the commit before, so another name would hide two commits. */
 static void put_gha(FILE *out, const char *name, const struct metric *metric)
 {
 	fputs("{\"name\": ", out);
@@ -38,6 +40,8 @@ static void put_gha(FILE *out, const char *name, const struct metric *metric)
 	if (has_interval(metric))
 		fprintf(out, ", \"range\": \"± %.5g\"",
 			fmax(metric->high - metric->value, metric->value - metric->low));
+	if (metric->caveat)
+		fprintf(out, ", \"extra\": \"%s\"", metric->caveat);
 	fputc('}', out);
 }
 
@@ -54,8 +58,9 @@ static int write_for(const struct json_layout *layout, FILE *out, const struct d
 			continue;
 
 		SCOPED_FREE char *plain =
-			metric->caveat ? alloc_printf("%s (%s)", metric->benchmark, metric->caveat)
-				       : alloc_string(metric->benchmark);
+			metric->caveat && layout->names_caveats
+				? alloc_printf("%s (%s)", metric->benchmark, metric->caveat)
+				: alloc_string(metric->benchmark);
 		SCOPED_FREE char *name = names_unique(&seen, doc, metric->host, plain);
 
 		fprintf(out, "%c\n  ", written++ ? ',' : layout->open);
@@ -71,12 +76,13 @@ static int write_for(const struct json_layout *layout, FILE *out, const struct d
 
 int bencher_write(FILE *out, const struct document *doc, struct error *err)
 {
-	return write_for(&(struct json_layout){ "bencher", '{', '}', put_bencher }, out, doc, err);
+	return write_for(&(struct json_layout){ "bencher", '{', '}', true, put_bencher }, out, doc,
+			 err);
 }
 
 int gha_write(FILE *out, const struct document *doc, struct error *err)
 {
-	return write_for(&(struct json_layout){ "gha", '[', ']', put_gha }, out, doc, err);
+	return write_for(&(struct json_layout){ "gha", '[', ']', false, put_gha }, out, doc, err);
 }
 
 const char *bencher_gha_objection(UNUSED const struct document *plan, bool measures)

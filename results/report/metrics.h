@@ -24,7 +24,7 @@ struct metric {
 
 	/*
 	 * Set by metric_track(). Bencher and gha take only such metrics: times, where less is
-	 * better. One with a caveat gets that in its name there, and so stays out of the history.
+	 * better.
 	 */
 	char *benchmark;
 	const char *caveat; /* a literal: "unstable", "contended"; or NULL */

@@ -30,8 +30,10 @@ def test_every_format_says_contended_and_only_then(doc, form):
 def test_only_the_contended_row_is_marked():
     rows = [line for line in show(CONTENDED).stdout.splitlines() if re.match(r" +\d", line)]
     assert ["contended" in row for row in rows] == [False, True]
-    names = [entry["name"] for entry in json.loads(show(CONTENDED, "gha").stdout)]
+    names = json.loads(show(CONTENDED, "bencher").stdout)
     assert [name.endswith(" (contended)") for name in names] == [False, True]
+    entries = json.loads(show(CONTENDED, "gha").stdout)
+    assert [entry.get("extra") for entry in entries] == [None, "contended"]
     table = csv.DictReader(io.StringIO(show(CONTENDED, "csv").stdout))
     assert [row["contended"] for row in table] == ["0", "1"]
 

@@ -97,8 +97,9 @@ def test_json_writes_the_unknown_as_null_or_not_at_all():
     assert '{"hop_ns": 3560.0, "overhead_ns": 1300.0, "at_ns": 0.0, "disturbed": false},\n' in text
 
 
-def test_bencher_and_gha_keep_other_figures_out_of_the_history_of_a_switch():
-    bencher = json.loads(show(MIXED, "bencher").stdout)
+def test_bencher_keeps_other_figures_out_of_the_history_of_a_switch():
+    entries = json.loads(show(MIXED, "bencher").stdout)
+    bencher = {name: entry["measures"] for name, (entry,) in entries.items()}
     assert {name: entry["latency"]["value"] for name, entry in bencher.items()} == {
         "switch processes=2 size=0": 2280,
         "switch processes=4 size=0 (unstable)": 2280,
@@ -107,9 +108,13 @@ def test_bencher_and_gha_keep_other_figures_out_of_the_history_of_a_switch():
     }
     name = "switch processes=2 size=0"
     assert bencher[name] == {"latency": {"value": 2280, "lower_value": 2260, "upper_value": 2310}}
-    gha = json.loads(show(MIXED, "gha").stdout)
-    assert [entry["name"] for entry in gha] == list(bencher)
-    assert gha[0] == {"name": name, "unit": "ns", "value": 2280, "range": "± 30"}
+
+
+def test_gha_gives_a_point_one_name_whatever_its_status():
+    stable, unstable, *_ = json.loads(show(MIXED, "gha").stdout)
+    figure = {"unit": "ns", "value": 2280, "range": "± 30"}
+    assert stable == {"name": "switch processes=2 size=0", **figure}
+    assert unstable == {"name": "switch processes=4 size=0", **figure, "extra": "unstable"}
 
 
 def test_no_two_entries_share_a_name():

@@ -65,7 +65,8 @@ def test_the_difference_reaches_every_format_for_programs():
     assert ratio.endswith(" 0.85") and 'verdict="slower"' in ratio
     tracked = json.loads(show(ANSWERS, "bencher").stdout)
     (name,) = [name for name in tracked if name.startswith("switch") and "ibpb versus" in name]
-    assert tracked[name]["latency"] == dict(value=3400, lower_value=3350, upper_value=3450)
+    (entry,) = tracked[name]
+    assert entry["measures"]["latency"] == dict(value=3400, lower_value=3350, upper_value=3450)
 
 
 def test_references_survive_merging(tmp_path):
