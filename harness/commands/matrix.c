@@ -23,12 +23,11 @@ struct request {
 
 static int option_transports(void *field, const char *value, struct error *err)
 {
-	const struct word_list *words = field;
-	int rc = list_parse_words(value, field, err);
+	const int rc = settings_add_words(AXIS_TRANSPORT, value, field, err);
 
-	for (size_t i = 0; i < words->count && rc >= 0; i++)
-		rc = choice_find(transport_name, "transport", words->items[i], err);
-	return MIN(rc, 0);
+	if (rc == 0 && list_has_word(field, yield_transport.name))
+		return error_set(err, -EINVAL, "yield works on one CPU: use 'ctxbench run'");
+	return rc;
 }
 
 static const struct option_spec matrix_options[] = {

@@ -331,11 +331,17 @@ int plan_add_pair(struct plan *plan, const struct config *config, int a, int b, 
 	const struct cpu_assignment cpus = { { (int[]){ a, b }, 2 }, config->numa_distance };
 	const int rc = add(plan, config, &cpus, err);
 
-	if (rc == 0) {
-		plan->doc->points.items[plan->points.count - 1].matrix = a != b;
-		plan->doc->points.items[plan->points.count - 1].per_cpu = a == b;
-	}
-	return rc;
+	if (rc < 0)
+		return rc;
+
+	struct point *point = &plan->doc->points.items[plan->points.count - 1];
+
+	point->matrix = a != b;
+	point->per_cpu = a == b;
+	plan_forget_members(point); /* a skipped one needs its CPUs too */
+	LIST_ADD(point->member_cpus, a);
+	LIST_ADD(point->member_cpus, b);
+	return 0;
 }
 
 int plan_add_like(struct plan *plan, const struct point *point, struct error *err)

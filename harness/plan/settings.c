@@ -219,7 +219,7 @@ static int add_placements(const char *word, struct word_list *words, struct erro
 	return MIN(index, 0);
 }
 
-int settings_add_word(enum axis axis, const char *word, struct word_list *words, struct error *err)
+static int add_word(enum axis axis, const char *word, struct word_list *words, struct error *err)
 {
 	struct settings settings = { 0 };
 
@@ -233,6 +233,16 @@ int settings_add_word(enum axis axis, const char *word, struct word_list *words,
 
 	add_once(words, formatted ? formatted : word);
 	return 0;
+}
+
+int settings_add_words(enum axis axis, const char *list, struct word_list *words, struct error *err)
+{
+	SCOPED(list_free_words) struct word_list given = { 0 };
+	int rc = list_parse_words(list, &given, err);
+
+	list_for_each(word, given)
+		rc = rc ?: add_word(axis, *word, words, err);
+	return rc;
 }
 
 int settings_parse(struct config *config, axis_set set, struct settings *settings,

@@ -36,8 +36,9 @@ choice_names *settings_choices(enum axis axis);
 int settings_parse_word(enum axis axis, const char *word, struct settings *settings,
 			struct error *err);
 
-/* Checks a word of an option, and adds what it stands for, written as a point keeps it. */
-int settings_add_word(enum axis axis, const char *word, struct word_list *words, struct error *err);
+/* Checks the words of an option, and adds what each stands for, written as a point keeps it. */
+int settings_add_words(enum axis axis, const char *list, struct word_list *words,
+		       struct error *err);
 
 /*
  * Parses the numbers of `config`, and its words on `set`. It is left as a point keeps it: with the

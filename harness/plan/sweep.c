@@ -7,16 +7,6 @@
 #include "lat/ring/ring.h"
 #include "results/model/config.h"
 
-static int add_words(struct sweep_axis *given, const char *text, struct error *err)
-{
-	SCOPED(list_free_words) struct word_list words = { 0 };
-	int rc = list_parse_words(text, &words, err);
-
-	for (size_t i = 0; i < words.count && rc == 0; i++)
-		rc = settings_add_word(given->axis, words.items[i], &given->words, err);
-	return rc;
-}
-
 static int add_counts(struct sweep_axis *given, const char *text, struct error *err)
 {
 	const uint64_t least = axis_spec(given->axis)->least;
@@ -39,7 +29,7 @@ static int option_axis(void *field, const char *value, struct error *err)
 
 	switch (axis_spec(given->axis)->kind) {
 	case AXIS_KIND_WORD:
-		return add_words(given, value, err);
+		return settings_add_words(given->axis, value, &given->words, err);
 	case AXIS_KIND_BYTES:
 		return list_parse_sizes(value, &given->numbers, err);
 	default:

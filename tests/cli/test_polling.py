@@ -3,7 +3,7 @@
 import pytest
 from made_up import result, show, wake_up
 from processes import CPU, CPUS, realtime_guard
-from support import CTXBENCH, MEASURED, QUICK, document, refusal, run
+from support import CTXBENCH, MEASURED, QUICK, document, refusal
 from tuned_host import Host
 
 two_cpus = pytest.mark.skipif(len(CPUS) < 2, reason="needs two CPUs")
@@ -40,21 +40,18 @@ def test_a_yield_is_one_switch_and_the_overhead_has_none(tasks):
 @two_cpus
 @pytest.mark.ring
 def test_a_matrix_has_each_transport():
-    doc = document(CTXBENCH, "matrix", *PAIR, "--transport", "pipe,spin", *QUICK, status=MEASURED)
+    doc = document(
+        CTXBENCH, "matrix", *PAIR, "--transport", "pipe,spin,pipe", *QUICK, status=MEASURED
+    )
     assert [(p["transport"], p["matrix"], len(p["runs"])) for p in doc["points"]] == [
         ("pipe", True, 3),
         ("spin", True, 3),
     ]
 
 
-def test_a_matrix_refuses_an_unknown_transport():
+def test_a_matrix_refuses_a_transport_that_cannot_work():
+    assert "one CPU" in refusal(CTXBENCH, "matrix", "--transport", "spin,yield")
     assert "did you mean 'spin'" in refusal(CTXBENCH, "matrix", "--transport", "spinn")
-
-
-def test_the_skipped_cells_of_a_matrix_are_named_once(tmp_path):
-    plan = ("--dry-run", "--root", Host(tmp_path).root)
-    text = run(CTXBENCH, "matrix", *plan, "--transport", "spin,yield").stdout
-    assert text.count("transport=yield") == 1
 
 
 @pytest.mark.parametrize("matrix", [False, True])

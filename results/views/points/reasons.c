@@ -155,8 +155,6 @@ static void add_values(struct text *name, const struct groups *values, enum axis
  */
 static char *name_as_sweep(const struct whole *whole, const struct selection *group)
 {
-	SCOPED(groups_free)
-	struct groups distinct = selection_split(group, whole->dimensions, false);
 	struct text name = { 0 };
 	double product = 1;
 
@@ -171,7 +169,7 @@ static char *name_as_sweep(const struct whole *whole, const struct selection *gr
 		else if (count < whole->values[axis])
 			add_values(&name, &values, axis);
 	}
-	if (product != (double)distinct.list.count)
+	if (product != (double)group->points.count)
 		text_free(&name);
 	return text_take(&name);
 }
