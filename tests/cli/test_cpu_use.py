@@ -67,6 +67,20 @@ def test_a_plan_says_who_has_the_cpu(plan):
     assert "another task" in plan(busy(6), "--cpus", 6)[1]
 
 
+def test_a_neighbour_takes_no_cpu_that_is_in_use(tmp_path):
+    cache = {"level": 3, "type": "Unified", "size": "8192K", "shared_cpu_list": "2-3,6-7"}
+    files = {
+        f"sys/devices/system/cpu/cpu{cpu}/cache/index0/{name}": value
+        for cpu in (2, 3, 6, 7)
+        for name, value in cache.items()
+    }
+    options = ("--procs", 2, "--cpus", "6-7", "--with", "none,neighbour")
+    for use, status in ({}, "planned"), (busy(6), "skipped"):
+        root = Host(tmp_path / status).change(files | use).root
+        doc = document(CTXBENCH, "run", "--dry-run", "--root", root, *options)
+        assert doc["points"][1]["status"] == status
+
+
 def test_a_tickless_cpu_is_reserved_too(plan):
     tickless = {"sys/devices/system/cpu/isolated": "", "proc/cmdline": "nohz_full=2-3,6-7"}
     assert "feed (pid 40)" in plan(tickless | task(40, "feed", "7"), "--cpus", 7)[1]

@@ -220,8 +220,9 @@ def test_working_sets_must_fit_their_node(hosts):
     host = hosts / "xeon-isolated-pmem"
     node = document(CTXBENCH, "run", "--dry-run", "--root", host)["hosts"][0]["nodes"][1]
     most_kb = int(node["memory_bytes"] * 0.8 / 2 / 1024)
-    points = plan(host, "--mem", "node:1", "--size", f"{most_kb},{most_kb + 1}")
-    assert [p["status"] for p in points] == ["planned", "skipped"]
+    sizes = ("--size", f"{most_kb},{most_kb + 1}")
+    points = plan(host, "--cpus", 4, "--mem", "node:1,remote:21", *sizes)
+    assert [p["status"] for p in points] == ["planned", "skipped"] * 2
 
 
 def test_without_remote_memory_all_says_so(hosts):

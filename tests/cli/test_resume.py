@@ -6,7 +6,7 @@ import signal
 
 import pytest
 from made_up import point, show
-from processes import CPU, Background, Held, wait_for
+from processes import CPU, CPUS, Background, Held, wait_for
 from support import CTXBENCH, MEASURED, QUICK, document, refusal, run
 
 pytestmark = pytest.mark.ring
@@ -73,6 +73,12 @@ def test_stable_points_are_kept_and_the_others_measured(saved, measured):
     assert host["labels"] == {"a": "1", "b": "2"} and not doc.get("partial")
     assert doc["started"] == measured["started"] and doc["elapsed_ns"] > measured["elapsed_ns"]
     assert [each.name for each in path.parent.iterdir()] == [path.name]
+
+
+def test_new_points_get_the_cpu_of_the_earlier_ones(saved):
+    for cpu in CPUS[0], CPU:
+        path = saved([{**planted(), "member_cpus": [cpu, cpu]}])
+        assert plan(path, "--procs", 3)[1]["member_cpus"] == [cpu] * 3
 
 
 def test_a_finished_sweep_stays_as_it_is(saved):
@@ -172,6 +178,14 @@ def test_a_group_of_versus_is_measured_as_a_whole(saved, difference, options, st
     assert [p["status"] for p in plan(path, *options)] == statuses
 
 
+def test_a_difference_from_another_reference_is_not_kept(saved):
+    first = [planted(), planted(transport="futex", versus=versus())]
+    for reference, status in (2, "stable"), (1, "planned"):
+        second = [planted(3), planted(3, transport="futex", versus=versus(point=reference))]
+        points = plan(saved(first + second), "--versus", "transport")
+        assert [p["status"] for p in points] == ["stable", "stable", status, status]
+
+
 def test_new_groups_get_the_same_reference(saved):
     path = saved([planted(), planted(transport="futex", versus=versus())], "--versus=transport")
     *_, reference, new = plan(path, "--transport", "unix", "--procs", 3)
@@ -196,6 +210,12 @@ def test_only_missing_tails_are_taken(saved):
     assert whole == tails[0] and cut != tails[1] and "reason" not in cut and new["samples"]
     longer = resume(path, "--tail-time", "200ms", "--max-p999", "1ns", status=1)["points"]
     assert all(p["tail_ns"]["samples"] > whole["samples"] for p in longer[:1])
+
+
+def test_a_point_gets_no_tail_from_another_cpu(saved):
+    path = saved([{**planted(), "member_cpus": [CPU + 1] * 2}])
+    said = run(CTXBENCH, "run", "--resume", path, "--cpus", CPU, "--tail", status=2).stderr
+    assert "cannot have its CPUs" in said
 
 
 def interrupt(*options):
@@ -228,6 +248,20 @@ def test_the_cells_of_a_matrix_keep_their_cpus(saved):
     points = plan(saved(cells), "--transport", "futex")
     assert [(p["transport"], p["matrix"]) for p in points[2:]] == [("futex", True)] * 2
     assert [p["status"] for p in points[:2]] == ["stable"] * 2 and points[3]["status"] == "skipped"
+
+
+def test_a_skipped_cell_stays_a_cell(saved):
+    path = saved([point(placement="smt", matrix=True, member_cpus=[CPU, 9999])])
+    resume(path, "--transport", "yield", status=None)
+    assert [p.get("matrix") for p in plan(path, "--transport", "futex")] == [True] * 3
+
+
+@pytest.mark.parametrize("is_its_own", [True, False])
+def test_progress_is_taken_up_only_from_the_same_sweep(saved, measured, is_its_own):
+    started = measured["started"] if is_its_own else "2001-01-01T00:00:00Z"
+    progress = saved([planted(2), planted(3)], "--resume=x", partial=True, started=started)
+    progress.rename(progress.with_name("sweep.json.partial"))
+    assert len(plan(saved([planted(2)]))) == 1 + is_its_own
 
 
 def test_additions_to_a_complete_sweep_wait_beside_it(saved):

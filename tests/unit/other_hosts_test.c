@@ -1,6 +1,7 @@
 /* The estimator on scripted hosts of many kinds: other cores, bare metal, and servers. */
 #include "tests/unit/unit.h"
 
+#include "harness/invocation/job.h"
 #include "tests/unit/scripted_host.h"
 
 #define SHARED_SLOWDOWN 1.35
@@ -246,6 +247,44 @@ TEST(a_sibling_that_changes_its_work_gives_the_figure_beside_its_usual_work)
 	assert_near(point->switch_ns.median, 1.3 * HOST_SWITCH_NS, 20);
 }
 
+static void dirty_nothing(void)
+{
+}
+
+TEST(the_clock_is_not_judged_for_a_ring_that_uses_vectors)
+{
+	const struct member_report reports[2] = { 0 };
+	struct ring_spec spec = { 2, 1, .cpus = (int[]){ 0, 0 } };
+	struct sample sample = { .log = { .window_ns = 1, .window_hops = 1 } };
+	struct run run;
+
+	sample_describe(&sample, &spec, reports, &run);
+	assert_true(sample_shows_clock(&sample));
+	spec.working_set.dirty_registers = dirty_nothing;
+	sample_describe(&sample, &spec, reports, &run);
+	assert_false(sample_shows_clock(&sample));
+}
+
+/* Only x86 has these flags. */
+TEST(what_is_expected_of_this_cpu_agrees_with_the_kernel)
+{
+	SCOPED_FREE char *cpuinfo = NULL;
+	struct cpu_speed speed;
+	struct job job;
+
+	job_init(&job, &rule_usual_defaults);
+	assert_int_equal(job_open(&job, NULL), 0);
+	assert_int_equal(sysroot_read(job.machine.root, &cpuinfo, NULL, "/proc/cpuinfo"), 0);
+	full_speed_expect(&job, &speed);
+#ifdef __x86_64__
+	assert_true(speed.shows_siblings == !strstr(cpuinfo, " hypervisor"));
+	if (strstr(cpuinfo, "AuthenticAMD") && strstr(cpuinfo, " avx512f"))
+		assert_true(speed.least_width > 6);
+#endif
+	cpu_speed_free(&speed);
+	job_close(&job, 0, NULL);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -256,6 +295,8 @@ int main(void)
 		ON_A_NEW_HOST(to_stop_early_makes_no_figure_wrong_that_3_s_get_right),
 		ON_A_NEW_HOST(both_methods_measure_a_ring_whose_members_are_apart),
 		ON_A_NEW_HOST(a_run_has_the_mode_of_most_of_its_hops),
+		cmocka_unit_test(the_clock_is_not_judged_for_a_ring_that_uses_vectors),
+		cmocka_unit_test(what_is_expected_of_this_cpu_agrees_with_the_kernel),
 		ON_A_NEW_HOST(
 			a_sibling_that_changes_its_work_gives_the_figure_beside_its_usual_work),
 	};

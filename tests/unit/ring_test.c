@@ -1,7 +1,9 @@
 /* The ring from the inside: what members are told, and what they do. */
 #include "tests/unit/unit.h"
 
+#include <sched.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -18,6 +20,7 @@
 struct tally {
 	_Atomic unsigned walks;
 	_Atomic unsigned ready;
+	_Atomic unsigned yields;
 	unsigned ready_at_start;
 	pid_t follower;
 	uint64_t window_hops[RINGS];
@@ -157,6 +160,34 @@ static void lead_and_stall(struct leader *leader, UNUSED void *context)
 	leader_pass(leader, 2);
 }
 
+/* Takes the place of libc's. */
+int sched_yield(void)
+{
+	tally->yields++;
+	return (int)syscall(SYS_sched_yield);
+}
+
+static void lead_and_park(struct leader *leader, UNUSED void *context)
+{
+	leader_pass(leader, 3);
+	leader_park(leader);
+
+	const unsigned yields = tally->yields;
+
+	await_sleep(leader, tally->follower);
+	if (tally->yields != yields)
+		leader_fail(leader, -EBUSY, &(struct error){ "the follower went on polling" });
+}
+
+/* Or a real-time ring would hold its CPU while it should rest. */
+TEST(a_parked_member_does_not_poll)
+{
+	const struct member_hook hook = { .ready = note_follower };
+	const struct ring_spec spec = { 2, 1, false, &yield_transport, .hooks = &hook };
+
+	assert_int_equal(ring_run(&spec, &(struct ring_pass){ lead_and_park }, NULL, &err), 0);
+}
+
 TEST(a_member_that_polls_sleeps_when_the_token_is_late_and_loses_none)
 {
 	static const struct access counting = { .walk = count_walk };
@@ -203,6 +234,7 @@ int main(void)
 		cmocka_unit_test(every_member_walks_once_a_lap_and_in_turn),
 		cmocka_unit_test(a_member_that_cannot_confirm_ends_the_ring_before_it_starts),
 		cmocka_unit_test(a_member_that_polls_sleeps_when_the_token_is_late_and_loses_none),
+		cmocka_unit_test(a_parked_member_does_not_poll),
 		cmocka_unit_test(the_random_walk_visits_every_line_once),
 	};
 
