@@ -12,8 +12,8 @@ struct core {
 	const char *name;
 	double width, shared_width; /* alone, and beside a steady sibling; 0 without SMT */
 	struct x86_features features;
-	script *quirk;
 	bool is_bare_metal; /* it is not played in a guest */
+	script *quirk;
 };
 
 /* What is left of a step of 100 ns once the probe has grown, in each of two timings. */
@@ -51,10 +51,10 @@ static const struct core cores[] = {
 	{ "Zen 4", 12, 6, { true, true, true, true } },
 	{ "Zen 5", 6.6, 5.24, { true, true, true, true } },
 	{ "Lion Cove", 7.9, 0, { false, true, false, true } },
-	{ "Zen 4 under Hyper-V", 12, 6, { true, true, true, true }, coarse_clock },
-	{ "Golden Cove", 5.4, 3, { false, true, true, true }, rare_faster_mode },
-	{ "Cascade Lake", 4, 2, { false, true, true }, avx512_lowers_the_clock },
-	{ "Haswell with idle=poll", 3, 2, { .avx2 = true }, polling_sibling, true },
+	{ "Zen 4 under Hyper-V", 12, 6, { true, true, true, true }, .quirk = coarse_clock },
+	{ "Golden Cove", 5.4, 3, { false, true, true, true }, .quirk = rare_faster_mode },
+	{ "Cascade Lake", 4, 2, { false, true, true }, .quirk = avx512_lowers_the_clock },
+	{ "Haswell with idle=poll", 3, 2, { .avx2 = true }, true, polling_sibling },
 	{ "POWER9", 6, 4, .is_bare_metal = true },
 };
 
@@ -97,7 +97,7 @@ TEST(each_core_is_at_full_speed_when_quiet_and_contended_beside_a_steady_sibling
 	for (core = cores; core < cores + COUNT_OF(cores); core++) {
 		for (int on_bare_metal = core->is_bare_metal; on_bare_metal <= 1; on_bare_metal++) {
 			assert_core(on_bare_metal, false);
-			if (core->shared_width)
+			if (core->shared_width > 0)
 				assert_core(on_bare_metal, true);
 		}
 	}
