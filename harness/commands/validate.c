@@ -54,6 +54,8 @@ static const struct option_spec validate_options[] = {
 	  "the scheduling policy of every test, such as fifo:90 (default: the one in the policy "
 	  "file; or fifo:80 for the timer, and other for the rest)",
 	  option_sched, offsetof(struct request, signoff.sched), sched_name },
+	{ "load", "COMMAND", "run this shell command on the housekeeping CPUs during the tests",
+	  option_string, offsetof(struct request, signoff.load) },
 	{ "stop-on-fail", NULL, "end at the first delay that is over a limit 'max'", option_flag,
 	  offsetof(struct request, signoff.stops_on_fail) },
 	{ 0 },

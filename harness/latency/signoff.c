@@ -6,6 +6,7 @@
 #include "common/units.h"
 #include "envcheck/host/activity.h"
 #include "envcheck/host/subject.h"
+#include "harness/latency/load.h"
 #include "harness/latency/rules.h"
 
 #define SECTION_TIME_NS 10e9 /* of a test whose section states none */
@@ -16,6 +17,7 @@ struct signoff {
 	struct cpuset targets;
 	struct cpuset housekeeping; /* where we may run meanwhile; empty if all are targets */
 	struct test_plan plans[LATENCY_TEST_COUNT];
+	struct load load;
 	struct host *after; /* NULL, or the host as it was after the tests */
 };
 
@@ -177,6 +179,7 @@ static void judge(void *context)
 		keep_worse_rules(doc->validation, signoff->policy, signoff->after);
 	if (!signoff->policy->path && signoff->plans[LATENCY_RING].is_chosen)
 		rules_judge_stability(&signoff->targets, doc, doc->validation);
+	load_judge(&signoff->load, doc->validation);
 	for (size_t i = 0; i < LATENCY_TEST_COUNT; i++) {
 		struct test_plan *plan = &signoff->plans[i];
 		const size_t before = doc->validation->rules.count;
@@ -261,11 +264,14 @@ static int run_tests(struct signoff *signoff, struct error *err)
 	/* This reads our program from the disk here, so that no target has to. */
 	if (mlockall(MCL_CURRENT) == 0)
 		munlockall();
+	if (rc == 0)
+		rc = load_start(&signoff->load, err);
 	host_activity_begin(job->machine.root, &signoff->targets, &whole_time);
 	for (size_t i = 0; rc == 0 && i < LATENCY_TEST_COUNT; i++)
 		if (will_run(&signoff->plans[i]))
 			rc = latency_measure(&signoff->plans[i].request, job, err);
 	host_activity_end(job->machine.root, &whole_time);
+	load_stop(&signoff->load);
 	affinity_set(&own_cpus, NULL);
 	check_again(signoff, &whole_time); /* Ctrl-C is a usual way to end a soak */
 	host_activity_free(&whole_time);
@@ -315,6 +321,8 @@ int signoff_run(const struct signoff_options *options, const struct policy *poli
 
 	if (rc == 0)
 		rc = plan_tests(&signoff, options, err);
+	if (rc == 0)
+		rc = load_plan(&signoff.load, options->load, &signoff.housekeeping, err);
 	/* The first save comes at once, so that no file goes on showing an earlier pass. */
 	doc->kind = DOCUMENT_SIGNOFF;
 	doc->plans_timer_test = signoff.plans[LATENCY_TIMER].is_chosen;

@@ -11,6 +11,7 @@ struct signoff_options {
 	struct sched_setting sched;
 	double time_ns;
 	double period_ns;
+	const char *load;
 	bool stops_on_fail;
 };
 

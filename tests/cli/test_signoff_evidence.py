@@ -69,6 +69,8 @@ def test_both_layouts_are_those_of_cyclictest(tmp_path):
     peer = run("cyclictest", *options, f"--json={tmp_path}/peer.json", status=None)
     if peer.returncode:
         pytest.skip(f"cyclictest cannot run here: {peer.stderr.strip()}")
+    if json.loads((tmp_path / "peer.json").read_text())["rt_test_version:"] != "2.40":
+        pytest.skip("our layouts are those of rt-tests 2.4")
     outputs = ("--format", "cyclictest", "-o", f"rt-tests:{tmp_path}/ours.json")
     ours = run(*VALIDATE, "--test", "timer", "--tail-time", "20ms", *outputs, status=(0, 1, 3))
 

@@ -11,6 +11,8 @@ static const struct field validation_fields[] = {
 	FIELD(struct validation, policy_text, FIELD_STRING),
 	FIELD(struct validation, policy_sha256, FIELD_STRING),
 	FIELD(struct validation, overridden, FIELD_STRING),
+	FIELD(struct validation, load, FIELD_STRING),
+	FIELD(struct validation, load_cpus, FIELD_STRING),
 	FIELD(struct validation, rules, FIELD_RECORDS(&rule_result_schema), .always = true),
 	{ 0 },
 };

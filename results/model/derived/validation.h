@@ -9,6 +9,8 @@ struct validation {
 	char *policy_text;
 	char *policy_sha256; /* of the file's bytes, in hex */
 	char *overridden;    /* the options that made the policy easier; NULL if none did */
+	char *load;	     /* the command of --load, only ever to be shown */
+	char *load_cpus;
 	struct rule_results rules;
 };
 

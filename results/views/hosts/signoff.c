@@ -24,14 +24,18 @@ static void add_host(struct report *report, const struct document *doc)
 	SCOPED_FREE char *boot =
 		names_joined(host->boot_parameters.items, host->boot_parameters.count, " ");
 	SCOPED_FREE char *unmet = validation_deciding_rules(doc->validation);
-	SCOPED(text_free) struct text machine = { 0 }, labels = { 0 };
+	SCOPED(text_free) struct text machine = { 0 }, labels = { 0 }, load = { 0 };
 
 	names_add_host(&machine, host->name, host);
 	names_add_labels(&labels, " ", host);
+	if (doc->validation->load)
+		text_add(&load, "%s (on CPU %s)", doc->validation->load,
+			 doc->validation->load_cpus ?: "unknown");
 	table_pair(table, "host", machine.bytes);
 	table_pair(table, "labels", labels.bytes);
 	table_pair(table, "boot line", *boot ? boot : "no tuning parameters");
 	table_pair(table, "policy", doc->validation->policy ?: "none given, so the default rules");
+	table_pair(table, "load", load.bytes);
 	table_pair(table, "not met", report->shows_detail && *unmet ? unmet : NULL);
 }
 
