@@ -1,11 +1,15 @@
 #include "envcheck/host/facts.h"
 
+#include <stdlib.h>
 #include <string.h>
+#include <sys/personality.h>
+#include <sys/resource.h>
 #include <time.h>
 
 #include "common/host/cgroup.h"
 
 #define KERNEL "/proc/sys/kernel/"
+#define DEBUGFS "/sys/kernel/debug/"
 #define THP "/sys/kernel/mm/transparent_hugepage/"
 #define TRACING "/sys/kernel/tracing/"
 
@@ -144,6 +148,59 @@ READER(read_sched_ext)
 	return rc;
 }
 
+/* Linux 5.13 moved the features and the tunables into one folder. */
+READER(read_sched_features)
+{
+	if (sysroot_read_line(subject->root, value, NULL, DEBUGFS "sched_features") == 0)
+		return 0;
+	return read_line(fact, subject, value, err);
+}
+
+/* "base_slice_ns=3000000 nr_migrate=32": those that this kernel has. */
+READER(read_sched_tunables)
+{
+	static const char *const names[] = {
+		"base_slice_ns",     "latency_ns", "min_granularity_ns", "wakeup_granularity_ns",
+		"migration_cost_ns", "nr_migrate", "tunable_scaling",
+	};
+	struct text all = { 0 };
+
+	for (size_t i = 0; i < COUNT_OF(names); i++) {
+		int64_t number;
+
+		if (sysroot_read_number(subject->root, &number, NULL, DEBUGFS "sched/%s",
+					names[i]) == 0 ||
+		    sysroot_read_number(subject->root, &number, NULL, KERNEL "sched_%s",
+					names[i]) == 0)
+			text_add_item(&all, " ", "%s=%lld", names[i], (long long)number);
+	}
+	*value = all.bytes;
+	return *value ? 0 : not_shown(fact, err);
+}
+
+static int observe_nice(UNUSED const void *context, struct text *out)
+{
+	text_add(out, "%d\n", getpriority(PRIO_PROCESS, 0));
+	return 0;
+}
+
+READER(read_nice)
+{
+	return sysroot_observe(subject->root, "nice", observe_nice, NULL, value, err);
+}
+
+/* setarch -R turns it off for one process and its children. */
+READER(read_aslr)
+{
+	SCOPED_FREE char *flags = NULL;
+
+	if (sysroot_read_line(subject->root, &flags, NULL, "/proc/self/personality") < 0 ||
+	    !(strtoul(flags, NULL, 16) & ADDR_NO_RANDOMIZE))
+		return read_number(fact, subject, value, err);
+	*value = alloc_string("0");
+	return 0;
+}
+
 /* A line of headings, and one for each swap area. */
 READER(read_swap)
 {
@@ -271,6 +328,10 @@ static const struct fact facts[] = {
 	  "/sys/kernel/sched_ext/state", FACT_NONE,
 	  .set_by = "start the program that loads the BPF scheduler " FACT_WANTED,
 	  .unset_by = "stop the program that loaded the BPF scheduler" },
+	{ "sched_features", "the scheduler's features", FACT_WORDS, read_sched_features,
+	  DEBUGFS "sched/features" },
+	{ "sched_tunables", "the scheduler's tunables", FACT_WORDS, read_sched_tunables,
+	  .set_by = "write to the files in " DEBUGFS "sched" },
 	{ "autogroup", "whether each session is a scheduling group", FACT_SWITCH, read_number,
 	  KERNEL "sched_autogroup_enabled", "0" },
 	{ "schedstats", "whether scheduler statistics are on", FACT_SWITCH, read_number,
@@ -286,6 +347,10 @@ static const struct fact facts[] = {
 	{ "spec_indirect_branch", "this process's indirect branch control", FACT_PROCESS,
 	  read_own_status, "SpeculationIndirectBranch",
 	  .set_by = "see the boot parameter spectre_v2_user=" },
+	{ "nice", "this process's nice value", FACT_PROCESS, read_nice,
+	  .set_by = "start the process with nice" },
+	{ "aslr", "this process's address randomisation", FACT_PROCESS, read_aslr,
+	  KERNEL "randomize_va_space" },
 	{ "cgroup_depth", "how deep this process's CPU cgroup is", FACT_PROCESS, read_cgroup_depth,
 	  .set_by = "start the process in another cgroup" },
 };
@@ -385,6 +450,7 @@ void host_describe(struct sysroot *root, const struct topology *topology,
 	host->name = alloc_string(boot->kernel.host_name);
 	host->kernel = alloc_string(boot->kernel.release);
 	host->kernel_build = alloc_string(boot->kernel.version);
+	sysroot_read_line(root, &host->boot_id, NULL, KERNEL "random/boot_id");
 	host->arch = alloc_string(boot->kernel.arch);
 	host->cpu_model = alloc_string(subject->cpuinfo.model);
 	if (!boot->isolation.is_partial || !cpuset_is_empty(&topology->isolated))

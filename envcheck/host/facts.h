@@ -12,6 +12,7 @@ enum fact_kind {
 	FACT_WORD,
 	FACT_SWITCH,  /* "0" or "1" */
 	FACT_CPUS,    /* a list in the kernel's grammar, or FACT_NONE */
+	FACT_WORDS,   /* many settings, between spaces: too long for a policy's line */
 	FACT_PROCESS, /* a word about the process that asks, not about the host */
 };
 

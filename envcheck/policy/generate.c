@@ -88,7 +88,8 @@ void policy_write(FILE *out, const struct host *host, const struct check_options
 		"\" means that it");
 	comment(out, "holds every target.");
 	for (size_t i = 0; fact_at(i); i++)
-		write_fact(out, fact_at(i), host);
+		if (fact_at(i)->kind != FACT_WORDS)
+			write_fact(out, fact_at(i), host);
 	fputc('\n', out);
 	comment(out, "The tests of 'ctxbench validate'. Keep those that resemble your work, and "
 		     "set its");

@@ -181,11 +181,8 @@ static void keep_worse_checks(struct job *job)
 
 static int check_host(const struct job *job, struct error *err)
 {
-	const struct host *then = job->resumed.hosts.items, *now = job->result.doc.hosts.items;
-	const struct host_difference build = { .kind = "host",
-					       .name = "kernel_build",
-					       .base_value = then->kernel_build,
-					       .new_value = now->kernel_build };
+	const struct host *then = job->resumed.hosts.items;
+	struct host *now = job->result.doc.hosts.items;
 	struct comparison found;
 	int rc = 0;
 
@@ -194,8 +191,12 @@ static int check_host(const struct job *job, struct error *err)
 	list_for_each(difference, found.differences)
 		rc = rc ?: judge_difference(job, difference, err);
 	schema_clear(&comparison_schema, &found);
-	if (rc == 0 && !text_equal(then->kernel_build, now->kernel_build))
-		rc = judge_difference(job, &build, err);
+
+	/* Figures from two boots belong to neither. */
+	if (has_figures(&job->resumed) && !text_equal(then->boot_id, now->boot_id)) {
+		free(now->boot_id);
+		now->boot_id = NULL;
+	}
 	return rc;
 }
 

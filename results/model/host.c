@@ -87,6 +87,7 @@ static const struct field host_fields[] = {
 	FIELD(struct host, require_tuned, FIELD_FLAG),
 	FIELD(struct host, strict, FIELD_FLAG),
 	FIELD(struct host, started, FIELD_STRING),
+	FIELD(struct host, boot_id, FIELD_STRING),
 	{ 0 },
 };
 const struct schema host_schema = { sizeof(struct host), host_fields,

@@ -80,6 +80,8 @@ static const struct {
 	{ "tracer", "nop" },
 	{ "seccomp", "0" },
 	{ "cgroup_depth", "0" },
+	{ "nice", "0" },
+	{ "aslr", "2" },
 };
 
 static void add_host_facts(struct report *report, const struct document *doc, size_t index)

@@ -1,13 +1,16 @@
 """The facts that every result records about its host."""
 
 import gzip
+import os
 import sys
+from pathlib import Path
 
 import pytest
 from support import CTXBENCH, ENVCHECK, MEASURED, QUICK, ROOT, document, run
 from tuned_host import CMDLINE, CPU, TARGETS, Host, describe
 
 CONFIG = "boot/config-6.1.0"
+ASLR = "proc/sys/kernel/randomize_va_space"
 SCHED_EXT = "sys/kernel/sched_ext"
 TICKING = {f"{CPU}/nohz_full": "", "proc/cmdline": "quiet"}
 OFFLOAD = TICKING | {"proc/cmdline": "rcu_nocbs=2-3"}
@@ -40,6 +43,14 @@ CASES = [
     ("swap", {"proc/swaps": "Filename Type Size Used Priority\n/swap file 100 50 -2"}, "1"),
     ("sched_ext", {f"{SCHED_EXT}/state": "disabled"}, "none"),
     ("sched_ext", {f"{SCHED_EXT}/state": "enabled", f"{SCHED_EXT}/root/ops": "lavd"}, "lavd"),
+    ("sched_features", {"sys/kernel/debug/sched/features": "HRTICK NO_X \n"}, "HRTICK NO_X"),
+    ("sched_features", {"sys/kernel/debug/sched_features": "NO_HRTICK \n"}, "NO_HRTICK"),
+    ("sched_features", {}, None),
+    ("sched_tunables", {"sys/kernel/debug/sched/base_slice_ns": "700"}, "base_slice_ns=700"),
+    ("sched_tunables", {"proc/sys/kernel/sched_nr_migrate": "32"}, "nr_migrate=32"),
+    ("sched_tunables", {}, None),
+    ("aslr", {ASLR: "2", "proc/self/personality": "00000000"}, "2"),
+    ("aslr", {ASLR: "2", "proc/self/personality": "00040000"}, "0"),
     ("autogroup", {}, None),
     ("autogroup", {"envcheck/absent/proc/sys/kernel/sched_autogroup_enabled": "absent"}, "0"),
     ("microcode", {"proc/cpuinfo": "processor\t: 0\nmicrocode\t: 0x2b\n"}, "0x2b"),
@@ -52,6 +63,12 @@ CASES = [
 @pytest.mark.parametrize("name, files, value", CASES)
 def test_fact(tmp_path, name, files, value):
     assert Host(tmp_path).change(files).describe()["facts"].get(name) == value
+
+
+def test_the_boot_and_the_nice_value_are_recorded():
+    (host,) = document("nice", "-n", 3, ENVCHECK, "--only", "governor", status=(0, 1, 3))["hosts"]
+    assert host["boot_id"] == Path("/proc/sys/kernel/random/boot_id").read_text().strip()
+    assert host["facts"]["nice"] == str(min(os.nice(0) + 3, 19))
 
 
 def test_a_measurement_has_the_facts_that_envcheck_gives():

@@ -289,3 +289,10 @@ def test_a_baseline_is_replaced_only_by_a_complete_result(saved, end):
     assert plan(path)[0]["status"] == "stable"  # another measurement is no progress of this one
     run(*roll, *QUICK, status=MEASURED)
     assert not is_planted(load(path)["points"][0]) and not beside.exists()
+
+
+def test_a_sweep_that_is_resumed_after_a_reboot_belongs_to_no_boot(saved, measured):
+    (host,) = measured["hosts"]
+    assert resume(saved([planted()]))["hosts"][0]["boot_id"] == host["boot_id"]
+    doc = resume(saved([planted()], hosts=[{**host, "boot_id": "an earlier one"}]))
+    assert is_planted(doc["points"][0]) and "boot_id" not in doc["hosts"][0]

@@ -52,15 +52,45 @@ static void add_taken(const struct listing *listing, const char *kind, const cha
 	free(fresh);
 }
 
+/* The words of `own` that `other` lacks. */
+static char *words_apart(const char *own, const char *other)
+{
+	SCOPED_FREE char *words = alloc_string(own), *others = alloc_printf(" %s ", other);
+	struct text apart = { 0 };
+
+	for (char *rest = words; rest;) {
+		const char *word = strsep(&rest, " ");
+		SCOPED_FREE char *whole = alloc_printf(" %s ", word);
+
+		if (*word && !strstr(others, whole))
+			text_add_item(&apart, " ", "%s", word);
+	}
+	return text_take(&apart);
+}
+
+/* Older results lack a developer's settings, so the lack of one is no difference. */
+static void add_label(const struct listing *listing, const char *kind, const char *name,
+		      const char *base, const char *fresh)
+{
+	const bool is_fact = text_equal(kind, "fact");
+	const bool is_list =
+		text_equal(name, "sched_features") || text_equal(name, "sched_tunables");
+
+	if (!is_fact || !(is_list || text_equal(name, "nice") || text_equal(name, "aslr")))
+		add(listing, kind, name, base, fresh);
+	else if (base && fresh)
+		add_taken(listing, kind, name, words_apart(base, fresh), words_apart(fresh, base));
+}
+
 static void add_labels(const struct listing *listing, const char *kind, struct labels base,
 		       struct labels fresh)
 {
 	for (size_t i = 0; i < base.count; i++)
-		add(listing, kind, base.items[i].key, base.items[i].value,
-		    labels_value(fresh, base.items[i].key));
+		add_label(listing, kind, base.items[i].key, base.items[i].value,
+			  labels_value(fresh, base.items[i].key));
 	for (size_t i = 0; i < fresh.count; i++)
 		if (!labels_value(base, fresh.items[i].key))
-			add(listing, kind, fresh.items[i].key, NULL, fresh.items[i].value);
+			add_label(listing, kind, fresh.items[i].key, NULL, fresh.items[i].value);
 }
 
 static char *check_text(const struct check_result *check)
@@ -95,6 +125,8 @@ void differences_of_hosts(struct host_differences *list, const struct host *base
 
 	add_known(&listing, "host", "name", base->name, fresh->name);
 	add_known(&listing, "host", "kernel", base->kernel, fresh->kernel);
+	if (text_equal(base->kernel, fresh->kernel))
+		add_known(&listing, "host", "kernel_build", base->kernel_build, fresh->kernel_build);
 	add_known(&listing, "host", "arch", base->arch, fresh->arch);
 	add_known(&listing, "host", "cpu_model", base->cpu_model, fresh->cpu_model);
 	add_known(&listing, "host", "cpus_online", base->cpus_online, fresh->cpus_online);
