@@ -1,5 +1,8 @@
-/* ctxbench compare: the gate between two saved results. */
+/* ctxbench compare: what changed between saved results. */
+#include <dirent.h>
+#include <fnmatch.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/cli/program.h"
 #include "common/text.h"
@@ -18,17 +21,20 @@
 
 static const struct usage usage = {
 	.name = "ctxbench compare",
-	.operands = "BASE NEW | FILE",
+	.operands = "BASE NEW | BASE... --to NEW... | FILE",
 	.about =
 		"Compares two results, point by point and operation by operation. Each change has "
 		"a range, from best case to worst. The exit status is 1 if any range is above the "
 		"threshold, 0 if all are below it, and 3 if the comparison is inconclusive. "
-		"Either file may be anything that 'ctxbench show' reads. For two envcheck results, "
+		"To compare two kernels, give the results of several boots of each, as files or as "
+		"a folder. A file may be anything that 'ctxbench show' reads. For two envcheck "
+		"results, "
 		"the status is 1 if the hosts' settings differ. You can also give one FILE that "
 		"has two series, such as a mail with figures from before and after a change.",
 	.examples = "  ctxbench run --baseline base.json -o new.json\n"
 		    "  ctxbench compare base.json new.json\n"
 		    "  ctxbench compare --threshold 10 base.json new.json -o junit:gate.xml\n"
+		    "  ctxbench compare old/*.json --to patched/*.json --format mail\n"
 		    "  ctxbench compare golden.json db7.json\n"
 		    "  ctxbench compare mail.txt --format mail\n",
 };
@@ -37,7 +43,21 @@ struct request {
 	struct compare_options options;
 	bool bisect;
 	struct word_list series;
+	struct word_list paths;
+	size_t first_new; /* in the paths; 0 without --to */
 };
+
+static int start_new_side(void *field, const char *value, struct error *err)
+{
+	struct request *request = field;
+
+	if (request->first_new || !request->paths.count)
+		return error_set(err, -EINVAL,
+				 "give it once, between the files of BASE and those of NEW");
+	request->first_new = request->paths.count;
+	LIST_ADD(request->paths, alloc_string(value));
+	return 0;
+}
 
 static int add_metrics(void *field, const char *value, struct error *err)
 {
@@ -51,6 +71,8 @@ static int add_metrics(void *field, const char *value, struct error *err)
 }
 
 static const struct option_spec compare_options[] = {
+	{ "to", "FILE", "this file and all that follow are NEW; those before it are BASE",
+	  start_new_side },
 	{ "threshold", "PCT", "the increase that counts as a regression (default 15)",
 	  option_percent, offsetof(struct request, options.threshold_percent) },
 	{ "metric", "LIST", "which figure of each point to compare (default switch)", add_metrics,
@@ -65,10 +87,58 @@ static const struct option_spec compare_options[] = {
 	{ 0 },
 };
 
-static int read_file(const char *path, struct compared_file *file, struct error *err)
+static void side_free(struct compared_side *side)
 {
-	file->name = input_name(path);
-	return input_read(path, &file->doc, err);
+	for (size_t i = 0; i < side->files.count; i++) {
+		free((char *)side->files.items[i].name);
+		document_clear(&side->files.items[i].doc);
+	}
+	free(side->files.items);
+	free(side->name);
+}
+
+static struct compared_file *add_file(struct compared_side *side, const char *name)
+{
+	LIST_ADD(side->files, ((struct compared_file){ alloc_string(name) }));
+	return &side->files.items[side->files.count - 1];
+}
+
+static int is_result(const struct dirent *entry)
+{
+	return fnmatch("*.json", entry->d_name, FNM_PERIOD) == 0;
+}
+
+/* A file, or the JSON files of a folder. */
+static int read_path(const char *path, struct compared_side *side, struct error *err)
+{
+	SCOPED_FREE struct dirent **entries = NULL;
+	const int count =
+		text_equal(path, "-") ? -1 : scandir(path, &entries, is_result, versionsort);
+	int rc = count ? 0 : error_set(err, -EINVAL, "the folder %s has no *.json file", path);
+
+	if (count < 0)
+		return input_read(path, &add_file(side, input_name(path))->doc, err);
+	for (int i = 0; i < count; i++) {
+		SCOPED_FREE char *file =
+			alloc_printf("%s%s%s", path, path[strlen(path) - 1] == '/' ? "" : "/",
+				     entries[i]->d_name);
+
+		rc = rc ?: input_read(file, &add_file(side, file)->doc, err);
+		free(entries[i]);
+	}
+	return rc;
+}
+
+static int read_side(char *const *paths, size_t count, struct compared_side *side,
+		     struct error *err)
+{
+	int rc = 0;
+
+	side->name =
+		alloc_printf(count > 1 ? "%s and %zu more" : "%s", input_name(paths[0]), count - 1);
+	for (size_t i = 0; rc == 0 && i < count; i++)
+		rc = read_path(paths[i], side, err);
+	return rc;
 }
 
 static int choose_series(const struct compared_file *file, const struct word_list *words,
@@ -98,54 +168,56 @@ static int choose_series(const struct compared_file *file, const struct word_lis
 				    : 0;
 }
 
-static int compare_within(const char *path, const struct request *request, struct document *doc,
-			  struct error *err)
+static int read_series(const struct request *request, struct compared_side *const sides[2],
+		       struct error *err)
 {
-	struct compared_file whole, parts[2];
+	const char *path = request->paths.items[0];
+	struct compared_file whole = { input_name(path) };
 	int64_t hosts[2];
-	int rc = read_file(path, &whole, err);
+	int rc = input_read(path, &whole.doc, err);
 
 	if (rc == 0)
 		rc = choose_series(&whole, &request->series, hosts, err);
-	if (rc == 0) {
-		for (size_t i = 0; i < COUNT_OF(parts); i++) {
-			parts[i].name = one_series_name(&whole.doc, hosts[i]);
-			one_series_copy(&parts[i].doc, &whole.doc, hosts[i], i == 0);
-		}
-		rc = compare_files(&parts[0], &parts[1], &request->options, doc, err);
-		for (size_t i = 0; i < COUNT_OF(parts); i++) {
-			free((char *)parts[i].name);
-			document_clear(&parts[i].doc);
-		}
+	for (size_t i = 0; rc == 0 && i < COUNT_OF(hosts); i++) {
+		sides[i]->name = one_series_name(&whole.doc, hosts[i]);
+		one_series_copy(&add_file(sides[i], sides[i]->name)->doc, &whole.doc, hosts[i],
+				i == 0);
 	}
 	document_clear(&whole.doc);
 	return rc;
 }
 
-static int compare(const struct word_list *paths, const struct request *request,
-		   struct document *doc, struct error *err)
+static int read_sides(const struct request *request, struct compared_side *base,
+		      struct compared_side *fresh, struct error *err)
 {
-	struct compared_file base, fresh;
+	const struct word_list *paths = &request->paths;
+	const size_t first_new = request->first_new ?: 1;
+	size_t from_input = 0;
 
 	if (paths->count == 1)
-		return compare_within(paths->items[0], request, doc, err);
-	if (paths->count != 2)
-		return error_set(err, -EINVAL, "name two files: the baseline, then the new result");
+		return read_series(request, (struct compared_side *const[]){ base, fresh }, err);
+	if (paths->count != 2 && !request->first_new)
+		return error_set(
+			err, -EINVAL,
+			"name two files or folders: the baseline, then the new result. With "
+			"more, put --to between the two sides");
 	if (request->series.count)
-		return error_set(err, -EINVAL, "--series needs one file, but two were given");
-	if (text_equal(paths->items[0], "-") && text_equal(paths->items[1], "-"))
-		return error_set(err, -EINVAL, "only one of the two files can be standard input");
+		return error_set(err, -EINVAL, "--series needs one file, but %zu were given",
+				 paths->count);
+	list_for_each(path, *paths)
+		from_input += text_equal(*path, "-");
+	if (from_input > 1)
+		return error_set(err, -EINVAL, "only one of the files can be standard input");
+	return read_side(paths->items, first_new, base, err)
+		       ?: read_side(paths->items + first_new, paths->count - first_new, fresh, err);
+}
 
-	int rc = read_file(paths->items[0], &base, err);
+static int compare(const struct request *request, struct document *doc, struct error *err)
+{
+	SCOPED(side_free) struct compared_side base = { 0 }, fresh = { 0 };
 
-	if (rc < 0)
-		return rc;
-	rc = read_file(paths->items[1], &fresh, err);
-	if (rc == 0)
-		rc = compare_files(&base, &fresh, &request->options, doc, err);
-	document_clear(&base.doc);
-	document_clear(&fresh.doc);
-	return rc;
+	return read_sides(request, &base, &fresh, err)
+		       ?: compare_sides(&base, &fresh, &request->options, doc, err);
 }
 
 /* Git takes 2 and 3 for "bad", so no way out may give them: not even a full disk. */
@@ -167,7 +239,6 @@ static enum status compare_main(int argc, char *const *argv)
 {
 	struct request request = { .options.threshold_percent = DEFAULT_THRESHOLD_PERCENT };
 	struct output output = { 0 };
-	SCOPED(list_free_words) struct word_list paths = { 0 };
 	const struct option_group groups[] = {
 		{ "Judging", compare_options, &request },
 		INPUT_OPTION_GROUP,
@@ -176,13 +247,13 @@ static enum status compare_main(int argc, char *const *argv)
 	};
 	struct document doc;
 	struct error err;
-	int rc = options_parse(&usage, groups, argc, argv, &paths, &err);
+	int rc = options_parse(&usage, groups, argc, argv, &request.paths, &err);
 
 	if (request.bisect)
 		alloc_failure_status = BISECT_STOP;
 	document_start(&doc);
 	if (rc == 0)
-		rc = compare(&paths, &request, &doc, &err);
+		rc = compare(&request, &doc, &err);
 	if (rc == 0)
 		rc = output_write(&output, &doc, &err);
 
@@ -192,6 +263,7 @@ static enum status compare_main(int argc, char *const *argv)
 
 	document_clear(&doc);
 	list_free_words(&request.series);
+	list_free_words(&request.paths);
 	output_free(&output);
 	return request.bisect ? for_git(status) : status;
 }

@@ -11,16 +11,39 @@ double stats_mean(const double *values, size_t count)
 	return count ? sum / (double)count : NAN;
 }
 
-double stats_cv_percent(const double *values, size_t count)
+double stats_variance(const double *values, size_t count)
 {
 	const double mean = stats_mean(values, count);
 	double squares = 0;
 
-	if (count < 2 || mean == 0)
-		return NAN;
 	for (size_t i = 0; i < count; i++)
 		squares += (values[i] - mean) * (values[i] - mean);
-	return 100 * sqrt(squares / (double)(count - 1)) / fabs(mean);
+	return count < 2 ? NAN : squares / (double)(count - 1);
+}
+
+/* Against 1 / freedom it is nearly a line, and lies below each chord. */
+double stats_t95(double freedom)
+{
+	static const struct {
+		double freedom, t;
+	} known[] = { { 1, 12.707 }, { 1.5, 6.017 }, { 2, 4.303 },  { 3, 3.183 },      { 4, 2.777 },
+		      { 6, 2.447 },  { 10, 2.229 },  { 30, 2.043 }, { INFINITY, 1.96 } };
+	size_t i = 1;
+
+	while (known[i].freedom < freedom)
+		i++;
+
+	const double share = (1 / freedom - 1 / known[i].freedom) /
+			     (1 / known[i - 1].freedom - 1 / known[i].freedom);
+
+	return known[i].t + share * (known[i - 1].t - known[i].t);
+}
+
+double stats_cv_percent(const double *values, size_t count)
+{
+	const double mean = stats_mean(values, count);
+
+	return mean == 0 ? NAN : 100 * sqrt(stats_variance(values, count)) / fabs(mean);
 }
 
 struct figure stats_figure(const double *values, size_t count)

@@ -7,6 +7,11 @@
 
 double stats_mean(const double *values, size_t count);
 
+double stats_variance(const double *values, size_t count); /* of the sample */
+
+/* Student's t for a two-sided 95% interval, never too low. `freedom` is 1 or more. */
+double stats_t95(double freedom);
+
 /* The sample standard deviation over the size of the mean. */
 double stats_cv_percent(const double *values, size_t count);
 

@@ -78,8 +78,7 @@ static enum change_quantity quantity_of(const struct history *history)
 
 static struct change_side side_of(const struct entry *entry, enum change_quantity quantity)
 {
-	return entry->op ? change_side_of_op(entry->op)
-			 : change_side_of_point(entry->point, quantity);
+	return change_side_of(entry->point, entry->op, quantity);
 }
 
 /* Figures compare only if both or neither are contended, and unpinned rings only in one mode. */

@@ -10,7 +10,7 @@
 #include "results/report/report.h"
 #include "results/views/view.h"
 
-#define NARROWEST_PROSE 20U
+#define NARROWEST_PROSE 12U
 
 static void put_styled(const struct screen *screen, enum tone tone, bool bold, const char *text,
 		       size_t length)

@@ -65,7 +65,7 @@ struct host {
 	char *source; /* the file that it was read from, or the publication */
 	char *kernel;
 	char *kernel_build; /* uname -v, which tells two builds of one release apart */
-	char *boot_id; /* no setting: it tells the results of one boot from those of another */
+	char *boot_id;	    /* no setting: it tells the results of one boot from those of another */
 	char *arch;
 	char *cpu_model;
 	LIST_OF(struct label) labels;

@@ -117,6 +117,23 @@ static void add_host_facts(struct report *report, const struct document *doc, si
 	report_fact(report, TONE_PLAIN, "Labels:", labels.bytes);
 }
 
+/* A comparison gives the settings once: its differences tell how NEW departs from them. */
+static void add_baseline_facts(struct report *report, const struct document *doc)
+{
+	SCOPED_FREE bool *is_given = alloc_zeroed(doc->hosts.count, sizeof(*is_given));
+
+	list_for_each(change, doc->comparison->changes) {
+		const struct host *base = document_host(doc, change->base_host);
+		const int64_t index = base && base->kernel ? change->base_host : change->host;
+
+		if (document_host(doc, index) && doc->hosts.items[index].kernel &&
+		    !is_given[index]) {
+			is_given[index] = true;
+			add_host_facts(report, doc, (size_t)index);
+		}
+	}
+}
+
 static void setup_report(const struct document *doc, struct report *report)
 {
 	SCOPED_FREE char *command = names_command(doc);
@@ -127,6 +144,10 @@ static void setup_report(const struct document *doc, struct report *report)
 		       "Made with ctxbench %s:", doc->tool.version ?: "of an unknown version");
 	if (*command)
 		report_code(report, command);
+	if (doc->kind == DOCUMENT_COMPARISON) {
+		add_baseline_facts(report, doc);
+		return;
+	}
 
 	/* A publication or a log is described where its figures are. */
 	for (size_t i = 0; i < doc->hosts.count && doc->kind != DOCUMENT_PUBLISHED; i++)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import statistics
 import subprocess
 import tempfile
@@ -13,6 +14,7 @@ from bench_formats import sweep
 from measure import CPU, CTXBENCH, ENVCHECK, ROOT, Skipped, report, timed
 
 PAIRS = 20
+SETS = 2000
 RAISE = 0.25
 MEASURE = (CTXBENCH, "run", "--procs", 2, "--cpus", CPU, "--min-time", "1s", "--max-time", "10s")
 
@@ -50,6 +52,39 @@ def bench_compare_hosts() -> None:
             growth = many.seconds / few.seconds
             report(f"10,000 hosts a side, as {name}", f"{few.seconds:.2f} s")
             report("40,000 against that", f"{growth:.1f}x", "< 6x", growth < 6)
+
+
+def changes_between_boots(folder: Path, percent: float) -> list[Change]:
+    """Each point is a set of its own, in a file for each boot."""
+    chance = random.Random(percent)
+    for side, ns in ("old", 2000), ("new", 2000 + 20 * percent):
+        (folder / side).mkdir(exist_ok=True)
+        for boot in range(5):
+            costs = ({"median": chance.gauss(ns, ns / 50)} for _ in range(SETS))
+            points = [
+                {"processes": 2 + i, "status": "stable", "switch_ns": cost}
+                for i, cost in enumerate(costs)
+            ]
+            save_fleet(folder / side / f"{boot}.json", 1, points)
+    done = timed(CTXBENCH, "compare", folder / "old", folder / "new", "--format", "json")
+    changes: list[Change] = json.loads(done.stdout)["comparison"]["changes"]
+    return changes
+
+
+def bench_compare_boots() -> None:
+    """Generated sets of five boots a side, with 2% between boots."""
+    with tempfile.TemporaryDirectory() as folder:
+        sets = {percent: changes_between_boots(Path(folder), percent) for percent in (0, 6)}
+    false = 100 * sum(c["direction"] in ("slower", "faster") for c in sets[0]) / SETS
+    found = 100 * sum(c["direction"] == "slower" for c in sets[6]) / SETS
+    held = 100 * statistics.mean(
+        c["change_low_percent"] <= truth <= c["change_high_percent"]
+        for truth, changes in sets.items()
+        for c in changes
+    )
+    report("no change: slower or faster", f"{false:.1f} of 100", "<= 7", false <= 7)
+    report("6%: slower", f"{found:.1f} of 100", ">= 90", found >= 90)
+    report("the CI holds the truth", f"{held:.1f} of 100", ">= 93", held >= 93)
 
 
 def bench_check_grid() -> None:

@@ -74,7 +74,8 @@ def matrix(cpus):
 
 
 def host(name="db1", **fields):
-    return {"name": name, "kernel": "6.1.0", "arch": "x86_64", "cpu_model": "Test CPU", **fields}
+    machine = {"kernel": "6.1.0", "arch": "x86_64", "cpu_model": "Test CPU"}
+    return {"name": name, **machine, "boot_id": "first", **fields}
 
 
 def result(points, hosts=None, **fields):

@@ -183,12 +183,12 @@ def test_a_regression_in_cycles_alone_says_so(files):
     assert "(in cycles), at +50.0%" in " ".join(run(*command, status=1).stdout.split())
 
 
-@pytest.mark.parametrize("highest, verdict", [(2.29, "pass"), (2.31, "inconclusive")])
+@pytest.mark.parametrize("highest, verdict", [(2.18, "pass"), (2.2, "inconclusive")])
 def test_without_a_ci_the_range_goes_from_the_lowest_run_to_the_highest(files, highest, verdict):
     head = '"size=0k ovr=1.00\n2 2.00\n'
     command = files(head + "2 2.10\n", f"{head}2 2.00\n2 {highest}\n")
     (change,) = changes(command, status=STATUS[verdict])
-    assert change["judged_high_percent"] == pytest.approx(50 * highest - 100)
+    assert change["change_high_percent"] == pytest.approx(50 * highest - 100)
 
 
 @pytest.mark.parametrize(
@@ -443,7 +443,7 @@ def test_one_baseline_serves_many_hosts(files):
     assert verdicts == ["pass"] * 2 + ["regression"] * 2
 
 
-TWINS = {**fleet([1000, 2000]), "hosts": [host(), host()]}
+TWINS = {**fleet([1000, 2000]), "hosts": [host(boot_id=None)] * 2}
 
 
 @pytest.mark.parametrize(

@@ -389,7 +389,7 @@ def test_a_caption_on_the_line_of_the_header():
     [
         ("before-after-hash.txt", (), ("before", "after"), [-90], 0),
         ("before-after-hash.txt", ("--series", "aft,1"), ("after", "before"), [900], 1),
-        ("transposed.md", (), ("old", "new"), [14.29, 10], 0),
+        ("transposed.md", (), ("old", "new"), [14.29, 10], 3),
         ("wrapped-table.txt", (), ("6.1.0", "6.6.0"), [10, 5, 3.33, 2.5, 2, 900, 900], 1),
     ],
 )

@@ -4,8 +4,6 @@
 #include <stdlib.h>
 
 #include "common/text.h"
-#include "results/analysis/judge.h"
-#include "results/model/config.h"
 
 /* An unstable figure is at least as unsure as one at the usual limit of the CV. */
 #define LEAST_UNSTABLE_CV_PERCENT 10.0
@@ -17,8 +15,8 @@
 /* Within this, a ring's data stays in the core's own caches, so that its time follows the clock. */
 #define ON_CORE_BYTES (256 * KIB)
 
-/* A tail swings far more than a median, so only this much of a change in it is pointed out. */
-#define LARGE_TAIL_RATIO 1.5
+/* However high the threshold, a change that may be larger than this is not "the same". */
+#define MOST_SAME_PERCENT 5.0
 
 static const struct change_side absent = { .figure = { NAN, NAN, NAN, NAN } };
 
@@ -28,7 +26,7 @@ static bool was_measured(const struct series *series)
 			  series->status == FIGURE_IMPORTED);
 }
 
-static bool has_figure(const struct change_side *side)
+bool change_side_has_figure(const struct change_side *side)
 {
 	return was_measured(side->series) && !isnan(side->figure.median);
 }
@@ -54,7 +52,7 @@ static char *describe(const struct change_side *side, const char *name)
 
 	if (!series)
 		return alloc_printf("not in %s", name);
-	if (was_measured(series) && !has_figure(side))
+	if (was_measured(series) && !change_side_has_figure(side))
 		return alloc_printf("no figure in %s%s%s", name, side->lacks ? ": " : "",
 				    side->lacks ? side->lacks : "");
 	return alloc_printf("%s in %s%s%s", figure_status_name(series->status), name,
@@ -68,19 +66,21 @@ static void judge_without_figures(const struct change_side *base, const struct c
 	const struct series *before = base->series;
 
 	if (!before || before->status == FIGURE_SKIPPED)
-		withhold(change, has_figure(fresh) || !before ? CAUSE_ADDED : CAUSE_SKIPPED,
+		withhold(change,
+			 change_side_has_figure(fresh) || !before ? CAUSE_ADDED : CAUSE_SKIPPED,
 			 describe(base, "BASE"));
-	else if (!has_figure(base))
+	else if (!change_side_has_figure(base))
 		withhold(change, CAUSE_MISSING, describe(base, "BASE"));
 	else
 		withhold(change, CAUSE_MISSING, describe(fresh, "NEW"));
 }
 
-/* By what factor even the fastest runs of an unstable series may have been too slow. */
-static double most_slowdown(const struct series *series)
+double change_most_slowdown(const struct series *series)
 {
 	const size_t kept = series_kept_runs(series);
 
+	if (series->status != FIGURE_UNSTABLE)
+		return 1;
 	if (series->cause == SERIES_CPU_SHARED || series->cause == SERIES_CPU_UNCHECKED ||
 	    series->lacks == LACKS_FREE_CPU || (!kept && series->cause != SERIES_HOST_SPEED))
 		return INFINITY;
@@ -105,7 +105,8 @@ static struct range widen(const struct change_side *side, const struct change_si
 		const double spread =
 			1 + 2 * fmax(series->cv_percent, LEAST_UNSTABLE_CV_PERCENT) / 100;
 
-		range.low = fmin(range.low, side->figure.median / spread) / most_slowdown(series);
+		range.low = fmin(range.low, side->figure.median / spread) /
+			    change_most_slowdown(series);
 		range.high = fmax(range.high, side->figure.median * spread);
 	}
 	if (series->contended && !other->series->contended)
@@ -131,9 +132,25 @@ static double speed_ratio(const struct change *change)
 	return isnan(change->quiet.percent) ? 1 : 1 / (1 + change->quiet.percent / 100);
 }
 
+struct change_judgement change_judge_range(const struct judging *judging, struct range percent)
+{
+	const double threshold = judging->threshold_percent;
+
+	return (struct change_judgement){
+		judge_change(percent, threshold, !judging->is_partial).status,
+		judge_change(percent, fmin(threshold, MOST_SAME_PERCENT), !judging->is_partial)
+			.direction,
+	};
+}
+
+static enum rule_status verdict_of(const struct judging *judging, struct range percent)
+{
+	return change_judge_range(judging, percent).status;
+}
+
 /* Names the gravest of what widened the range. */
-static void explain(const struct change_side *base, const struct change_side *fresh,
-		    bool measured_decides, struct change *change)
+static void explain(const struct judging *judging, const struct change_side *base,
+		    const struct change_side *fresh, struct range measured, struct change *change)
 {
 	const struct series *before = base->series, *after = fresh->series;
 	const double speed = speed_ratio(change);
@@ -148,13 +165,17 @@ static void explain(const struct change_side *base, const struct change_side *fr
 				      !before->contended ? "NEW"
 				      : after->contended ? "either file"
 							 : "BASE"));
-	else if (measured_decides)
+	else if (verdict_of(judging, measured) == RULE_INCONCLUSIVE)
+		withhold(change, CAUSE_STRADDLES, alloc_string("the range includes the threshold"));
+	else if (verdict_of(judging, scale(measured, fmin(speed, 1), fmax(speed, 1))) ==
+		 RULE_INCONCLUSIVE)
 		withhold(change, CAUSE_HOST_SPEED,
 			 alloc_printf("the %s %s by %.0f%%, which could change the verdict",
 				      isnan(change->clock_percent) ? "host's own speed" : "clock",
 				      speed < 1 ? "fell" : "rose", 100 * fabs(speed - 1)));
 	else
-		withhold(change, CAUSE_STRADDLES, alloc_string("the range includes the threshold"));
+		withhold(change, CAUSE_ONE_BOOT,
+			 alloc_string("a reboot alone could change the verdict"));
 }
 
 /* NULL if they can be compared. */
@@ -170,11 +191,6 @@ static const char *why_incomparable(const struct change_side *base, const struct
 	return fresh->figure.median <= 0 ? "NEW's figure is not above 0" : NULL;
 }
 
-static enum rule_status verdict_of(const struct judging *judging, struct range percent)
-{
-	return judge_change(percent, judging->threshold_percent, !judging->is_partial).status;
-}
-
 /*
  * The range covers the change in time and the change in cycles, so a slower clock never makes a
  * pass. A faster one must not hide a regression: what follows the clock can fail in cycles alone.
@@ -184,7 +200,8 @@ static void judge_figures(const struct judging *judging, const struct change_sid
 {
 	const double speed = speed_ratio(change);
 	const double spread =
-		base->series->contended && fresh->series->contended ? CONTENTION_SPREAD : 1;
+		(base->series->contended && fresh->series->contended ? CONTENTION_SPREAD : 1) *
+		(judging->is_across_boots ? 1 + BOOT_ALLOWANCE_PERCENT / 100 : 1);
 	const struct range measured =
 		range_of_change(range_of(&base->figure), range_of(&fresh->figure));
 	const struct range time =
@@ -215,8 +232,9 @@ static void judge_figures(const struct judging *judging, const struct change_sid
 	change->judged_low_percent = judged.low;
 	change->judged_high_percent = judged.high;
 	change->verdict = verdict_of(judging, judged);
+	change->direction = change_judge_range(judging, judged).direction;
 	if (change->verdict == RULE_INCONCLUSIVE)
-		explain(base, fresh, verdict_of(judging, measured) != RULE_INCONCLUSIVE, change);
+		explain(judging, base, fresh, measured, change);
 }
 
 void change_judge(const struct judging *judging, const struct change_side *base,
@@ -224,8 +242,8 @@ void change_judge(const struct judging *judging, const struct change_side *base,
 {
 	const struct series *before = base->series, *after = fresh->series;
 
-	change->base_ns = has_figure(base) ? base->figure.median : NAN;
-	change->new_ns = has_figure(fresh) ? fresh->figure.median : NAN;
+	change->base_ns = change_side_has_figure(base) ? base->figure.median : NAN;
+	change->new_ns = change_side_has_figure(fresh) ? fresh->figure.median : NAN;
 	change->base_contended = before && before->contended;
 	change->new_contended = after && after->contended;
 	change->quiet = shift_of(before ? before->probe_quiet_ns : NAN,
@@ -235,36 +253,10 @@ void change_judge(const struct judging *judging, const struct change_side *base,
 		change->quiet.percent = NAN;
 	if (judging->same_cpu_model && before && after && after->clock_hz > 0)
 		change->clock_percent = shift_of(before->clock_hz, after->clock_hz).percent;
-	if (has_figure(base) && has_figure(fresh))
+	if (change_side_has_figure(base) && change_side_has_figure(fresh))
 		judge_figures(judging, base, fresh, change);
 	else
 		judge_without_figures(base, fresh, change);
-}
-
-/* An imported point has no hop time, and then the two switch costs are all that is alike. */
-static bool goes_by_hop(const struct point *base, const struct point *fresh)
-{
-	const struct point *const points[] = { base, fresh };
-	bool wanted = false;
-
-	for (size_t i = 0; i < COUNT_OF(points); i++) {
-		if (!points[i])
-			continue;
-		if (isnan(points[i]->hop_ns.median) && !isnan(points[i]->switch_ns.median))
-			return false;
-		wanted |= point_headline_is_hop(points[i]);
-	}
-	return wanted;
-}
-
-unsigned change_quantities(const struct judging *judging, const struct point *base,
-			   const struct point *fresh)
-{
-	const unsigned switch_bit = 1U << QUANTITY_SWITCH;
-
-	if (judging->metrics & switch_bit && goes_by_hop(base, fresh))
-		return (judging->metrics & ~switch_bit) | 1U << QUANTITY_HOP;
-	return judging->metrics;
 }
 
 /* The time of the hop of that rank, as if each bucket were evenly filled. */
@@ -304,11 +296,8 @@ static struct figure with_spread(struct figure figure, const struct series *seri
 	return figure;
 }
 
-struct change_side change_side_of_point(const struct point *point, enum change_quantity quantity)
+static struct change_side side_of_point(const struct point *point, enum change_quantity quantity)
 {
-	if (!point)
-		return absent;
-
 	const struct tail *tail = point->tail_ns;
 	const double bytes = (double)point->config.processes * (double)point->config.size_bytes;
 	struct change_side side = { absent.figure, &point->series, .mode = point->mode };
@@ -335,100 +324,11 @@ struct change_side change_side_of_point(const struct point *point, enum change_q
 	return side;
 }
 
-/* Named by what either side states. */
-static char *name_pair(const struct point *base, const struct point *fresh)
+struct change_side change_side_of(const struct point *point, const struct op_result *op,
+				  enum change_quantity quantity)
 {
-	char *own = config_label(fresh, config_unusual(fresh));
-	char *rest = config_label(base, config_unusual(base) & ~config_stated(fresh));
-	char *name = alloc_printf("%s%s%s", own, *rest ? " " : "", rest);
-
-	free(own);
-	free(rest);
-	return name;
-}
-
-static char *list_unstated(const struct point *base, const struct point *fresh)
-{
-	const axis_set details = axes_details();
-	const axis_set axes =
-		(AXES_ALL & ~details & ~(config_stated(base) & config_stated(fresh))) |
-		(details & config_differences(base, fresh));
-	struct text names = { 0 };
-
-	for (enum axis axis = axes_first(axes); axis < AXIS_COUNT; axis = axes_next(axes, axis))
-		text_add_item(&names, ", ", "%s", axis_name(axis));
-	return axes ? text_take(&names) : NULL;
-}
-
-static struct tail_shifts *shift_tails(const struct tail *base, const struct tail *fresh)
-{
-	static const struct distribution none = { .p50 = NAN, .p99 = NAN, .p999 = NAN, .max = NAN };
-	const struct distribution *before = base ? &base->hops : &none;
-	const struct distribution *after = fresh ? &fresh->hops : &none;
-	const struct tail_shifts shifts = {
-		shift_of(before->p50, after->p50),
-		shift_of(before->p99, after->p99),
-		shift_of(before->p999, after->p999),
-		shift_of(before->max, after->max),
-	};
-
-	return base || fresh ? alloc_copy(&shifts, 1, sizeof(shifts)) : NULL;
-}
-
-static void note_if_large(struct change *change, unsigned judged, enum change_quantity quantity,
-			  const struct shift *shift, double large_ratio)
-{
-	const double ratio = 1 + shift->percent / 100;
-	const double cycles =
-		isnan(change->clock_percent) ? ratio : ratio * (1 + change->clock_percent / 100);
-
-	if (!(judged & 1U << quantity) &&
-	    (fmin(ratio, cycles) > large_ratio || fmax(ratio, cycles) < 1 / large_ratio))
-		LIST_ADD(change->unjudged_changes, quantity);
-}
-
-void change_of_point(const struct judging *judging, const struct point *base,
-		     const struct point *fresh, enum change_quantity quantity,
-		     struct change *change)
-{
-	const struct change_side before = change_side_of_point(base, quantity),
-				 after = change_side_of_point(fresh, quantity);
-	const unsigned judged = change_quantities(judging, base, fresh);
-
-	change->quantity = quantity;
-	change->name = name_pair(base ? base : fresh, fresh ? fresh : base);
-	change_judge(judging, &before, &after, change);
-
-	/* What stands beside the verdict is given once, with a point's first quantity. */
-	if (!base || !fresh || judged & ((1U << quantity) - 1))
-		return;
-	change->unstated = list_unstated(base, fresh);
-	change->hop = shift_of(base->hop_ns.median, fresh->hop_ns.median);
-	change->overhead = shift_of(base->overhead_ns.median, fresh->overhead_ns.median);
-	change->tail = shift_tails(base->tail_ns, fresh->tail_ns);
-	if (change->verdict == RULE_PASS)
-		note_if_large(change, judged, QUANTITY_HOP, &change->hop,
-			      1 + judging->threshold_percent / 100);
-	if (change->tail) {
-		note_if_large(change, judged, QUANTITY_P99, &change->tail->p99, LARGE_TAIL_RATIO);
-		note_if_large(change, judged, QUANTITY_P999, &change->tail->p999, LARGE_TAIL_RATIO);
-	}
-}
-
-struct change_side change_side_of_op(const struct op_result *op)
-{
-	if (!op)
-		return absent;
-	return (struct change_side){ with_spread(op->ns, &op->series, run_op_ns), &op->series,
-				     .on_core = true };
-}
-
-void change_of_op(const struct judging *judging, const struct op_result *base,
-		  const struct op_result *fresh, struct change *change)
-{
-	const struct change_side before = change_side_of_op(base), after = change_side_of_op(fresh);
-
-	change->quantity = QUANTITY_OP;
-	change->name = alloc_string(fresh ? fresh->name : base->name);
-	change_judge(judging, &before, &after, change);
+	if (op)
+		return (struct change_side){ with_spread(op->ns, &op->series, run_op_ns),
+					     &op->series, .on_core = true };
+	return point ? side_of_point(point, quantity) : absent;
 }

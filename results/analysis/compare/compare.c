@@ -8,18 +8,26 @@
 #include "results/model/config.h"
 #include "results/model/merge.h"
 
-/* One host's figures. */
+/*
+ * The results that a side has of one machine are joined. The first host stands for them all, and
+ * the first point or operation of each configuration for the later ones.
+ */
 struct host_figures {
 	struct indexes points, ops;
+	size_t boot;
+	size_t first;	/* the host that stands for this one */
+	bool is_joined; /* with another */
 	bool has_partner;
 };
 
 struct comparer {
 	struct document *doc;
 	struct host_figures *by_host; /* for each host */
+	size_t *next_point, *next_op; /* for each: another result of the same figure, or 0 */
 	size_t first_new_host;
 	size_t in_common;
 	struct judging judging;	    /* but for what depends on the hosts */
+	struct map boots;	    /* their numbers */
 	bool checks_alone;	    /* neither file has a figure */
 	struct map baselines;	    /* by traits_of(): the first host that has them */
 	struct map baseline_counts; /* ... and how many have */
@@ -33,67 +41,66 @@ static bool takes_part(const struct comparer *comparer, size_t host)
 	       comparer->by_host[host].ops.list.count;
 }
 
-static struct host_figures *sort_by_host(const struct document *doc)
-{
-	struct host_figures *by_host = alloc_zeroed(doc->hosts.count, sizeof(*by_host));
-
-	for (size_t i = 0; i < doc->points.count; i++)
-		LIST_ADD(by_host[doc->points.items[i].host].points.list, i);
-	for (size_t i = 0; i < doc->ops.count; i++)
-		LIST_ADD(by_host[doc->ops.items[i].host].ops.list, i);
-	return by_host;
-}
-
 static int64_t index_or_unknown(size_t index)
 {
 	return index == MATCH_NONE ? UNKNOWN_COUNT : (int64_t)index;
 }
-
-#define ITEM_OR_NULL(list, index) ((index) == MATCH_NONE ? NULL : &(list).items[index])
 
 struct host_pair {
 	int64_t base, fresh; /* one of them may be unknown */
 	struct judging judging;
 };
 
-static void add_change(struct comparer *comparer, const struct host_pair *pair, struct match match,
-		       enum change_quantity quantity)
+static int by_boot(const void *left, const void *right)
 {
-	const struct document *doc = comparer->doc;
-	struct change *change = LIST_ADD_RECORD(doc->comparison->changes, &change_schema);
+	const struct boot_result *a = left, *b = right;
 
-	change->host = pair->fresh == UNKNOWN_COUNT ? pair->base : pair->fresh;
-	change->base_host = pair->base;
-	change->base_index = index_or_unknown(match.base);
-	change->new_index = index_or_unknown(match.fresh);
-	if (quantity == QUANTITY_OP)
-		change_of_op(&pair->judging, ITEM_OR_NULL(doc->ops, match.base),
-			     ITEM_OR_NULL(doc->ops, match.fresh), change);
-	else
-		change_of_point(&pair->judging, ITEM_OR_NULL(doc->points, match.base),
-				ITEM_OR_NULL(doc->points, match.fresh), quantity, change);
-	comparer->in_common += match.fresh != MATCH_NONE && change->verdict != RULE_SKIPPED;
+	if (a->boot != b->boot)
+		return a->boot > b->boot ? 1 : -1;
+	return (a->series > b->series) - (a->series < b->series);
 }
 
-/* Frees `matches`. */
-static void add_changes(struct comparer *comparer, const struct host_pair *pair,
-			struct matches *matches, bool are_ops)
+static struct boot_results results_of(const struct comparer *comparer, size_t index, bool are_ops)
 {
-	const struct document *doc = comparer->doc;
+	struct boot_results results = { 0 };
 
-	for (size_t i = 0; i < matches->list.count; i++) {
-		const struct match match = matches->list.items[i];
-		const unsigned quantities =
-			are_ops ? 1U << QUANTITY_OP
-				: change_quantities(&pair->judging,
-						    ITEM_OR_NULL(doc->points, match.base),
-						    ITEM_OR_NULL(doc->points, match.fresh));
+	while (index != MATCH_NONE) {
+		const struct op_result *op = are_ops ? &comparer->doc->ops.items[index] : NULL;
+		const struct point *point = are_ops ? NULL : &comparer->doc->points.items[index];
 
-		for (enum change_quantity quantity = 0; quantity <= QUANTITY_OP; quantity++)
-			if (quantities & 1U << quantity)
-				add_change(comparer, pair, match, quantity);
+		LIST_ADD(results, ((struct boot_result){
+					  comparer->by_host[are_ops ? op->host : point->host].boot,
+					  are_ops ? &op->series : &point->series, point, op }));
+		index = (are_ops ? comparer->next_op : comparer->next_point)[index] ?: MATCH_NONE;
 	}
-	free(matches->list.items);
+	if (results.count)
+		qsort(results.items, results.count, sizeof(*results.items), by_boot);
+	return results;
+}
+
+static void add_changes(struct comparer *comparer, const struct host_pair *pair, struct match match,
+			bool are_ops)
+{
+	SCOPED(boot_results_free)
+	struct boot_results base = results_of(comparer, match.base, are_ops);
+	SCOPED(boot_results_free)
+	struct boot_results fresh = results_of(comparer, match.fresh, are_ops);
+	const unsigned quantities = change_quantities(&pair->judging, &base, &fresh);
+
+	for (enum change_quantity quantity = 0; quantity <= QUANTITY_OP; quantity++) {
+		if (!(quantities & 1U << quantity))
+			continue;
+
+		struct change *change =
+			LIST_ADD_RECORD(comparer->doc->comparison->changes, &change_schema);
+
+		change->host = pair->fresh == UNKNOWN_COUNT ? pair->base : pair->fresh;
+		change->base_host = pair->base;
+		change->base_index = index_or_unknown(match.base);
+		change->new_index = index_or_unknown(match.fresh);
+		change_of_results(&pair->judging, &base, &fresh, quantity, change);
+		comparer->in_common += fresh.count && change->verdict != RULE_SKIPPED;
+	}
 }
 
 static int compare_hosts(struct comparer *comparer, int64_t base_host, int64_t new_host,
@@ -118,14 +125,14 @@ static int compare_hosts(struct comparer *comparer, int64_t base_host, int64_t n
 
 	const int rc = match_points(doc, &base->points, &fresh->points, &matches, err);
 
-	if (rc < 0) {
-		free(matches.list.items);
-		return rc;
-	}
-	add_changes(comparer, &pair, &matches, false);
+	for (size_t i = 0; rc == 0 && i < matches.list.count; i++)
+		add_changes(comparer, &pair, matches.list.items[i], false);
+	free(matches.list.items);
 	match_ops(doc, &base->ops, &fresh->ops, &matches);
-	add_changes(comparer, &pair, &matches, true);
-	return 0;
+	list_for_each(match, matches.list)
+		add_changes(comparer, &pair, *match, true);
+	free(matches.list.items);
+	return rc;
 }
 
 /* What pairs two hosts. Each further trait is used only to choose among those that are left. */
@@ -174,8 +181,8 @@ static int find_partner(const struct comparer *comparer, const struct host *host
 	if (count > 1)
 		return error_set(
 			err, -EINVAL,
-			"%s holds %zu hosts that could be the baseline of %s; give it a file "
-			"with one",
+			"%s holds %zu hosts that could be the baseline of %s; give it the results "
+			"of one host and kernel",
 			comparer->doc->comparison->base_file, count,
 			host->name ? host->name : "a host without a name");
 	return 0;
@@ -282,22 +289,158 @@ static void take_figures(struct document *doc, struct compared_file *file)
 	merge_documents(doc, &figures, file->name);
 }
 
-int compare_files(struct compared_file *base, struct compared_file *fresh,
+/* Boots that were set up in other ways are still pooled, and their scatter counts. */
+static void warn_of_odd_setting(struct document *doc, size_t first, size_t host)
+{
+	struct comparison found;
+
+	schema_init(&comparison_schema, &found);
+	differences_of_hosts(&found.differences, &doc->hosts.items[first], &doc->hosts.items[host],
+			     (int64_t)first, (int64_t)host);
+	list_for_each(at, found.differences)
+		if (at->base_value && at->new_value && !text_equal(at->kind, "label") &&
+		    !text_equal(at->kind, "check") && !text_equal(at->name, "cpus_target"))
+			document_add_finding(doc, UNKNOWN_COUNT, FINDING_INPUT, true,
+					     "%s and %s are on one side, but %s is '%s' and '%s'",
+					     doc->hosts.items[first].source,
+					     doc->hosts.items[host].source, at->name,
+					     at->base_value, at->new_value);
+	schema_clear(&comparison_schema, &found);
+}
+
+/* Takes `key`. Where `scope` repeats a key, each repeat is a key of its own. Gives its first index.
+ */
+static size_t first_of(struct map *firsts, char *key, const char *scope, size_t index)
+{
+	SCOPED_FREE char *counted = alloc_printf("%s\n%s", scope, key);
+	SCOPED_FREE char *numbered = alloc_printf("%s\n%zu", key, (*map_add(firsts, counted, 0))++);
+
+	free(key);
+	return *map_add(firsts, numbered, index);
+}
+
+/* Within a file, only a boot id shows that two hosts are results of one machine. */
+static int take_side(struct comparer *comparer, struct compared_side *side, struct error *err)
+{
+	struct document *doc = comparer->doc;
+	SCOPED(map_free) struct map machines = { 0 };
+
+	for (size_t i = 0; i < side->files.count; i++) {
+		struct compared_file *file = &side->files.items[i];
+		size_t index = doc->hosts.count;
+
+		if (!comparer->checks_alone && !file->doc.points.count && !file->doc.ops.count)
+			return error_set(err, -EINVAL, "%s holds no points and no operations",
+					 file->name);
+		if (file->doc.comparison && side->files.count > 1)
+			return error_set(err, -EINVAL,
+					 "%s is a comparison, not the result of a boot",
+					 file->name);
+		for (take_figures(doc, file); index < doc->hosts.count; index++) {
+			const struct host *host = &doc->hosts.items[index];
+			const bool joins = host->boot_id != NULL;
+			SCOPED_FREE char *scope =
+				alloc_printf(joins ? "host %zu" : "file %zu", joins ? index : i);
+			struct host_figures *own = &comparer->by_host[index];
+
+			own->boot = *map_add(&comparer->boots, host->boot_id ?: file->name, index);
+			own->first = comparer->checks_alone
+					     ? index
+					     : first_of(&machines, traits_of(host, TRAIT_COUNT),
+							scope, index);
+			if (own->first != index) {
+				comparer->by_host[own->first].is_joined = own->is_joined = true;
+				warn_of_odd_setting(doc, own->first, index);
+			}
+		}
+	}
+	return 0;
+}
+
+/* Puts a figure on its machine's list, or behind the first result of the same. */
+static void add_figure(struct indexes *indexes, size_t *next, size_t first, size_t index)
+{
+	if (first == index) {
+		LIST_ADD(indexes->list, index);
+	} else {
+		next[index] = next[first];
+		next[first] = index;
+	}
+}
+
+static void sort_figures(struct comparer *comparer)
+{
+	const struct document *doc = comparer->doc;
+	SCOPED(config_index_free) struct config_index configs = { AXES_ALL };
+	SCOPED(map_free) struct map firsts = { 0 };
+
+	comparer->next_point = alloc_zeroed(doc->points.count, sizeof(size_t));
+	comparer->next_op = alloc_zeroed(doc->ops.count, sizeof(size_t));
+	for (size_t i = 0; i < doc->points.count + doc->ops.count; i++) {
+		const bool is_op = i >= doc->points.count;
+		const size_t index = is_op ? i - doc->points.count : i;
+		const int64_t host =
+			is_op ? doc->ops.items[index].host : doc->points.items[index].host;
+		const struct host_figures *own = &comparer->by_host[host];
+		struct host_figures *machine = &comparer->by_host[own->first];
+		size_t first = index;
+
+		if (own->is_joined) {
+			SCOPED_FREE char *scope = alloc_printf("host %lld", (long long)host);
+			char *key =
+				is_op ? alloc_printf("%zu op %s", own->first,
+						     doc->ops.items[index].name)
+				      : alloc_printf("%zu %zu", own->first,
+						     config_index_add(&configs,
+								      &doc->points.items[index]));
+
+			first = first_of(&firsts, key, scope, index);
+		}
+		add_figure(is_op ? &machine->ops : &machine->points,
+			   is_op ? comparer->next_op : comparer->next_point, first, index);
+	}
+}
+
+static void comparer_free(struct comparer *comparer)
+{
+	for (size_t i = 0; i < comparer->doc->hosts.count; i++) {
+		free(comparer->by_host[i].points.list.items);
+		free(comparer->by_host[i].ops.list.items);
+	}
+	free(comparer->by_host);
+	free(comparer->next_point);
+	free(comparer->next_op);
+	map_free(&comparer->boots);
+	map_free(&comparer->baseline_counts);
+	map_free(&comparer->baselines);
+}
+
+int compare_sides(struct compared_side *base, struct compared_side *fresh,
 		  const struct compare_options *options, struct document *doc, struct error *err)
 {
-	struct compared_file *const files[] = { base, fresh };
-	struct comparer comparer = { .doc = doc,
-				     .first_new_host = base->doc.hosts.count,
-				     .checks_alone = holds_checks_alone(&base->doc) &&
-						     holds_checks_alone(&fresh->doc) };
+	const struct compared_side *const sides[] = { base, fresh };
+	const struct document *first = &base->files.items->doc;
+	SCOPED(comparer_free)
+	struct comparer comparer = {
+		.doc = doc,
+		.judging = { options->threshold_percent, options->metrics ?: 1U << QUANTITY_SWITCH,
+			     .same_estimator = true },
+		.checks_alone = true,
+	};
+	size_t host_count = 0;
 
-	for (size_t i = 0; i < COUNT_OF(files); i++) {
-		if (!comparer.checks_alone && !files[i]->doc.points.count &&
-		    !files[i]->doc.ops.count)
-			return error_set(err, -EINVAL, "%s holds no points and no operations",
-					 files[i]->name);
-		take_figures(doc, files[i]);
+	for (size_t i = 0; i < COUNT_OF(sides); i++) {
+		comparer.first_new_host = host_count;
+		list_for_each(file, sides[i]->files) {
+			host_count += file->doc.hosts.count;
+			comparer.checks_alone &= holds_checks_alone(&file->doc);
+			comparer.judging.same_estimator &= text_equal(
+				document_estimator(first), document_estimator(&file->doc));
+		}
 	}
+	comparer.by_host = alloc_zeroed(host_count, sizeof(*comparer.by_host));
+	if (take_side(&comparer, base, err) < 0 || take_side(&comparer, fresh, err) < 0)
+		return -EINVAL;
 	for (size_t i = 0; i < doc->hosts.count; i++)
 		doc->hosts.items[i].require_tuned = false; /* no check decides this status */
 	doc->kind = comparer.checks_alone ? DOCUMENT_DRIFT : DOCUMENT_COMPARISON;
@@ -308,28 +451,16 @@ int compare_files(struct compared_file *base, struct compared_file *fresh,
 	for (enum change_quantity metric = 0; metric < QUANTITY_OP; metric++)
 		if (options->metrics & 1U << metric)
 			LIST_ADD(doc->comparison->metrics, metric);
-	comparer.judging =
-		(struct judging){ options->threshold_percent,
-				  options->metrics ? options->metrics : 1U << QUANTITY_SWITCH,
-				  .same_estimator = text_equal(document_estimator(&base->doc),
-							       document_estimator(&fresh->doc)) };
-	comparer.by_host = sort_by_host(doc);
+	sort_figures(&comparer);
 
 	int rc = compare_all_hosts(&comparer, err);
 
 	if (rc == 0 && !comparer.in_common && !comparer.checks_alone)
 		rc = refuse_disjoint(&comparer, err);
-	differences_of_tools(&doc->comparison->differences, &base->doc, &fresh->doc);
+	differences_of_tools(&doc->comparison->differences, first, &fresh->files.items->doc);
 	doc->comparison->overall = comparer.checks_alone ? judge_drift(&comparer) : RULE_PASS;
 	list_for_each(change, doc->comparison->changes)
 		doc->comparison->overall =
 			rule_status_worse(doc->comparison->overall, change->verdict);
-	for (size_t i = 0; i < doc->hosts.count; i++) {
-		free(comparer.by_host[i].points.list.items);
-		free(comparer.by_host[i].ops.list.items);
-	}
-	free(comparer.by_host);
-	map_free(&comparer.baseline_counts);
-	map_free(&comparer.baselines);
 	return rc;
 }

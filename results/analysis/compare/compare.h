@@ -1,11 +1,18 @@
-/* Making a comparison out of two documents. */
+/* Making a comparison out of two sets of documents. */
 #pragma once
 
-#include "results/model/document.h"
+#include "results/analysis/compare/boots.h"
+#include "results/analysis/judge.h"
 
 struct compared_file {
 	const char *name;
 	struct document doc;
+};
+
+/* BASE or NEW: one file or more. */
+struct compared_side {
+	char *name;
+	LIST_OF(struct compared_file) files;
 };
 
 struct compare_options {
@@ -14,11 +21,11 @@ struct compare_options {
 };
 
 /*
- * Moves the hosts, points and operations of both files into `doc`, which has none yet, and sets
- * its comparison. Fails if the files have nothing in common, or if it is not clear which host to
- * compare with which. The caller clears all three documents whatever it returns.
+ * Moves the hosts, points and operations of both sides into `doc`, which has none yet, and sets
+ * its comparison. Fails if the sides have nothing in common, or if it is not clear which host to
+ * compare with which. The caller clears all the documents whatever it returns.
  */
-int compare_files(struct compared_file *base, struct compared_file *fresh,
+int compare_sides(struct compared_side *base, struct compared_side *fresh,
 		  const struct compare_options *options, struct document *doc, struct error *err);
 
 struct judging {
@@ -27,6 +34,7 @@ struct judging {
 	bool same_cpu_model; /* only then do clocks and probes compare */
 	bool same_estimator; /* and so the same probe */
 	bool is_partial; /* there is more to know than the two sides, so that nothing can pass */
+	bool is_across_boots; /* each side is one boot, and how much boots vary is not known */
 };
 
 /* One figure, and what else its verdict needs. It borrows from its point or operation. */
@@ -39,23 +47,28 @@ struct change_side {
 	const char *lacks; /* what to say if it was measured, but has no such figure */
 };
 
-struct change_side change_side_of_point(const struct point *point, enum change_quantity quantity);
-struct change_side change_side_of_op(const struct op_result *op);
+/* Of whichever of the two is not NULL, if any. */
+struct change_side change_side_of(const struct point *point, const struct op_result *op,
+				  enum change_quantity quantity);
+bool change_side_has_figure(const struct change_side *side);
+
+/* By what factor even the fastest runs of an unstable series may have been too slow; else 1. */
+double change_most_slowdown(const struct series *series);
+
+struct change_judgement change_judge_range(const struct judging *judging, struct range percent);
 
 /* Fills in the times, the ranges and the verdict of a change that is as schema_init() left it. */
 void change_judge(const struct judging *judging, const struct change_side *base,
 		  const struct change_side *fresh, struct change *change);
 
-/* The same, and all else but its hosts and indexes. One of `base` and `fresh` may be NULL. */
-void change_of_point(const struct judging *judging, const struct point *base,
-		     const struct point *fresh, enum change_quantity quantity,
-		     struct change *change);
-void change_of_op(const struct judging *judging, const struct op_result *base,
-		  const struct op_result *fresh, struct change *change);
+/* The same, and all else but its hosts and indexes. One of `base` and `fresh` may be empty. */
+void change_of_results(const struct judging *judging, const struct boot_results *base,
+		       const struct boot_results *fresh, enum change_quantity quantity,
+		       struct change *change);
 
-/* The metrics to judge of this pair: for some, the hop time stands in for the switch cost. */
-unsigned change_quantities(const struct judging *judging, const struct point *base,
-			   const struct point *fresh);
+/* What to judge of this pair: for some, the hop time stands in for the switch cost. */
+unsigned change_quantities(const struct judging *judging, const struct boot_results *base,
+			   const struct boot_results *fresh);
 
 /* Or they are not known to differ. */
 bool hosts_share_cpu_model(const struct host *base, const struct host *fresh);

@@ -126,7 +126,8 @@ void differences_of_hosts(struct host_differences *list, const struct host *base
 	add_known(&listing, "host", "name", base->name, fresh->name);
 	add_known(&listing, "host", "kernel", base->kernel, fresh->kernel);
 	if (text_equal(base->kernel, fresh->kernel))
-		add_known(&listing, "host", "kernel_build", base->kernel_build, fresh->kernel_build);
+		add_known(&listing, "host", "kernel_build", base->kernel_build,
+			  fresh->kernel_build);
 	add_known(&listing, "host", "arch", base->arch, fresh->arch);
 	add_known(&listing, "host", "cpu_model", base->cpu_model, fresh->cpu_model);
 	add_known(&listing, "host", "cpus_online", base->cpus_online, fresh->cpus_online);

@@ -2,7 +2,7 @@
 
 CHOICE_NAMES(change_verdict_name, "inconclusive", "pass", "regression", "unjudged");
 CHOICE_NAMES(change_cause_name, "none", "straddles", "unstable", "host-speed", "missing",
-	     "incomparable", "added", "skipped", "contended");
+	     "incomparable", "added", "skipped", "contended", "one-boot");
 CHOICE_NAMES(change_quantity_name, "switch", "hop", "p99", "p999", "max", "op");
 
 const char *change_metric_name(size_t index)
@@ -28,6 +28,15 @@ static const struct field tail_shifts_fields[] = {
 	{ 0 },
 };
 static const struct schema tail_shifts_schema = { sizeof(struct tail_shifts), tail_shifts_fields };
+
+static const struct field count_change_fields[] = {
+	FIELD(struct count_change, name, FIELD_STRING, .required = true),
+	FIELD(struct count_change, base_per_hop, FIELD_NUMBER),
+	FIELD(struct count_change, new_per_hop, FIELD_NUMBER),
+	{ 0 },
+};
+static const struct schema count_change_schema = { sizeof(struct count_change),
+						   count_change_fields };
 
 #define CHANGE(...) FIELD(struct change, __VA_ARGS__)
 
@@ -59,6 +68,13 @@ static const struct field change_fields[] = {
 	SHIFT(struct change, overhead),
 	SHIFT(struct change, quiet),
 	CHANGE(tail, FIELD_POINTER, .schema = &tail_shifts_schema),
+	CHANGE(direction, FIELD_CHOICE, .names = direction_name),
+	CHANGE(base_boots, FIELD_COUNT),
+	CHANGE(new_boots, FIELD_COUNT),
+	CHANGE(more_boots, FIELD_COUNT),
+	CHANGE(disturbed_results, FIELD_COUNT),
+	CHANGE(across_boots, FIELD_FLAG),
+	CHANGE(counts, FIELD_RECORDS(&count_change_schema)),
 	{ 0 },
 };
 const struct schema change_schema = { sizeof(struct change), change_fields };

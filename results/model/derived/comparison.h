@@ -6,6 +6,10 @@
 /* Two readings of one clock differ by less. */
 #define LEAST_CLOCK_PERCENT 2.0
 
+/* What a reboot is taken to change, where the results cannot show it. */
+#define BOOT_ALLOWANCE_PERCENT 5.0
+#define MOST_MORE_BOOTS 50U
+
 /* Why a verdict is neither a pass nor a regression. */
 enum change_cause {
 	CAUSE_NONE,
@@ -17,6 +21,7 @@ enum change_cause {
 	CAUSE_ADDED,
 	CAUSE_SKIPPED,
 	CAUSE_CONTENDED,
+	CAUSE_ONE_BOOT,
 	CAUSE_COUNT,
 };
 
@@ -41,6 +46,15 @@ struct tail_shifts {
 	struct shift p50, p99, p999, max;
 };
 
+#define SWITCHES_PER_HOP "switches"
+
+/* The switches, or a counter's events. */
+struct count_change {
+	char *name;
+	double base_per_hop;
+	double new_per_hop;
+};
+
 struct change {
 	char *name;
 	int64_t host; /* NEW's; BASE's where NEW has no such host */
@@ -48,9 +62,14 @@ struct change {
 	int64_t base_index; /* into the document's points, or for QUANTITY_OP its operations */
 	int64_t new_index;
 	enum rule_status verdict; /* skipped, if the baseline has no figure to compare it with */
+	enum direction direction;
 	enum change_cause cause;
 	char *reason;
 	enum change_quantity quantity;
+	int64_t base_boots, new_boots; /* those whose figures count */
+	int64_t more_boots;	       /* a side, that would decide; unknown past MOST_MORE_BOOTS */
+	int64_t disturbed_results;     /* left out, since their side has better ones */
+	bool across_boots;	       /* the judged range has BOOT_ALLOWANCE_PERCENT in it */
 	double base_ns;
 	double new_ns;
 	double change_percent;
@@ -68,6 +87,7 @@ struct change {
 	struct shift overhead;
 	struct shift quiet;	  /* the probe's level; no percentage across CPU models or probes */
 	struct tail_shifts *tail; /* where either side has a tail */
+	LIST_OF(struct count_change) counts; /* only those that changed */
 };
 
 /* A setting in which two compared hosts differ. A value is NULL where a host lacks it. */

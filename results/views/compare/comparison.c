@@ -1,7 +1,9 @@
 /* A comparison: each change and its verdict, why any is inconclusive, and how the hosts differ. */
 #include "results/views/compare/comparison.h"
 
+#include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "common/list.h"
 #include "common/text.h"
@@ -11,10 +13,15 @@
 /* Past so many, reasons are counted and not listed. */
 #define MOST_REASONS 8U
 
+/* A longer name leaves out what all names share. */
+#define LONGEST_NAME 20U
+
 /* What the rows have, and so which columns and notes they need. */
 struct changes_summary {
 	size_t by_medians, contended, by_hop, adjusted, unchecked_speed, with_parts, with_tail;
-	bool many_hosts;
+	size_t several_boots, across_boots, disturbed;
+	bool many_hosts, boots_differ;
+	struct word_list shared;    /* words that the tables leave out of every name */
 	const struct change *worst; /* of the regressions */
 	double clock_percent;	    /* the largest change, either way */
 };
@@ -97,6 +104,12 @@ static bool is_adjusted(const struct change *change)
 		isfinite(high) != isfinite(change->judged_high_percent));
 }
 
+static bool has_several_boots(const struct change *change)
+{
+	return change->base_boots > 0 && change->new_boots > 0 &&
+	       change->base_boots + change->new_boots > 2;
+}
+
 static struct changes_summary summarise(const struct comparison *comparison)
 {
 	struct changes_summary summary = { 0 };
@@ -109,8 +122,15 @@ static struct changes_summary summarise(const struct comparison *comparison)
 		summary.unchecked_speed += !isnan(change->change_percent) &&
 					   isnan(change->quiet.percent) &&
 					   isnan(change->clock_percent);
-		summary.with_parts +=
-			!isnan(change->hop.percent) || !isnan(change->overhead.percent);
+		summary.with_parts += !isnan(change->hop.percent) ||
+				      !isnan(change->overhead.percent) ||
+				      !isnan(change->clock_percent);
+		summary.several_boots += has_several_boots(change);
+		summary.across_boots += change->across_boots;
+		summary.disturbed += change->disturbed_results > 0;
+		summary.boots_differ |=
+			change->base_boots != comparison->changes.items->base_boots ||
+			change->new_boots != comparison->changes.items->new_boots;
 		summary.with_tail += change->tail != NULL;
 		summary.many_hosts |= change->host != comparison->changes.items[0].host;
 		if (change->verdict == RULE_FAIL &&
@@ -229,24 +249,114 @@ static void add_time(struct table *table, double ns, bool contended)
 		table_time(table, TONE_PLAIN, ns);
 }
 
-static void add_row(struct table *table, const struct document *doc,
-		    const struct changes_summary *summary, const struct change *change)
+/* The words that every name has, but for the first of each; none if all names are short. */
+static struct word_list shared_words(const struct comparison *comparison)
+{
+	SCOPED(map_free) struct map counts = { 0 };
+	struct word_list shared = { 0 };
+	bool is_long = false;
+
+	list_for_each(change, comparison->changes)
+		is_long |= strlen(change->name) > LONGEST_NAME;
+	for (size_t i = 0; is_long && i < comparison->changes.count; i++) {
+		SCOPED_FREE char *words = alloc_string(comparison->changes.items[i].name);
+		char *rest = words;
+
+		for (strsep(&rest, " "); rest;) {
+			const char *word = strsep(&rest, " ");
+
+			if (++*map_add(&counts, word, 0) == comparison->changes.count)
+				list_add_word(&shared, word);
+		}
+	}
+	return shared;
+}
+
+static char *short_name(const struct document *doc, const struct changes_summary *summary,
+			const struct change *change, enum change_quantity quantity)
+{
+	SCOPED_FREE char *name = name_of(doc, summary, change, quantity);
+	struct text own = { 0 };
+
+	for (char *rest = name; rest;) {
+		const char *word = strsep(&rest, " ");
+
+		if (!list_has_word(&summary->shared, word))
+			text_add_item(&own, " ", "%s", word);
+	}
+	return text_take(&own);
+}
+
+/* A gate's first question is the threshold. That of two kernels is the direction. */
+static void add_outcome(struct table *table, const struct changes_summary *summary,
+			const struct change *change)
 {
 	const enum tone tone = tone_of_rule(change->verdict);
-	SCOPED_FREE char *name = name_of(doc, summary, change, change->quantity);
+	const char *direction = direction_name(change->direction);
+
+	if (change->verdict == RULE_SKIPPED)
+		table_text(table, tone, change_cause_name(change->cause));
+	else if (summary->several_boots && change->verdict == RULE_FAIL)
+		table_cell(table, tone, "%s *", direction);
+	else if (summary->several_boots)
+		table_text(table,
+			   change->direction == DIRECTION_FASTER ||
+					   change->direction == DIRECTION_SAME
+				   ? tone
+				   : TONE_WARN,
+			   direction);
+	else if (change->verdict == RULE_PASS && change->direction != DIRECTION_INCONCLUSIVE)
+		table_cell(table, tone, "pass, %s", direction);
+	else
+		table_text(table, tone, change_verdict_name(change->verdict));
+}
+
+static void add_figures(struct table *table, const struct changes_summary *summary,
+			const struct change *change)
+{
+	const enum tone tone = tone_of_rule(change->verdict);
 	SCOPED_FREE char *interval = range_text(change);
 
-	table_text(table, tone,
-		   change->verdict == RULE_SKIPPED ? change_cause_name(change->cause)
-						   : change_verdict_name(change->verdict));
 	add_time(table, change->base_ns, change->base_contended);
 	add_time(table, change->new_ns, change->new_contended);
 	changes_percent_cell(table, tone == TONE_GOOD ? TONE_PLAIN : tone, judged_percent(change));
 	table_text(table, TONE_FAINT, interval || !change->by_medians ? interval : "medians");
-	changes_percent_cell(table, TONE_PLAIN, change->clock_percent);
-	changes_percent_cell(table, TONE_PLAIN, change->hop.percent);
-	changes_percent_cell(table, TONE_PLAIN, change->overhead.percent);
-	table_text(table, TONE_PLAIN, name);
+	if (summary->several_boots && summary->boots_differ)
+		table_cell(table, TONE_PLAIN, "%" PRId64 "+%" PRId64, change->base_boots,
+			   change->new_boots);
+	else
+		table_text(table, TONE_PLAIN, NULL);
+}
+
+static void explain_boots(struct report *report, const struct comparison *comparison,
+			  const struct changes_summary *summary)
+{
+	const struct change *first = comparison->changes.items;
+
+	if (summary->several_boots && summary->boots_differ)
+		report_note(report, TONE_FAINT,
+			    "boots: those of the base + those of the new side. The 95%% CI is "
+			    "between boots.");
+	else if (summary->several_boots)
+		report_note(report, TONE_FAINT,
+			    "Means of %" PRId64 " boot%s (base) and %" PRId64
+			    " (new). The 95%% CI is between boots.",
+			    first->base_boots, names_plural((size_t)first->base_boots),
+			    first->new_boots);
+	if (summary->several_boots && summary->worst)
+		report_note(report, TONE_FAINT, "*: over the threshold, and so a regression.");
+	if (summary->disturbed)
+		report_note(report, TONE_WARN,
+			    "Results that the host disturbed are left out of %zu row%s.",
+			    summary->disturbed, names_plural(summary->disturbed));
+	if (summary->across_boots)
+		report_note(
+			report, TONE_FAINT,
+			"With one boot a side, the range allows %g%% for what a reboot changes.%s",
+			BOOT_ALLOWANCE_PERCENT,
+			report->is_for_others ? ""
+					      : " To do better, measure five boots of each: "
+						"compare BASE... --to NEW...");
 }
 
 static void explain_table(struct report *report, const struct comparison *comparison,
@@ -254,13 +364,10 @@ static void explain_table(struct report *report, const struct comparison *compar
 {
 	SCOPED(list_free_words) struct word_list unstated = { 0 };
 
-	if (summary->with_parts && !report->is_verbose)
+	if (summary->with_parts && !report->is_verbose && !summary->several_boots)
 		report_note(report, TONE_FAINT,
 			    "range: the change, from best case to worst. More columns: --verbose.");
-	else if (summary->with_parts)
-		report_note(
-			report, TONE_FAINT,
-			"Switch cost = hop time - overhead, so it changes by more than they do.");
+	explain_boots(report, comparison, summary);
 	if (summary->by_hop)
 		report_note(report, TONE_FAINT,
 			    "(hop): hop times are compared, because the tasks ran on different "
@@ -298,27 +405,58 @@ static void explain_table(struct report *report, const struct comparison *compar
 	}
 }
 
+/* No column is spare: on a narrow screen, the name wraps. */
 static void add_table(struct report *report, const struct document *doc,
 		      const struct changes_summary *summary)
 {
-	static const struct column_spec columns[] = {
-		{ "verdict" },
-		{ "base", COLUMN_NUMBER, .spare = 2 },
-		{ "new", COLUMN_NUMBER, .spare = 1 },
+	const struct column_spec columns[] = {
+		{ summary->several_boots ? "direction" : "verdict" },
+		{ "base", COLUMN_NUMBER },
+		{ "new", COLUMN_NUMBER },
 		{ "change", COLUMN_NUMBER },
-		{ "range", COLUMN_NUMBER },
-		{ "clock", COLUMN_NUMBER, .spare = 4, .optional = true, .verbose = true },
-		{ "hop", COLUMN_NUMBER, .spare = 3, .optional = true, .verbose = true },
-		{ "overhead", COLUMN_NUMBER, .brief = "ovr", .spare = 3, .optional = true,
-		  .verbose = true },
+		{ summary->several_boots && !summary->adjusted ? "95% CI" : "range",
+		  COLUMN_NUMBER },
+		{ "boots", COLUMN_NUMBER, .optional = true },
+		{ "what", COLUMN_PROSE },
+		{ 0 },
+	};
+	struct table *table = report_table(report, columns);
+	SCOPED_FREE char *words = names_joined(summary->shared.items, summary->shared.count, " ");
+
+	list_for_each(change, doc->comparison->changes) {
+		SCOPED_FREE char *name = short_name(doc, summary, change, change->quantity);
+
+		add_outcome(table, summary, change);
+		add_figures(table, summary, change);
+		table_text(table, TONE_PLAIN, name);
+	}
+	if (*words)
+		report_note(report, TONE_PLAIN, "All rows: %s", words);
+	explain_table(report, doc->comparison, summary);
+}
+
+static void add_parts(struct report *report, const struct document *doc,
+		      const struct changes_summary *summary)
+{
+	static const struct column_spec columns[] = {
+		{ "clock", COLUMN_NUMBER, .optional = true },
+		{ "hop", COLUMN_NUMBER, .optional = true },
+		{ "overhead", COLUMN_NUMBER, .optional = true },
 		{ "what", COLUMN_PROSE },
 		{ 0 },
 	};
 	struct table *table = report_table(report, columns);
 
-	for (size_t i = 0; i < doc->comparison->changes.count; i++)
-		add_row(table, doc, summary, &doc->comparison->changes.items[i]);
-	explain_table(report, doc->comparison, summary);
+	list_for_each(change, doc->comparison->changes) {
+		SCOPED_FREE char *name = short_name(doc, summary, change, change->quantity);
+
+		changes_percent_cell(table, TONE_PLAIN, change->clock_percent);
+		changes_percent_cell(table, TONE_PLAIN, change->hop.percent);
+		changes_percent_cell(table, TONE_PLAIN, change->overhead.percent);
+		table_text(table, TONE_PLAIN, name);
+	}
+	report_note(report, TONE_FAINT,
+		    "Switch cost = hop time - overhead, so it changes by more than they do.");
 }
 
 static void add_tail_row(struct table *table, const char *name, const char *percentile,
@@ -383,8 +521,62 @@ static void add_reasons(struct report *report, const struct document *doc,
 				    change->verdict, "%s", change->reason ?: "no reason is given");
 	}
 	changes_reasons(report, &reasons);
-	if (reasons.count && advice[cause])
+	if (reasons.count && advice[cause] && !report->is_for_others &&
+	    !(cause == CAUSE_STRADDLES && summary->several_boots))
 		report_item(report, TONE_FAINT, "", "%s", advice[cause]);
+}
+
+static void add_more_boots(struct report *report, const struct document *doc,
+			   const struct changes_summary *summary)
+{
+	SCOPED(rule_results_free) struct rule_results reasons = { 0 };
+
+	list_for_each(change, doc->comparison->changes) {
+		const bool is_open = change->direction == DIRECTION_INCONCLUSIVE ||
+				     change->verdict == RULE_INCONCLUSIVE;
+
+		if (!has_several_boots(change) || !is_open)
+			continue;
+
+		SCOPED_FREE char *name = short_name(doc, summary, change, change->quantity);
+
+		if (change->more_boots > 0)
+			rule_results_printf(
+				&reasons, "boots", change->host, name, RULE_INCONCLUSIVE,
+				"about %" PRId64 " more boot%s a side would decide",
+				change->more_boots, names_plural((size_t)change->more_boots));
+		else
+			rule_results_printf(
+				&reasons, "boots", change->host, name, RULE_INCONCLUSIVE,
+				"even %u more boots a side may not decide", MOST_MORE_BOOTS);
+	}
+	changes_reasons(report, &reasons);
+}
+
+static void add_counts(struct report *report, const struct document *doc,
+		       const struct changes_summary *summary)
+{
+	static const struct column_spec columns[] = {
+		{ "for each hop" },	     { "base", COLUMN_NUMBER }, { "new", COLUMN_NUMBER },
+		{ "change", COLUMN_NUMBER }, { "what", COLUMN_PROSE },	{ 0 },
+	};
+	struct table *table = NULL;
+
+	list_for_each(change, doc->comparison->changes) {
+		list_for_each(count, change->counts) {
+			SCOPED_FREE char *name = short_name(doc, summary, change, QUANTITY_OP);
+			const int decimals = count->base_per_hop < 100 ? 2 : 0;
+
+			table = table ?: report_table(report, columns);
+			table_text(table, TONE_PLAIN, count->name);
+			table_number(table, TONE_PLAIN, count->base_per_hop, decimals, "");
+			table_number(table, TONE_PLAIN, count->new_per_hop, decimals, "");
+			changes_percent_cell(
+				table, TONE_PLAIN,
+				shift_of(count->base_per_hop, count->new_per_hop).percent);
+			table_text(table, TONE_PLAIN, name);
+		}
+	}
 }
 
 /* Large changes in what was not judged. */
@@ -420,7 +612,14 @@ static void add_differences(struct report *report, const struct document *doc, b
 	const struct comparison *comparison = doc->comparison;
 
 	if (!comparison->differences.count) {
-		report_note(report, TONE_FAINT, "The files show no difference between the hosts.");
+		const struct host *host = doc->hosts.items;
+		const bool is_blind =
+			host && host->facts.count && !host_fact(host, "sched_features");
+
+		report_note(report, TONE_FAINT, "The files show no difference between the hosts.%s",
+			    is_blind ? " They lack the scheduler's features, which only root can "
+				       "read in debugfs."
+				     : "");
 		return;
 	}
 	report_heading(report, "What differs between the hosts");
@@ -497,6 +696,23 @@ static void comparison_rules(const struct document *doc, struct rule_results *re
 			   doc->comparison->metrics.count > 0);
 }
 
+static void add_directions(struct report *report, const struct comparison *comparison)
+{
+	static const enum direction order[] = { DIRECTION_SLOWER, DIRECTION_FASTER, DIRECTION_SAME,
+						DIRECTION_INCONCLUSIVE };
+	SCOPED(text_free) struct text counts = { 0 };
+
+	for (size_t i = 0; i < COUNT_OF(order); i++) {
+		size_t count = 0;
+
+		list_for_each(change, comparison->changes)
+			count += change->direction == order[i] && change->verdict != RULE_SKIPPED;
+		if (count)
+			text_add_item(&counts, ", ", "%zu %s", count, direction_name(order[i]));
+	}
+	report_verdict(report, TONE_PLAIN, "Between boots: %s.", text_string(&counts));
+}
+
 static void add_verdict(struct report *report, const struct document *doc,
 			const struct changes_summary *summary)
 {
@@ -507,6 +723,8 @@ static void add_verdict(struct report *report, const struct document *doc,
 						      changes_percent(judged_percent(worst)).text)
 				       : NULL;
 
+	if (summary->several_boots)
+		add_directions(report, doc->comparison);
 	comparison_rules(doc, &results);
 	changes_verdict(report, &results, doc->comparison->threshold_percent, more ?: "");
 }
@@ -529,8 +747,10 @@ static void add_drift(struct report *report, const struct document *doc)
 static void comparison_report(const struct document *doc, struct report *report)
 {
 	const struct comparison *comparison = doc->comparison;
-	const struct changes_summary summary = summarise(comparison);
+	SCOPED(list_free_words) struct word_list shared = shared_words(comparison);
+	struct changes_summary summary = summarise(comparison);
 
+	summary.shared = shared;
 	report_heading(report, "%s → %s", comparison->base_file ? comparison->base_file : "BASE",
 		       comparison->new_file ? comparison->new_file : "NEW");
 	if (doc->kind == DOCUMENT_DRIFT) {
@@ -539,8 +759,12 @@ static void comparison_report(const struct document *doc, struct report *report)
 	}
 	add_chart(report, doc, &summary);
 	add_table(report, doc, &summary);
+	if (summary.with_parts && report->is_verbose)
+		add_parts(report, doc, &summary);
+	add_counts(report, doc, &summary);
 	for (enum change_cause cause = 0; cause < CAUSE_COUNT; cause++)
 		add_reasons(report, doc, &summary, cause);
+	add_more_boots(report, doc, &summary);
 	if (summary.with_tail)
 		add_tails(report, doc, &summary);
 	add_unjudged(report, doc, &summary);

@@ -203,7 +203,7 @@ static void add_fleet_verdict(struct report *report, const struct fleet *fleet, 
 		report_verdict(
 			report, TONE_PLAIN, "%s takes %.2f times as long as %s, in the median.",
 			hosts[1].analysis->name, hosts[1].analysis->ratio, hosts[0].analysis->name);
-	else if (!any_odd)
+	else if (!any_odd && !(alike && is_history))
 		report_verdict(report, TONE_PLAIN,
 			       "The hosts %s: from %s at %.2f times their median to %s at %.2f.",
 			       alike ? "are alike" : "differ widely", fastest->name, fastest->ratio,
@@ -246,9 +246,11 @@ void fleet_side_by_side(struct report *report, const struct document *doc,
 			"%zu points repeat a configuration of their host, and are not shown here.",
 			selection->points.count - shown);
 	if (doc->analysis.most_results > 0)
-		report_verdict(report, TONE_PLAIN,
-			       "%lld of these results are of one host. 'ctxbench trend' puts them "
-			       "in the order of time, and finds where a figure changed.",
-			       (long long)doc->analysis.most_results);
+		report_verdict(
+			report, TONE_PLAIN,
+			"%lld of these results are of one host. 'ctxbench trend' puts them "
+			"in the order of time, and finds where a figure changed. 'ctxbench compare "
+			"BASE... --to NEW...' compares two kernels.",
+			(long long)doc->analysis.most_results);
 	add_fleet_verdict(report, &fleet, doc->analysis.most_results > 0);
 }

@@ -1,0 +1,41 @@
+/* The results that one side has of one figure, with the boot as the unit. */
+#pragma once
+
+#include "results/model/document.h"
+
+/* A point or an operation. */
+struct boot_result {
+	size_t boot; /* a number that only the results of one boot share */
+	const struct series *series;
+	const struct point *point;
+	const struct op_result *op;
+};
+
+/* Laid out as a LIST_OF(). The results of one boot are neighbours. */
+struct boot_results {
+	struct boot_result *items;
+	size_t count;
+};
+
+void boot_results_free(struct boot_results *results);
+
+/* A value over boots, each of which counts once. */
+struct boots {
+	size_t count;
+	double mean;	 /* geometric; but the least value, if that is not above 0 */
+	double variance; /* of the logarithms; unknown for one boot */
+};
+
+/* Something that a result gives, or NaN. */
+typedef double boot_value(const struct boot_result *result, const void *which);
+
+struct boots boots_of(const struct boot_results *results, boot_value *value, const void *which);
+
+/* Both sides have a mean, and there are boots enough to tell how much boots vary. */
+bool boots_show_variation(struct boots base, struct boots fresh);
+
+/*
+ * Only for such boots: the ratio of their means is known to within this factor, by Welch's 95%
+ * interval on the logarithms. A side with one boot is taken to vary as the other does.
+ */
+double boots_reach(struct boots base, struct boots fresh);
