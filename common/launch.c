@@ -37,6 +37,7 @@ struct keeper {
 	pid_t owner;
 	pid_t command;
 	bool is_ordinary;
+	int output;
 	struct launch_record *record;
 	LIST_OF(pid_t) warned; /* many programs take a second SIGTERM for "stop at once" */
 };
@@ -171,6 +172,8 @@ static void become_keeper(struct keeper *keeper, int channel, char *const *comma
 	prctl(PR_SET_CHILD_SUBREAPER, 1UL);
 	if (keeper->is_ordinary)
 		become_ordinary();
+	if (keeper->output)
+		dup2(keeper->output, STDERR_FILENO);
 	keeper->command = fork();
 	if (keeper->command == 0)
 		run_when_told(channel, command, mask);
@@ -182,7 +185,9 @@ static void become_keeper(struct keeper *keeper, int channel, char *const *comma
 
 static int prepare(struct launch *launch, char *const *command, bool is_ordinary, struct error *err)
 {
-	struct keeper keeper = { .owner = getpid(), .is_ordinary = is_ordinary };
+	struct keeper keeper = { .owner = getpid(),
+				 .is_ordinary = is_ordinary,
+				 .output = launch->output };
 	sigset_t all, before;
 	int ends[2];
 
@@ -245,6 +250,11 @@ enum launch_progress launch_wait(const struct launch *launch, enum launch_progre
 		sigtimedwait(&child, NULL, &limit);
 	sigprocmask(SIG_SETMASK, &before, NULL);
 	return launch->record->progress;
+}
+
+int launch_status(const struct launch *launch)
+{
+	return launch->record->status;
 }
 
 bool launch_has_reaped(const struct launch *launch)

@@ -11,6 +11,8 @@
 
 /* Start from { 0 }. Call launch_end() whether or not launch_prepare() fails. */
 struct launch {
+	int output; /* optional: gets what the command writes, in place of our standard error */
+
 	pid_t pid; /* of the command */
 	pid_t keeper;
 	int channel; /* lets the command go, and brings back why it could not be run */
@@ -41,6 +43,9 @@ int launch_go(struct launch *launch, const char *name, struct error *err);
 /* Sleeps for up to `ns`, or until `goal` is reached or a signal is caught. */
 enum launch_progress launch_wait(const struct launch *launch, enum launch_progress goal,
 				 uint64_t ns);
+
+/* Of the command, as waitpid() gives it, from LAUNCH_COMMAND_ENDED until launch_end(). */
+int launch_status(const struct launch *launch);
 
 /* Whether the keeper has reaped a process, whose counts /proc then no longer shows. */
 bool launch_has_reaped(const struct launch *launch);

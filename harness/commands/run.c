@@ -20,6 +20,7 @@ static const struct usage usage = {
 		    "  ctxbench run --procs 2..64:x2 --size 0,16,64 -o sweep.json -o sweep.html\n"
 		    "  ctxbench run --procs 2 --size 1M --placement all --mem local,remote\n"
 		    "  ctxbench run --procs 2 --with none,seccomp,ibpb --versus with\n"
+		    "  ctxbench run --procs 2 --variant old='./set 0' --variant new='./set 1'\n"
 		    "  ctxbench run --resume sweep.json --size 1M\n"
 		    "  ctxbench run --baseline yesterday.json -o today.json\n",
 };
@@ -60,6 +61,8 @@ static enum status run_main(int argc, char *const *argv)
 		rc = job_open(&job, &err);
 	if (rc == 0)
 		rc = plan_points(&job, &sweep, &err);
+	if (!job.rule.versus && job.plan.variants.count > 1)
+		job.rule.versus = AXIS_BIT(AXIS_VARIANT);
 	if (rc == 0)
 		rc = points_measure(&job, &err);
 	if (rc == 0)

@@ -313,6 +313,8 @@ enum status job_close(struct job *job, int rc, const struct error *err)
 	progress_clear();
 	if (rc < 0 && rc != -EINTR)
 		error_print(err);
+	if (variant_restore(&job->variant_runner, &late) < 0)
+		status = program_fail(&late);
 	if (temporary_tuning_end(job->tuning, &late) < 0)
 		status = program_fail(&late);
 	if (job->begun &&

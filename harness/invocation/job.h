@@ -9,6 +9,7 @@
 
 #include "harness/converge/rounds.h"
 #include "harness/invocation/result.h"
+#include "harness/invocation/variant_runner.h"
 #include "harness/plan/plan.h"
 #include "results/formats/input/input.h"
 
@@ -42,6 +43,7 @@ struct job {
 	/* From job_begin() on. */
 	struct cpuset targets;
 	struct temporary_tuning *tuning;
+	struct variant_runner variant_runner;
 	bool begun;
 	bool claim_noted;
 	struct rounds *rounds; /* while they go on */

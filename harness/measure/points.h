@@ -19,7 +19,7 @@ struct ring_setup {
 	struct member_report *reports; /* room for every task */
 	struct member_hook hook;
 	struct with_uses with;
-	const struct job *job;
+	struct job *job;
 	const struct settings *settings;
 	int *cpus;
 	struct node_bits *found_nodes; /* shared */
@@ -30,7 +30,8 @@ struct ring_setup {
 	bool has_own_policy, moved;
 };
 
-/* `planned` must outlive it. Call ring_setup_close() whether or not this fails. */
+/* Runs the command of its variant. `planned` must outlive it. Call ring_setup_close() whether or
+ * not this fails. */
 int ring_setup_open(struct ring_setup *setup, struct job *job, const struct planned_point *planned,
 		    struct error *err);
 void ring_setup_close(struct ring_setup *setup);

@@ -2,12 +2,15 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "common/host/affinity.h"
 #include "envcheck/host/privilege.h"
 #include "harness/plan/nodes.h"
 #include "lat/ring/ring.h"
+
+#define MEMBER_NAME "ctx-member" /* for perf, top and tracers */
 
 /* The start of a struct cpuset: as much as nodes need, for each of up to 32,768 members. */
 struct node_bits {
@@ -73,11 +76,14 @@ static int bind_memory(void *context, unsigned task, const struct working_set *s
 	return rc < 0 ? rc : excuse(setup, mempolicy_apply(set, &nodes, err));
 }
 
-/* Last, so that no member fills its working set at a real-time priority. */
-static int take_policy(void *context, UNUSED unsigned task, UNUSED const struct working_set *set,
-		       struct error *err)
+/* Last, so that no member fills its working set at a real-time priority, or under that name. */
+static int take_name_and_policy(void *context, UNUSED unsigned task,
+				UNUSED const struct working_set *set, struct error *err)
 {
 	const struct ring_setup *setup = context;
+
+	prctl(PR_SET_NAME, MEMBER_NAME);
+
 	const int rc = privilege_set_scheduler(setup->settings->sched.policy,
 					       setup->settings->sched.priority);
 
@@ -109,7 +115,7 @@ int ring_setup_open(struct ring_setup *setup, struct job *job, const struct plan
 				      .settings = &planned->settings };
 	setup->hook = (struct member_hook){
 		.prepare = bind_memory,
-		.ready = take_policy,
+		.ready = take_name_and_policy,
 		.finish = locate_memory,
 		.context = setup,
 	};
@@ -134,13 +140,20 @@ int ring_setup_open(struct ring_setup *setup, struct job *job, const struct plan
 	setup->found_nodes = shared_map(tasks, sizeof(*setup->found_nodes), err);
 	if (!setup->found_nodes)
 		return -ENOMEM;
-	return with_open(&setup->with, &setup->settings->with, &job->machine, &setup->spec,
-			 &setup->hook, err);
+
+	const int rc = planned->variant ? variant_enter(&job->variant_runner, &job->plan.variants,
+							planned->variant, job_tick, job, err)
+					: 0;
+
+	return rc
+		       ?: with_open(&setup->with, &setup->settings->with, &job->machine,
+				    &setup->spec, &setup->hook, err);
 }
 
 void ring_setup_close(struct ring_setup *setup)
 {
 	with_close(&setup->with);
+	variant_leave(&setup->job->variant_runner);
 	free(setup->cpus);
 	free(setup->reports);
 	shared_unmap(setup->found_nodes);

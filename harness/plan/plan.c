@@ -24,8 +24,10 @@ static struct point *add_point(struct plan *plan, const struct config *config, s
 	}
 
 	struct point *point = LIST_ADD_RECORD(plan->doc->points, &point_schema);
+	const struct variant *variant = variants_find(&plan->variants, config->variant);
 
-	LIST_ADD(plan->points, (struct planned_point){ 0 });
+	LIST_ADD(plan->points, (struct planned_point){ .variant = variant });
+	point->variant_command = variant ? alloc_string(variant->command) : NULL;
 	point->host = 0;
 	point->status = FIGURE_PLANNED;
 	schema_copy(&config_schema, &point->config, config);
@@ -311,7 +313,8 @@ static int add(struct plan *plan, const struct config *given, const struct cpu_a
 	if (rc < 0)
 		return rc;
 	schema_copy(&config_schema, &request.config, given);
-	if (settings_parse(&request.config, AXES_ALL & ~unparsed, &request.settings, &why) < 0)
+	if (settings_parse(&request.config, AXES_ALL & ~unparsed, &request.settings, &why) < 0 ||
+	    variants_require(&plan->variants, request.config.variant, &why) < 0)
 		rc = plan_add_skipped(plan, given, why.message, err);
 	else if (cpus)
 		rc = add_assigned(plan, &request, cpus, err);
@@ -361,8 +364,9 @@ int plan_baseline(struct plan *plan, const struct document *baseline, struct err
 	list_for_each(point, baseline->points)
 		config_index_add(&distinct, point);
 	list_for_each(point, distinct.firsts)
-		if (plan_add_like(plan, point, err) < 0)
-			return error_wrap(err, -E2BIG, "--baseline");
+		if (variants_check_earlier(&plan->variants, point, err) < 0 ||
+		    plan_add_like(plan, point, err) < 0)
+			return error_wrap(err, -EINVAL, "--baseline");
 	return 0;
 }
 
@@ -395,6 +399,7 @@ void plan_free(struct plan *plan)
 	for (size_t i = 0; i < plan->points.count; i++)
 		free(plan->points.items[i].cpus.items);
 	free(plan->points.items);
+	variants_free(&plan->variants);
 }
 
 struct planned_point plan_on_cpu(unsigned members, int cpu)

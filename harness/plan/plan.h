@@ -4,12 +4,14 @@
 #include "harness/converge/rule.h"
 #include "harness/invocation/machine.h"
 #include "harness/plan/settings.h"
+#include "harness/plan/variants.h"
 #include "results/model/document.h"
 
 struct planned_point {
 	struct settings settings;
-	LIST_OF(int) cpus; /* members take these in turn; none if they are unpinned */
-	bool is_closed;	   /* its record is an earlier one, of a ring that cannot be had again */
+	const struct variant *variant; /* NULL for none */
+	LIST_OF(int) cpus;	       /* members take these in turn; none if they are unpinned */
+	bool is_closed; /* its record is an earlier one, of a ring that cannot be had again */
 };
 
 /* CPU_NONE if it is unpinned. */
@@ -32,6 +34,7 @@ struct plan {
 	const struct machine *machine;
 	struct document *doc;
 	LIST_OF(struct planned_point) points;
+	variant_list variants;	 /* optional: those of the sweep */
 	struct cpuset distances; /* optional: each D of the sweep's --mem remote:D */
 	struct cpu_assignments best[PLACEMENT_COUNT]; /* each chosen when first needed */
 	struct cpu_assignments in_use[PLACEMENT_COUNT];

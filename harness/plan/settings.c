@@ -258,7 +258,7 @@ int settings_parse(struct config *config, axis_set set, struct settings *setting
 					       .working_set.bytes = (uint64_t)config->size_bytes,
 				       } };
 	axes_for_each(axis, set)
-		if (axis_spec(axis)->kind == AXIS_KIND_WORD &&
+		if (parsers[axis].parse &&
 		    settings_parse_word(axis, *config_word(config, axis), settings, err) < 0)
 			return -EINVAL;
 	if (sched->priority && config->priority != UNKNOWN_COUNT)

@@ -23,12 +23,23 @@ static int add_counts(struct sweep_axis *given, const char *text, struct error *
 	return rc;
 }
 
+static int add_variant(struct sweep_axis *given, const char *text, struct error *err)
+{
+	const int rc = variants_add(&given->variants, text, err);
+
+	if (rc == 0)
+		list_add_word(&given->words, given->variants.items[given->variants.count - 1].name);
+	return rc;
+}
+
 static int option_axis(void *field, const char *value, struct error *err)
 {
 	struct sweep_axis *given = field;
 
 	switch (axis_spec(given->axis)->kind) {
 	case AXIS_KIND_WORD:
+		if (given->axis == AXIS_VARIANT)
+			return add_variant(given, value, err);
 		return settings_add_words(given->axis, value, &given->words, err);
 	case AXIS_KIND_BYTES:
 		return list_parse_sizes(value, &given->numbers, err);
@@ -55,7 +66,7 @@ void sweep_init(struct sweep *sweep, const char *processes)
 		if (spec->option)
 			*option++ = (struct option_spec){
 				.name = spec->option,
-				.value = "LIST",
+				.value = axis == AXIS_VARIANT ? "NAME=COMMAND" : "LIST",
 				.help = spec->help,
 				.set = option_axis,
 				.offset =
@@ -140,6 +151,14 @@ static void settle_memory(struct word_list *words, struct plan *plan)
 			cpuset_add(&plan->distances, settings.mem.distance);
 }
 
+/* Gives the plan what it must know of the sweep before its first point. */
+static void settle(struct sweep *sweep, struct plan *plan)
+{
+	settle_memory(&sweep->axes[AXIS_MEM].words, plan);
+	plan->variants = sweep->axes[AXIS_VARIANT].variants;
+	sweep->axes[AXIS_VARIANT].variants = (variant_list){ 0 };
+}
+
 static int add_product(const struct sweep *sweep, const struct point *base, struct plan *plan,
 		       struct error *err)
 {
@@ -164,7 +183,7 @@ int sweep_plan(struct sweep *sweep, struct plan *plan, struct error *err)
 	struct point base;
 
 	schema_init(&point_schema, &base);
-	settle_memory(&sweep->axes[AXIS_MEM].words, plan);
+	settle(sweep, plan);
 	if (rc == 0)
 		rc = add_product(sweep, &base, plan, err);
 	return rc;
@@ -200,10 +219,12 @@ int sweep_extend(struct sweep *sweep, const struct document *earlier, axis_set v
 {
 	int rc = 0;
 
-	settle_memory(&sweep->axes[AXIS_MEM].words, plan);
+	settle(sweep, plan);
 	list_for_each(point, earlier->points) {
 		if (point->matrix && sweep_given(sweep) & AXIS_BIT(AXIS_PLACEMENT))
 			return error_set(err, -EINVAL, "--placement does not apply to a matrix");
+		if (variants_check_earlier(&plan->variants, point, err) < 0)
+			return error_wrap(err, -EINVAL, "--resume");
 		plan_reuse_cpus(plan, point);
 	}
 	list_for_each(point, earlier->points)
@@ -224,5 +245,6 @@ void sweep_free(struct sweep *sweep)
 	for (enum axis axis = 0; axis < AXIS_COUNT; axis++) {
 		list_free_words(&sweep->axes[axis].words);
 		list_free_numbers(&sweep->axes[axis].numbers);
+		variants_free(&sweep->axes[axis].variants);
 	}
 }

@@ -10,6 +10,8 @@ struct sweep_axis {
 	const char *usual; /* its default */
 	struct word_list words;
 	struct number_list numbers;
+	variant_list
+		variants; /* of that axis, whose words are their names; until they are planned */
 };
 
 struct sweep {

@@ -54,6 +54,11 @@ AXIS(WITH, with, WORD, .name = "with", .option = "with",
 	     "cgroup:2 and spin:1us",
      .usual = "none", .older = "none", .lat_ctx = "none", .before = "with ")
 
+AXIS(VARIANT, variant, WORD, .name = "variant", .option = "variant",
+     .help = "run COMMAND in a shell before each run of the variant NAME; give one for each "
+	     "setting. The first is the reference, and its command runs again at the end",
+     .usual = "none", .older = "none", .lat_ctx = "none", .before = "variant ")
+
 /* The axes of a later release, as the reader of JSON found them: "hugepages=on stride=64". */
 AXIS(UNKNOWN, unknown_keys, WORD, .name = "other", .usual = "none", .older = "none",
      .lat_ctx = "none")

@@ -17,6 +17,7 @@ static const struct schema mode_schema = { sizeof(struct mode), mode_fields };
 static const struct field point_fields[] = {
 	POINT(host, FIELD_COUNT),
 	FIELD_EMBEDDED(struct point, config, &config_schema),
+	POINT(variant_command, FIELD_STRING),
 	POINT(matrix, FIELD_FLAG),
 	POINT(per_cpu, FIELD_FLAG),
 	POINT(member_cpus, FIELD_COUNT, .is_list = true),

@@ -23,8 +23,9 @@ struct point {
 	int64_t host; /* an index into the document's hosts */
 
 	struct config config;
-	bool matrix;  /* a cell of `ctxbench matrix`: member_cpus is an axis too */
-	bool per_cpu; /* one target of `ctxbench validate`: likewise */
+	char *variant_command; /* a record: see harness/plan/variants.h */
+	bool matrix;	       /* a cell of `ctxbench matrix`: member_cpus is an axis too */
+	bool per_cpu;	       /* one target of `ctxbench validate`: likewise */
 
 	/* As each member read them back, ring after ring; in a plan, as intended. */
 	LIST_OF(int64_t) member_cpus;

@@ -125,9 +125,9 @@ def test_the_kernels_structures_follow_the_memory(tuned, mem, tasks, node):
     names = ["KernelStack"] + ["PageTables"] * (tasks == "process")
     before = {name: kernel_memory_kb(tuned, name) for name in names}
     with tuned.background(f"taskset -c {4 - 4 * node} {command} --tail-time 10m") as job:
-        count = "grep -lx ctxbench /proc/[0-9]*/task/*/comm 2>/dev/null"
+        count = "grep -lx ctx-member /proc/[0-9]*/task/*/comm 2>/dev/null"
         job.wait_until(
-            f'a=$({count}); sleep 3; [ $(echo $a | wc -w) = 101 -a "$a" = "$({count})" ]'
+            f'a=$({count}); sleep 3; [ $(echo $a | wc -w) = 100 -a "$a" = "$({count})" ]'
         )
         for name in names:
             now = kernel_memory_kb(tuned, name)

@@ -62,7 +62,7 @@ TEST(every_axis_of_words_can_parse_its_default)
 		struct error why;
 
 		assert_true(!spec->option || spec->help);
-		if (spec->kind != AXIS_KIND_WORD || axis == AXIS_UNKNOWN)
+		if (spec->kind != AXIS_KIND_WORD || axis == AXIS_UNKNOWN || axis == AXIS_VARIANT)
 			continue;
 		assert_non_null(spec->usual);
 		assert_non_null(settings_choices(axis));
