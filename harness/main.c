@@ -9,9 +9,9 @@
 #include "results/model/document.h"
 
 static const struct command *const commands[] = {
-	&run_command,	   &matrix_command,    &ops_command,	   &trace_command,
-	&validate_command, &budget_command,    &show_command,	   &compare_command,
-	&trend_command,	   &published_command, &reproduce_command,
+	&run_command,	  &explain_command,  &matrix_command,	 &ops_command,
+	&trace_command,	  &validate_command, &budget_command,	 &show_command,
+	&compare_command, &trend_command,    &published_command, &reproduce_command,
 };
 
 static const char *command_name(size_t index)

@@ -143,6 +143,5 @@ static enum status trace_main(int argc, char *const *argv)
 	return job_close(&job, rc, &err);
 }
 
-const struct command trace_command = { "trace",
-				       "show where the time of a hop goes, and what delays it",
+const struct command trace_command = { "trace", "trace single hops, and show what delays them",
 				       trace_main };

@@ -12,7 +12,7 @@ void sample_describe(struct sample *sample, const struct ring_spec *spec,
 {
 	const struct cpuset pinned = ring_pinned_cpus(spec);
 	const double hops = (double)sample->log.window_hops;
-	uint64_t voluntary = 0, involuntary = 0, cpu_ns = 0;
+	uint64_t voluntary = 0, involuntary = 0, cpu_ns = 0, yields = 0;
 
 	sample->on_one_cpu = cpuset_count(&pinned) == 1;
 	sample->has_modes = cpuset_is_empty(&pinned) && spec->rings == 1;
@@ -20,6 +20,7 @@ void sample_describe(struct sample *sample, const struct ring_spec *spec,
 	for (unsigned task = 0; task < ring_tasks(spec); task++) {
 		voluntary += reports[task].voluntary_switches;
 		involuntary += reports[task].involuntary_switches;
+		yields += reports[task].yields;
 		cpu_ns += reports[task].cpu_ns;
 		sample->migrated |= reports[task].first_cpu != reports[task].last_cpu;
 	}
@@ -27,6 +28,8 @@ void sample_describe(struct sample *sample, const struct ring_spec *spec,
 	if (sample->on_one_cpu)
 		run->cpu_share =
 			rounded(fmin((double)cpu_ns / (double)sample->log.window_ns, 1), 1e4);
+	if (spec->transport->waiting == WAITING_YIELDS)
+		run->yields_per_hop = rounded((double)yields / hops, 1e3);
 	/* On one CPU no ring turns without a switch: a kernel that counts none is not counting. */
 	if (spec->members > 1 && (voluntary + involuntary || !sample->on_one_cpu)) {
 		run->switches_per_hop = rounded((double)(voluntary + involuntary) / hops, 1e3);

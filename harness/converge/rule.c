@@ -5,9 +5,7 @@
 /* Enough for the kept runs if a third of all runs are at the same speed. */
 #define ROUNDS_IN_LIMIT (3 * SERIES_LEAST_KEPT_RUNS)
 
-/* How far the CI may reach on each side, as a part of --cv. */
-#define REACH 0.5
-#define EARLY_REACH 0.2
+#define EARLY_REACH 0.2 /* in place of RULE_REACH */
 
 const struct rule_defaults rule_usual_defaults = { .min_time_ns = 1e9, .max_time_ns = 25e9 };
 
@@ -89,8 +87,8 @@ static bool is_mostly_shared(const struct series *series)
 enum series_lack rule_lack(const struct rule *rule, const struct series *series,
 			   const struct figure *headline, bool is_early)
 {
-	const double reach_ns =
-		fabs(headline->median) * rule->cv_percent / 100 * (is_early ? EARLY_REACH : REACH);
+	const double reach_ns = fabs(headline->median) * rule->cv_percent / 100 *
+				(is_early ? EARLY_REACH : RULE_REACH);
 
 	if (is_mostly_shared(series))
 		return LACKS_FREE_CPU;

@@ -8,6 +8,9 @@
 /* Names the probe and the way that runs are chosen by it. */
 #define RULE_ESTIMATOR "core-width"
 
+/* How far the CI of a stable figure may reach on each side, as a part of --cv. */
+#define RULE_REACH 0.5
+
 /* Each command has its own. */
 struct rule_defaults {
 	double min_time_ns;

@@ -1,15 +1,31 @@
 /* Our own method: each interval has an overhead interval beside it, so both see the same host. */
 #include "lat/methods/method.h"
+#include "lat/ops/op.h"
 #include "lat/ring/leader.h"
 
 #define INTERVALS 5U
 #define LONG_INTERVALS 3U /* of several rings, or of a working set this large: */
 #define LARGE_SET_BYTES (512 * KIB)
+#define OP_BATCHES 8U
 
 static unsigned intervals_of(const struct ring_spec *spec)
 {
 	return spec->rings > 1 || spec->working_set.bytes >= LARGE_SET_BYTES ? LONG_INTERVALS
 									     : INTERVALS;
+}
+
+/* After an untimed batch, which brings its code back into the caches. */
+static void time_op(struct leader *leader, const struct op *op)
+{
+	struct op_state state = { 0 };
+	uint64_t elapsed_ns = 0;
+	struct error err;
+	const int rc = op_repeat(op, &state, 1, NULL, &err)
+			       ?: op_repeat(op, &state, OP_BATCHES, &elapsed_ns, &err);
+
+	if (rc < 0)
+		leader_fail(leader, rc, &err);
+	leader_log(leader, INTERVAL_OP, (double)elapsed_ns / (OP_BATCHES * OP_BATCH));
 }
 
 static void lead(struct leader *leader, UNUSED void *context)
@@ -34,6 +50,8 @@ static void lead(struct leader *leader, UNUSED void *context)
 			leader_log(leader, INTERVAL_OVERHEAD,
 				   (double)leader_time_overhead(leader, overhead_hops) /
 					   (double)overhead_hops);
+		if (spec->op)
+			time_op(leader, spec->op);
 		leader_probe(leader);
 		leader_rest(leader);
 	}
@@ -47,7 +65,7 @@ int paired_measure(const struct ring_spec *spec, struct run_log *log, struct mem
 		.lead = lead,
 		.overhead_links = spec->members,
 		.log = log,
-		.intervals = 2 * intervals_of(spec),
+		.intervals = INTERVAL_KINDS * intervals_of(spec),
 	};
 
 	return ring_run(spec, &pass, reports, err);

@@ -153,11 +153,13 @@ void member_obey(struct member *member, enum token token)
 		probe_cpu(member->ring);
 	} else if (token == TOKEN_WINDOW_OPEN) {
 		report->first_cpu = sched_getcpu();
+		member->endpoints.in.yields = 0;
 		CALL_HOOKS(member, open);
 		read_counters(report);
 	} else if (token == TOKEN_WINDOW_CLOSE) {
 		read_counters(report);
 		CALL_HOOKS(member, close);
+		report->yields = member->endpoints.in.yields;
 		report->last_cpu = sched_getcpu();
 	} else if (token == TOKEN_FAREWELL) {
 		CALL_HOOKS(member, finish);

@@ -20,6 +20,7 @@
 #define RING_ALL_STARTED UINT_MAX
 
 struct leader;
+struct op;
 
 typedef int member_hook_step(void *context, unsigned task, const struct working_set *set,
 			     struct error *err);
@@ -47,6 +48,7 @@ struct ring_spec {
 	const int *cpus; /* NULL, or the CPU of each task; CPU_NONE leaves one unpinned */
 	const struct cpuset *allowed; /* NULL, or the mask of unpinned members */
 	const struct member_hook *hooks;
+	const struct op *op; /* optional: the paired method times it too. It has no open() */
 
 	/*
 	 * Optional: called in the parent before it creates each task, which the kernel allocates
@@ -76,6 +78,7 @@ struct ring_pass {
 struct member_report {
 	uint64_t voluntary_switches;
 	uint64_t involuntary_switches;
+	uint64_t yields; /* by its own count */
 	uint64_t cpu_ns;
 	pid_t tid;
 	int first_cpu;

@@ -28,6 +28,7 @@ struct link {
 	int write_fd;
 	struct link_word *word;
 	uint32_t posted, received; /* the last values of the word, where it is polled */
+	uint32_t yields;	   /* while waiting for it */
 };
 
 /* All that a member touches in a hop. */

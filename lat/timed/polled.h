@@ -15,7 +15,7 @@
 #define WORD_PHASE 0x100U  /* changes with each token */
 #define WORD_ASLEEP 0x200U /* the receiver must be woken */
 
-LOOP_INLINE void before_poll(void);
+LOOP_INLINE void before_poll(struct link *link);
 
 LOOP_INLINE int post(struct link *link, uint32_t token)
 {
@@ -33,7 +33,7 @@ LOOP_INLINE int await(struct link *link, uint32_t *token)
 
 	for (uint32_t polls = (last & WORD_TOKEN) == TOKEN_PASS ? MOST_POLLS : 0;
 	     polls && now == last; polls--) {
-		before_poll();
+		before_poll(link);
 		now = atomic_load_explicit(word, memory_order_acquire);
 	}
 	if (now == last && atomic_compare_exchange_strong(word, &now, last | WORD_ASLEEP))

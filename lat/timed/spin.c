@@ -4,7 +4,7 @@
 #include "lat/timed/polled.h"
 
 /* No PAUSE: on some CPUs it lasts about as long as the whole hand-off. */
-LOOP_INLINE void before_poll(void)
+LOOP_INLINE void before_poll(UNUSED struct link *link)
 {
 }
 

@@ -5,8 +5,9 @@
 
 #include "lat/timed/polled.h"
 
-LOOP_INLINE void before_poll(void)
+LOOP_INLINE void before_poll(struct link *link)
 {
+	link->yields++;
 	sched_yield();
 }
 

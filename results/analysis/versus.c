@@ -53,16 +53,6 @@ static struct figure figure_of(const struct pairs *pairs, pair_value *value)
 	return figure;
 }
 
-static bool is_kept(const struct run *run)
-{
-	return !run->disturbed;
-}
-
-static bool had_its_cpu(const struct run *run)
-{
-	return !run->disturbed || run->disturbance != DISTURBANCE_CPU_SHARED;
-}
-
 static struct pairs pairs_of(const struct point *reference, const struct point *point,
 			     bool (*counts)(const struct run *run))
 {
@@ -87,8 +77,8 @@ static bool is_precise(const struct figure *percent, double precision_percent)
 void versus_judge(const struct point *reference, struct point *point)
 {
 	static const struct figure none = { NAN, NAN, NAN, NAN };
-	const struct pairs kept = pairs_of(reference, point, is_kept);
-	const struct pairs all = pairs_of(reference, point, had_its_cpu);
+	const struct pairs kept = pairs_of(reference, point, run_is_kept);
+	const struct pairs all = pairs_of(reference, point, run_had_its_cpu);
 	const bool contended = kept.rounds.count * FULL_SPEED_ONE_IN < all.rounds.count;
 	const struct pairs *pairs = contended ? &all : &kept;
 	const bool has_switch = !reference->cross_cpu && !point->cross_cpu;

@@ -38,7 +38,8 @@ static const struct field finding_fields[] = {
 const struct schema finding_schema = { sizeof(struct finding), finding_fields };
 
 static CHOICE_NAMES(kind_name, "", "checks", "plan", "figures", "trace", "signoff", "signoffs",
-		    "budget", "comparison", "drift", "trend", "published", "reproduction")
+		    "budget", "comparison", "drift", "trend", "published", "reproduction",
+		    "explanation")
 
 #define DOCUMENT(...) FIELD(struct document, __VA_ARGS__)
 
@@ -61,6 +62,7 @@ static CHOICE_NAMES(kind_name, "", "checks", "plan", "figures", "trace", "signof
 		DOCUMENT(budgets, FIELD_RECORDS(&budget_schema)),
 		DOCUMENT(findings, FIELD_RECORDS(&finding_schema)),
 		DOCUMENT(validation, FIELD_POINTER, .schema = &validation_schema),
+		DOCUMENT(explanation, FIELD_POINTER, .schema = &explanation_schema),
 		DOCUMENT(comparison, FIELD_POINTER, .schema = &comparison_schema),
 		DOCUMENT(reproduction, FIELD_POINTER, .schema = &reproduction_schema),
 		DOCUMENT(trend, FIELD_POINTER, .schema = &trend_schema),
@@ -73,6 +75,13 @@ const struct schema document_schema = { sizeof(struct document), document_fields
 const struct host *document_host(const struct document *doc, int64_t host)
 {
 	return (uint64_t)host < doc->hosts.count ? &doc->hosts.items[host] : NULL;
+}
+
+const struct explanation *document_explanation(const struct document *doc, int64_t host)
+{
+	if (host == 0 && doc->explanation)
+		return doc->explanation;
+	return document_host(doc, host) ? doc->hosts.items[host].explanation : NULL;
 }
 
 const char *document_host_started(const struct document *doc, const struct host *host)
@@ -150,6 +159,8 @@ static enum document_kind kind_by_content(const struct document *doc)
 		return DOCUMENT_FIGURES;
 	if (doc->validation && (doc->points.count || doc->latency.count) && doc->hosts.count == 1)
 		return DOCUMENT_SIGNOFF;
+	if (document_explanation(doc, 0))
+		return DOCUMENT_EXPLANATION;
 	if (doc->budgets.count)
 		return DOCUMENT_BUDGET;
 	if (doc->traces.count)
@@ -172,6 +183,8 @@ static bool fits_its_kind(const struct document *doc)
 	case DOCUMENT_COMPARISON:
 	case DOCUMENT_DRIFT:
 		return doc->comparison;
+	case DOCUMENT_EXPLANATION:
+		return doc->explanation && doc->hosts.count == 1;
 	case DOCUMENT_TREND:
 		return doc->trend;
 	case DOCUMENT_PUBLISHED:

@@ -75,6 +75,7 @@ enum document_kind {
 	DOCUMENT_TREND,
 	DOCUMENT_PUBLISHED,
 	DOCUMENT_REPRODUCTION,
+	DOCUMENT_EXPLANATION,
 	DOCUMENT_KIND_COUNT,
 };
 
@@ -96,7 +97,8 @@ struct document {
 	LIST_OF(struct trace) traces;
 	LIST_OF(struct budget) budgets;
 	LIST_OF(struct finding) findings;
-	struct validation *validation; /* of the first host */
+	struct validation *validation;	 /* of the first host */
+	struct explanation *explanation; /* likewise */
 	struct comparison *comparison;
 	struct reproduction *reproduction;
 	struct trend *trend;
@@ -111,6 +113,9 @@ extern const struct schema rule_record_schema, finding_schema, document_schema;
 
 /* NULL for an index that is unknown or out of range. */
 const struct host *document_host(const struct document *doc, int64_t host);
+
+/* The parts of a hop on that host, or NULL. */
+const struct explanation *document_explanation(const struct document *doc, int64_t host);
 
 /* When the host was measured, or NULL; and such a date as seconds since 1970, or NaN. */
 const char *document_host_started(const struct document *doc, const struct host *host);

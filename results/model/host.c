@@ -84,6 +84,7 @@ static const struct field host_fields[] = {
 	FIELD(struct host, boot_line, FIELD_STRING),
 	FIELD(struct host, boot_notes, FIELD_STRING, .is_list = true),
 	FIELD(struct host, validation, FIELD_POINTER, .schema = &validation_schema),
+	FIELD(struct host, explanation, FIELD_POINTER, .schema = &explanation_schema),
 	FIELD(struct host, require_tuned, FIELD_FLAG),
 	FIELD(struct host, strict, FIELD_FLAG),
 	FIELD(struct host, started, FIELD_STRING),

@@ -1,6 +1,7 @@
 /* A measured or checked machine, as the document describes it. */
 #pragma once
 
+#include "results/model/derived/explanation.h"
 #include "results/model/derived/validation.h"
 
 enum check_status {
@@ -80,10 +81,11 @@ struct host {
 	facts;		       /* settings that can change a figure; unknown ones are absent */
 	LIST_OF(char *) tuned; /* what --tune changed for the length of the command */
 	LIST_OF(struct check_result) checks;
-	char *boot_line;	       /* the kernel parameters for all that fails */
-	LIST_OF(char *) boot_notes;    /* what they cost */
-	struct validation *validation; /* its file's, once that is merged with others */
-	bool require_tuned;	       /* its checks counted in the exit status */
+	char *boot_line;		 /* the kernel parameters for all that fails */
+	LIST_OF(char *) boot_notes;	 /* what they cost */
+	struct validation *validation;	 /* its file's, once that is merged with others */
+	struct explanation *explanation; /* likewise */
+	bool require_tuned;		 /* its checks counted in the exit status */
 
 	/* Those of its own document, where several are merged. */
 	bool strict;

@@ -66,6 +66,10 @@ void merge_documents(struct document *whole, struct document *part, const char *
 		part->hosts.items[0].validation = part->validation;
 		part->validation = NULL;
 	}
+	if (part->hosts.count && !part->hosts.items[0].explanation) {
+		part->hosts.items[0].explanation = part->explanation;
+		part->explanation = NULL;
+	}
 	for (size_t i = 0; part->hosts.count == 1 && i < part->findings.count; i++)
 		part->findings.items[i].host = 0;
 	if (part->comparison || part->trend || part->reproduction)

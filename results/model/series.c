@@ -52,6 +52,7 @@ static const struct field run_fields[] = {
 	RUN(ns, FIELD_NUMBER),
 	RUN(probe_ns, FIELD_NUMBER),
 	RUN(cpu_share, FIELD_NUMBER),
+	RUN(yields_per_hop, FIELD_NUMBER),
 	RUN_QUANTITIES(RUN_QUANTITY_FIELD) /* a row each */
 	RUN(at_ns, FIELD_NUMBER),
 	RUN(mode, FIELD_CHOICE, .names = run_mode_name),

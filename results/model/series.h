@@ -46,6 +46,7 @@ struct run {
 	double ns;	  /* of one operation */
 	double probe_ns;  /* the slowest beside those intervals */
 	double cpu_share;
+	double yields_per_hop; /* of the transport that yields */
 	RUN_QUANTITIES(RUN_QUANTITY_MEMBER)
 	double at_ns; /* since the command began to measure */
 	enum run_mode mode;
@@ -123,6 +124,17 @@ choice_names run_mode_name, series_cause_name;
 typedef double run_value(const struct run *run);
 
 run_value run_hop_ns, run_overhead_ns, run_switch_ns, run_switch_cycles, run_op_ns;
+
+static inline bool run_is_kept(const struct run *run)
+{
+	return !run->disturbed;
+}
+
+/* It is kept, or was discarded only for the core's speed or its mode. */
+static inline bool run_had_its_cpu(const struct run *run)
+{
+	return !run->disturbed || run->disturbance != DISTURBANCE_CPU_SHARED;
+}
 
 double series_quantity(const struct series *series, const struct run_quantity *quantity);
 size_t series_kept_runs(const struct series *series);

@@ -75,6 +75,7 @@ struct chart {
 	bool is_low;		    /* so that several rows of charts fit a screen */
 	double x_from, x_to;	    /* x includes these, if they differ */
 	bool small;		    /* one of many, several to a row */
+	bool is_stacked; /* its rows make one bar, in which each lies from `low` to `high` */
 	LIST_OF(struct chart_series) series;
 	LIST_OF(struct chart_row) rows;
 	size_t rows_left_out; /* for lack of room */

@@ -16,11 +16,12 @@ enum {
 	TREND = 1 << DOCUMENT_TREND,
 	PUBLISHED = 1 << DOCUMENT_PUBLISHED,
 	REPRODUCTION = 1 << DOCUMENT_REPRODUCTION,
+	EXPLANATION = 1 << DOCUMENT_EXPLANATION,
 	ALL = (1 << DOCUMENT_KIND_COUNT) - 1,
 
 	/* The figures are the answer; or they are the evidence for another section's answer. */
 	MEASURED = FIGURES | TRACE | BUDGET,
-	JUDGED = SIGNOFF | COMPARISON | TREND | PUBLISHED | REPRODUCTION,
+	JUDGED = SIGNOFF | COMPARISON | TREND | PUBLISHED | REPRODUCTION | EXPLANATION,
 };
 
 /* Which views each kind has, in the order of the report. */
@@ -32,9 +33,9 @@ static const struct view_use {
 } uses[] = {
 	{ &worst_hop_view, MEASURED | SIGNOFF },
 	{ &signoff_table_view, SIGNOFFS | FIGURES },
-	{ &check_grid_view, CHECKS, .detail = MEASURED | PLAN },
+	{ &check_grid_view, CHECKS, .detail = MEASURED | PLAN | EXPLANATION },
 	{ &partial_view, ALL },
-	{ &hosts_view, MEASURED | PLAN | SIGNOFFS,
+	{ &hosts_view, MEASURED | PLAN | EXPLANATION | SIGNOFFS,
 	  .detail = CHECKS | COMPARISON | DRIFT | REPRODUCTION,
 	  .unreported = SIGNOFF | TREND | PUBLISHED },
 	{ &signoff_view, SIGNOFF, .unreported = SIGNOFFS | FIGURES | CHECKS },
@@ -42,6 +43,7 @@ static const struct view_use {
 	{ &trend_view, TREND },
 	{ &published_view, PUBLISHED },
 	{ &reproduction_view, REPRODUCTION },
+	{ &explanation_view, EXPLANATION | FIGURES },
 	{ &plan_view, PLAN },
 	{ &points_view, MEASURED, .detail = JUDGED, .unreported = PLAN | SIGNOFFS },
 	{ &odd_settings_view, MEASURED | PLAN | CHECKS | SIGNOFFS },
@@ -92,6 +94,11 @@ static bool counts(const struct document *doc, const struct rule_result *result)
 		return text_equal(result->section, "comparison");
 	if (doc->reproduction && result->host != UNKNOWN_COUNT)
 		return result->host == doc->reproduction->measured_host;
+
+	/* The rings count only through the parts. */
+	if (doc->kind == DOCUMENT_EXPLANATION && result->status == RULE_INCONCLUSIVE)
+		return !text_equal(result->section, "points") &&
+		       !text_equal(result->section, "versus");
 
 	/* A policy has a rule of its own for an unstable point. */
 	return !doc->validation || result->status != RULE_INCONCLUSIVE ||

@@ -130,6 +130,30 @@ def signoff(cpus, late=None, name="db1", status=None, **validation):
     )
 
 
+PARTS = {"kernel-entry": 1000, "pipe": 400, "switch": 1100, "wake-up": 1200, "address-space": 300}
+
+
+def explained(status="stable", unknown_ns=0, boot="b1", ring=None, **parts):
+    """A result of `explain` with PARTS, or with others in their place. None is unknown."""
+    times = PARTS | {name.replace("_", "-"): ns for name, ns in parts.items()}
+    hop = sum(filter(None, times.values())) + unknown_ns
+    overhead = times["kernel-entry"] + times["pipe"]
+    explanation = {
+        "status": status,
+        "hop_ns": figure(hop),
+        "unknown_ns": figure(unknown_ns) if unknown_ns else None,
+        "perf_pipe_ns": figure(2 * hop),
+        "parts": [
+            {"name": name, "ns": figure(ns)} if ns else {"name": name, "reason": "yields differ"}
+            for name, ns in times.items()
+        ],
+    }
+    helper = point(tasks="thread", status="unstable", versus={"point": 0, "pairs": 20})
+    points = [point(ns=hop - overhead, overhead=overhead), helper]
+    points = [each | (ring or {}) for each in points]
+    return result(points, [host(boot_id=boot)], kind="explanation", explanation=explanation)
+
+
 def show(doc, format="text", *arguments, **options):
     command = (CTXBENCH, "show", "-", "--format", format, *arguments)
     return run(*command, input=json.dumps(doc), **options)

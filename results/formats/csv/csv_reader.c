@@ -329,6 +329,13 @@ static struct csv_heading *find_by_word(struct csv_header *header, struct patter
 	return count == 1 ? found : NULL;
 }
 
+/* People also call a column of captions "variant". The axis has its command beside it. */
+static void disown_variant(struct csv_header *header)
+{
+	if (has(header, "variant") && !has(header, "variant_command"))
+		header->headings.items[csv_header_find(header, "variant")].point = NULL;
+}
+
 /* A column that is needed may have another name. A time must name its unit. */
 static void guess_columns(const struct csv_vocabulary *vocabulary, struct csv_header *header)
 {
@@ -383,6 +390,7 @@ static bool csv_header_take(const struct csv_vocabulary *vocabulary,
 		LIST_ADD(found.headings, heading_of(vocabulary, csv_record_cell(record, i)));
 		known += is_known(&found.headings.items[i]);
 	}
+	disown_variant(&found);
 	guess_columns(vocabulary, &found);
 
 	const bool is_header = check_header(&found, NULL) == 0 || (known >= 2 && !only_complete);

@@ -143,7 +143,8 @@ static void fill_with_section(struct csv_table *table, const struct schema *sche
 	for (size_t i = 0; i < count; i++) {
 		const char *record = (const char *)records + i * schema->bytes;
 		const struct any_list *items = list ? (const void *)(record + list->offset) : NULL;
-		const int64_t host = host_of(schema, record, UNKNOWN_COUNT);
+		const int64_t host =
+			host_of(schema, record, schema == &explanation_schema ? 0 : UNKNOWN_COUNT);
 
 		if (!items || !items->count)
 			add_row(table, host, record, NULL);
@@ -198,6 +199,8 @@ static void fill(struct csv_table *table, const struct document *doc)
 		fill_with_section(table, &reproduction_schema, doc->reproduction, 1);
 	else if (kind == DOCUMENT_BUDGET)
 		fill_with_section(table, &budget_schema, doc->budgets.items, doc->budgets.count);
+	else if (kind == DOCUMENT_EXPLANATION)
+		fill_with_section(table, &explanation_schema, document_explanation(doc, 0), 1);
 	else if (kind == DOCUMENT_TRACE)
 		fill_with_section(table, &trace_schema, doc->traces.items, doc->traces.count);
 	else if (kind != DOCUMENT_CHECKS)

@@ -463,6 +463,8 @@ struct drawing drawing_of_block(const struct report *report, size_t index, struc
 	if (block->kind == BLOCK_HEAT_MAP)
 		return drawing_of_heat_map(&block->heat_map);
 	panels_advance(panels, report, index);
+	if (block->chart.is_stacked)
+		return drawing_of_stack(&block->chart, &panels->y);
 	if (block->chart.rows.count)
 		return drawing_of_rows(&block->chart, panels);
 	return drawing_of_lines(&block->chart, panels, may_be_small && block->chart.small);

@@ -364,7 +364,8 @@ static struct scale y_scale_of(const struct charts *charts)
 
 	list_for_each(dot, charts->dots)
 		scale_include(&scale, dot->y);
-	if (!axis.log && !(axis.unit == CHART_NS && scale.most > DECADE * scale.least))
+	if (charts->first->is_stacked ||
+	    (!axis.log && !(axis.unit == CHART_NS && scale.most > DECADE * scale.least)))
 		scale = scale_start(axis);
 	list_for_each(dot, charts->dots) {
 		scale_include(&scale, dot->y);
