@@ -194,7 +194,8 @@ void conditions_report(const struct document *doc, struct report *report)
 
 	if (doc->partial)
 		report_note(report, TONE_WARN, "The command did not finish.");
-	if (all.points.count)
+	/* The charts of a sign-off are of its tests, and not of its points. */
+	if (all.points.count && !(doc->kind == DOCUMENT_SIGNOFF && doc->latency.count))
 		point_describe_shared(report, "All points", &all, selection_dimensions(&all));
 	for (size_t i = 0; i < MIN(doc->hosts.count, MOST_HOSTS); i++)
 		add_host_line(report, doc, i);

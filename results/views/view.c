@@ -54,11 +54,11 @@ static const struct view_use {
 	{ &trace_view, MEASURED | SIGNOFF },
 	{ &budget_view, MEASURED },
 	{ &findings_view, ALL & ~CHECKS },
+	{ &policy_view, SIGNOFF },
 	{ &runs_view, .detail = MEASURED | JUDGED },
 	{ &validation_view, MEASURED | PLAN | CHECKS | SIGNOFFS, .unreported = SIGNOFF },
 	{ &checks_view, ALL & ~(SIGNOFF | SIGNOFFS), .detail = SIGNOFF | SIGNOFFS },
 	{ &findings_view, CHECKS },
-	{ &policy_view, SIGNOFF },
 	{ &command_view, .detail = ALL },
 	{ &setup_view, ALL },
 };

@@ -60,7 +60,10 @@ static bool put_rule(const struct canvas *canvas, const struct chart_rule *rule,
 {
 	const double x = rule->on_x ? x_of(canvas, rule->at) : canvas->right;
 	const double y = rule->on_x ? canvas->top : y_of(canvas, rule->at);
-	const bool fits_left = x - 4 - pen_text_width(rule->label) >= canvas->left;
+	const double room = pen_text_width(rule->label) + 4;
+
+	/* Other limits lie to the left of a strict one, so its label keeps clear of their lines. */
+	const bool is_left = rule->is_strict ? x + room > canvas->right : x - room >= canvas->left;
 
 	if (!is_inside(canvas, x, y) ||
 	    (rule->on_x && (rule->at < canvas->x.least || rule->at > canvas->x.most)))
@@ -69,10 +72,10 @@ static bool put_rule(const struct canvas *canvas, const struct chart_rule *rule,
 		 rule->on_x ? x : canvas->left, rule->on_x ? canvas->bottom : y, x, y);
 
 	SCOPED_FREE char *class =
-		alloc_printf("%s%s", fits_left ? "end" : "start", rule->is_strict ? " limit" : "");
+		alloc_printf("%s%s", is_left ? "end" : "start", rule->is_strict ? " limit" : "");
 
 	if (*rule->label && !canvas->thumbnail)
-		pen_text(canvas->out, class, fits_left ? x - 4 : x + 4,
+		pen_text(canvas->out, class, is_left ? x - 4 : x + 4,
 			 rule->on_x ? y + 13.0 * (double)(1 + index % RULE_LABEL_ROWS) : y - 4,
 			 rule->label);
 	return true;

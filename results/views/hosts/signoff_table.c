@@ -6,10 +6,11 @@
 
 #define HASH_DIGITS 8
 
-static bool breaks_a_rule_of(const struct validation *validation, enum latency_test test)
+static bool breaks_maximum(const struct validation *validation, enum latency_test test)
 {
 	list_for_each(rule, validation->rules)
 		if (rule->status == RULE_FAIL &&
+		    text_equal(rule->rule, latency_limits[LIMIT_MAX].key) &&
 		    text_equal(rule->section, latency_tests[test].section))
 			return true;
 	return false;
@@ -33,7 +34,7 @@ static void add_row(struct table *table, const struct document *doc, int64_t hos
 	table_text(table, TONE_PLAIN, host_name(doc, host));
 	table_text(table, tone_of_rule(validation->verdict), rule_status_name(validation->verdict));
 	for (enum latency_test test = 0; test < LATENCY_TEST_COUNT; test++)
-		table_time(table, breaks_a_rule_of(validation, test) ? TONE_BAD : TONE_PLAIN,
+		table_time(table, breaks_maximum(validation, test) ? TONE_BAD : TONE_PLAIN,
 			   worst_ns(doc, host, test));
 	if (shows_policy)
 		table_cell(table, TONE_PLAIN, "%.*s", HASH_DIGITS,

@@ -180,6 +180,8 @@ static void validation_report(const struct document *doc, struct report *report)
 		const bool folds =
 			!report->is_verbose && validation->rules.count > MOST_RULES_IN_FULL;
 
+		if (doc->kind == DOCUMENT_SIGNOFFS)
+			report_heading(report, "What to do on %s", host_name(doc, (int64_t)i));
 		validation_verdict(report, doc, i, validation);
 		validation_list(report, validation, is_alone && !folds,
 				doc->kind == DOCUMENT_SIGNOFFS ? &doc->hosts.items[i] : NULL);
