@@ -32,9 +32,9 @@ axis_set fleet_dimensions(const struct selection *selection, const struct groups
 static void add_ratios(const struct groups *hosts, const struct selection *config, bool hop,
 		       struct ratios *ratios)
 {
-	struct groups by_host = selection_split(config, 0, true);
-	double *values = alloc_zeroed(by_host.list.count, sizeof(*values));
-	int64_t *owners = alloc_zeroed(by_host.list.count, sizeof(*owners));
+	SCOPED(groups_free) struct groups by_host = selection_split(config, 0, true);
+	SCOPED_FREE double *values = alloc_zeroed(by_host.list.count, sizeof(*values));
+	SCOPED_FREE int64_t *owners = alloc_zeroed(by_host.list.count, sizeof(*owners));
 	size_t count = 0;
 
 	for (size_t i = 0; i < by_host.list.count; i++) {
@@ -53,9 +53,6 @@ static void add_ratios(const struct groups *hosts, const struct selection *confi
 		for (size_t i = 0; i < count; i++)
 			LIST_ADD(ratios[owners[i]].list, values[i] / reference);
 	}
-	free(owners);
-	free(values);
-	groups_free(&by_host);
 }
 
 static void judge(struct analysis *analysis, const struct ratios *ratios)
@@ -81,10 +78,11 @@ static void judge(struct analysis *analysis, const struct ratios *ratios)
 
 void fleet_rank(struct document *doc)
 {
-	struct selection points = selection_of(doc, false);
-	struct groups hosts = selection_split(&points, 0, true);
+	SCOPED(selection_free) struct selection points = selection_of(doc, false);
+	SCOPED(groups_free) struct groups hosts = selection_split(&points, 0, true);
+	SCOPED(groups_free)
 	struct groups configs = selection_split(&points, fleet_dimensions(&points, &hosts), false);
-	struct ratios *ratios = alloc_zeroed(doc->hosts.count, sizeof(*ratios));
+	SCOPED_FREE struct ratios *ratios = alloc_zeroed(doc->hosts.count, sizeof(*ratios));
 
 	for (size_t i = 0; hosts.list.count > 1 && i < configs.list.count; i++) {
 		add_ratios(&hosts, &configs.list.items[i], false, ratios);
@@ -93,10 +91,6 @@ void fleet_rank(struct document *doc)
 	judge(&doc->analysis, ratios);
 	for (size_t i = 0; i < doc->hosts.count; i++)
 		free(ratios[i].list.items);
-	free(ratios);
-	groups_free(&configs);
-	groups_free(&hosts);
-	selection_free(&points);
 }
 
 /* Borrows its strings. */

@@ -6,7 +6,6 @@
 #include "common/text.h"
 #include "results/analysis/analysis.h"
 #include "results/model/config.h"
-#include "results/model/host.h"
 #include "results/model/merge.h"
 
 /* One side of a reproduction: a host, and the points that it has in it. */
@@ -55,10 +54,8 @@ static char *read_label(const struct condition *condition, const struct party *p
 static char *count_cpus(const struct host *host)
 {
 	struct cpuset online;
-	struct error ignored;
 
-	if (host->cpus_online &&
-	    cpuset_parse_list(host->cpus_online, CPU_NONE, &online, &ignored) == 0)
+	if (host->cpus_online && cpuset_parse_list(host->cpus_online, CPU_NONE, &online, NULL) == 0)
 		return alloc_printf("%u", cpuset_count(&online));
 	return alloc_string(host_label(host, "processors"));
 }
@@ -66,15 +63,6 @@ static char *count_cpus(const struct host *host)
 static char *read_processors(UNUSED const struct condition *condition, const struct party *party)
 {
 	return count_cpus(party->host);
-}
-
-static bool conditions_one_cpu(const struct host *host)
-{
-	char *count = count_cpus(host);
-	const bool one = text_equal(count, "1");
-
-	free(count);
-	return one;
 }
 
 /* A publication states it in a label. Of a checked host, only the target CPUs count. */
@@ -108,20 +96,18 @@ static char *read_build_flags(const struct condition *condition, const struct pa
 /* Every value that the party's points have on the axis. */
 static char *read_axis(const struct condition *condition, const struct party *party)
 {
-	struct config_index seen = { .axes = AXIS_BIT(condition->axis) };
+	SCOPED(config_index_free) struct config_index seen = { .axes = AXIS_BIT(condition->axis) };
 	struct text values = { 0 };
 
 	for (size_t i = 0; i < party->points.count; i++)
 		config_index_add(&seen, party->points.items[i]);
 	list_for_each(first, seen.firsts) {
-		char *value = config_value(first, condition->axis);
+		SCOPED_FREE char *value = config_value(first, condition->axis);
 
 		if (value)
 			text_add_item(&values, ", ", "%s", value);
-		free(value);
 	}
-	config_index_free(&seen);
-	return values.length ? text_take(&values) : NULL;
+	return values.bytes;
 }
 
 /* A file of bare rows does not say how large its working sets were. */
@@ -191,13 +177,6 @@ static void list_for_host(struct document *doc, int64_t host)
 	free(ours.points.items);
 }
 
-static void conditions_list(struct document *doc)
-{
-	for (int64_t host = 0; (size_t)host < doc->hosts.count; host++)
-		if (host != doc->reproduction->measured_host)
-			list_for_host(doc, host);
-}
-
 struct reproduced *agreement_add_row(struct document *doc, size_t index)
 {
 	const struct point *point = &doc->points.items[index];
@@ -225,7 +204,7 @@ static bool can_be_reproduced(const struct point *point)
 	       point->status != FIGURE_FAILED && point->status != FIGURE_SKIPPED;
 }
 
-/* Copies a point, and its host unless `hosts` says where that is already. */
+/* Copies a point, and its host unless `hosts` has its new index, plus one. */
 static struct reproduced *take_point(struct document *to, const struct document *from, size_t index,
 				     int64_t *hosts)
 {
@@ -246,7 +225,7 @@ static void take_figures(struct document *to, const struct document *from, const
 {
 	const struct reproduction *earlier = from->reproduction;
 	const size_t count = earlier ? earlier->figures.count : from->points.count;
-	int64_t *hosts = alloc_zeroed(from->hosts.count, sizeof(*hosts)); /* a new index plus one */
+	SCOPED_FREE int64_t *hosts = alloc_zeroed(from->hosts.count, sizeof(*hosts));
 
 	for (size_t i = 0; i < count; i++) {
 		const struct reproduced *old = earlier ? &earlier->figures.items[i] : NULL;
@@ -260,7 +239,6 @@ static void take_figures(struct document *to, const struct document *from, const
 		row->range_low_ns = old ? old->range_low_ns : NAN;
 		row->range_high_ns = old ? old->range_high_ns : NAN;
 	}
-	free(hosts);
 	if (to->points.count < count)
 		document_add_finding(
 			to, UNKNOWN_COUNT, "input", true,
@@ -289,12 +267,11 @@ int agreement_prepare(struct document *theirs, const char *name, struct error *e
 struct point agreement_model(const struct document *theirs, const struct reproduced *row)
 {
 	struct point model = theirs->points.items[row->published_index];
+	SCOPED_FREE char *cpus = count_cpus(&theirs->hosts.items[row->host]);
 
 	/* lat_ctx pins nothing; but on a host with one CPU, every hop was a switch all the same. */
 	if (!model.config.placement || text_equal(model.config.placement, "unpinned"))
-		model.config.placement = conditions_one_cpu(&theirs->hosts.items[row->host])
-						 ? "same-cpu"
-						 : "unpinned";
+		model.config.placement = text_equal(cpus, "1") ? "same-cpu" : "unpinned";
 	model.config.rings = MAX(model.config.rings, 1);
 	model.config.sched = model.config.sched ? model.config.sched : "other";
 	model.config.method = "lat_ctx";
@@ -346,5 +323,6 @@ void agreement_conclude(struct document *doc, struct document *theirs, const cha
 		judge_row(row, &doc->points.items[row->measured_index],
 			  reproduction->spread_percent);
 	}
-	conditions_list(doc);
+	for (int64_t host = 1; (size_t)host < doc->hosts.count; host++)
+		list_for_host(doc, host);
 }

@@ -497,12 +497,6 @@ static int compare_results(const void *left, const void *right, void *by_date)
 	return (a->order > b->order) - (a->order < b->order);
 }
 
-static void sort_results(struct host_result *results, size_t count, bool by_date)
-{
-	if (count)
-		qsort_r(results, count, sizeof(*results), compare_results, &by_date);
-}
-
 static void add_host(struct document *doc, struct host_result *results, size_t count,
 		     double newest_s)
 {
@@ -520,7 +514,7 @@ static void add_host(struct document *doc, struct host_result *results, size_t c
 				     "%s has no date, so the results are taken in the order given",
 				     undated->file->name);
 	else
-		sort_results(results, count, true);
+		qsort_r(results, count, sizeof(*results), compare_results, &(bool){ true });
 	for (const struct host_result *result = results; result < results + count; result++)
 		list_for_each(entry, result->entries)
 			if (entry->series->status != FIGURE_SKIPPED)
@@ -613,7 +607,8 @@ int trend_of_files(const struct compared_file *files, size_t count, double thres
 	trend->threshold_percent = threshold_percent;
 	list_for_each(result, results.list)
 		newest_s = fmax(newest_s, result->started_s);
-	sort_results(all, results.list.count, false);
+	if (all)
+		qsort_r(all, results.list.count, sizeof(*all), compare_results, &(bool){ false });
 	for (size_t first = 0, end = 0; first < results.list.count; first = end) {
 		while (end < results.list.count && !compare_names(&all[first], &all[end]))
 			end++;

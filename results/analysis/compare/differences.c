@@ -36,7 +36,7 @@ static char *joined(char *const *words, size_t count)
 	struct text text = { 0 };
 
 	for (size_t i = 0; i < count; i++)
-		text_add_item(&text, " ", "%s", words[i] ? words[i] : "");
+		text_add_item(&text, " ", "%s", words[i] ?: "");
 	return text_take(&text);
 }
 

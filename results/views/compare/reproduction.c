@@ -4,7 +4,6 @@
 #include "common/text.h"
 #include "common/units.h"
 #include "results/analysis/reproduce.h"
-#include "results/model/host.h"
 #include "results/views/names.h"
 #include "results/views/points/points.h"
 #include "results/views/view.h"
@@ -98,22 +97,22 @@ static void add_line(struct table *table, const struct document *doc, int64_t in
 {
 	const struct host *host = &doc->hosts.items[index];
 	const struct point *point = first_point(doc, index);
-	struct figure span = { .ci_low = NAN, .ci_high = NAN };
+	double least = NAN, most = NAN;
 	size_t count = 0;
 
 	list_for_each(row, doc->reproduction->figures) {
 		if (row->host != index)
 			continue;
 		count++;
-		span.ci_low = fmin(span.ci_low, row->published_ns);
-		span.ci_high = fmax(span.ci_high, row->published_ns);
+		least = fmin(least, row->published_ns);
+		most = fmax(most, row->published_ns);
 	}
 	table_text(table, TONE_PLAIN, host->name);
 	table_cell(table, TONE_PLAIN, "%zu", count);
 	if (count == 1)
-		point_us_cell(table, TONE_FAINT, span.ci_low);
+		point_us_cell(table, TONE_FAINT, least);
 	else
-		point_range_cell(table, TONE_FAINT, span.ci_low, span.ci_high);
+		point_range_cell(table, TONE_FAINT, least, most);
 	table_text(table, TONE_PLAIN, point ? point->config.placement : NULL);
 	table_text(table, TONE_PLAIN, host->arch);
 	table_text(table, TONE_PLAIN, host->kernel);
@@ -212,9 +211,8 @@ static void add_row(struct table *table, const struct document *doc, const struc
 	SCOPED_FREE char *agreement = agreement_text(doc, row);
 	enum tone tone = row->agreement == AGREEMENT_WITHIN ? TONE_GOOD : TONE_PLAIN;
 
-	if (!theirs) {
+	if (!theirs)
 		return;
-	}
 	if (is_inconclusive(doc, row))
 		tone = TONE_WARN;
 	published_key_cells(table, row);
@@ -297,12 +295,7 @@ static void add_ours(struct report *report, const struct reproduction *reproduct
 
 static const char *hardware_name(const struct host *host)
 {
-	const char *const names[] = { host->cpu_model, host_label(host, "system"), host->arch };
-
-	for (size_t i = 0; i < COUNT_OF(names); i++)
-		if (names[i])
-			return names[i];
-	return "not named";
+	return host->cpu_model ?: host_label(host, "system") ?: host->arch ?: "not named";
 }
 
 static void add_hardware(struct report *report, const struct host *theirs, const struct host *ours)
