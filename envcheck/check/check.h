@@ -29,7 +29,6 @@ struct check {
 	const char *summary; /* what it looks at, in a few words */
 	const char *why;
 	bool core;
-	bool advisory;	   /* it counts towards the verdict only if it is named */
 	bool only_reports; /* it never warns or fails */
 	bool needs_activity;
 	bool counts_over_tests; /* what it counts is not caused by a latency test */

@@ -216,7 +216,6 @@ void verdict_conclude(struct verdict *verdict, const struct check *check,
 	}
 	result->id = alloc_string(check->id);
 	result->core = check->core;
-	result->advisory = check->advisory && !subject->is_named;
 	result->judged = !check->only_reports;
 	result->value = result->status == CHECK_UNKNOWN ? NULL : alloc_string(verdict->value);
 	result->first_step = verdict->first_step;

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "envcheck/check/check.h"
+#include "envcheck/check/throttling.h"
 
 #define CPUFREQ SYS_CPU "/cpu%d/cpufreq/"
 
@@ -87,36 +87,6 @@ static void report_scaling(struct sysroot *root, struct verdict *verdict, enum c
 	remedy_per_cpu(verdict, cpus, "performance", SYS_CPU "/cpu", "cpufreq/scaling_governor");
 }
 
-/* A cap keeps the speed steady, but explains a figure worse than the CPU's name suggests. */
-static void note_cap(struct sysroot *root, const struct cpuset *cpus, struct verdict *verdict)
-{
-	unsigned capped = 0;
-	int64_t percent;
-
-	cpuset_for_each(cpu, cpus) {
-		int64_t cap_khz;
-		int64_t top_khz;
-
-		/* Only the userspace governor has a number in the first file. */
-		if ((sysroot_read_number(root, &cap_khz, NULL, CPUFREQ "scaling_setspeed", cpu) <
-			     0 &&
-		     sysroot_read_number(root, &cap_khz, NULL, CPUFREQ "scaling_max_freq", cpu) <
-			     0) ||
-		    sysroot_read_number(root, &top_khz, NULL, CPUFREQ "cpuinfo_max_freq", cpu) <
-			    0 ||
-		    cap_khz >= top_khz)
-			continue;
-		if (!capped++)
-			verdict_add(verdict, CHECK_PASS, "CPU %d capped at %.2f of %.2f GHz", cpu,
-				    (double)cap_khz / 1e6, (double)top_khz / 1e6);
-	}
-	if (capped > 1)
-		verdict_add(verdict, CHECK_PASS, "%u more capped", capped - 1);
-	if (sysroot_read_number(root, &percent, NULL, SYS_CPU "/intel_pstate/max_perf_pct") == 0 &&
-	    percent < 100 && !capped)
-		verdict_add(verdict, CHECK_PASS, "max_perf_pct is %d", (int)percent);
-}
-
 static void judge_others(const struct subject *subject, struct verdict *verdict)
 {
 	const struct cpuset others = cpuset_minus(&subject->topology->online, &subject->targets);
@@ -165,18 +135,19 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 
 	const struct cpuset steady = cpuset_or(&cpus[SPEED_PERFORMANCE], &cpus[SPEED_FIXED]);
 
-	if (!cpuset_is_empty(&steady))
-		note_cap(subject->root, &steady, verdict);
 	if (cpuset_is_empty(&hidden) && !verdict->observed[CHECK_UNKNOWN].length)
 		verdict->value = verdict_fact(verdict, subject, "governor");
 	if (verdict_is_clean(verdict))
 		judge_others(subject, verdict);
+	throttling_judge(subject, &steady, verdict);
 }
 
 const struct check governor_check = {
 	.id = "governor",
-	.summary = "the targets run the performance governor, or a fixed frequency",
+	.summary = "the targets run at a steady frequency, and are not throttled",
 	.why = "if the frequency follows the load, a CPU is slow just after it has been idle",
 	.core = true,
+	.needs_activity = true,
+	.counts_over_tests = true,
 	.judge = judge,
 };

@@ -2,7 +2,7 @@
 #include "envcheck/check/check.h"
 
 #define SYSCTL "/proc/sys/kernel/sched_rt_"
-#define FAIR_SERVER "/sys/kernel/debug/sched/fair_server/cpu"
+#define SERVERS "/sys/kernel/debug/sched/"
 
 static bool is_limit(int64_t runtime, int64_t period)
 {
@@ -75,8 +75,10 @@ static void judge_root_group(const struct subject *subject, struct verdict *verd
 					 "budget that it got at boot, which only cgroup v1 shows");
 }
 
-static void judge_fair_server(const struct subject *subject, struct verdict *verdict)
+/* `name` is "fair" or "ext". True if the host hides that server. */
+static bool judge_server(const struct subject *subject, const char *name, struct verdict *verdict)
 {
+	SCOPED_FREE char *prefix = alloc_printf(SERVERS "%s_server/cpu", name);
 	struct cpuset served = { 0 };
 	int64_t most_ns = 0;
 	bool hidden = false;
@@ -84,8 +86,8 @@ static void judge_fair_server(const struct subject *subject, struct verdict *ver
 	cpuset_for_each(cpu, &subject->targets) {
 		struct error err;
 		int64_t runtime_ns = 0;
-		const int rc = sysroot_read_number(subject->root, &runtime_ns, &err,
-						   FAIR_SERVER "%d/runtime", cpu);
+		const int rc = sysroot_read_number(subject->root, &runtime_ns, &err, "%s%d/runtime",
+						   prefix, cpu);
 
 		if (rc == -ENOENT || rc == -EACCES || rc == -EPERM)
 			hidden = true;
@@ -93,6 +95,23 @@ static void judge_fair_server(const struct subject *subject, struct verdict *ver
 			cpuset_add(&served, cpu);
 		most_ns = MAX(most_ns, runtime_ns);
 	}
+	if (cpuset_is_empty(&served))
+		return hidden;
+	verdict_add(verdict, CHECK_WARN,
+		    "on %s the %s server takes up to %g ms per period for starved ordinary tasks",
+		    verdict_blame(verdict, &served), name, (double)most_ns / 1e6);
+	/* While the kernel accounts for this bandwidth, it can answer with EBUSY and a warning. */
+	if (!sysroot_reads_as(subject->root, "-1", SYSCTL "runtime_us"))
+		lift_limit(verdict);
+	remedy_set_per_cpu(verdict, &served, "0", prefix, "runtime");
+	return hidden;
+}
+
+/* From Linux 7.0 the tasks of a BPF scheduler have a server of their own. */
+static void judge_servers(const struct subject *subject, struct verdict *verdict)
+{
+	const bool hidden = judge_server(subject, "fair", verdict);
+
 	if (hidden && !subject->boot.kernel.release)
 		verdict_unshown(verdict, "the kernel's version is unknown, and from 6.12 a fair "
 					 "server can stop real-time tasks");
@@ -100,15 +119,8 @@ static void judge_fair_server(const struct subject *subject, struct verdict *ver
 		verdict_unshown(verdict,
 				"the fair server, which by default gives starved ordinary tasks 50 "
 				"ms per second, can be read only by root, in a mounted debugfs");
-	if (cpuset_is_empty(&served))
-		return;
-	verdict_add(verdict, CHECK_WARN,
-		    "on %s the fair server takes up to %g ms per period for starved ordinary tasks",
-		    verdict_blame(verdict, &served), (double)most_ns / 1e6);
-	/* While the kernel accounts for this bandwidth, it can answer with EBUSY and a warning. */
-	if (!sysroot_reads_as(subject->root, "-1", SYSCTL "runtime_us"))
-		lift_limit(verdict);
-	remedy_set_per_cpu(verdict, &served, "0", FAIR_SERVER, "runtime");
+	if (!sysroot_reads_as(subject->root, "disabled", "/sys/kernel/sched_ext/state"))
+		judge_server(subject, "ext", verdict);
 }
 
 static void judge(const struct subject *subject, struct verdict *verdict)
@@ -136,7 +148,7 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 			      runtime_us, period_us);
 	if (runtime_us >= period_us && !has_groups)
 		judge_root_group(subject, verdict);
-	judge_fair_server(subject, verdict);
+	judge_servers(subject, verdict);
 	if (verdict->remedy.length)
 		remedy_warn_of_starving(verdict);
 	if (verdict_is_clean(verdict))

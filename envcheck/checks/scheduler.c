@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "envcheck/check/check.h"
 #include "envcheck/host/facts.h"
 #include "envcheck/host/tasks.h"
@@ -14,59 +16,150 @@ static void judge_sched_ext(const struct subject *subject, struct verdict *verdi
 	verdict_remedy(verdict, "stop the program that loaded it, such as scx_loader");
 }
 
-/* A tracer's hooks stay in the kernel even while tracing_on is 0. */
+/* Such as rasdaemon enables. They cost nothing until something breaks. */
+static bool has_only_error_events(struct sysroot *root, const char *folder)
+{
+	static const char *const errors[] = { "ras:",
+					      "mce:",
+					      "cxl:",
+					      "devlink:devlink_health_report",
+					      "block:block_rq_error",
+					      "net:net_dev_xmit_timeout" };
+	SCOPED_FREE char *events = NULL;
+	bool is_error = sysroot_read(root, &events, NULL, "%s/set_event", folder) == 0 && *events;
+
+	for (char *lines = events, *line; is_error && (line = strsep(&lines, "\r\n"));) {
+		is_error = !*line;
+		for (size_t i = 0; i < COUNT_OF(errors); i++)
+			is_error |= text_after(line, errors[i]) != NULL;
+	}
+	return is_error;
+}
+
+/* A tracer's hooks stay in the kernel even while tracing_on is 0. `where` ends each finding. */
+static void judge_buffer(struct sysroot *root, const char *folder, const char *where,
+			 struct verdict *verdict)
+{
+	SCOPED_FREE char *tracer_path = alloc_printf("%s/current_tracer", folder);
+	SCOPED_FREE char *events_path = alloc_printf("%s/events/enable", folder);
+	SCOPED_FREE char *tracer = NULL;
+	SCOPED_FREE char *events = NULL;
+	SCOPED(text_free) struct text quoted = { 0 };
+	struct error err;
+
+	if (verdict_optional(verdict, sysroot_read_line(root, &tracer, &err, "%s", tracer_path),
+			     &err) &&
+	    !text_equal(tracer, "nop")) {
+		verdict_add(verdict, CHECK_WARN, "the %.40s tracer is on%s", tracer, where);
+		remedy_set(verdict, tracer_path, "nop", NULL);
+	}
+	if (verdict_optional(verdict, sysroot_read_line(root, &events, &err, "%s", events_path),
+			     &err) &&
+	    !text_equal(events, "0") && !has_only_error_events(root, folder)) {
+		text_add_shell_word(&quoted, events_path);
+		verdict_add(verdict, CHECK_WARN, "trace events are on%s", where);
+		verdict_remedy(verdict, "echo 0 > %s", quoted.bytes);
+	}
+}
+
 static void judge_tracing(const struct subject *subject, struct verdict *verdict)
 {
-	struct error err;
-	char *tracer;
-	char *events;
+	struct sysroot *root = subject->root;
+	SCOPED(list_free_words) struct word_list instances = { 0 };
+	SCOPED_FREE char *tracer = NULL;
+	const char *top = TRACING;
 
-	if (kernel_lacks(subject->root, TRACING))
+	if (kernel_lacks(root, TRACING))
 		return;
 
-	const int rc = sysroot_read_line(subject->root, &tracer, &err, TRACING "/current_tracer");
+	int rc = sysroot_read_line(root, &tracer, NULL, "%s/current_tracer", top);
 
+	/* On a running host, a look at the older place would mount tracefs there. */
+	if (rc == -ENOENT && !sysroot_is_live(root))
+		rc = sysroot_read_line(root, &tracer, NULL, "%s/current_tracer",
+				       top = "/sys/kernel/debug/tracing");
 	if (rc == -ENOENT || rc == -EACCES || rc == -EPERM) {
 		verdict_unshown(verdict, "tracing shows only in a mounted " TRACING ", to root");
 		return;
 	}
-	if (verdict_required(verdict, rc, &err) &&
-	    !text_equal(verdict_keep(verdict, tracer), "nop")) {
-		verdict_add(verdict, CHECK_WARN, "the %.40s tracer is on", tracer);
-		remedy_set(verdict, TRACING "/current_tracer", "nop", NULL);
-	}
-	if (verdict_optional(
-		    verdict,
-		    sysroot_read_line(subject->root, &events, &err, TRACING "/events/enable"),
-		    &err) &&
-	    !text_equal(verdict_keep(verdict, events), "0")) {
-		verdict_add(verdict, CHECK_WARN, "trace events are on");
-		verdict_remedy(verdict, "echo 0 > " TRACING "/events/enable");
+	judge_buffer(root, top, "", verdict);
+	sysroot_list(root, &instances, NULL, "%s/instances", top);
+	list_for_each(name, instances) {
+		SCOPED_FREE char *folder = alloc_printf("%s/instances/%s", top, *name);
+		SCOPED_FREE char *where = alloc_printf(" in the instance '%.60s'", *name);
+
+		judge_buffer(root, folder, where, verdict);
 	}
 }
 
-/* Only root could ask the kernel for its rules. Without auditd or audit=1, it has none. */
-static void judge_audit(const struct subject *subject, struct verdict *verdict)
+/* These slow every lock, allocation or switch. Distributions build them into debug kernels only. */
+static void judge_build(const struct subject *subject, struct verdict *verdict)
+{
+	static const char *const options[] = {
+		"CONFIG_PROVE_LOCKING",
+		"CONFIG_LOCKDEP",
+		"CONFIG_DEBUG_LOCK_ALLOC",
+		"CONFIG_LOCK_STAT",
+		"CONFIG_KASAN",
+		"CONFIG_KCSAN",
+		"CONFIG_KMSAN",
+		"CONFIG_KCOV",
+		"CONFIG_DEBUG_KMEMLEAK",
+		"CONFIG_DEBUG_OBJECTS",
+		"CONFIG_DEBUG_PREEMPT",
+		"CONFIG_DEBUG_ATOMIC_SLEEP",
+		"CONFIG_DEBUG_SPINLOCK",
+		"CONFIG_DEBUG_RT_MUTEXES",
+		"CONFIG_SLUB_DEBUG_ON",
+		"CONFIG_DEBUG_PAGEALLOC_ENABLE_DEFAULT",
+	};
+	const struct kernel *kernel = &subject->boot.kernel;
+	SCOPED(text_free) struct text signs = { 0 };
+	int rc = 0;
+
+	for (size_t i = 0; rc >= 0 && i < COUNT_OF(options); i++) {
+		rc = kernel_has_option(subject->root, kernel, options[i]);
+		if (rc > 0)
+			text_add_item(&signs, ", ", "%s", options[i]);
+	}
+	if (rc < 0 && sysroot_has(subject->root, "/proc/lockdep_stats"))
+		text_add(&signs, "CONFIG_LOCKDEP");
+	else if (rc < 0 && kernel->release && strstr(kernel->release, "debug"))
+		text_add(&signs, "%.80s", kernel->release);
+	if (!signs.length)
+		return;
+	verdict_add(verdict, CHECK_WARN, "the kernel is built for debugging: %s", signs.bytes);
+	verdict_remedy(verdict, "boot a kernel that is built without debug options");
+}
+
+static bool is_running(const struct subject *subject, const char *daemon, struct verdict *verdict)
 {
 	struct error err;
 	bool running = false;
 
-	if (!verdict_needs_cmdline(verdict, subject))
-		return;
+	verdict_required(verdict, tasks_find_daemon(subject->root, daemon, &running, &err), &err);
+	return running;
+}
 
-	const bool is_off = cmdline_is_off(&subject->boot.cmdline, "audit");
-	const bool is_on = !is_off && cmdline_value(&subject->boot.cmdline, "audit");
+/* Once auditing has been on, every new task has its hook, with or without rules. */
+static void judge_audit(const struct subject *subject, struct verdict *verdict)
+{
+	const struct boot *boot = &subject->boot;
 
-	if (is_off ||
-	    !verdict_required(verdict, tasks_find_daemon(subject->root, "auditd", &running, &err),
-			      &err))
+	if (!verdict_needs_cmdline(verdict, subject) || cmdline_is_off(&boot->cmdline, "audit"))
 		return;
-	if (is_on || running) {
+	if (cmdline_value(&boot->cmdline, "audit") || is_running(subject, "auditd", verdict)) {
 		verdict_add(verdict, CHECK_WARN, "auditing is on");
-		remedy_boot_with(verdict, "audit=0", "if your security rules allow it");
-	} else if (!tasks_all_visible(subject->root)) {
-		verdict_unshown(verdict, "the host's processes, and so auditd, are not visible");
+	} else if (is_running(subject, "systemd-journal", verdict) &&
+		   kernel_has_option(subject->root, &boot->kernel, "CONFIG_AUDITSYSCALL")) {
+		verdict_add(verdict, CHECK_WARN, "auditing may be on: journald can turn it on");
+	} else {
+		if (!tasks_all_visible(subject->root))
+			verdict_unshown(verdict,
+					"the host's processes, and so auditd, are not visible");
+		return;
 	}
+	remedy_boot_with(verdict, "audit=0", "if your security rules allow it");
 }
 
 static void judge_delay_accounting(const struct subject *subject, struct verdict *verdict)
@@ -81,6 +174,7 @@ static void judge_delay_accounting(const struct subject *subject, struct verdict
 
 static void judge(const struct subject *subject, struct verdict *verdict)
 {
+	judge_build(subject, verdict);
 	judge_sched_ext(subject, verdict);
 	judge_tracing(subject, verdict);
 	verdict_want_off(verdict, subject, "schedstats", "schedstats", NULL);
@@ -93,8 +187,7 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 
 const struct check scheduler_check = {
 	.id = "scheduler",
-	.summary = "no BPF scheduler, tracing, statistics or auditing is on",
+	.summary = "no debug build, BPF scheduler, tracing, statistics or auditing",
 	.why = "each adds work to every switch or system call",
-	.advisory = true,
 	.judge = judge,
 };

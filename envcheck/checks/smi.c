@@ -29,7 +29,6 @@ const struct check smi_check = {
 	.summary = "the firmware takes no system management interrupts",
 	.why = "an SMI stops every CPU, often for over 100 µs, and the kernel cannot see or "
 	       "prevent it",
-	.advisory = true,
 	.needs_activity = true,
 	.counts_over_tests = true,
 	.judge = judge,

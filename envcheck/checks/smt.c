@@ -1,6 +1,9 @@
 #include "envcheck/check/check.h"
+#include "envcheck/host/activity.h"
+#include "envcheck/host/irqs.h"
 
 #define SIBLINGS SYS_CPU "/cpu%d/topology/thread_siblings_list"
+#define BUSY_ONE_IN 10U /* of the window, which is two of /proc/stat's ticks */
 
 /* The topology passes over a bad file for the next evidence; a verdict has to name it. */
 static bool has_known_core(const struct subject *subject, int cpu, struct verdict *verdict)
@@ -62,6 +65,61 @@ static void advise(const struct subject *subject, const struct cpuset *busy,
 	remedy_per_cpu(verdict, busy, "0", SYS_CPU "/cpu", "online");
 }
 
+static void judge_time(const struct subject *subject, const struct cpuset *spare,
+		       struct verdict *verdict)
+{
+	struct cpuset working = { 0 };
+
+	cpuset_for_each(cpu, spare) {
+		const struct cpuset one = cpuset_of(cpu);
+		const struct cpu_time time = host_activity_time_on(subject->activity, &one);
+
+		if (time.busy && time.busy * BUSY_ONE_IN >= time.total)
+			cpuset_add(&working, cpu);
+	}
+	if (cpuset_is_empty(&working))
+		return;
+	verdict_add(verdict, CHECK_WARN, "a target shares its core with %s, isolated but busy",
+		    verdict_cpus(verdict, &working));
+	verdict_remedy(verdict, "move that work to another core: taskset -apc %s PID",
+		       verdict_list(verdict, &subject->housekeeping.destination));
+}
+
+/* Without a window, the counts since boot tell of the IRQs that are still directed there. */
+static void judge_irqs(const struct subject *subject, const struct cpuset *spare,
+		       struct verdict *verdict)
+{
+	SCOPED(interrupts_free) struct interrupts since_boot = { 0 };
+	const struct interrupts *table = &subject->activity->interrupts;
+	const struct interrupt *busiest = NULL;
+
+	if (subject->activity->interrupts_rc < 0) {
+		interrupts_read(subject->root, &since_boot, NULL);
+		table = &since_boot;
+	}
+	for (const struct interrupt *row = table->rows; row < table->rows + table->row_count;
+	     row++) {
+		struct cpuset directed = *spare;
+
+		if (!row->is_device || interrupts_on(table, row, spare) <=
+					       (busiest ? interrupts_on(table, busiest, spare) : 0))
+			continue;
+		if (table == &since_boot &&
+		    irq_read_cpus(subject->root, row->irq, "effective_affinity", &directed, NULL) <
+			    0)
+			irq_read_cpus(subject->root, row->irq, "smp_affinity", &directed, NULL);
+		if (cpuset_intersects(&directed, spare))
+			busiest = row;
+	}
+	if (!busiest)
+		return;
+	verdict_add(verdict, CHECK_WARN, "IRQ %d (%.40s) fired %llu×%s on a target's sibling",
+		    busiest->irq, busiest->name,
+		    (unsigned long long)interrupts_on(table, busiest, spare),
+		    table == &since_boot ? " since boot" : "");
+	remedy_tune(verdict, subject, "   # moves all that can be moved");
+}
+
 static void judge(const struct subject *subject, struct verdict *verdict)
 {
 	const struct cpuset siblings = find_siblings(subject, verdict);
@@ -69,7 +127,14 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 	const struct cpuset targets = cpuset_and(&busy, &subject->targets);
 	const struct cpuset others = cpuset_minus(&busy, &targets);
 	const struct isolation *isolation = &subject->boot.isolation;
+	struct cpuset spare = cpuset_minus(&siblings, &busy);
 
+	/* What runs on a sibling that is itself a target is the user's own work. */
+	spare = cpuset_minus(&spare, &subject->targets);
+	if (!cpuset_is_empty(&spare)) {
+		judge_time(subject, &spare, verdict);
+		judge_irqs(subject, &spare, verdict);
+	}
 	if (cpuset_is_empty(&busy)) {
 		if (verdict_is_clean(verdict))
 			verdict_add(verdict, CHECK_PASS, "%s",
@@ -101,5 +166,6 @@ const struct check smt_check = {
 	.id = "smt",
 	.summary = "no target shares its core with a CPU that takes other work",
 	.why = "a busy sibling thread takes execution units, cache and TLB entries from a target",
+	.needs_activity = true,
 	.judge = judge,
 };

@@ -106,6 +106,5 @@ const struct check tasks_check = {
 	.id = "tasks",
 	.summary = "no task or movable kernel thread may run on a target",
 	.why = "a sleeping task can wake on any CPU that its affinity allows",
-	.advisory = true,
 	.judge = judge,
 };

@@ -234,20 +234,37 @@ static void judge_tickless(const struct subject *subject, const struct cpuset *t
 	judge_rates(&cpus, per_second, verdict);
 }
 
-static void report_rate(const struct subject *subject, enum interrupt_kind kind, char *name,
-			struct verdict *verdict)
+/* An IPI interrupts a busy task as a tick does, so it has the same limit. True if that is passed.
+ */
+static bool judge_ipis(const struct subject *subject, enum interrupt_kind kind, char *name,
+		       struct verdict *verdict)
 {
-	const int64_t count =
-		interrupts_of_kind(&subject->activity->interrupts, kind, &subject->targets);
+	const struct host_activity *activity = subject->activity;
+	const int64_t count = interrupts_of_kind(&activity->interrupts, kind, &subject->targets);
+	struct cpuset hit = { 0 };
+	double most = 0;
 
 	if (count < 0)
-		return;
+		return false;
+	cpuset_for_each(cpu, &subject->targets) {
+		const struct cpuset one = cpuset_of(cpu);
+		const double per_second =
+			(double)interrupts_of_kind(&activity->interrupts, kind, &one) /
+			activity->seconds;
 
-	const double per_second = (double)count / subject->activity->seconds;
-
-	verdict_add(verdict, CHECK_PASS, "%.0f %s/s", per_second, name);
-	verdict_list_irq(verdict,
-			 &(struct check_irq){ UNKNOWN_COUNT, name, NULL, count, per_second });
+		if (per_second >= TICKING_PER_SECOND)
+			cpuset_add(&hit, cpu);
+		most = fmax(most, per_second);
+	}
+	verdict_list_irq(verdict, &(struct check_irq){ UNKNOWN_COUNT, name, NULL, count,
+						       (double)count / activity->seconds });
+	if (cpuset_is_empty(&hit))
+		verdict_add(verdict, CHECK_PASS, "%.0f %s/s", (double)count / activity->seconds,
+			    name);
+	else
+		verdict_add(verdict, CHECK_WARN, "%s took up to %.0f %s a second",
+			    verdict_blame(verdict, &hit), most, name);
+	return !cpuset_is_empty(&hit);
 }
 
 static void judge(const struct subject *subject, struct verdict *verdict)
@@ -270,15 +287,21 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 	}
 	if (cpuset_intersects(&tickless->cpus, &subject->targets))
 		judge_tickless(subject, &tickless->cpus, verdict);
-	report_rate(subject, INTERRUPT_IPI, "IPIs", verdict);
-	report_rate(subject, INTERRUPT_TLB, "TLB shootdowns", verdict);
+
+	const bool has_ipis = judge_ipis(subject, INTERRUPT_IPI, "IPIs", verdict);
+
+	if (judge_ipis(subject, INTERRUPT_TLB, "TLB shootdowns", verdict))
+		verdict_remedy(verdict,
+			       "keep the other threads of the process on that CPU from calling "
+			       "munmap, mprotect and madvise; also see the memory and numa checks");
+	else if (has_ipis)
+		verdict_remedy(verdict, "find what sends them: perf record -ag -e 'ipi:*'");
 }
 
 const struct check tick_check = {
 	.id = "tick",
-	.summary = "the tick really stops under one busy task",
+	.summary = "the tick really stops under one busy task, and IPIs are rare",
 	.why = "the tick interrupts a busy task 100 to 1,000 times a second",
-	.advisory = true,
 	.needs_activity = true,
 	.judge = judge,
 };

@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "envcheck/check/check.h"
 
 #define MACHINE_CHECK "/sys/devices/system/machinecheck"
@@ -42,29 +44,60 @@ static bool has_few_sockets(const struct subject *subject)
 	       (kernel_is_at_least(&subject->boot.kernel, 6, 6) ? 4U : 2U);
 }
 
-/* From Linux 5.16 the kernel trusts a modern TSC by itself, on a host with few sockets. */
+/* The rule of Linux 5.16 also went to these stable kernels. */
+static bool can_trust_tsc(const struct kernel *kernel)
+{
+	return kernel_is_at_least(kernel, 5, 16) || kernel_has_update(kernel, 5, 15, 7) ||
+	       kernel_has_update(kernel, 5, 10, 84) || kernel_has_update(kernel, 5, 4, 164);
+}
+
+/* The kernel trusts a modern TSC by itself, on a host with few sockets. */
 static bool trusts_tsc(const struct subject *subject)
 {
 	const struct cpuinfo *info = &subject->cpuinfo;
 
 	return cpuinfo_has_flag(info, "tsc_reliable") ||
-	       (kernel_is_at_least(&subject->boot.kernel, 5, 16) && has_few_sockets(subject) &&
+	       (can_trust_tsc(&subject->boot.kernel) && has_few_sockets(subject) &&
 		cpuinfo_has_flag(info, "constant_tsc") && cpuinfo_has_flag(info, "nonstop_tsc") &&
 		cpuinfo_has_flag(info, "tsc_adjust"));
+}
+
+/* It is watched whichever source is current. One that was found unstable is no longer listed. */
+static bool has_tsc(const struct subject *subject, struct verdict *verdict)
+{
+	SCOPED_FREE char *available = NULL;
+
+	if (text_equal(verdict_fact(verdict, subject, "clocksource"), "tsc"))
+		return true;
+	sysroot_read_line(subject->root, &available, NULL, SYS_CLOCKS "available_clocksource");
+	for (char *names = available, *name; (name = strsep(&names, " "));)
+		if (text_equal(name, "tsc"))
+			return true;
+	return false;
+}
+
+/* From Linux 6.3, tsc=watchdog has a trusted TSC watch the other sources. tsc=nowatchdog wins. */
+static bool is_tsc_watchdog_on(const struct subject *subject)
+{
+	const struct boot *boot = &subject->boot;
+
+	if (has_tsc_word(&boot->cmdline, "nowatchdog"))
+		return false;
+	return (has_tsc_word(&boot->cmdline, "watchdog") &&
+		!kernel_is_before(&boot->kernel, 6, 3)) ||
+	       (!has_tsc_word(&boot->cmdline, "reliable") && !trusts_tsc(subject));
 }
 
 /* Its timer visits every CPU in turn, isolated or not. */
 static void judge_tsc(const struct subject *subject, struct verdict *verdict)
 {
-	if (!text_equal(verdict_fact(verdict, subject, "clocksource"), "tsc") ||
-	    !verdict_needs_cmdline(verdict, subject))
+	if (!has_tsc(subject, verdict) || !verdict_needs_cmdline(verdict, subject))
 		return;
 
 	const char *parameter =
 		kernel_is_at_least(&subject->boot.kernel, 5, 2) ? "tsc=nowatchdog" : "tsc=reliable";
 
-	if (!has_tsc_word(&subject->boot.cmdline, "reliable") &&
-	    !has_tsc_word(&subject->boot.cmdline, "nowatchdog") && !trusts_tsc(subject)) {
+	if (is_tsc_watchdog_on(subject)) {
 		verdict_add(verdict, CHECK_WARN, "the TSC watchdog may be on");
 		remedy_boot_with(verdict, parameter, "only if the TSC is known to be stable");
 	}
@@ -111,6 +144,5 @@ const struct check watchdogs_check = {
 	.id = "watchdogs",
 	.summary = "no watchdog or machine-check poll runs on the targets",
 	.why = "each interrupts a CPU at fixed times, even if it is isolated",
-	.advisory = true,
 	.judge = judge,
 };

@@ -11,15 +11,57 @@
 #define MSR_SMI_COUNT 0x34
 
 /* -1 if unknown. */
+static int64_t sample_counter(struct sysroot *root, const char *moment, const char *path)
+{
+	uint64_t count = 0;
+	SCOPED_FREE char *text = NULL;
+	const bool known = sysroot_sample(root, moment, path, &text, NULL) == 0 &&
+			   parse_count(text, 0, INT64_MAX, &count, NULL) == 0;
+
+	return known ? (int64_t)count : -1;
+}
+
 static int64_t sample_entries(struct sysroot *root, const char *moment, int cpu, int state)
 {
 	SCOPED_FREE char *path = alloc_printf(SYS_CPU "/cpu%d/cpuidle/state%d/usage", cpu, state);
-	uint64_t entries = 0;
-	SCOPED_FREE char *text = NULL;
-	const bool known = sysroot_sample(root, moment, path, &text, NULL) == 0 &&
-			   parse_count(text, 0, INT64_MAX, &entries, NULL) == 0;
 
-	return known ? (int64_t)entries : -1;
+	return sample_counter(root, moment, path);
+}
+
+int64_t host_activity_throttles(struct sysroot *root, const char *moment, int cpu)
+{
+	static const char *const counters[] = { "core_throttle", "package_throttle",
+						"core_power_limit", "package_power_limit" };
+	int64_t total = -1;
+
+	for (size_t i = 0; i < COUNT_OF(counters); i++) {
+		SCOPED_FREE char *path =
+			alloc_printf(SYS_CPU "/cpu%d/thermal_throttle/%s_count", cpu, counters[i]);
+		const int64_t count = sample_counter(root, moment, path);
+
+		if (count >= 0)
+			total = MAX(total, 0) + MIN(count, UINT32_MAX);
+	}
+	return total;
+}
+
+static void start_throttles(struct sysroot *root, struct host_activity *activity)
+{
+	cpuset_for_each(cpu, &activity->watched)
+		LIST_ADD(activity->throttles_before,
+			 (uint64_t)host_activity_throttles(root, "before", cpu));
+}
+
+static void finish_throttles(struct sysroot *root, struct host_activity *activity)
+{
+	size_t index = 0;
+
+	cpuset_for_each(cpu, &activity->watched) {
+		const int64_t before = (int64_t)activity->throttles_before.items[index++];
+
+		if (before >= 0 && host_activity_throttles(root, "after", cpu) > before)
+			cpuset_add(&activity->throttled, cpu);
+	}
 }
 
 /* An SMI stops every CPU. Reading the one that we are on interrupts no other. */
@@ -116,6 +158,8 @@ void host_activity_begin(struct sysroot *root, const struct cpuset *watched,
 {
 	*activity =
 		(struct host_activity){ .smis_since_boot = sample_smis(root, "before/smi-count") };
+	activity->watched = *watched;
+	start_throttles(root, activity);
 	start_idle(root, watched, activity);
 	activity->interrupts_rc =
 		interrupts_sample(root, "before", &activity->interrupts, &activity->interrupts_err);
@@ -139,6 +183,7 @@ void host_activity_end(struct sysroot *root, struct host_activity *activity)
 							    &activity->interrupts_err);
 	activity->seconds = length_in_seconds(root, clock_now_ns() - activity->began_ns);
 	finish_idle(root, activity);
+	finish_throttles(root, activity);
 	activity->smis_since_boot = sample_smis(root, "after/smi-count");
 	activity->smis = smis < 0 || activity->smis_since_boot < smis
 				 ? -1
@@ -162,6 +207,7 @@ void host_activity_free(struct host_activity *activity)
 	interrupts_free(&activity->interrupts);
 	free(activity->times.cpus);
 	free(activity->entered);
+	list_free_numbers(&activity->throttles_before);
 	*activity = (struct host_activity){ 0 };
 }
 

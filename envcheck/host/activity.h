@@ -27,11 +27,16 @@ struct host_activity {
 	int64_t smis; /* -1 if the host does not count them for us */
 	int64_t smis_since_boot;
 
+	struct cpuset watched;
+	struct number_list throttles_before; /* of each watched CPU */
+	struct cpuset throttled;	     /* those that heat or a power limit slowed */
+
 	struct idle_usage *entered; /* the idle states that were used, in order of CPU and state */
 	size_t entered_count;
 };
 
-/* Idle states are watched on `watched` alone. The activity can be read once it has ended. */
+/* Idle states and throttling are watched on `watched` alone. The activity can be read once it has
+ * ended. */
 void host_activity_begin(struct sysroot *root, const struct cpuset *watched,
 			 struct host_activity *activity);
 void host_activity_end(struct sysroot *root, struct host_activity *activity);
@@ -40,6 +45,9 @@ void host_activity_end(struct sysroot *root, struct host_activity *activity);
 void host_activity_sample(struct sysroot *root, const struct cpuset *watched,
 			  struct host_activity *activity);
 void host_activity_free(struct host_activity *activity);
+
+/* How often a CPU has been throttled since boot; -1 if unknown. `moment` is sysroot_sample()'s. */
+int64_t host_activity_throttles(struct sysroot *root, const char *moment, int cpu);
 
 struct cpu_time host_activity_time_on(const struct host_activity *activity,
 				      const struct cpuset *cpus);

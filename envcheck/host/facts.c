@@ -11,6 +11,7 @@
 #define KERNEL "/proc/sys/kernel/"
 #define DEBUGFS "/sys/kernel/debug/"
 #define THP "/sys/kernel/mm/transparent_hugepage/"
+#define UNCORE SYS_CPU "/intel_uncore_frequency"
 #define TRACING "/sys/kernel/tracing/"
 
 /* Defines a function for `struct fact.read`. */
@@ -79,6 +80,35 @@ READER(read_on_targets)
 	if (rc == 0)
 		*value = text_take(&all);
 	return rc;
+}
+
+/* "800-2400", with "+" between those that differ. Newer CPUs have a folder for each domain. */
+READER(read_uncore)
+{
+	SCOPED(list_free_words) struct word_list domains;
+	SCOPED(list_free_words) struct word_list seen = { 0 };
+	struct text all = { 0 };
+
+	sysroot_list(subject->root, &domains, NULL, "%s", fact->where);
+	list_for_each(domain, domains) {
+		int64_t least_khz;
+		int64_t most_khz;
+
+		if (sysroot_read_number(subject->root, &least_khz, NULL, "%s/%s/min_freq_khz",
+					fact->where, *domain) < 0 ||
+		    sysroot_read_number(subject->root, &most_khz, NULL, "%s/%s/max_freq_khz",
+					fact->where, *domain) < 0)
+			continue;
+
+		char *range = alloc_printf("%lld-%lld", (long long)least_khz / 1000,
+					   (long long)most_khz / 1000);
+
+		if (!list_has_word(&seen, range))
+			text_add_item(&all, "+", "%s", range);
+		LIST_ADD(seen, range);
+	}
+	*value = all.bytes;
+	return *value ? 0 : not_shown(fact, err);
 }
 
 READER(read_isolated)
@@ -296,6 +326,12 @@ static const struct fact facts[] = {
 	  .set_by = "write " FACT_WANTED " to each target's cpufreq/scaling_governor" },
 	{ "cpufreq_driver", "the targets' cpufreq driver", FACT_WORD, read_on_targets,
 	  "cpufreq/scaling_driver", .set_by = "boot with intel_pstate= or amd_pstate=" },
+	{ "energy_preference", "the targets' energy preference", FACT_WORD, read_on_targets,
+	  "cpufreq/energy_performance_preference",
+	  .set_by =
+		  "write " FACT_WANTED " to each target's cpufreq/energy_performance_preference" },
+	{ "uncore_mhz", "the limits of the uncore frequency", FACT_WORD, read_uncore, UNCORE,
+	  .set_by = "write min_freq_khz and max_freq_khz in each folder of " UNCORE },
 	{ "idle_driver", "the cpuidle driver", FACT_WORD, read_line,
 	  SYS_CPU "/cpuidle/current_driver",
 	  .set_by = "see the boot parameters idle= and intel_idle.max_cstate=" },

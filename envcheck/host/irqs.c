@@ -57,9 +57,14 @@ bool irq_is_own(struct sysroot *root, const struct word_list *own, int irq, cons
 bool irq_is_disk_queue(const struct interrupt *row)
 {
 	static const char *const patterns[] = {
-		"nvme[0-9]*q[1-9]*",	    "virtio[0-9]*-req*",
-		"megasas[0-9]*-msix[1-9]*", "mpt[23]sas[0-9]*-msix[1-9]*",
-		"mpi3mr[0-9]*-msix[1-9]*",  "hisi_sas_v[23]_hw cq",
+		"nvme[0-9]*q[1-9]*",
+		"virtio[0-9]*-req*",
+		"megasas[0-9]*-msix[1-9]*",
+		"mpt[23]sas[0-9]*-msix[1-9]*",
+		"mpi3mr[0-9]*-msix[1-9]*",
+		"hisi_sas_v[23]_hw cq",
+		"smartpqi",
+		"qla2xxx[0-9]*_qpair*",
 	};
 
 	for (size_t i = 0; i < COUNT_OF(patterns); i++)
@@ -123,6 +128,7 @@ int irqs_find_managed(const struct subject *subject, const struct interrupts *ta
 	SCOPED_FREE char *marked = NULL;
 	const int rc = sysroot_derive(subject->root, "immovable-irqs", observe_immovable,
 				      &(struct table_on){ subject->root, table }, &marked, err);
+	const bool has_marks = marked && isdigit((unsigned char)*marked);
 
 	*irqs = (struct number_list){ 0 };
 	for (size_t i = 0; i < table->row_count; i++) {
@@ -131,7 +137,7 @@ int irqs_find_managed(const struct subject *subject, const struct interrupts *ta
 		/* The PC's legacy timer stays on CPU 0, whatever its mask says. */
 		if (row->is_device &&
 		    ((row->irq == 0 && text_equal(row->name, "timer")) ||
-		     (marked && has_word(marked, row->label)) || is_spread_queue(subject, row)))
+		     (has_marks ? has_word(marked, row->label) : is_spread_queue(subject, row))))
 			LIST_ADD(*irqs, (uint64_t)row->irq);
 	}
 	return rc;

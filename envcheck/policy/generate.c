@@ -77,7 +77,7 @@ static void write_fact(FILE *out, const struct fact *fact, const struct host *ho
 
 void policy_write(FILE *out, const struct host *host, const struct check_options *options)
 {
-	comment(out, "A policy that %s meets. Remove what you do not care about, then run:",
+	comment(out, "A policy made on %s. Remove what you do not care about, then run:",
 		host->name ? host->name : "this host");
 	comment(out, "  envcheck --policy FILE");
 	comment(out, "Run that as the same user: some checks and facts show only to root.");

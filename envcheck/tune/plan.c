@@ -109,8 +109,11 @@ bool tune_plan_evict(struct tune_plan *plan, const char *subject, const char *pa
 	const int rc = notation == TUNE_LIST
 			       ? sysroot_read_cpus(plan->subject->root, &now, &err, "%s", path)
 			       : sysroot_read_mask(plan->subject->root, &now, &err, "%s", path);
+	const struct housekeeping *housekeeping = &plan->subject->housekeeping;
+	const struct cpuset spare = cpuset_and(&housekeeping->cores, &housekeeping->clear);
+	const struct cpuset quiet = cpuset_or(&plan->subject->targets, &spare);
 
-	if (!tune_plan_read(plan, rc, &err) || !cpuset_intersects(&now, &plan->subject->targets))
+	if (!tune_plan_read(plan, rc, &err) || !cpuset_intersects(&now, &quiet))
 		return rc != -ENOENT;
 
 	const struct cpuset refuge = choose_refuge(plan, &now);

@@ -89,7 +89,7 @@ enum tune_notation {
 	TUNE_MASK,
 };
 
-/* Takes the targets out of the CPUs in `path`. False if there is no such file. */
+/* Takes the targets and their isolated siblings out of `path`. False if there is no such file. */
 bool tune_plan_evict(struct tune_plan *plan, const char *subject, const char *path,
 		     enum tune_notation notation);
 

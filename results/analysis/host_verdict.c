@@ -8,7 +8,7 @@ const struct validation *host_validation(const struct document *doc, const struc
 bool host_check_fails(const struct document *doc, const struct host *host,
 		      const struct check_result *check)
 {
-	return !check->advisory && !host_validation(doc, host) &&
+	return !host_validation(doc, host) &&
 	       (check->status == CHECK_FAIL ||
 		((doc->strict || host->strict) && check->status != CHECK_PASS));
 }

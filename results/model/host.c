@@ -32,7 +32,6 @@ static const struct field check_fields[] = {
 	FIELD(struct check_result, status, FIELD_CHOICE, .names = check_status_name),
 	FIELD(struct check_result, core, FIELD_FLAG),
 	FIELD(struct check_result, judged, FIELD_FLAG, .always = true, .is_true = true),
-	FIELD(struct check_result, advisory, FIELD_FLAG),
 	FIELD(struct check_result, cpus, FIELD_STRING, .always = true),
 	FIELD(struct check_result, value, FIELD_STRING),
 	FIELD(struct check_result, summary, FIELD_STRING),

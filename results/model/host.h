@@ -32,9 +32,8 @@ struct check_task {
 struct check_result {
 	char *id;
 	enum check_status status;
-	bool core;     /* one of the five whose "unknown" is inconclusive */
-	bool judged;   /* false if it only reports: a pass is then shown as "info" */
-	bool advisory; /* shown, but no part of the host's verdict, even with --strict */
+	bool core;   /* one of the five whose "unknown" is inconclusive */
+	bool judged; /* false if it only reports: a pass is then shown as "info" */
 	char *cpus;
 	char *value;   /* the setting on the targets, such as "performance"; not every check has one
 			*/

@@ -111,7 +111,6 @@ def test_the_analysis_in_a_file_is_not_believed():
         ([check("warn")], True, "fail"),
         ([check("unknown", core=True)], False, "inconclusive"),
         ([check("unknown", core=True), check("fail")], False, "fail"),
-        ([check("fail", advisory=True)], True, "pass"),
     ],
 )
 def test_a_hosts_verdict(checks, strict, verdict):

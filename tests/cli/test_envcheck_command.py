@@ -51,15 +51,6 @@ def test_beside_a_measurement_the_verdict_says_that_it_is_about_tuning():
     assert ": host tuning, for CPU " in run(CTXBENCH, "run", *options, status=None).stdout
 
 
-def test_a_newer_check_counts_only_where_it_is_named(host, tmp_path):
-    command = (ENVCHECK, "--root", host.change({"sys/kernel/mm/ksm/run": 1}).root)
-    assert host.checks()["memory"]["status"] == "warn"
-    run(*command, "--strict")
-    run(*command, "--strict", "--only", "memory", status=1)
-    (tmp_path / "site.ini").write_text("[checks]\nrequire = memory")
-    run(*command, "--policy", tmp_path / "site.ini", status=1)
-
-
 def test_a_sleeping_task_on_a_target_is_listed():
     cpu = max(os.sched_getaffinity(0))
     with subprocess.Popen(["sleep", "60"]) as sleeper:

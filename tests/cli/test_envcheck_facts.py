@@ -15,6 +15,12 @@ SCHED_EXT = "sys/kernel/sched_ext"
 TICKING = {f"{CPU}/nohz_full": "", "proc/cmdline": "quiet"}
 OFFLOAD = TICKING | {"proc/cmdline": "rcu_nocbs=2-3"}
 
+
+def uncore(domain, least_mhz):
+    folder = f"{CPU}/intel_uncore_frequency/{domain}"
+    return {f"{folder}/min_freq_khz": least_mhz * 1000, f"{folder}/max_freq_khz": 2400000}
+
+
 # A fact, what differs from the tuned host, and the value: None where it is not known.
 CASES = [
     ("isolated", {}, TARGETS),
@@ -37,6 +43,14 @@ CASES = [
     ("governor", {f"{CPU}/cpu0/cpufreq/scaling_governor": "powersave"}, "performance"),
     ("governor", {f"{CPU}/cpu6/cpufreq/scaling_governor": "ondemand"}, "performance+ondemand"),
     ("governor", {f"{CPU}/cpu6/cpufreq": None}, None),
+    (
+        "energy_preference",
+        {f"{CPU}/cpu{cpu}/cpufreq/energy_performance_preference": "power" for cpu in range(8)},
+        "power",
+    ),
+    ("uncore_mhz", {}, None),
+    ("uncore_mhz", uncore("package_00_die_00", 800) | uncore("package_01_die_00", 800), "800-2400"),
+    ("uncore_mhz", uncore("uncore00", 800) | uncore("uncore01", 2400), "800-2400+2400-2400"),
     ("thp", {"sys/kernel/mm/transparent_hugepage/enabled": "always [madvise] never"}, "madvise"),
     ("thp", {"sys/kernel/mm/transparent_hugepage/enabled": "always [mad"}, None),
     ("swap", {"proc/swaps": "Filename Type Size Used Priority"}, "0"),

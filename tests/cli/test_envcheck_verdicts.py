@@ -3,6 +3,7 @@
 import os
 
 import pytest
+from support import ENVCHECK, run
 from tuned_host import CGROUP, CLOCKS, CMDLINE, CPU, NODE, TARGETS, Host, interrupts, stat
 from tuned_host import KERNEL_THREAD, MACHINE_CHECK, PER_CPU_THREAD, task
 from wording import assert_golden
@@ -119,6 +120,30 @@ BUSY_2 = {
 }
 MODERN_TSC = {"proc/cpuinfo": "processor\t: 0\nflags\t: lm constant_tsc nonstop_tsc tsc_adjust"}
 WATCHED_TSC = {"proc/cmdline": "quiet"}
+THP = "sys/kernel/mm/transparent_hugepage"
+INSTANCE = "sys/kernel/tracing/instances/my trace"
+THROTTLES = f"{CPU}/cpu2/thermal_throttle/package_throttle_count"
+PSTATE_AT_REST = {f"{FREQ}/scaling_driver": "intel_pstate", f"{FREQ}/scaling_cur_freq": 800000}
+NO_WINDOW = {"envcheck": None}
+OFTEN = {"proc/sys/vm/stat_interval": 1}
+MIGRATING = {f"{SYSCTL}/timer_migration": 1}
+NO_TICKLESS = {f"{CPU}/nohz_full": ""}
+SERVED = {f"{FAIR}/cpu{cpu}/runtime": 0 for cpu in range(8)} | kernel("7.0.0")
+SERVED |= {"sys/kernel/debug/sched/ext_server/cpu3/runtime": 50000000}
+JOURNALD = {"proc/70/comm": "systemd-journal"}
+
+
+def cooling(kind, state, parent="sys/devices/virtual/thermal"):
+    return {f"{parent}/cooling_device7/type": kind, f"{parent}/cooling_device7/cur_state": state}
+
+
+def throttles(before, after):
+    return {f"envcheck/before/{THROTTLES}": before, f"envcheck/after/{THROTTLES}": after}
+
+
+def fired(counts):
+    return {"envcheck/after/proc/interrupts": interrupts(counts)}
+
 
 # For each check: what differs from the tuned host, the status, and other keys of the result.
 # The CPUs at fault are the targets, unless a case names others.
@@ -187,6 +212,36 @@ CASES = {
             "fail",
             {"cpus": "2"},
         ),
+        ({f"{FREQ}/scaling_max_freq": 999999}, "warn", {"cpus": "2"}),
+        ({f"{CPU}/intel_pstate/max_perf_pct": 33}, "warn", {}),
+        ({f"{CPU}/intel_pstate/max_perf_pct": 34}, "pass", {}),
+        ({f"{FREQ}/scaling_cur_freq": 1499999}, "warn", {"cpus": "2"}),
+        ({f"{FREQ}/scaling_cur_freq": 1500000}, "pass", {}),
+        ({f"{FREQ}/scaling_cur_freq": 1000000, f"{FREQ}/base_frequency": 2000000}, "pass", {}),
+        (PSTATE_AT_REST, "pass", {}),
+        (PSTATE_AT_REST | BUSY_2, "pass", {}),
+        (PSTATE_AT_REST | BUSY_2 | TICKING, "warn", {"cpus": "2"}),
+        (PSTATE_AT_REST | {THROTTLES: 99}, "pass", {}),
+        (PSTATE_AT_REST | {THROTTLES: 100}, "warn", {"cpus": "2"}),
+        (PSTATE_AT_REST | NO_WINDOW, "unknown", {}),
+        (PSTATE_AT_REST | NO_WINDOW | {THROTTLES: 0}, "pass", {}),
+        (NO_WINDOW | {THROTTLES: 9}, "unknown", {}),
+        (throttles(9, 9) | {THROTTLES: 9}, "pass", {}),
+        (throttles(9, 10), "warn", {"cpus": "2"}),
+        (cooling("intel_powerclamp", 1), "warn", {}),
+        (cooling("intel_powerclamp", 0), "pass", {}),
+        (cooling("intel_powerclamp", -1), "pass", {}),
+        (
+            cooling("intel_powerclamp", 25)
+            | {"sys/module/intel_powerclamp/parameters/cpumask": "33"},
+            "pass",
+            {},
+        ),
+        (cooling("idle-cpu2", 30, "sys/class/thermal"), "warn", {}),
+        (cooling("cpufreq-cpu0", 2), "warn", {}),
+        (cooling("Fan", 1), "pass", {}),
+        ({"sys/bus/acpi/devices/ACPI000C:00/idlecpus": "10"}, "warn", {}),
+        ({"sys/bus/acpi/devices/ACPI000C:00/idlecpus": "00"}, "pass", {}),
     ],
     "cstates": [
         (C6_ON, "fail", {"cpus": "2"}),
@@ -267,6 +322,7 @@ CASES = {
             "pass",
             {},
         ),
+        (irq_41(2, 2) | {"envcheck/immovable-irqs": "24"}, "fail", {}),
     ],
     "sched-fifo": [
         (refused(), "fail", {}),
@@ -408,6 +464,8 @@ CASES = {
             "warn",
             {},
         ),
+        (SERVED, "pass", {}),
+        (SERVED | {"sys/kernel/sched_ext/state": "enabled"}, "warn", {"cpus": "3"}),
     ],
     "preemption": [
         (kernel("4.19.0", "PREEMPT RT"), "pass", {"value": "full"}),
@@ -436,6 +494,16 @@ CASES = {
         ),
         (boot("preempt=none") | LAZY_7, "pass", {"value": "lazy"}),
         ({"sys/kernel/debug/sched/preempt": "full (lazy) "}, "pass", {"value": "lazy"}),
+        (kernel("5.15.0", "PREEMPT") | boot("preempt=none"), "pass", {"value": "none"}),
+        (
+            kernel("5.15.0", "PREEMPT")
+            | boot("preempt=none")
+            | {"boot/config-5.15.0": "CONFIG_PREEMPT=y"},
+            "pass",
+            {"value": "full"},
+        ),
+        (kernel("5.10.0", "PREEMPT") | boot("preempt=none"), "pass", {"value": "full"}),
+        (kernel("5.14.0-70.el9", "PREEMPT"), "unknown", {}),
     ],
     "load": [
         ({"envcheck/after/proc/stat": stat(120, {2: 6})}, "pass", {}),
@@ -551,6 +619,10 @@ CASES = {
         (TICKING | kernel("5.15.0"), "warn", {"boot_line": BOTH_LISTS}),
         (TICKING | {"boot/config-6.1.0": "CONFIG_NO_HZ_IDLE=y"}, "warn", {"boot_line": None}),
         (boot("nohz=off"), "warn", {}),
+        (fired({("TLB", 3): 9, ("TLB", 2): 9, ("TLB", 0): 900}), "pass", {}),
+        (fired({("TLB", 3): 10}), "warn", {"cpus": "3"}),
+        (fired({("CAL", 6): 9}), "pass", {}),
+        (fired({("CAL", 6): 5, ("RES", 6): 5}), "warn", {"cpus": "6"}),
     ],
     "memory": [
         ({"sys/kernel/mm/transparent_hugepage/enabled": "[always] madvise never"}, "warn", {}),
@@ -559,6 +631,12 @@ CASES = {
         ({"sys/kernel/mm/ksm/run": 2}, "pass", {}),
         ({"proc/swaps": "Filename Type Size Used Priority\n/swap file 100 50 -2"}, "warn", {}),
         ({"sys/kernel/mm": None}, "unknown", {}),
+        ({f"{THP}/hugepages-64kB/enabled": "[always] inherit madvise never"}, "warn", {}),
+        ({f"{THP}/hugepages-2048kB/enabled": "always [inherit] madvise never"}, "pass", {}),
+        ({f"{THP}/shmem_enabled": "[always] within_size advise never deny force"}, "warn", {}),
+        ({"proc/sys/vm/compaction_proactiveness": 1}, "warn", {}),
+        ({"proc/sys/vm/compaction_proactiveness": 0}, "pass", {}),
+        ({"proc/sys/vm/compact_unevictable_allowed": 1}, "warn", {}),
     ],
     "watchdogs": [
         ({f"{SYSCTL}/nmi_watchdog": 1}, "warn", {}),
@@ -572,13 +650,44 @@ CASES = {
         (WATCHED_TSC | MODERN_TSC | kernel("4.19.0"), "warn", {"boot_line": "tsc=reliable"}),
         ({f"{MACHINE_CHECK}0/check_interval": 300}, "warn", {}),
         ({f"{MACHINE_CHECK}0/check_interval": 300, f"{MACHINE_CHECK}0/ignore_ce": 1}, "pass", {}),
+        (WATCHED_TSC | MODERN_TSC | kernel("5.10.84"), "pass", {}),
+        (WATCHED_TSC | MODERN_TSC | kernel("5.10.83"), "warn", {}),
+        (
+            WATCHED_TSC
+            | MODERN_TSC
+            | {f"{NODE}/online": "0-3", f"{CLOCKS}/current_clocksource": "hpet"},
+            "warn",
+            {},
+        ),
+        (
+            WATCHED_TSC
+            | {f"{CLOCKS}/{name}_clocksource": "hpet" for name in ("current", "available")},
+            "pass",
+            {},
+        ),
+        (MODERN_TSC | boot("tsc=watchdog") | kernel("6.3.0"), "warn", {}),
+        (MODERN_TSC | boot("tsc=watchdog") | kernel("6.2.0"), "pass", {}),
+        (MODERN_TSC | boot("tsc=nowatchdog tsc=watchdog") | kernel("6.3.0"), "pass", {}),
     ],
     "timers": [
         ({"proc/sys/vm/stat_interval": 1}, "warn", {}),
         ({"proc/sys/vm/stat_interval": 1} | kernel("6.4.0"), "warn", {}),
         ({"proc/sys/vm/stat_interval": 1} | kernel("6.5.0"), "pass", {}),
         ({f"{SYSCTL}/timer_migration": 1}, "pass", {}),
-        ({f"{SYSCTL}/timer_migration": 1, f"{CPU}/nohz_full": "2-3"}, "warn", {"cpus": "6-7"}),
+        (MIGRATING | NOT_ISOLATED | {f"{CPU}/nohz_full": "2-3"}, "warn", {"cpus": "6-7"}),
+        (MIGRATING | TICKING | kernel("6.8.0"), "pass", {}),
+        (MIGRATING | NO_TICKLESS | NO_PREFIX, "pass", {}),
+        (MIGRATING | NO_TICKLESS | domain_flags(4654) | kernel("4.18.0"), "warn", {}),
+        (TICKING | kernel("6.9.0"), "warn", {"boot_line": f"nohz_full={TARGETS}"}),
+        (TICKING | kernel("6.18.0"), "warn", {}),
+        (TICKING | kernel("6.19.0"), "pass", {}),
+        (NO_TICKLESS | NO_PREFIX | kernel("6.19.0"), "warn", {}),
+        (TICKING | {"proc/version": None}, "unknown", {}),
+        (OFTEN | NOT_ISOLATED | kernel("6.19.0"), "pass", {}),
+        (OFTEN | NOT_ISOLATED | kernel("7.0.0"), "warn", {}),
+        (OFTEN | NO_TICKLESS | partition("isolated") | kernel("6.7.0"), "warn", {}),
+        (OFTEN | NO_TICKLESS | partition("isolated") | kernel("6.8.0"), "pass", {}),
+        (OFTEN | NO_TICKLESS | NO_PREFIX | kernel("6.8.0"), "warn", {}),
     ],
     "smi": [
         ({"envcheck/after/smi-count": 92}, "warn", {}),
@@ -604,6 +713,35 @@ CASES = {
         ),
         ({"proc/70/comm": "auditd"}, "warn", {"boot_line": "audit=0"}),
         ({"proc/70/comm": "auditd"} | boot("audit=0"), "pass", {}),
+        (JOURNALD, "warn", {"boot_line": "audit=0"}),
+        (JOURNALD | {"boot/config-6.1.0": "# CONFIG_AUDITSYSCALL is not set"}, "pass", {}),
+        ({f"{INSTANCE}/current_tracer": "nop", f"{INSTANCE}/events/enable": 0}, "pass", {}),
+        ({f"{INSTANCE}/current_tracer": "osnoise"}, "warn", {}),
+        (
+            {
+                f"{INSTANCE}/events/enable": "X",
+                f"{INSTANCE}/set_event": "ras:mc_event\nmce:mce_record",
+            },
+            "pass",
+            {},
+        ),
+        (
+            {
+                f"{INSTANCE}/events/enable": "X",
+                f"{INSTANCE}/set_event": "ras:mc_event\nsched:sched_switch",
+            },
+            "warn",
+            {},
+        ),
+        (
+            {"sys/kernel/tracing": None, "sys/kernel/debug/tracing/current_tracer": "function"},
+            "warn",
+            {},
+        ),
+        ({"boot/config-6.1.0": "CONFIG_KASAN=y\nCONFIG_PROVE_LOCKING=y"}, "warn", {}),
+        ({"boot/config-6.1.0": "CONFIG_LOCKDEP_SUPPORT=y\n# CONFIG_KASAN is not set"}, "pass", {}),
+        ({"proc/lockdep_stats": "lock-classes: 9"}, "warn", {}),
+        (kernel("5.14.0-427.el9.x86_64+rt-debug"), "warn", {}),
     ],
 }
 
@@ -760,3 +898,40 @@ def test_the_works_own_irq_may_fire_on_a_target(host, own, status):
     found = host.change({"sys/class/net/ens1/device/msi_irqs/40": "msix"}).checks("--own-irqs", own)
     assert found["irq-affinity"]["status"] == status
     assert found["tasks"]["status"] == status.replace("fail", "warn")
+
+
+ON_SIBLING = {"proc/interrupts": interrupts({(40, 6): 7})}
+
+
+@pytest.mark.parametrize(
+    "files, status",
+    [
+        ({"envcheck/after/proc/stat": stat(120, {6: 1, 2: 20, 7: 20})}, "pass"),
+        ({"envcheck/after/proc/stat": stat(120, {6: 2})}, "warn"),
+        (fired({(40, 6): 1}), "warn"),
+        (fired({(40, 7): 900, ("LOC", 6): 200}), "pass"),
+        (NO_WINDOW | ON_SIBLING, "pass"),
+        (NO_WINDOW | ON_SIBLING | {"proc/irq/40/effective_affinity_list": 6}, "warn"),
+    ],
+)
+def test_an_isolated_sibling_must_be_at_rest_unless_it_is_a_target(host, files, status):
+    assert host.change(files).checks("--cpus", "2", "--only", "smt")["smt"]["status"] == status
+    assert host.checks("--cpus", "2,6", "--only", "smt")["smt"]["status"] == "pass"
+
+
+def test_tune_moves_an_irq_off_an_isolated_sibling(host):
+    host.change({"proc/irq/40/smp_affinity_list": 6})
+    run(ENVCHECK, "tune", "--root", host.root, "--cpus", 2)
+    assert (host.root / "proc/irq/40/smp_affinity_list").read_text().strip() == "0-1,4-5"
+
+
+@pytest.mark.parametrize(
+    "name", ["tasks", "tick", "memory", "watchdogs", "timers", "smi", "scheduler"]
+)
+def test_strict_counts_every_check_that_is_not_skipped(host, name):
+    command = (ENVCHECK, "--root", host.root, "--cpus", TARGETS)
+    host.change(next(files for files, status, _ in CASES[name] if status == "warn"))
+    others = [other for other, check in host.checks().items() if check["status"] != "pass"]
+    others = ",".join(["numa"] + [other for other in others if other != name])
+    run(*command, "--strict", "--skip", others, status=1)
+    run(*command, "--strict", "--skip", f"{others},{name}", status=0)

@@ -77,6 +77,23 @@ def test_an_interrupt_moved_onto_a_target_is_caught(tuned):
     assert found["status"] == "fail" and "ttyS0" in found["observed"]
 
 
+def test_packet_steering_onto_a_target_is_caught(tuned):
+    with tuned.setting("/sys/class/net/lo/queues/rx-0/rps_cpus", 8):
+        assert "rps_cpus" in check(tuned, "irq-affinity")["observed"]
+
+
+def test_a_tracing_instance_is_named(tuned):
+    instance = "/sys/kernel/tracing/instances/forgotten"
+    tuned.run(f"mkdir {instance}")
+    try:
+        assert "forgotten" not in check(tuned, "scheduler")["observed"]
+        tuned.run(f"echo sched:sched_process_exit > {instance}/set_event")
+        found = check(tuned, "scheduler")
+    finally:
+        tuned.run(f"rmdir {instance}")
+    assert found["status"] == "warn" and "forgotten" in found["observed"]
+
+
 def test_an_ordinary_user_is_told_why_sched_fifo_is_refused(tuned):
     found = check(tuned, "sched-fifo", user="user")
     assert found["status"] == "fail"

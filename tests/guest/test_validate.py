@@ -35,6 +35,7 @@ VALIDATE = "ctxbench validate --policy site.ini --min-time 0 --max-runs 1"
 def booted(preempt):
     with Guest("-smp 3 -m 768M", f"{BOOT_LINE} preempt={preempt}") as guest:
         guest.write("site.ini", POLICY)
+        guest.run("sysctl -w vm.compaction_proactiveness=0 vm.compact_unevictable_allowed=0")
         yield guest
 
 

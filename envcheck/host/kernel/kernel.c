@@ -121,6 +121,15 @@ bool kernel_is_before(const struct kernel *kernel, unsigned major, unsigned mino
 	return release_number(kernel) && !kernel_is_at_least(kernel, major, minor);
 }
 
+bool kernel_has_update(const struct kernel *kernel, unsigned major, unsigned minor, unsigned update)
+{
+	SCOPED_FREE char *series = alloc_printf("%u.%u.", major, minor);
+	const char *digits = kernel->release ? text_after(kernel->release, series) : NULL;
+	uint64_t its;
+
+	return digits && parse_digits(&digits, &its) && its >= update;
+}
+
 uint64_t kernel_rhel_build(const struct kernel *kernel, unsigned major)
 {
 	const char mark[] = { '.', 'e', 'l', (char)('0' + major), '\0' };

@@ -21,6 +21,10 @@ void kernel_free(struct kernel *kernel);
 bool kernel_is_before(const struct kernel *kernel, unsigned major, unsigned minor);
 bool kernel_is_at_least(const struct kernel *kernel, unsigned major, unsigned minor);
 
+/* Whether it is that stable release, or a later one of the same series. */
+bool kernel_has_update(const struct kernel *kernel, unsigned major, unsigned minor,
+		       unsigned update);
+
 /* 193 for "4.18.0-193.el8" and `major` 8; 0 for any other kernel. */
 uint64_t kernel_rhel_build(const struct kernel *kernel, unsigned major);
 

@@ -91,6 +91,17 @@ static int deduce(struct sysroot *root, const struct boot *boot, struct preempt 
 		       : 0;
 }
 
+/* It came in Linux 5.12, where x86 always has it. The version says just PREEMPT until 5.18. */
+static bool is_quietly_dynamic(struct sysroot *root, const struct kernel *kernel)
+{
+	if (!kernel_is_at_least(kernel, 5, 12) || kernel_is_at_least(kernel, 5, 18))
+		return false;
+
+	const int built = kernel_has_option(root, kernel, "CONFIG_PREEMPT_DYNAMIC");
+
+	return built < 0 ? kernel->may_be_x86 : built;
+}
+
 int preempt_read(struct sysroot *root, const struct boot *boot, struct preempt *preempt,
 		 struct error *err)
 {
@@ -100,7 +111,9 @@ int preempt_read(struct sysroot *root, const struct boot *boot, struct preempt *
 	if (!version)
 		return error_set(err, boot->kernel_rc, "%s", boot->kernel_err.message);
 	preempt->is_rt = strstr(version, "PREEMPT_RT") || strstr(version, "PREEMPT RT");
-	preempt->is_dynamic = strstr(version, "PREEMPT_DYNAMIC");
+	preempt->is_dynamic = strstr(version, "PREEMPT_DYNAMIC") ||
+			      (!preempt->is_rt && strstr(version, "PREEMPT") &&
+			       is_quietly_dynamic(root, &boot->kernel));
 	preempt->is_preemptible = !preempt->is_dynamic && strstr(version, "PREEMPT");
 
 	const int rc = read_debugfs(root, &preempt->mode, err);

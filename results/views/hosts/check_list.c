@@ -98,8 +98,10 @@ static bool needs_fixing(const struct check_result *check)
 /* A brief list gives the remedies for the next job: warnings wait until nothing fails. */
 static bool shows_remedy(const struct listing *list, const struct check_result *check)
 {
-	if (!check->remedy || check->status == CHECK_PASS)
+	if (!check->remedy)
 		return false;
+	if (check->status == CHECK_PASS) /* it tells of a choice */
+		return list->host->checks.count <= MOST_CHECKS_IN_FULL;
 	if (!list->is_brief)
 		return true;
 	if (list->validation)
