@@ -241,7 +241,7 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 				"haltpoll halts %s, and a guest cannot see how long the hypervisor "
 				"takes to wake it",
 				verdict_cpus(verdict, &idle.halting));
-		remedy_per_cpu(verdict, &idle.halting, "n/a", SYS_CPU "/cpu", RESUME_LIMIT);
+		remedy_set_per_cpu(verdict, &idle.halting, "n/a", SYS_CPU "/cpu", RESUME_LIMIT);
 	}
 	if (!cpuset_is_empty(&idle.stateless)) {
 		verdict_optional(verdict, subject->boot.cmdline_rc, &subject->boot.cmdline_err);

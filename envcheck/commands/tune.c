@@ -4,11 +4,14 @@
 
 #include "common/cli/options.h"
 #include "common/cli/program.h"
-#include "envcheck/tune/tune.h"
+#include "envcheck/policy/policy.h"
+#include "envcheck/tune/export.h"
 
 struct request {
 	const char *cpus;
 	const char *root;
+	const char *policy;
+	const char *export;
 	struct check_options checks;
 	bool dry_run;
 };
@@ -17,9 +20,12 @@ static const struct usage tune_usage = {
 	.name = "envcheck tune",
 	.about = "Applies the tuning that needs no reboot: the performance governor, deep idle "
 		 "states off, and interrupts and unbound workqueues away from the target CPUs. "
-		 "Prints the boot line for the rest. Needs root; envcheck restore undoes it.",
+		 "With --policy, applies what that policy needs. Prints the boot line for the "
+		 "rest. Needs root; envcheck restore undoes it.",
 	.examples = "  envcheck tune --cpus 2-3 --dry-run\n"
-		    "  sudo envcheck tune --cpus 2-3\n",
+		    "  sudo envcheck tune --cpus 2-3\n"
+		    "  sudo envcheck tune --policy site.ini\n"
+		    "  sudo envcheck tune --policy site.ini --export systemd\n",
 };
 
 static const struct usage restore_usage = {
@@ -37,6 +43,8 @@ static const struct usage restore_usage = {
 static const struct option_spec tune_options[] = {
 	{ "cpus", "LIST", "the target CPUs (default: all the reserved ones, else the best one)",
 	  option_string, offsetof(struct request, cpus) },
+	{ "policy", "FILE", "apply what the checks and facts in FILE need", option_string,
+	  offsetof(struct request, policy) },
 	{ "own-irqs", "LIST", "IRQs that the work needs on the targets, by device, name or number",
 	  option_words, offsetof(struct request, checks.own_irqs) },
 	{ "max-exit-latency", "TIME",
@@ -44,6 +52,8 @@ static const struct option_spec tune_options[] = {
 	  offsetof(struct request, checks.idle_latency_ns) },
 	{ "dry-run", NULL, "change nothing; print the changes as a shell script", option_flag,
 	  offsetof(struct request, dry_run) },
+	{ "export", "FORMAT", "change nothing; print a profile or a unit that tunes at each boot",
+	  option_string, offsetof(struct request, export), export_name },
 	ROOT_OPTION,
 	{ 0 },
 };
@@ -65,27 +75,52 @@ static int carry_out(struct tune_plan *plan, struct journal *journal, struct err
 	return tune_plan_count(plan, NULL, TUNE_UNREADABLE) ? STATUS_INCONCLUSIVE : STATUS_FINE;
 }
 
-static int tune(struct sysroot *root, const struct request *request, struct error *err)
+static int tune_for(struct sysroot *root, const struct request *request,
+		    const struct policy *policy, struct error *err)
 {
+	const int format = request->export
+				   ? choice_find(export_name, "export format", request->export, err)
+				   : 0;
 	SCOPED(topology_free) struct topology topology;
 	struct journal *journal = NULL;
 	struct tune_plan plan;
 	struct cpuset targets;
 
 	topology_read(root, &topology);
+	if (format < 0)
+		return format;
 
-	int rc = topology_choose_targets(&topology, request->cpus, &targets, err);
+	int rc = topology_choose_targets(&topology, request->cpus ? request->cpus : policy->cpus,
+					 &targets, err);
 
-	if (rc == 0 && !request->dry_run)
+	if (rc < 0 && !request->cpus && policy->cpus)
+		error_prefix(err, "%s", policy->path);
+	if (rc == 0 && !request->dry_run && !request->export)
 		rc = journal_open(root, &journal, err);
 	if (rc < 0)
 		return rc;
 	if (journal)
 		tune_recover(root, journal);
-	tune_plan_make(&plan, root, &topology, &targets, &request->checks);
-	rc = carry_out(&plan, journal, err);
+	tune_plan_make(&plan, root, &topology, &targets, &policy->checks,
+		       (request->policy ? TUNE_BY_POLICY : 0) |
+			       (request->export ? TUNE_LASTING : 0));
+	rc = request->export ? export_print((size_t)format, &plan, policy, err)
+			     : carry_out(&plan, journal, err);
 	tune_plan_free(&plan);
 	journal_close(journal);
+	return rc;
+}
+
+static int tune(struct sysroot *root, const struct request *request, struct error *err)
+{
+	struct policy policy;
+	int rc = policy_read(request->policy, &policy, err);
+
+	if (rc == 0) {
+		policy_overrule(&policy, &request->checks);
+		rc = tune_for(root, request, &policy, err);
+	}
+	policy_free(&policy);
 	return rc;
 }
 
@@ -114,7 +149,7 @@ typedef int action(struct sysroot *root, const struct request *request, struct e
 static enum status run(action *act, const struct usage *usage, const struct option_spec *options,
 		       int argc, char *const *argv)
 {
-	struct request request = { .checks = check_defaults };
+	struct request request = { .checks.idle_latency_ns = NAN };
 	const struct option_group groups[] = { { "Options", options, &request }, { 0 } };
 	struct sysroot *root = NULL;
 	struct error err;

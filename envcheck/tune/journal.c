@@ -183,7 +183,7 @@ static json_t *allocated(json_t *value)
 	return value;
 }
 
-static bool is_setting(const char *path)
+bool journal_takes(const char *path)
 {
 	static const char *const folders[] = {
 		"/sys/devices/",
@@ -199,6 +199,8 @@ static bool is_setting(const char *path)
 		"/proc/sys/kernel/soft_watchdog",
 		"/proc/sys/kernel/timer_migration",
 		"/proc/sys/kernel/task_delayacct",
+		"thread:",
+		"swap:/",
 	};
 
 	for (size_t i = 0; i < COUNT_OF(folders); i++)
@@ -213,7 +215,7 @@ static bool holds_settings(json_t *layer)
 	json_t *value = NULL;
 
 	json_object_foreach(layer, path, value)
-		if (!json_is_string(value) || strstr(path, "/..") || !is_setting(path))
+		if (!json_is_string(value) || strstr(path, "/..") || !journal_takes(path))
 			return false;
 	return json_is_object(layer);
 }

@@ -39,6 +39,9 @@ const char *journal_value(const struct journal *journal, enum journal_layer laye
 /* Oldest first. The caller frees the list. */
 struct word_list journal_paths(const struct journal *journal, enum journal_layer layer);
 
+/* Whether `path` is one of the settings that a journal may hold. */
+bool journal_takes(const char *path);
+
 /* `value` is ASCII. False if the layer has an older one for `path`, which stays. */
 bool journal_remember(struct journal *journal, enum journal_layer layer, const char *path,
 		      const char *value);

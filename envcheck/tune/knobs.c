@@ -23,7 +23,8 @@ static void plan_cpu(struct tune_plan *plan, int cpu)
 	const int rc = sysroot_read_line(plan->subject->root, &governor, &err,
 					 SYS_CPU "/cpu%d/cpufreq/scaling_governor", cpu);
 
-	if (tune_plan_read(plan, rc, &err) && !text_equal(governor, WANTED)) {
+	if (tune_plan_read(plan, rc, &err) &&
+	    (!text_equal(governor, WANTED) || plan->scope & TUNE_LASTING)) {
 		/* A change of governor can lose these, and only the old one accepts them back. */
 		add(plan, cpu, "energy_performance_preference", NULL);
 		if (text_equal(governor, "userspace"))
@@ -32,10 +33,15 @@ static void plan_cpu(struct tune_plan *plan, int cpu)
 	}
 }
 
+/* The check warns of the other CPUs too, which breaks a policy that requires it. */
 static void plan_governors(struct tune_plan *plan)
 {
-	cpuset_for_each(cpu, &plan->subject->targets)
-		plan_cpu(plan, cpu);
+	const struct subject *subject = plan->subject;
+	const bool all = plan->scope & TUNE_BY_POLICY && tune_plan_covers(plan, governor_knob.name);
+
+	if (tune_plan_allows(plan, "governor", WANTED))
+		cpuset_for_each(cpu, all ? &subject->topology->online : &subject->targets)
+			plan_cpu(plan, cpu);
 }
 
 const struct tune_knob governor_knob = {
@@ -60,8 +66,9 @@ static void plan_state(struct tune_plan *plan, int cpu, uint64_t state)
 	int64_t disabled = 0;
 
 	if (read_number(plan, folder, "latency", &latency_us) &&
-	    (double)latency_us * NS_PER_US > plan->options->idle_latency_ns &&
-	    read_number(plan, folder, "disable", &disabled) && !disabled) {
+	    (double)latency_us * NS_PER_US > plan->subject->options->idle_latency_ns &&
+	    read_number(plan, folder, "disable", &disabled) &&
+	    (!disabled || plan->scope & TUNE_LASTING)) {
 		SCOPED_FREE char *subject =
 			alloc_printf("CPU %d, disable state%" PRIu64 " (%" PRId64 " µs)", cpu,
 				     state, latency_us);
@@ -116,7 +123,7 @@ static void plan_irq(struct tune_plan *plan, int irq, const char *name)
 	SCOPED_FREE char *list = alloc_printf("/proc/irq/%d/smp_affinity_list", irq);
 	SCOPED_FREE char *mask = alloc_printf("/proc/irq/%d/smp_affinity", irq);
 
-	if (irq_is_own(plan->subject->root, &plan->options->own_irqs, irq, name))
+	if (irq_is_own(plan->subject->root, &plan->subject->options->own_irqs, irq, name))
 		return;
 	if (!tune_plan_evict(plan, subject, list, TUNE_LIST))
 		tune_plan_evict(plan, subject, mask, TUNE_MASK);
@@ -139,7 +146,8 @@ static void plan_irqs(struct tune_plan *plan)
 {
 	SCOPED(interrupts_free) struct interrupts table = { 0 };
 	SCOPED(list_free_words)
-	struct word_list queues = irqs_list_steering(plan->subject->root, &plan->options->own_irqs);
+	struct word_list queues =
+		irqs_list_steering(plan->subject->root, &plan->subject->options->own_irqs);
 
 	list_for_each(path, queues)
 		tune_plan_evict(plan, *path, *path, TUNE_MASK);
@@ -153,10 +161,18 @@ static void plan_irqs(struct tune_plan *plan)
 			plan_irq(plan, table.rows[i].irq, table.rows[i].name);
 }
 
+/* An IRQ also keeps a sibling at work, and takes its thread along. */
+static bool wants_irqs_moved(const struct tune_plan *plan)
+{
+	return tune_plan_covers(plan, irq_knob.name) || list_has_word(&plan->needs.unmet, "smt") ||
+	       list_has_word(&plan->needs.unmet, "tasks");
+}
+
 const struct tune_knob irq_knob = {
 	.name = "irq-affinity",
 	.effect = "moved off the target CPUs",
 	.plan = plan_irqs,
+	.is_wanted = wants_irqs_moved,
 	.may_be_fixed = true,
 };
 
@@ -172,4 +188,26 @@ const struct tune_knob workqueue_knob = {
 	.plan = plan_workqueues,
 	/* A read of the mask leaves out the isolated CPUs. Writing that back would lose them. */
 	.requested_in = "/sys/devices/virtual/workqueue/cpumask_requested",
+};
+
+/* Every file that the remedies of a policy's checks and facts would write. */
+
+static bool has_remedies(const struct tune_plan *plan)
+{
+	return plan->needs.settings.count > 0;
+}
+
+static void plan_remedies(struct tune_plan *plan)
+{
+	list_for_each(setting, plan->needs.settings)
+		if (journal_takes(setting->path))
+			tune_plan_add(plan, setting->path, setting->path, setting->value);
+}
+
+const struct tune_knob remedy_knob = {
+	.name = "other settings",
+	.effect = "as the policy needs",
+	.plan = plan_remedies,
+	.is_wanted = has_remedies,
+	.needs_policy = true,
 };

@@ -4,7 +4,8 @@
 #include "envcheck/tune/tune.h"
 
 const struct tune_knob *const tune_knobs[] = {
-	&governor_knob, &idle_knob, &irq_knob, &workqueue_knob, NULL,
+	&governor_knob, &idle_knob,   &irq_knob,  &workqueue_knob,
+	&remedy_knob,	&thread_knob, &swap_knob, NULL,
 };
 
 static unsigned bit_of(const struct tune_knob *knob)
@@ -16,15 +17,77 @@ static unsigned bit_of(const struct tune_knob *knob)
 	return 1U << index;
 }
 
-void tune_plan_make(struct tune_plan *plan, struct sysroot *root, const struct topology *topology,
-		    const struct cpuset *targets, const struct check_options *options)
+bool tune_plan_covers(const struct tune_plan *plan, const char *check)
 {
-	*plan = (struct tune_plan){ subject_read(root, topology, targets), options };
+	if (plan->scope & TUNE_BY_POLICY)
+		return list_has_word(&plan->subject->options->required, check);
+	for (size_t i = 0; tune_knobs[i]; i++)
+		if (text_equal(tune_knobs[i]->name, check))
+			return !tune_knobs[i]->needs_policy;
+	return false;
+}
+
+bool tune_plan_allows(const struct tune_plan *plan, const char *fact, const char *value)
+{
+	list_for_each(rule, plan->subject->options->facts) {
+		SCOPED_FREE char *correction =
+			text_equal(rule->fact->name, fact)
+				? fact_rule_correction(rule, value, &plan->subject->targets)
+				: NULL;
+
+		if (correction)
+			return false;
+	}
+	return true;
+}
+
+static bool is_wanted(const struct tune_plan *plan, const struct tune_knob *knob)
+{
+	if (!(plan->scope & TUNE_BY_POLICY))
+		return !knob->needs_policy;
+	if (knob->is_wanted)
+		return knob->is_wanted(plan);
+	return list_has_word(&plan->needs.unmet, knob->name) ||
+	       (plan->scope & TUNE_LASTING && tune_plan_covers(plan, knob->name));
+}
+
+/* IRQs that were moved at run time pass their check, but are back after a boot. */
+static void plan_boot_line(struct tune_plan *plan)
+{
+	const struct subject *subject = plan->subject;
+	const struct cpuset *cores = &subject->housekeeping.cores;
+	struct boot_line *line = &plan->needs.boot_line;
+
+	if (cpuset_is_empty(&subject->housekeeping.cpus)) {
+		line->wanted = 0;
+	} else if (!(plan->scope & TUNE_BY_POLICY)) {
+		line->cpus = subject->targets;
+		if (!cpuset_is_subset(cores, &subject->topology->isolated) ||
+		    boot_line_missing(subject, cores))
+			line->wanted = BOOT_ISOLCPUS | BOOT_IRQAFFINITY;
+	} else if (plan->scope & TUNE_LASTING && tune_plan_covers(plan, irq_knob.name)) {
+		line->wanted |= boot_line_missing(subject, &subject->targets) & BOOT_IRQAFFINITY;
+	}
+	boot_line_add(line, subject, &line->cpus, line->wanted);
+}
+
+void tune_plan_make(struct tune_plan *plan, struct sysroot *root, const struct topology *topology,
+		    const struct cpuset *targets, const struct check_options *options,
+		    unsigned scope)
+{
+	*plan = (struct tune_plan){ subject_read(root, topology, targets), scope };
+	plan->subject->options = options;
+	if (scope & TUNE_BY_POLICY)
+		plan->needs = checks_find_needs(plan->subject);
+	plan_boot_line(plan);
 	if (cpuset_is_subset(&topology->online, targets))
 		error_note(
 			"every CPU is a target, so interrupts and workqueues stay where they are");
 	for (size_t i = 0; tune_knobs[i]; i++) {
 		plan->knob = tune_knobs[i];
+		if (!is_wanted(plan, plan->knob))
+			continue;
+		plan->knobs_used |= bit_of(plan->knob);
 		plan->knob->plan(plan);
 	}
 }
@@ -38,6 +101,7 @@ void tune_plan_free(struct tune_plan *plan)
 		free(plan->changes[i].wanted);
 	}
 	free(plan->changes);
+	needs_free(&plan->needs);
 	subject_free(plan->subject);
 }
 
@@ -50,6 +114,11 @@ size_t tune_plan_count(const struct tune_plan *plan, const struct tune_knob *kno
 		count +=
 			plan->changes[i].state == state && (!knob || plan->changes[i].knob == knob);
 	return count;
+}
+
+bool tune_plan_used(const struct tune_plan *plan, const struct tune_knob *knob)
+{
+	return plan->knobs_used & bit_of(knob);
 }
 
 bool tune_plan_saw(const struct tune_plan *plan, const struct tune_knob *knob)
@@ -87,6 +156,9 @@ void tune_plan_add(struct tune_plan *plan, const char *subject, const char *path
 		change.state = TUNE_SIDE_EFFECT;
 	else if (plan->knob->may_be_fixed && sysroot_is_read_only(plan->subject->root, path))
 		change.state = TUNE_FIXED;
+	list_for_each(setting, plan->needs.settings)
+		if (text_equal(setting->path, path))
+			change.caution = setting->caution;
 	change.subject = alloc_string(subject);
 	change.path = alloc_string(path);
 	change.wanted = alloc_string(wanted);
@@ -101,6 +173,24 @@ static struct cpuset choose_refuge(const struct tune_plan *plan, const struct cp
 	return cpuset_is_empty(&kept) ? plan->subject->housekeeping.destination : kept;
 }
 
+void tune_plan_move(struct tune_plan *plan, const char *subject, const char *path,
+		    const struct cpuset *now, enum tune_notation notation)
+{
+	const struct housekeeping *housekeeping = &plan->subject->housekeeping;
+	const struct cpuset spare = cpuset_and(&housekeeping->cores, &housekeeping->clear);
+	const struct cpuset quiet = cpuset_or(&plan->subject->targets, &spare);
+
+	if (!cpuset_intersects(now, &quiet))
+		return;
+
+	const struct cpuset refuge = choose_refuge(plan, now);
+	SCOPED_FREE char *wanted =
+		notation == TUNE_LIST ? cpuset_format_list(&refuge) : cpuset_format_mask(&refuge);
+
+	if (!cpuset_is_empty(&refuge))
+		tune_plan_add(plan, subject, path, wanted);
+}
+
 bool tune_plan_evict(struct tune_plan *plan, const char *subject, const char *path,
 		     enum tune_notation notation)
 {
@@ -109,18 +199,8 @@ bool tune_plan_evict(struct tune_plan *plan, const char *subject, const char *pa
 	const int rc = notation == TUNE_LIST
 			       ? sysroot_read_cpus(plan->subject->root, &now, &err, "%s", path)
 			       : sysroot_read_mask(plan->subject->root, &now, &err, "%s", path);
-	const struct housekeeping *housekeeping = &plan->subject->housekeeping;
-	const struct cpuset spare = cpuset_and(&housekeeping->cores, &housekeeping->clear);
-	const struct cpuset quiet = cpuset_or(&plan->subject->targets, &spare);
 
-	if (!tune_plan_read(plan, rc, &err) || !cpuset_intersects(&now, &quiet))
-		return rc != -ENOENT;
-
-	const struct cpuset refuge = choose_refuge(plan, &now);
-	SCOPED_FREE char *wanted =
-		notation == TUNE_LIST ? cpuset_format_list(&refuge) : cpuset_format_mask(&refuge);
-
-	if (!cpuset_is_empty(&refuge))
-		tune_plan_add(plan, subject, path, wanted);
-	return true;
+	if (tune_plan_read(plan, rc, &err))
+		tune_plan_move(plan, subject, path, &now, notation);
+	return rc != -ENOENT;
 }

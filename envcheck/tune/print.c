@@ -1,9 +1,6 @@
-
 #include "common/utf8.h"
-#include "envcheck/host/boot_line.h"
 #include "envcheck/tune/tune.h"
 
-#define COMMENT "# "
 #define say(prefix, ...) utf8_put_line(stdout, prefix, __VA_ARGS__)
 
 static void say_heading(const char *prefix, const struct tune_plan *plan,
@@ -24,39 +21,46 @@ static void say_heading(const char *prefix, const struct tune_plan *plan,
 
 static void say_change(const char *prefix, const struct tune_change *change)
 {
-	SCOPED_FREE char *old = alloc_string(change->old);
+	SCOPED_FREE char *old = setting_value(change->old);
 
 	if (change->state == TUNE_FIXED)
-		say(prefix, "%s: stays %s; the kernel refuses to move it", change->subject,
-		    text_trim(old));
+		say(prefix, "%s: stays %s; the kernel refuses to move it", change->subject, old);
+	else if (change->caution)
+		say(prefix, "%s: %s -> %s (%s)", change->subject, old, change->wanted,
+		    change->caution);
 	else
-		say(prefix, "%s: %s -> %s", change->subject, text_trim(old), change->wanted);
+		say(prefix, "%s: %s -> %s", change->subject, old, change->wanted);
 }
 
-static void say_boot_line(const char *prefix, const struct tune_plan *plan)
+void tune_print_boot_line(const char *prefix, const struct boot_line *line)
 {
-	const struct housekeeping *housekeeping = &plan->subject->housekeeping;
+	SCOPED_FREE char *needed = boot_line_format(line);
 
-	if (cpuset_is_empty(&housekeeping->cpus))
-		return;
-
-	const bool in_force =
-		cpuset_is_subset(&housekeeping->cores, &plan->subject->topology->isolated) &&
-		!boot_line_missing(plan->subject, &housekeeping->cores);
-	SCOPED(boot_line_free) struct boot_line line = { 0 };
-
-	if (in_force)
-		return;
-	boot_line_add(&line, plan->subject, &plan->subject->targets,
-		      BOOT_ISOLCPUS | BOOT_IRQAFFINITY);
-	putchar('\n');
-	if (line.cpu_lists.length) {
+	if (needed || line->notes.count)
+		putchar('\n');
+	if (needed) {
 		say(prefix, "The rest needs a reboot, with this on the kernel's command line%s:",
-		    line.replaces ? ", in place of the old values" : "");
-		say(prefix, "  %s", line.cpu_lists.bytes);
+		    line->replaces ? ", in place of the old values" : "");
+		say(prefix, "  %s", needed);
 	}
-	list_for_each(note, line.notes)
+	list_for_each(note, line->notes)
 		say(prefix, "(%s)", *note);
+}
+
+/* By checking again. What is left needs a reboot, or a person to weigh it. */
+static void say_unmet(const struct tune_plan *plan)
+{
+	SCOPED(needs_free) struct needs needs = checks_find_needs(plan->subject);
+	SCOPED(text_free) struct text names = { 0 };
+
+	list_for_each(name, needs.unmet)
+		text_add_item(&names, ", ", "%s", *name);
+	if (names.length)
+		printf("\nNot met yet: %s.\n'envcheck --policy FILE' says what each needs.\n",
+		       names.bytes);
+	boot_line_add(&needs.boot_line, plan->subject, &needs.boot_line.cpus,
+		      needs.boot_line.wanted);
+	tune_print_boot_line("", &needs.boot_line);
 }
 
 static void say_targets(const char *prefix, const struct tune_plan *plan)
@@ -72,7 +76,8 @@ void tune_print_outcome(const struct tune_plan *plan)
 	say_targets("", plan);
 	putchar('\n');
 	for (const struct tune_knob *const *knob = tune_knobs; *knob; knob++) {
-		say_heading("", plan, *knob, TUNE_APPLIED);
+		if (tune_plan_used(plan, *knob))
+			say_heading("", plan, *knob, TUNE_APPLIED);
 		for (size_t i = 0; i < plan->count; i++) {
 			const struct tune_change *change = &plan->changes[i];
 
@@ -82,23 +87,24 @@ void tune_print_outcome(const struct tune_plan *plan)
 		}
 	}
 	if (tune_plan_count(plan, NULL, TUNE_APPLIED) > 0)
-		puts("\nThis lasts until envcheck restore, or the next boot.");
-	say_boot_line("", plan);
+		puts("\nThis lasts until envcheck restore, or the next boot. To keep it, see "
+		     "--export.");
+	if (plan->scope & TUNE_BY_POLICY)
+		say_unmet(plan);
+	else
+		tune_print_boot_line("", &plan->needs.boot_line);
 }
 
 static int print_command(const struct tune_plan *plan, const struct tune_change *change,
 			 struct error *err)
 {
 	SCOPED(text_free) struct text command = { 0 };
-	SCOPED_FREE char *location = NULL;
-	const int rc = setting_locate(plan->subject->root, change->path, &location, err);
+	const int rc = setting_add_command(plan->subject->root, change->path, change->wanted,
+					   &command, err);
 
 	if (rc < 0)
 		return rc;
-	text_add_shell_word(&command, change->wanted);
-	text_add(&command, " > ");
-	text_add_shell_word(&command, location);
-	printf("echo %s ", text_string(&command));
+	printf("%s ", command.bytes);
 	say_change(COMMENT, change);
 	return 0;
 }
@@ -111,6 +117,8 @@ int tune_print_script(const struct tune_plan *plan, struct error *err)
 	say_targets(COMMENT, plan);
 	say(COMMENT, "Run as root. This script keeps no journal: envcheck restore cannot undo it.");
 	for (const struct tune_knob *const *knob = tune_knobs; *knob; knob++) {
+		if (!tune_plan_used(plan, *knob))
+			continue;
 		putchar('\n');
 		say_heading(COMMENT, plan, *knob, TUNE_PLANNED);
 		for (size_t i = 0; i < plan->count && rc == 0; i++) {
@@ -122,6 +130,6 @@ int tune_print_script(const struct tune_plan *plan, struct error *err)
 				say_change(COMMENT, change);
 		}
 	}
-	say_boot_line(COMMENT, plan);
+	tune_print_boot_line(COMMENT, &plan->needs.boot_line);
 	return rc;
 }

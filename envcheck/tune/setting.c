@@ -9,7 +9,27 @@
 /* Above the longest list of LIMIT_CPUS, which names every other one. */
 #define MOST_BYTES (32 * KIB)
 
-int setting_read(const struct sysroot *root, const char *path, char **text, struct error *err)
+/* NULL for a file. A tree has only files. */
+static const struct setting_call *call_of(const struct sysroot *root, const char *path)
+{
+	static const struct setting_call *const calls[] = { &thread_call, &swap_call };
+
+	for (size_t i = 0; sysroot_is_live(root) && i < COUNT_OF(calls); i++)
+		if (text_after(path, calls[i]->prefix))
+			return calls[i];
+	return NULL;
+}
+
+char *setting_value(const char *text)
+{
+	const char *mark = strchr(text, '[');
+	SCOPED_FREE char *value =
+		mark ? alloc_substring(mark + 1, strcspn(mark + 1, "]")) : alloc_string(text);
+
+	return alloc_string(text_trim(value));
+}
+
+static int read_file(const struct sysroot *root, const char *path, char **text, struct error *err)
 {
 	SCOPED_FREE char *bytes = alloc_resize(NULL, MOST_BYTES, 1);
 	const int fd = sysroot_open_file(root, O_RDONLY, err, "%s", path);
@@ -33,7 +53,18 @@ int setting_read(const struct sysroot *root, const char *path, char **text, stru
 	return 0;
 }
 
-int setting_write(const struct sysroot *root, const char *path, const char *text, struct error *err)
+int setting_read(const struct sysroot *root, const char *path, char **text, struct error *err)
+{
+	const struct setting_call *call = call_of(root, path);
+
+	if (!call)
+		return read_file(root, path, text, err);
+	*text = call->read(text_after(path, call->prefix));
+	return *text ? 0 : error_set(err, -ENOENT, "%s is gone", path);
+}
+
+static int write_file(const struct sysroot *root, const char *path, const char *text,
+		      struct error *err)
 {
 	if (sysroot_is_read_only(root, path))
 		return error_set(err, -EPERM, "cannot write %s: it is read-only", path);
@@ -55,7 +86,27 @@ int setting_write(const struct sysroot *root, const char *path, const char *text
 	return rc;
 }
 
-int setting_locate(const struct sysroot *root, const char *path, char **location, struct error *err)
+/* A kernel shows all the choices, and takes one. A tree has to go on showing which is marked. */
+int setting_write(const struct sysroot *root, const char *path, const char *text, struct error *err)
+{
+	const struct setting_call *call = call_of(root, path);
+	const bool is_marked = strchr(text, '[');
+	SCOPED_FREE char *value = setting_value(text);
+	SCOPED_FREE char *now = NULL;
+
+	if (call)
+		return call->write(text_after(path, call->prefix), value, err);
+	if (sysroot_is_live(root))
+		return write_file(root, path, is_marked ? value : text, err);
+	if (is_marked || read_file(root, path, &now, NULL) < 0 || !strchr(now, '['))
+		return write_file(root, path, text, err);
+
+	SCOPED_FREE char *marked = alloc_printf("[%s]\n", value);
+
+	return write_file(root, path, marked, err);
+}
+
+static int locate(const struct sysroot *root, const char *path, char **location, struct error *err)
 {
 	*location = sysroot_is_live(root) ? alloc_string(path) : NULL;
 	if (*location)
@@ -74,4 +125,26 @@ int setting_locate(const struct sysroot *root, const char *path, char **location
 
 	close(fd);
 	return rc;
+}
+
+int setting_add_command(const struct sysroot *root, const char *path, const char *value,
+			struct text *command, struct error *err)
+{
+	const struct setting_call *call = call_of(root, path);
+	SCOPED_FREE char *location = NULL;
+
+	if (call) {
+		call->add_command(command, text_after(path, call->prefix), value);
+		return 0;
+	}
+
+	const int rc = locate(root, path, &location, err);
+
+	if (rc < 0)
+		return rc;
+	text_add(command, "echo ");
+	text_add_shell_word(command, value);
+	text_add(command, " > ");
+	text_add_shell_word(command, location);
+	return 0;
 }

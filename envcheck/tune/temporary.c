@@ -89,7 +89,7 @@ static int tune(struct temporary_tuning *tuning, const struct cpuset *targets, s
 	SCOPED(tune_plan_free) struct tune_plan plan;
 
 	topology_read(sysroot_live(), &topology);
-	tune_plan_make(&plan, sysroot_live(), &topology, targets, &check_defaults);
+	tune_plan_make(&plan, sysroot_live(), &topology, targets, &check_defaults, 0);
 
 	int rc = start_guardian(
 		tuning,

@@ -12,23 +12,39 @@ int setting_read(const struct sysroot *root, const char *path, char **text, stru
 int setting_write(const struct sysroot *root, const char *path, const char *text,
 		  struct error *err);
 
-/* The name by which other programs reach the file: in a tree, with every link resolved. */
-int setting_locate(const struct sysroot *root, const char *path, char **location,
-		   struct error *err);
+/* What was read, without blanks; of "always [madvise] never", the marked word. Free it. */
+ALLOCATES char *setting_value(const char *text);
+
+/* Adds the shell command that would write `value`. In a tree, every link is resolved. */
+int setting_add_command(const struct sysroot *root, const char *path, const char *value,
+			struct text *command, struct error *err);
+
+/* A setting of the running host that is no file. Its path is `prefix` and a name. */
+struct setting_call {
+	const char *prefix;
+	char *(*read)(const char *name); /* NULL if it is gone */
+	int (*write)(const char *name, const char *value, struct error *err);
+	void (*add_command)(struct text *command, const char *name, const char *value);
+};
+
+extern const struct setting_call thread_call, swap_call;
 
 struct tune_plan;
 
-/* One kind of setting. Each is a file in knobs/ and a row of tune_knobs. */
+/* One kind of setting: a row of tune_knobs. */
 struct tune_knob {
-	const char *name;
+	const char *name;   /* that of its check, unless it has `is_wanted` */
 	const char *effect; /* "set to performance" */
 	void (*plan)(struct tune_plan *plan);
+	bool (*is_wanted)(const struct tune_plan *plan); /* optional: by a policy */
+	bool needs_policy;
 	const char *
 		requested_in; /* optional: where the value last written shows, if not in its file */
 	bool may_be_fixed;    /* the kernel's refusal is a fact of the hardware, not a failure */
 };
 
-extern const struct tune_knob governor_knob, idle_knob, irq_knob, workqueue_knob;
+extern const struct tune_knob governor_knob, idle_knob, irq_knob, workqueue_knob, remedy_knob,
+	thread_knob, swap_knob;
 extern const struct tune_knob *const tune_knobs[]; /* ended by NULL */
 
 enum tune_state {
@@ -45,28 +61,38 @@ struct tune_change {
 	enum tune_state state;
 	char *subject; /* "CPU 3", "IRQ 24 (eth0)" */
 	char *path;
-	char *old;	 /* as it was read; NULL if it could not be */
-	char *wanted;	 /* without a newline; NULL where nothing is to be written */
-	bool journalled; /* by this plan, rather than by an earlier one */
+	char *old;	     /* as it was read; NULL if it could not be */
+	char *wanted;	     /* without a newline; NULL where nothing is to be written */
+	const char *caution; /* may be NULL */
+	bool journalled;     /* by this plan, rather than by an earlier one */
+};
+
+enum tune_scope {
+	TUNE_BY_POLICY = 1 << 0, /* what the options require, in place of the usual knobs */
+	TUNE_LASTING = 1 << 1,	 /* for later boots, so also what is in place now */
 };
 
 struct tune_plan {
 	struct subject *subject;
-	const struct check_options *options;
+	unsigned scope;
+	struct needs needs;	     /* with a finished boot line */
 	struct tune_change *changes; /* undone from last to first */
 	size_t count;
 	const struct tune_knob *knob; /* the one that is planning */
+	unsigned knobs_used;	      /* by index */
 	unsigned knobs_seen;	      /* by index: those of which the host shows a file */
 };
 
 /* `root`, `topology` and `options` stay the caller's. */
 void tune_plan_make(struct tune_plan *plan, struct sysroot *root, const struct topology *topology,
-		    const struct cpuset *targets, const struct check_options *options);
+		    const struct cpuset *targets, const struct check_options *options,
+		    unsigned scope);
 void tune_plan_free(struct tune_plan *plan);
 
 /* Of one knob, or of all for NULL. */
 size_t tune_plan_count(const struct tune_plan *plan, const struct tune_knob *knob,
 		       enum tune_state state);
+bool tune_plan_used(const struct tune_plan *plan, const struct tune_knob *knob);
 bool tune_plan_saw(const struct tune_plan *plan, const struct tune_knob *knob);
 
 /*
@@ -74,6 +100,12 @@ bool tune_plan_saw(const struct tune_plan *plan, const struct tune_knob *knob);
  * target on its core. So it is 0 only if the targets' `siblings` need no more to halt.
  */
 int32_t idle_latency_to_hold_us(struct sysroot *root, const struct cpuset *siblings);
+
+/* Whether the plan is meant to make this check pass. */
+bool tune_plan_covers(const struct tune_plan *plan, const char *check);
+
+/* Whether the policy, if any, lets a fact have this value. */
+bool tune_plan_allows(const struct tune_plan *plan, const char *fact, const char *value);
 
 /* The rest is for knobs. */
 
@@ -89,7 +121,11 @@ enum tune_notation {
 	TUNE_MASK,
 };
 
-/* Takes the targets and their isolated siblings out of `path`. False if there is no such file. */
+/* Takes the targets and their isolated siblings out of a setting whose CPUs are `now`. */
+void tune_plan_move(struct tune_plan *plan, const char *subject, const char *path,
+		    const struct cpuset *now, enum tune_notation notation);
+
+/* The same for the CPUs in `path`. False if there is no such file. */
 bool tune_plan_evict(struct tune_plan *plan, const char *subject, const char *path,
 		     enum tune_notation notation);
 
@@ -115,3 +151,8 @@ void tune_print_outcome(const struct tune_plan *plan);
 
 /* A POSIX shell script that would do the same, without a journal. */
 int tune_print_script(const struct tune_plan *plan, struct error *err);
+
+#define COMMENT "# "
+
+/* The kernel parameters of a finished line, if it has any, and their notes. */
+void tune_print_boot_line(const char *prefix, const struct boot_line *line);

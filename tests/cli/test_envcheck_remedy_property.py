@@ -9,12 +9,15 @@ import shutil
 from pathlib import Path
 
 from support import ENVCHECK, run
-from tuned_host import CPU, IRQS, Host
+from tuned_host import CGROUP, CLOCKS, CPU, IRQS, KERNEL_THREAD, MACHINE_CHECK, Host, stat, task
 
 ALL = set(range(8))
 RANK = {"pass": 0, "unknown": 1, "warn": 2, "fail": 3}
 FAIR_SERVER = "sys/kernel/debug/sched/fair_server"
 WORKQUEUES = "sys/devices/virtual/workqueue/cpumask"
+THP = "sys/kernel/mm/transparent_hugepage/enabled"
+NO_SWAP = "Filename Type Size Used Priority"
+FIFO = "errno={}\nrlimit_rtprio={}\ngranted_at_limit=0\ncap_sys_nice=0"
 IRQBALANCE = "etc/sysconfig/irqbalance"
 
 # The release, whether isolcpus= has managed_irq, and whether each flag may have its own list.
@@ -40,6 +43,8 @@ COMMAND_LINES = [
 ]
 LISTS = ["2-3", "2-3,6-7", "3,7", "1-3,5-7", "2", "1-7"]
 TARGETS = ["2-3", "2-3,6-7", "3", "7", "1-2", "4", "0,3"]
+# These only report, or ask for other firmware or another machine.
+NOTHING_TO_FOLLOW = {"tickless", "preemption", "mitigations", "smi", "virtualization"}
 BANS = ["", "IRQBALANCE_BANNED_CPUS=0", "IRQBALANCE_BANNED_CPULIST=-", "IRQBALANCE_BANNED_CPUS=8"]
 
 
@@ -75,14 +80,30 @@ class Machine(Host):
             "sys/kernel/mm/ksm/run": 1,
             "sys/kernel/tracing/current_tracer": "function",
             "proc/900/comm": "irqbalance",
+            "proc/901/comm": "auditd",
+            "proc/sys/kernel/soft_watchdog": 1,
+            "proc/sys/kernel/sched_schedstats": 1,
+            "proc/sys/vm/stat_interval": 1,
+            "proc/swaps": f"{NO_SWAP}\n/dev/sda2 partition 1024 0 -2",
+            THP: "[always] madvise never",
+            f"{MACHINE_CHECK}0/check_interval": 300,
+            f"{CLOCKS}/current_clocksource": "hpet",
+            f"{CGROUP}/work/cpu.max": "50000 100000",
+            "envcheck/sched-fifo": FIFO.format(1, 0),
+            "envcheck/after/proc/stat": stat(120, {int(self.targets[-1]): 20}),
         }
         self.change({name: value for name, value in spoilers.items() if chance.random() < 0.4})
-        self.change({"proc/2/task/2/status": "Cpus_allowed_list: 5"})
+        self.change({"proc/2/task/2/status": "Cpus_allowed_list: 5", "envcheck/vdso-clock": None})
+        if chance.random() < 0.4:
+            self.change(task(70, "kswapd0", "0-7", KERNEL_THREAD))
+        if chance.random() < 0.2:
+            little = cpus_of(self.targets[-1])
+            self.change({f"{CPU}/cpu{n}/cpu_capacity": 400 if n in little else 1024 for n in ALL})
         self.change({IRQBALANCE: chance.choice(BANS) + "\n" + chance.choice(BANS)})
         self.change({"proc/version": f"Linux version {self.release} (a@b) (gcc) #1 SMP Mon"})
         if self.release == "6.12.0":
             self.change({f"{FAIR_SERVER}/cpu{cpu}/runtime": 50000000 for cpu in ALL})
-        line = chance.choice(COMMAND_LINES)
+        line = chance.choice(COMMAND_LINES) + chance.choice(["", "", "", " idle=never"])
         self.boot(line.format(a=chance.choice(LISTS), b=chance.choice(LISTS)).split())
 
     def isolate(self, kept, flags, cpus):
@@ -122,24 +143,54 @@ class Machine(Host):
             allowed = cpus_of((self.root / f"proc/irq/{irq}/smp_affinity_list").read_text())
             self.change({f"proc/irq/{irq}/effective_affinity_list": max(allowed)})
 
+    def boot_with(self, line):
+        names = {word.split("=")[0] for word in line.split()}
+        self.boot([word for word in self.words if word.split("=")[0] not in names] + line.split())
+
+    def settle(self):
+        """Shows what was written as the kernel shows it."""
+        for name, shown in (THP, "[{}]"), (f"{CGROUP}/work/cpu.max", "{} 100000"):
+            if (word := (self.root / name).read_text().strip()).isalpha():
+                self.change({name: shown.format(word)})
+        self.route_interrupts()
+
+    def follow_words(self, check, remedy):
+        """The steps that are no plain write. False if the remedy has none."""
+        changes = {}
+        if setting := re.search(r"set (IRQBALANCE\S+) in /(\S+),", check["remedy"]):
+            changes[setting[2]] = (self.root / setting[2]).read_text() + setting[1]
+        if moved := re.search(r"^taskset -apc (\S+) PID", remedy, re.M):
+            for found in check["tasks"]:
+                changes |= task(found["pid"], found["name"], moved[1], KERNEL_THREAD)
+        if limit := re.search(r"^prlimit --rtprio=(\d+)", remedy, re.M):
+            changes["envcheck/sched-fifo"] = FIFO.format(0, limit[1])
+        if "swapoff -a" in remedy:
+            changes["proc/swaps"] = NO_SWAP
+        if "stop the other work" in remedy:
+            changes["envcheck/after/proc/stat"] = stat(120)
+        if "correct the kernel's command line" in remedy and "idle=never" in check["summary"]:
+            self.boot([word for word in self.words if word != "idle=never"])
+            return "; " not in check["observed"]
+        if others := re.search(r"choose among --cpus (\S+)", remedy):
+            self.targets = others[1]
+        self.change(changes)
+        return bool(changes or others)
+
     def follow(self, check):
         """Does what the remedy says, but for its alternatives. False if that is nothing."""
-        lines = re.split("^or ", check["remedy"], flags=re.M)[0].splitlines()
-        commands = [line for line in lines if re.match("echo|for|sysctl|envcheck tune", line)]
-        setting = re.search(r"set (IRQBALANCE\S+) in /(\S+),", check["remedy"])
-        if new := check.get("boot_line", "").split():
-            names = {word.split("=")[0] for word in new}
-            self.boot([word for word in self.words if word.split("=")[0] not in names] + new)
-        if setting:
-            self.change({setting[2]: (self.root / setting[2]).read_text() + setting[1]})
+        remedy = re.split("^or[ :]", check["remedy"], flags=re.M)[0]
+        commands = re.findall("^(?:echo|for|sysctl|envcheck tune).*", remedy, re.M)
+        if new := check.get("boot_line"):
+            self.boot_with(new)
+        followed = self.follow_words(check, remedy)
         script = [
             'sysctl() { echo "${1#*=}" > "proc/sys/$(echo "${1%=*}" | tr . /)"; }',
             f"envcheck() {{ '{ENVCHECK}' \"$@\" --root .; }}",
             *(command.replace("> /", "> ./") for command in commands),
         ]
         run("sh", "-ec", "\n".join(script), cwd=self.root)
-        self.route_interrupts()
-        return bool(new or setting or commands)
+        self.settle()
+        return bool(new or followed or commands)
 
 
 def files_under(root):
@@ -173,7 +224,7 @@ def try_remedies(folder, seed):
         story += f", {name}: {check['remedy']}"
         assert original.isolated <= machine.isolated, story
         assert original.tickless <= machine.tickless, story
-        for other, now in after.items():
+        for other, now in after.items() if machine.targets == original.targets else ():
             assert RANK[now["status"]] <= RANK[before[other]["status"]], (story, now["observed"])
         if name == "irq-affinity" and 0 in cpus_of(machine.targets):
             continue  # new interrupts may always go to CPU 0, as the remedy says
@@ -186,7 +237,22 @@ def test_a_remedy_fixes_its_check_and_harms_no_other(tmp_path):
     for seed in range(int(os.environ.get("CTXBENCH_HOSTS", 25))):
         tried.update(try_remedies(tmp_path / "host", seed))
         shutil.rmtree(tmp_path / "host")
-    often = {name for name, count in tried.items() if count >= 2}
-    assert often >= {"isolation", "governor", "cstates", "irq-affinity", "smt", "turbo"}, tried
-    assert often >= {"workqueues", "irqbalance", "rt-throttling", "numa"}, tried
-    assert often >= {"tick", "memory", "watchdogs", "timers", "scheduler"}, tried
+    listed = {line.split()[0] for line in run(ENVCHECK, "--list").stdout.splitlines()}
+    assert listed - tried.keys() == NOTHING_TO_FOLLOW, tried
+
+
+def test_tuning_for_a_policy_makes_every_write_of_the_remedies_and_is_undone(tmp_path):
+    for seed in range(10):
+        machine = Machine(tmp_path / str(seed), random.Random(seed))
+        before, files = machine.checks("--cpus", machine.targets), files_under(machine.root)
+        required = sorted(before.keys() - NOTHING_TO_FOLLOW - {"cpu-quota"})
+        policy = tmp_path / "policy.ini"
+        policy.write_text("[checks]\nrequire = " + ",\n  ".join(required))
+        run(ENVCHECK, "tune", "--root", machine.root, "--policy", policy, "--cpus", machine.targets)
+        for name, now in machine.checks("--cpus", machine.targets).items():
+            story = (seed, name, now["observed"], now["remedy"])
+            first_choice = re.split("^or[ :]", now["remedy"] or "", flags=re.M)[0]
+            assert RANK[now["status"]] <= RANK[before[name]["status"]], story
+            assert name not in required or not re.search("echo|sysctl", first_choice), story
+        run(ENVCHECK, "restore", "--root", machine.root)
+        assert files_under(machine.root) == files

@@ -161,9 +161,18 @@ class Guest:
             self.folder.cleanup()
             self.qemu = None
 
-    def _boot(self):
+    def _system(self):
+        """QEMU's options for the kernel, and for the block device "disk"."""
         if not (IMAGES / "initramfs.cpio").exists():
             pytest.skip("no guest image; make test-guest builds it")
+        return (
+            ["-blockdev", "null-co,node-name=disk,read-zeroes=on"]
+            + ["-kernel", self.kernel, "-initrd", IMAGES / "initramfs.cpio"]
+            + ["-append", f"{BOOT_LINE} tsc_early_khz={tsc_khz()} {self.boot_line}"]
+        )
+
+    def _boot(self):
+        system = self._system()
         self.folder = tempfile.TemporaryDirectory()
         self.console = Path(self.folder.name) / "console"
         self.port, far_end = socket.socketpair()
@@ -174,10 +183,8 @@ class Guest:
                 + ["-nodefaults", "-no-user-config", "-no-reboot", "-display", "none"]
                 + ["-nic", "none", "-serial", "stdio", "-serial", "chardev:port"]
                 + ["-chardev", f"socket,id=port,fd={far_end.fileno()}"]
-                + ["-blockdev", "null-co,node-name=disk,read-zeroes=on"]
+                + system
                 + ["-device", "virtio-blk-pci,drive=disk"]
-                + ["-kernel", self.kernel, "-initrd", IMAGES / "initramfs.cpio"]
-                + ["-append", f"{BOOT_LINE} tsc_early_khz={tsc_khz()} {self.boot_line}"]
                 + self.hardware.split(),
                 stdin=subprocess.DEVNULL,
                 stdout=console,

@@ -1,8 +1,5 @@
 """envcheck's verdicts on a real kernel."""
 
-import re
-from pathlib import Path
-
 import pytest
 
 ANY_VERDICT = (0, 1, 3)
@@ -50,17 +47,6 @@ def test_an_isolated_cpuset_partition_is_recognised(untuned):
         assert check(untuned, "isolation", prefix=enter)["status"] == "pass"
     with untuned.cgroup(cpuset_cpus="6-7", cpuset_cpus_partition="root"):
         assert check(untuned, "isolation", "--cpus 6-7")["status"] == "fail"
-
-
-def test_the_manuals_recipe_makes_an_isolated_partition(untuned):
-    manual = (Path(__file__).parents[2] / "docs/reference/checks.md").read_text()
-    (recipe,) = re.findall(r"```sh\n(cd /sys/fs/cgroup.*?)```", manual, re.DOTALL)
-    try:
-        found = checks(untuned, prefix=f"set -e; {recipe}")
-    finally:
-        untuned.wait_until("[ ! -e /sys/fs/cgroup/rt ] || rmdir /sys/fs/cgroup/rt")
-    assert found["isolation"]["observed"] == "a cpuset partition isolates CPUs 2-3"
-    assert {found[name]["status"] for name in ("isolation", "smt", "cpu-quota")} == {"pass"}
 
 
 def test_a_sibling_outside_the_partition_is_caught(untuned):

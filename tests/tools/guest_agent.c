@@ -1,5 +1,6 @@
 /*
- * Process 1 of the test guest: runs the shell scripts that arrive on a serial port, one at a time.
+ * Process 1 or a service of the test guest: runs the shell scripts that arrive on a serial port,
+ * one at a time.
  *
  *   request  "UID BYTES\n" and the script
  *   reply    "STATUS OUT_BYTES ERR_BYTES\n", then standard output and standard error
@@ -124,8 +125,8 @@ static void serve(FILE *in, FILE *out)
 
 int main(int argc, char **argv)
 {
-	if (argc != 2 || getpid() != 1) {
-		fputs("usage: guest_agent PORT, as process 1 of the test guest\n", stderr);
+	if (argc != 2) {
+		fputs("usage: guest_agent PORT, in the test guest\n", stderr);
 		return EXIT_FAILURE;
 	}
 

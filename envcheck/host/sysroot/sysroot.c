@@ -303,9 +303,9 @@ static int open_tree(struct sysroot *root, const char *directory, struct error *
 {
 	SCOPED(text_free) struct text content = { 0 };
 
-	root->tree_fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	root->tree_fd = tree_find(directory, err);
 	if (root->tree_fd < 0)
-		return error_errno(err, "%s", directory);
+		return root->tree_fd;
 	root->directory = alloc_string(directory);
 	if (read_bytes(root, CAPTURE_UNREADABLE, &content) == 0)
 		capture_add_unreadable(&root->known, content.bytes);

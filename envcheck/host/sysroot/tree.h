@@ -11,6 +11,12 @@
  */
 int open_beneath(int tree_fd, const char *path, int flags);
 
+/*
+ * Opens the tree that `path` is, or else the only one below it, and gives a descriptor or -errno.
+ * For an archive or for several trees, the message says what to do.
+ */
+int tree_find(const char *path, struct error *err);
+
 /* Lines of "ERRNO PATH": a tree cannot hold a file that refuses to be read. */
 #define CAPTURE_UNREADABLE SYSROOT_FINDINGS "/unreadable"
 
