@@ -389,7 +389,10 @@ static int parse(const char *path, char *text, struct entries *entries, struct e
 		memset(space, ' ', strlen(NO_BREAK_SPACE));
 	for (char *end = text; (end = strchr(end, '\r'));)
 		*end = end[1] == '\n' ? ' ' : '\n';
-	for (char *line; (line = strsep(&text, "\n")); number++) {
+
+	SCOPED_FREE char *lines = alloc_string(text); /* the result keeps the text */
+
+	for (char *line, *rest = lines; (line = strsep(&rest, "\n")); number++) {
 		for (char *mark = line; (mark = strpbrk(mark, COMMENT_MARKS)); mark++)
 			if (mark == line || isblank((unsigned char)mark[-1]))
 				*mark = '\0';
