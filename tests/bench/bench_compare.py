@@ -11,12 +11,22 @@ from pathlib import Path
 from typing import Any
 
 from bench_formats import sweep
-from measure import CPU, CTXBENCH, ENVCHECK, ROOT, Skipped, report, timed
+from measure import CPU, CTXBENCH, ENVCHECK, ROOT, Skipped, report, report_count, timed
 
-PAIRS = 20
 SETS = 2000
 RAISE = 0.25
-MEASURE = (CTXBENCH, "run", "--procs", 2, "--cpus", CPU, "--min-time", "1s", "--max-time", "10s")
+MEASURE = (
+    CTXBENCH,
+    "run",
+    "--procs",
+    2,
+    "--cpus",
+    CPU,
+    "--min-time",
+    "1s",
+    "--max-time",
+    "10s",
+)
 
 Change = dict[str, Any]
 
@@ -26,7 +36,10 @@ def bench_compare_speed() -> None:
     with tempfile.TemporaryDirectory() as folder:
         small, large = (sweep(Path(folder, f"{n}.json"), n) for n in (10_000, 40_000))
         for name in ("text", "json"):
-            few, many = (timed(CTXBENCH, "compare", f, f, "--format", name) for f in (small, large))
+            few, many = (
+                timed(CTXBENCH, "compare", f, f, "--format", name)
+                for f in (small, large)
+            )
             growth = many.seconds / few.seconds
             what = f"10,000 points a side, as {name}"
             report(what, f"{few.seconds:.2f} s", "< 2 s", few.seconds < 2)
@@ -37,7 +50,9 @@ def save_fleet(path: Path, count: int, points: list[Change]) -> Path:
     hosts = [{"name": f"db{i}"} for i in range(count)]
     all_points = [{**point, "host": i} for i in range(count) for point in points]
     path.write_text(
-        json.dumps({"format": "ctxbench", "version": 1, "hosts": hosts, "points": all_points})
+        json.dumps(
+            {"format": "ctxbench", "version": 1, "hosts": hosts, "points": all_points}
+        )
     )
     return path
 
@@ -46,9 +61,13 @@ def bench_compare_hosts() -> None:
     """Comparing two large fleets."""
     points = [{"processes": 2, "status": "stable", "switch_ns": {"median": 2280.5}}]
     with tempfile.TemporaryDirectory() as folder:
-        fleets = [save_fleet(Path(folder, f"{n}.json"), n, points) for n in (10_000, 40_000)]
+        fleets = [
+            save_fleet(Path(folder, f"{n}.json"), n, points) for n in (10_000, 40_000)
+        ]
         for name in ("text", "json"):
-            few, many = (timed(CTXBENCH, "compare", f, f, "--format", name) for f in fleets)
+            few, many = (
+                timed(CTXBENCH, "compare", f, f, "--format", name) for f in fleets
+            )
             growth = many.seconds / few.seconds
             report(f"10,000 hosts a side, as {name}", f"{few.seconds:.2f} s")
             report("40,000 against that", f"{growth:.1f}x", "< 6x", growth < 6)
@@ -66,7 +85,9 @@ def changes_between_boots(folder: Path, percent: float) -> list[Change]:
                 for i, cost in enumerate(costs)
             ]
             save_fleet(folder / side / f"{boot}.json", 1, points)
-    done = timed(CTXBENCH, "compare", folder / "old", folder / "new", "--format", "json")
+    done = timed(
+        CTXBENCH, "compare", folder / "old", folder / "new", "--format", "json"
+    )
     changes: list[Change] = json.loads(done.stdout)["comparison"]["changes"]
     return changes
 
@@ -74,7 +95,9 @@ def changes_between_boots(folder: Path, percent: float) -> list[Change]:
 def bench_compare_boots() -> None:
     """Generated sets of five boots a side, with 2% between boots."""
     with tempfile.TemporaryDirectory() as folder:
-        sets = {percent: changes_between_boots(Path(folder), percent) for percent in (0, 6)}
+        sets = {
+            percent: changes_between_boots(Path(folder), percent) for percent in (0, 6)
+        }
     false = 100 * sum(c["direction"] in ("slower", "faster") for c in sets[0]) / SETS
     found = 100 * sum(c["direction"] == "slower" for c in sets[6]) / SETS
     held = 100 * statistics.mean(
@@ -102,9 +125,18 @@ def bench_check_grid() -> None:
 
 def build_shim(folder: Path) -> Path:
     shim, source = folder / "inject_work.so", Path(__file__).with_name("inject_work.c")
-    flags = ["-O2", "-shared", "-fPIC", "-D_GNU_SOURCE", "-U_FORTIFY_SOURCE", f"-I{ROOT}"]
+    flags = [
+        "-O2",
+        "-shared",
+        "-fPIC",
+        "-D_GNU_SOURCE",
+        "-U_FORTIFY_SOURCE",
+        f"-I{ROOT}",
+    ]
     compiler = os.environ.get("CC", "cc").split()
-    if subprocess.run([*compiler, *flags, "-o", str(shim), str(source), "-ldl"]).returncode:
+    if subprocess.run(
+        [*compiler, *flags, "-o", str(shim), str(source), "-ldl"]
+    ).returncode:
         raise Skipped("the shim that injects the work did not build")
     return shim
 
@@ -127,7 +159,9 @@ def one_pair(folder: Path, shim: Path | None) -> Change:
     if shim:
         env["INJECT_WORK_NS"] = str(RAISE * cost_ns)
     timed(*MEASURE, "--baseline", base, "-o", new, env=env)
-    compared = json.loads(timed(CTXBENCH, "compare", base, new, "--format", "json").stdout)
+    compared = json.loads(
+        timed(CTXBENCH, "compare", base, new, "--format", "json").stdout
+    )
     change: Change = compared["comparison"]["changes"][0]
     return change
 
@@ -142,21 +176,36 @@ def outcomes(changes: list[Change]) -> Counter[str]:
     return counts
 
 
-def bench_compare_unchanged() -> None:
-    """The gate on pairs of runs of unchanged code."""
+def report_unchanged(pairs: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        counts = outcomes([one_pair(Path(folder), None) for _ in range(PAIRS)])
-    report("regressions", f"{counts['regression']} of {PAIRS}", "none", counts["regression"] == 0)
-    report("passed", f"{counts['pass']} of {PAIRS}", ">= 17", counts["pass"] >= 17)
+        counts = outcomes([one_pair(Path(folder), None) for _ in range(pairs)])
+    report(
+        "regressions",
+        f"{counts['regression']} of {pairs}",
+        "none",
+        counts["regression"] == 0,
+    )
+    report_count("passed", counts["pass"], pairs, 17 * pairs // 20)
 
 
-def bench_compare_injected() -> None:
-    """The gate with the switch cost raised 25% by work injected into the ring."""
+def report_injected(pairs: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         shim = build_shim(Path(folder))
-        changes = [one_pair(Path(folder), shim) for _ in range(PAIRS)]
+        changes = [one_pair(Path(folder), shim) for _ in range(pairs)]
     counts = outcomes(changes)
     rises = [c["change_percent"] for c in changes if c["change_percent"] is not None]
     report("median rise", f"{statistics.median(rises):+.1f}%")
-    report("caught", f"{counts['regression']} of {PAIRS}", ">= 18", counts["regression"] >= 18)
-    report("passed", f"{counts['pass']} of {PAIRS}", "none", counts["pass"] == 0)
+    report_count("caught", counts["regression"], pairs, 18 * pairs // 20)
+    report("passed", f"{counts['pass']} of {pairs}", "none", counts["pass"] == 0)
+
+
+def bench_compare_gate() -> None:
+    """The gate on unchanged code, then with 25% of the switch cost injected into the ring."""
+    report_unchanged(4)
+    report_injected(4)
+
+
+def long_compare_gate() -> None:
+    """The gate on 20 unchanged pairs, then on 20 with 25% of the switch cost injected."""
+    report_unchanged(20)
+    report_injected(20)

@@ -357,6 +357,28 @@ static int take_side(struct comparer *comparer, struct compared_side *side, stru
 	return 0;
 }
 
+/* A warning that every boot of a machine has is given once. */
+static void drop_repeated_findings(const struct comparer *comparer)
+{
+	struct document *doc = comparer->doc;
+	SCOPED(map_free) struct map seen = { 0 };
+	size_t kept = 0;
+
+	for (size_t i = 0; i < doc->findings.count; i++) {
+		struct finding *finding = &doc->findings.items[i];
+		SCOPED_FREE char *key = alloc_printf(
+			"%zu %s",
+			finding->host < 0 ? SIZE_MAX : comparer->by_host[finding->host].first,
+			finding->text);
+
+		if ((*map_add(&seen, key, 0))++)
+			schema_clear(&finding_schema, finding);
+		else
+			doc->findings.items[kept++] = *finding;
+	}
+	doc->findings.count = kept;
+}
+
 /* Puts a figure on its machine's list, or behind the first result of the same. */
 static void add_figure(struct indexes *indexes, size_t *next, size_t first, size_t index)
 {
@@ -451,6 +473,7 @@ int compare_sides(struct compared_side *base, struct compared_side *fresh,
 	for (enum change_quantity metric = 0; metric < QUANTITY_OP; metric++)
 		if (options->metrics & 1U << metric)
 			LIST_ADD(doc->comparison->metrics, metric);
+	drop_repeated_findings(&comparer);
 	sort_figures(&comparer);
 
 	int rc = compare_all_hosts(&comparer, err);

@@ -545,7 +545,7 @@ static void add_more_boots(struct report *report, const struct document *doc,
 				&reasons, "boots", change->host, name, RULE_INCONCLUSIVE,
 				"about %" PRId64 " more boot%s a side would decide",
 				change->more_boots, names_plural((size_t)change->more_boots));
-		else
+		else if (change->cause == CAUSE_NONE || change->cause == CAUSE_STRADDLES)
 			rule_results_printf(
 				&reasons, "boots", change->host, name, RULE_INCONCLUSIVE,
 				"even %u more boots a side may not decide", MOST_MORE_BOOTS);
