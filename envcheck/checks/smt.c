@@ -25,24 +25,12 @@ static bool has_known_core(const struct subject *subject, int cpu, struct verdic
 /* The online CPUs that share a core with a target other than themselves. */
 static struct cpuset find_siblings(const struct subject *subject, struct verdict *verdict)
 {
-	const struct topology *topology = subject->topology;
-	struct cpuset with_a_target = { 0 };
-	struct cpuset with_several = { 0 };
-	struct cpuset siblings = { 0 };
+	struct cpuset known = { 0 };
 
-	cpuset_for_each(cpu, &subject->targets) {
-		const int core = topology->cpus[cpu].core;
-
+	cpuset_for_each(cpu, &subject->targets)
 		if (has_known_core(subject, cpu, verdict))
-			cpuset_add(cpuset_has(&with_a_target, core) ? &with_several
-								    : &with_a_target,
-				   core);
-	}
-	cpuset_for_each(cpu, &topology->online)
-		if (cpuset_has(cpuset_has(&subject->targets, cpu) ? &with_several : &with_a_target,
-			       topology->cpus[cpu].core))
-			cpuset_add(&siblings, cpu);
-	return siblings;
+			cpuset_add(&known, cpu);
+	return topology_siblings(subject->topology, &known);
 }
 
 /* Not nosmt, which would take away a target that is its core's second thread. */

@@ -2,20 +2,6 @@
 
 #include <stdlib.h>
 
-static struct cpuset find_siblings(const struct topology *topology, const struct cpuset *targets)
-{
-	struct cpuset siblings = { 0 };
-	struct cpuset cores = { 0 };
-
-	cpuset_for_each(cpu, targets)
-		if (cpuset_has(&topology->online, cpu))
-			cpuset_add(&cores, topology->cpus[cpu].core);
-	cpuset_for_each(cpu, &topology->online)
-		if (cpuset_has(&cores, topology->cpus[cpu].core))
-			cpuset_add(&siblings, cpu);
-	return cpuset_minus(&siblings, targets);
-}
-
 /*
  * An affinity keeps services away, and nohz_full the kernel's threads. That does not hold for
  * pods, which get their CPUs from cpusets. Their hosts have isolcpus=managed_irq.
@@ -42,7 +28,8 @@ static void choose_housekeeping(const struct boot *boot, const struct topology *
 
 	housekeeping->reserved = reserved;
 	housekeeping->clear = find_clear(boot, topology);
-	housekeeping->siblings = find_siblings(topology, targets);
+	housekeeping->siblings = topology_siblings(topology, targets);
+	housekeeping->siblings = cpuset_minus(&housekeeping->siblings, targets);
 	housekeeping->cpus = cpuset_minus(&balanced, &topology->reserved);
 	if (cpuset_is_empty(&housekeeping->cpus)) {
 		housekeeping->cpus = cpuset_is_empty(&balanced) ? others : balanced;

@@ -85,27 +85,9 @@ void cpu_speed_add(struct cpu_speed *speed, const struct cpu_probe *probe, bool 
 		histogram_add(&levels->cycle_fs, (uint64_t)(FS_PER_S / probe->probe.clock_hz));
 }
 
-struct cpuset cpu_speed_siblings(const struct cpu_speed *speed, const struct cpuset *cpus)
-{
-	const struct topology *topology = speed->topology;
-	struct cpuset cores = { 0 }, cores_with_two = { 0 }, siblings = { 0 };
-
-	cpuset_for_each(cpu, &topology->online) {
-		const int core = topology->cpus[cpu].core;
-
-		if (cpuset_has(cpus, cpu) && core != TOPOLOGY_UNKNOWN)
-			cpuset_add(cpuset_has(&cores, core) ? &cores_with_two : &cores, core);
-	}
-	cpuset_for_each(cpu, &topology->online)
-		if (cpuset_has(cpuset_has(cpus, cpu) ? &cores_with_two : &cores,
-			       topology->cpus[cpu].core))
-			cpuset_add(&siblings, cpu);
-	return siblings;
-}
-
 void cpu_speed_note_busy(struct cpu_speed *speed, const struct cpuset *busy)
 {
-	const struct cpuset siblings = cpu_speed_siblings(speed, busy);
+	const struct cpuset siblings = topology_siblings(speed->topology, busy);
 
 	speed->searches++;
 	cpuset_for_each(cpu, &siblings)

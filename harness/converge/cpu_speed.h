@@ -36,9 +36,6 @@ void cpu_speed_expect(struct cpu_speed *speed, int cpu, double rated_hz, double 
  */
 void cpu_speed_add(struct cpu_speed *speed, const struct cpu_probe *probe, bool judge_clock);
 
-/* The CPUs that share their core with another CPU of `cpus`. */
-struct cpuset cpu_speed_siblings(const struct cpu_speed *speed, const struct cpuset *cpus);
-
 /* After each search for interference: the CPUs that were, or may have been, busy. */
 void cpu_speed_note_busy(struct cpu_speed *speed, const struct cpuset *busy);
 

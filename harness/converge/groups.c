@@ -61,19 +61,14 @@ void groups_link(const struct document *doc, struct measurement *measurements, s
 	free(of_point);
 }
 
-static bool is_going(const struct measurement *measurement)
-{
-	return measurement->point->status == FIGURE_STABLE ||
-	       measurement->point->status == FIGURE_UNSTABLE;
-}
-
 static void judge_group(struct measurement *reference)
 {
 	bool needs_more = reference->point->status == FIGURE_UNSTABLE;
 
 	for (struct measurement *each = reference->next_in_group; each;
 	     each = each->next_in_group) {
-		if (!is_going(each) || !is_going(reference)) {
+		if (!series_was_run(&each->point->series) ||
+		    !series_was_run(&reference->point->series)) {
 			each->point->versus->verdict = DIRECTION_INCONCLUSIVE;
 			continue;
 		}

@@ -35,7 +35,8 @@ void interference_search(struct rounds *rounds)
 
 	const struct cpuset either = cpuset_or(&busy, &rounds->busy);
 	const struct cpuset either_never_idle = cpuset_or(&never_idle, &rounds->never_idle);
-	const struct cpuset on_busy_core = cpu_speed_siblings(rounds->speed, &either_never_idle);
+	const struct cpuset on_busy_core =
+		topology_siblings(rounds->speed->topology, &either_never_idle);
 
 	for (size_t i = 0; i < rounds->count; i++) {
 		struct measurement *each = &rounds->measurements[i];

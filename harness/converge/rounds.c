@@ -22,7 +22,7 @@ static enum figure_status status_of(const struct measurement *measurement)
 
 static bool is_dropped(const struct measurement *measurement)
 {
-	return status_of(measurement) == FIGURE_SKIPPED || status_of(measurement) == FIGURE_FAILED;
+	return !series_was_run(measurement_series(measurement));
 }
 
 static bool is_open(const struct rounds *rounds, const struct measurement *measurement)

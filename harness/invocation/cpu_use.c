@@ -100,16 +100,12 @@ static void find_bound(struct machine *machine)
 static void rate_cpus(struct topology *topology, const struct cpuset *cpus, enum cpu_use use,
 		      enum cpu_use of_siblings)
 {
-	struct cpuset cores = { 0 };
+	const struct cpuset siblings = topology_siblings(topology, cpus);
 
+	cpuset_for_each(cpu, &siblings)
+		topology->cpus[cpu].use = of_siblings;
 	cpuset_for_each(cpu, cpus)
-		cpuset_add(&cores, topology->cpus[cpu].core);
-	cpuset_for_each(cpu, &topology->online) {
-		if (cpuset_has(cpus, cpu))
-			topology->cpus[cpu].use = use;
-		else if (cpuset_has(&cores, topology->cpus[cpu].core))
-			topology->cpus[cpu].use = of_siblings;
-	}
+		topology->cpus[cpu].use = use;
 }
 
 void cpu_use_read(struct machine *machine)

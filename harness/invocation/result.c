@@ -20,18 +20,13 @@ void result_free(struct result *result)
 	document_clear(&result->doc);
 }
 
-static bool has_figure(enum figure_status status)
-{
-	return status == FIGURE_STABLE || status == FIGURE_UNSTABLE;
-}
-
 static bool is_empty(const struct document *doc)
 {
-	for (size_t i = 0; i < doc->points.count; i++)
-		if (doc->points.items[i].host == 0 && has_figure(doc->points.items[i].status))
+	list_for_each(point, doc->points)
+		if (point->host == 0 && series_was_run(&point->series))
 			return false;
-	for (size_t i = 0; i < doc->ops.count; i++)
-		if (has_figure(doc->ops.items[i].status))
+	list_for_each(op, doc->ops)
+		if (series_was_run(&op->series))
 			return false;
 	return !doc->validation && !doc->traces.count && !doc->budgets.count;
 }

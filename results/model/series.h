@@ -139,6 +139,12 @@ static inline bool run_had_its_cpu(const struct run *run)
 double series_quantity(const struct series *series, const struct run_quantity *quantity);
 size_t series_kept_runs(const struct series *series);
 
+/* By this program: it was neither imported, nor only planned, nor given up. */
+static inline bool series_was_run(const struct series *series)
+{
+	return series->status == FIGURE_STABLE || series->status == FIGURE_UNSTABLE;
+}
+
 /* Of the kept runs, or of all runs if none was kept. */
 struct figure series_figure(const struct series *series, run_value *value);
 

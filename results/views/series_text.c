@@ -72,9 +72,7 @@ void series_contended_item(struct report *report, size_t contended, size_t all)
 struct metric *series_metric(struct metrics *metrics, const struct metric_family *family,
 			     int64_t host, const struct series *series, const struct figure *figure)
 {
-	const bool is_measured = series->status == FIGURE_STABLE ||
-				 series->status == FIGURE_UNSTABLE ||
-				 series->status == FIGURE_IMPORTED;
+	const bool is_measured = series_was_run(series) || series->status == FIGURE_IMPORTED;
 	struct metric *metric =
 		metrics_add(metrics, family, host, is_measured ? figure->median : NAN);
 

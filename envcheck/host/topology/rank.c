@@ -96,6 +96,23 @@ static int refuse_offline(const struct topology *topology, const struct cpuset *
 	return -EINVAL;
 }
 
+struct cpuset topology_siblings(const struct topology *topology, const struct cpuset *cpus)
+{
+	struct cpuset cores = { 0 }, cores_with_two = { 0 }, siblings = { 0 };
+
+	cpuset_for_each(cpu, &topology->online) {
+		const int core = topology->cpus[cpu].core;
+
+		if (cpuset_has(cpus, cpu) && core != TOPOLOGY_UNKNOWN)
+			cpuset_add(cpuset_has(&cores, core) ? &cores_with_two : &cores, core);
+	}
+	cpuset_for_each(cpu, &topology->online)
+		if (cpuset_has(cpuset_has(cpus, cpu) ? &cores_with_two : &cores,
+			       topology->cpus[cpu].core))
+			cpuset_add(&siblings, cpu);
+	return siblings;
+}
+
 /* CPU 0 keeps time and takes what has no other place, so it and its core come last. */
 static int best_to_reserve(const struct topology *topology)
 {

@@ -56,6 +56,9 @@ void topology_free(struct topology *topology);
 const struct topology_node *topology_find_node(const struct topology *topology, int id);
 int topology_distance(const struct topology *topology, int from_node, int to_node);
 
+/* The online CPUs that share their core with another CPU of `cpus`. */
+struct cpuset topology_siblings(const struct topology *topology, const struct cpuset *cpus);
+
 /* The sizes of `cpu`'s data or unified caches: level 1 first, 0 where absent or unknown. */
 void topology_read_caches(struct sysroot *root, int cpu, uint64_t bytes[TOPOLOGY_CACHE_LEVELS]);
 
