@@ -17,14 +17,14 @@
 
 /* It has a line "CPU INTERRUPTS_A_SECOND" for each CPU that was tried, and then "end". */
 #define FINDING "busy-tick"
-#define START_NS (500 * NS_PER_MS) /* the longest wait for the children */
+#define MOST_NAPS 500U		   /* of 1 ms, in one wait for the children */
 #define SETTLE_NS (20 * NS_PER_MS) /* the tick stops at its next firing */
 #define COUNT_NS (80 * NS_PER_MS)
 
 /* In memory that the children share. */
 struct spinner {
 	_Alignas(128) atomic_uint turns;
-	atomic_bool has_left;
+	atomic_bool has_left; /* or it gets no CPU time */
 	unsigned turns_before;
 	pid_t pid;
 	int cpu;
@@ -41,9 +41,25 @@ static __attribute__((noreturn)) void spin(struct spinner *spinner, pid_t parent
 	_exit(0);
 }
 
+/* A hypervisor may leave a CPU standing for longer than the count takes. */
+static void await_turns(struct spinner *spinners, size_t count)
+{
+	unsigned naps = 0;
+
+	for (size_t i = 0; i < count; i++)
+		spinners[i].turns_before = spinners[i].turns;
+	for (struct spinner *spinner = spinners; spinner < spinners + count; spinner++)
+		while (spinner->pid > 0 && !spinner->has_left &&
+		       spinner->turns == spinner->turns_before) {
+			if (naps++ < MOST_NAPS)
+				clock_sleep_ns(NS_PER_MS);
+			else
+				spinner->has_left = true;
+		}
+}
+
 static void start(struct spinner *spinners, const struct cpuset *cpus)
 {
-	const uint64_t deadline_ns = clock_now_ns() + START_NS;
 	const pid_t parent = getpid();
 	struct spinner *end = spinners;
 
@@ -56,10 +72,7 @@ static void start(struct spinner *spinners, const struct cpuset *cpus)
 			spin(end, parent);
 		end++->pid = pid;
 	}
-	for (; spinners < end; spinners++)
-		while (spinners->pid > 0 && !spinners->turns && !spinners->has_left &&
-		       clock_now_ns() < deadline_ns)
-			clock_sleep_ns(NS_PER_MS);
+	await_turns(spinners, (size_t)(end - spinners));
 }
 
 /* It is brought to our CPUs to die, since a real-time task may have taken its own for good. */
@@ -81,13 +94,13 @@ static int count_ticks(struct spinner *spinners, size_t count, struct text *out)
 	SCOPED(interrupts_free) struct interrupts after = { 0 };
 
 	clock_sleep_ns(SETTLE_NS);
-	for (size_t i = 0; i < count; i++)
-		spinners[i].turns_before = spinners[i].turns;
+	await_turns(spinners, count);
 
 	int rc = interrupts_read(sysroot_live(), &before, NULL);
 	const uint64_t start_ns = clock_now_ns();
 
 	clock_sleep_ns(COUNT_NS);
+	await_turns(spinners, count);
 	if (rc == 0)
 		rc = interrupts_read(sysroot_live(), &after, NULL);
 
@@ -98,8 +111,7 @@ static int count_ticks(struct spinner *spinners, size_t count, struct text *out)
 		const struct cpuset one = cpuset_of(spinners[i].cpu);
 		const int64_t ticks = interrupts_of_kind(&after, INTERRUPT_TIMER, &one);
 
-		if (ticks >= 0 && spinners[i].turns_before &&
-		    spinners[i].turns != spinners[i].turns_before)
+		if (ticks >= 0 && spinners[i].pid > 0 && !spinners[i].has_left)
 			text_add(out, "%d %.0f\n", spinners[i].cpu, (double)ticks / seconds);
 	}
 	return rc;
