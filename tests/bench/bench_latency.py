@@ -48,7 +48,7 @@ def planted(*how: object) -> Iterator[IO[str]]:
 
 
 def seen_lengths(test: str, begun_by: str) -> list[float]:
-    """For each stall, what the test saw of it, as a share. In 2 s, each has a spike of its own."""
+    """For each stall, what the test saw of it, as a share."""
     with planted(20_000, STALL_US, begun_by) as lines:
         (record,) = validate(test, 2)["latency"]
         began_ns = datetime.fromisoformat(record["started"]).timestamp() * 1e9

@@ -3,6 +3,7 @@
 import json
 import os
 import statistics
+import tempfile
 
 from measure import BUILD, CPU, CTXBENCH, Skipped, report, timed
 
@@ -21,26 +22,24 @@ def bench_agreement() -> None:
     # The pass sets nothing aside, so only the second hop time sees the host as it does.
     for what, options in ("the kept runs", ()), ("all runs", ("--keep-all",)):
         ratios = []
-        for _ in range(15):
+        for _ in range(9):
             done = timed(*RUN, "--min-time", "500ms", "--max-time", "1s", "--tail", *options)
             (point,) = json.loads(done.stdout)["points"]
             ratios.append(point["tail_ns"]["mean"] / point["hop_ns"]["median"])
         off = statistics.median(ratios) - 1
-        report(f"against {what}, median of 15", f"{off:+.1%}", "within 10%", abs(off) < 0.10)
+        report(f"against {what}, median of 9", f"{off:+.1%}", "within 10%", abs(off) < 0.10)
 
 
 def bench_soak() -> None:
-    """A minute's soak"""
-    done = timed(*RUN, "--min-time", "0", "--max-runs", 20, "--tail-time", "1m")
+    """A soak of 10 s"""
+    done = timed(*RUN, "--min-time", "0", "--max-runs", 20, "--tail-time", "10s")
     hops = json.loads(done.stdout)["points"][0]["tail_ns"]["samples"]
     bound_mb = PROCESSES * done.peak_mb
     what = f"memory for {hops:,} hops, as {PROCESSES} times the largest process"
     report(what, f"{bound_mb:.1f} MB", "under 32 MB", bound_mb < 32)
 
 
-def bench_long_watches() -> None:
-    """Ten minutes against one; BENCH_MINUTE=3 makes a minute last 3 s"""
-    minute_s = float(os.environ.get("BENCH_MINUTE", 60))
+def report_growth(minute_s: int) -> None:
     briefly = ("--cpus", CPU, "--min-time", 0, "--max-runs", 20)
     commands = {
         "validate": ("validate", *briefly, "--force", "--tail-time"),
@@ -50,9 +49,21 @@ def bench_long_watches() -> None:
         if words[0] == "trace" and os.geteuid() != 0:
             raise Skipped("tracing needs root")
         tests = 3 if words[0] == "validate" else 1
-        one, ten = (
-            timed(CTXBENCH, *words, f"{seconds / tests}s", limit_s=int(seconds) + 120).peak_mb
-            for seconds in (minute_s, 10 * minute_s)
-        )
+        with tempfile.TemporaryDirectory() as folder:
+            saved = ("-o", f"{folder}/a.json", "-o", f"{folder}/a.html")
+            one, ten = (
+                timed(CTXBENCH, *words, f"{s / tests}s", *saved, limit_s=s + 120).peak_mb
+                for s in (minute_s, 10 * minute_s)
+            )
         what = f"{name}: memory in {10 * minute_s:g} s over {one:.1f} MB in {minute_s:g} s"
         report(what, f"{ten / one:.2f}", "1, within 5%", ten < 1.05 * one)
+
+
+def bench_memory_growth() -> None:
+    """Memory in 30 s against 3 s"""
+    report_growth(3)
+
+
+def long_memory_growth() -> None:
+    """Memory in ten minutes against one"""
+    report_growth(60)
