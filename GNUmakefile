@@ -13,17 +13,24 @@ NEED := packaging/need-packages.sh
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wundef -Wvla -Wstrict-prototypes \
 	-Wmissing-prototypes -Wno-missing-field-initializers
 
-# Without one of these two, its feature says which package to install.
-OPTIONAL ?= $(foreach name,liburing libtracefs,$(shell $(PKG_CONFIG) --exists $(name) 2>/dev/null && echo $(name)))
-OPTIONAL := $(strip $(OPTIONAL))
+# The least version of each library. Without an optional one, its feature says what to install.
+LEAST_VERSIONS := jansson/2.8 inih/39 libmd/1.0 libcap/2.22 numa/2.0.9 zlib/1.2.7 \
+	libunistring/0.9.4 liburing/0.7 libtracefs/1.6
+OPTIONAL_NAMES := liburing libtracefs
+TOO_OLD := $(shell CC='$(CC) $(CPPFLAGS)' PKG_CONFIG='$(PKG_CONFIG)' packaging/too-old.sh $(LEAST_VERSIONS))
+too_old = $(strip $(foreach name,$(1),$(if $(filter $(name)/%,$(TOO_OLD)),$(name))))
+
+OPTIONAL ?= $(foreach name,$(OPTIONAL_NAMES),$(shell $(PKG_CONFIG) --exists $(name) 2>/dev/null && echo $(name)))
+LEFT_OUT := $(call too_old,$(OPTIONAL))
+override OPTIONAL := $(filter-out $(LEFT_OUT),$(OPTIONAL))
 optional = $(if $(OPTIONAL),$(shell $(PKG_CONFIG) $(1) $(OPTIONAL)))
 OPTIONAL_CFLAGS := $(patsubst -I%,-isystem %,$(call optional,--cflags)) \
 	$(if $(filter liburing,$(OPTIONAL)),-DHAVE_LIBURING) \
 	$(if $(filter libtracefs,$(OPTIONAL)),-DHAVE_LIBTRACEFS)
 
-ENVCHECK_LIBS := -ljansson -linih -lmd -lunistring -lz -lcap -lm
+ENVCHECK_LIBS := -ljansson -lmd -lunistring -lz -lcap -lm
 CTXBENCH_LIBS := $(call optional,--libs $(if $(filter -static,$(LDFLAGS)),--static)) \
-	-lnuma $(ENVCHECK_LIBS)
+	-lnuma -linih $(ENVCHECK_LIBS)
 
 # Every fork copies the mappings of each shared library, which adds a fifth to the time that a run
 # of a large ring takes. So ctxbench links the archives that exist, but not libc's own, and not if
@@ -55,7 +62,7 @@ PROGRAMS := $(addprefix $(BUILD)/bin/,lat_ctx envcheck ctxbench)
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 archives = $(patsubst %,$(BUILD)/lib/%.a,$(1))
 
-.PHONY: all lat_ctx run clean FORCE
+.PHONY: all lat_ctx libraries run clean FORCE
 .DELETE_ON_ERROR:
 .SECONDEXPANSION:
 
@@ -96,6 +103,15 @@ $(BUILD)/obj/lat/timed/%.o: ALL_CFLAGS = $(TIMED_CFLAGS)
 $(BUILD)/obj/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+# lat_ctx needs none of them.
+$(call objects,$(filter-out $(RING_SOURCES) common/% lat/lat_ctx/%,$(SOURCES))): | libraries
+libraries:
+	@$(foreach entry,$(TOO_OLD),$(call complain,$(subst /, ,$(entry))))
+
+complain = $(if $(filter-out $(OPTIONAL_NAMES),$(word 1,$(1))),$(error $(call shortfall,$(1)))) \
+	$(if $(filter $(LEFT_OUT),$(word 1,$(1))),echo "Building without an optional library: $(call shortfall,$(1))" >&2;)
+shortfall = $(word 1,$(1)) is version $(word 3,$(1)), and $(word 2,$(1)) or later is needed
 
 # Rewritten when the flags change, so that no object outlives them.
 $(BUILD)/flags: export FLAGS := $(CC) $(ALL_CFLAGS) $(LDFLAGS) $(SHARED_LIBS)

@@ -1,13 +1,13 @@
 #!/bin/sh
 # need-packages.sh GROUP...: installs those of the groups' packages (packages.txt) that are missing,
 # through sudo if not root. With NO_INSTALL=1 it only prints the command.
-# It fails only if a required package is on offer and cannot be installed.
+# It fails if a required package cannot be had.
 # shellcheck disable=SC2086 # lists of packages are split on purpose
 set -euf
 
 table=$(dirname "$0")/packages.txt
-# Asking again for what the distribution lacks would cost every run a download and a password.
-lacking=${BUILD:-build}/packages-not-offered
+# Asking again for an optional package that is not on offer would cost every run a password.
+lacking=${BUILD:-build}/optional-packages-not-offered
 
 say() { echo "need-packages: $*" >&2; }
 has() { command -v "$1" > /dev/null; }
@@ -22,12 +22,16 @@ if has apt-get && has dpkg-query && dpkg-query -W dpkg > /dev/null 2>&1; then
 			sed -n 's/^installed //p'
 	}
 	offered() { LC_ALL=C apt-cache policy "$1" | grep -q 'Candidate: [0-9]'; }
+	repository="On Ubuntu, enable universe: add-apt-repository universe"
 elif has dnf && has rpm; then
 	column=3
 	refresh="dnf -q makecache"
 	install="dnf install -q -y"
-	installed() { rpm -q --queryformat '%{NAME}\n' "$@" || true; }
+	installed() { rpm -q --all --queryformat '%{NAME}\n' "$@"; }
 	offered() { $sudo dnf -q list "$1" > /dev/null 2>&1; }
+	repository="Enable CRB (PowerTools on version 8) and EPEL.
+  On RHEL: subscription-manager repos --enable codeready-builder-for-rhel-\$(rpm -E %rhel)-\$(arch)-rpms
+  On its rebuilds: dnf install epel-release && crb enable"
 else
 	# Nothing to ask here. The compiler will name a header that is missing.
 	exit 0
@@ -97,7 +101,7 @@ say "installing missing packages (NO_INSTALL=1 turns this off)"
 refreshed=true
 show_and_run $refresh || refreshed=false
 
-packages=
+packages='' absent=''
 for row in $missing; do
 	names=$(names_of "$row")
 	for name in $names; do
@@ -106,12 +110,21 @@ for row in $missing; do
 			continue 2
 		fi
 	done
-	if $refreshed; then
-		say "this distribution does not offer $names; going on without it"
+	if ! $refreshed; then
+		continue
+	elif [ "${row#*:}" = required ]; then
+		absent="$absent $(echo "$names" | sed 's/ / or /g'),"
+	else
+		say "no repository offers the optional $names; going on without it"
 		{ mkdir -p "$(dirname "$lacking")" && echo "$names" >> "$lacking"; } || true
 	fi
 done
 
 [ -z "$packages" ] || show_and_run $install $packages || true
+if [ -n "$absent" ]; then
+	say "required, but in no enabled repository:${absent%,}"
+	say "$repository"
+	exit 1
+fi
 missing=$(missing_of $missing)
 [ -z "$missing" ] || give_up $missing

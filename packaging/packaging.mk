@@ -3,6 +3,7 @@
 # make static     programs that need no library, into build/static/bin
 # make dist       the source, as build/ctxbench-VERSION.tar.gz
 # make deb        a Debian package of that source, into build/
+# make rpm        the same for RHEL and Fedora; RPMFLAGS go to rpmbuild
 
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
@@ -20,14 +21,14 @@ RELEASE_TIME = $(or $(SOURCE_DATE_EPOCH),$(shell \
 	{ test -e .git && git log -1 --format=%ct; } 2>/dev/null || date -r GNUmakefile +%s))
 
 PROGRAM_NAMES := $(notdir $(PROGRAMS))
-DOCUMENTS = $(wildcard README.md LICENSE) $(shell find docs -type f)
+DOCUMENTS = README.md CHANGELOG.md LICENSE $(shell find docs -type f)
 EXAMPLES = packaging/ansible/measure.yml $(wildcard packaging/policies/*.ini)
-SHIPPED = $(wildcard GNUmakefile README.md LICENSE .ci .clang-* .flake8 .git?*) docs packaging tests $(LAYERS)
+SHIPPED = $(wildcard GNUmakefile README.md CHANGELOG.md LICENSE .ci .clang-* .flake8 .git?*) docs packaging tests $(LAYERS)
 
 # EMULATOR starts a cross-built program, such as qemu-aarch64; the pages list what --help prints.
 RENDER_MANUAL = packaging/man/render.sh $(VERSION) $(RELEASE_TIME) $(EMULATOR)
 
-.PHONY: install uninstall static dist deb
+.PHONY: install uninstall static dist deb rpm
 
 # $(call install_output,COMMAND,FILE): nothing is written to the build folder, which may not be root's.
 install_output = text=$$($(1)) && printf '%s\n' "$$text" | $(INSTALL) -D -m 644 /dev/stdin "$(DESTDIR)$(2)"
@@ -69,3 +70,9 @@ dist:
 deb: dist
 	@$(NEED) build deb
 	packaging/build-deb.sh $(BUILD)/$(RELEASE).tar.gz $(VERSION) $(RELEASE_TIME)
+
+rpm: dist
+	@$(NEED) build rpm
+	env -u MAKEFLAGS -u MAKELEVEL -u BUILD rpmbuild -tb --define '_topdir $(abspath $(BUILD))/rpm' \
+		--define '_rpmdir $(abspath $(BUILD))' --define '_rpmfilename %%{NAME}-%%{VERSION}-%%{RELEASE}.%%{ARCH}.rpm' \
+		$(RPMFLAGS) $(BUILD)/$(RELEASE).tar.gz

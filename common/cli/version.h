@@ -1,7 +1,7 @@
 /* The release, and how it was built. */
 #pragma once
 
-#define VERSION "0.1.0"
+#define VERSION "0.2.0"
 
 /* Such as "gcc 12.2.0 -O2 -g". */
 const char *version_build(void);

@@ -33,8 +33,7 @@ def test_everything_goes_under_destdir_and_prefix_whatever_the_umask(tmp_path):
         *(f"share/man/man1/{name}.1" for name in PROGRAMS),
         *(f"share/bash-completion/completions/{name}" for name in PROGRAMS),
         *(f"share/doc/ctxbench/docs/{name}" for name in files_under(ROOT / "docs")),
-        *(f"share/doc/ctxbench/{path.name}" for path in ROOT.glob("README.md")),
-        "share/doc/ctxbench/LICENSE",
+        *(f"share/doc/ctxbench/{name}" for name in ("README.md", "CHANGELOG.md", "LICENSE")),
         "share/ctxbench/measure.yml",
         "share/ctxbench/preempt-rt.ini",
         "share/ctxbench/trading.ini",
@@ -116,3 +115,26 @@ def test_a_clone_installs(checkout, tmp_path):
     assert run("git", "-C", source, "status", "--porcelain").stdout == ""
     shutil.rmtree(source)
     assert_does_the_main_job(prefix / "bin", tmp_path)
+
+
+def with_old_library(name, version, folder, *words, status=0):
+    """make, where pkg-config finds that version first."""
+    (folder / f"{name}.pc").write_text(f"Name: {name}\nDescription: -\nVersion: {version}\n")
+    env = {"PKG_CONFIG_PATH": str(folder)}
+    return make(f"BUILD={folder}/build", *words, env=env, status=status)
+
+
+def test_a_required_library_that_is_too_old_is_named_and_does_not_stop_lat_ctx(tmp_path):
+    message = with_old_library("jansson", "2.7", tmp_path, "libraries", status=2).stderr
+    assert "jansson is version 2.7, and 2.8 or later is needed" in message
+    assert with_old_library("jansson", "2.7", tmp_path, "--dry-run", status=2).stderr == message
+    assert with_old_library("jansson", "2.7", tmp_path, "--dry-run", "lat_ctx").stderr == ""
+    assert with_old_library("jansson", "2.10", tmp_path, "libraries").stderr == ""
+
+
+@pytest.mark.parametrize("version, is_used", [("1.2.5", False), ("1.6", True), ("1.10.1", True)])
+def test_an_optional_library_that_is_too_old_is_left_out(tmp_path, version, is_used):
+    message = with_old_library("libtracefs", version, tmp_path, "libraries").stderr
+    assert (f"without an optional library: libtracefs is version {version}" in message) != is_used
+    planned = with_old_library("libtracefs", version, tmp_path, "--dry-run").stdout
+    assert ("-DHAVE_LIBTRACEFS" in planned) == is_used

@@ -1,10 +1,12 @@
-"""need-packages.sh, on a PATH that has mocks for the package managers and sudo."""
+"""need-packages.sh with the real apt, dpkg, dnf and rpm, on empty packages in a temporary root."""
 
+import os
 import re
 import shutil
 
 import pytest
 
+from shipping import need
 from support import ROOT, run
 
 SCRIPT = ROOT / "packaging/need-packages.sh"
@@ -13,154 +15,203 @@ TABLE = [
     for line in (ROOT / "packaging/packages.txt").read_text().splitlines()
     if line and not line.startswith("#")
 ]
-
-# $STATE holds `installed`, `offered` (`known` only after a refresh), `uid`, `calls`, and a file
-# named fail-STEP for each step that is to fail.
-MANAGER = """
-for word; do
-    case $word in
-    update | makecache)
-        echo "${AS:-}refresh" >> "$STATE/calls"
-        [ -e "$STATE/fail-refresh" ] && exit 100
-        exec cp "$STATE/offered" "$STATE/known" ;;
-    list) for name; do :; done; exec grep -qxF "$name" "$STATE/known" ;;
-    install) names= ;;
-    -*) options="${options:-} $word " ;;
-    *) names="${names:-} $word" ;;
-    esac
-done
-echo "${AS:-}install$names" >> "$STATE/calls"
-case $options in *" -y "*) ;; *) exit 1 ;; esac
-[ "${0##*/}" = dnf ] || [ "$DEBIAN_FRONTEND" = noninteractive ] || exit 1
-[ -e "$STATE/fail-install" ] && exit 100
-printf '%s\\n' $names >> "$STATE/installed"
-"""
-QUERY = """
-for name; do grep -qxF -- "$name" "$STATE/installed" && echo "%s$name"; done
-[ "$*" = "-W dpkg" ]
-"""
-MOCKS = {
-    "apt": {
-        "apt-get": MANAGER,
-        "dpkg-query": QUERY % "installed ",
-        "apt-cache": 'grep -qxF "$2" "$STATE/known" && echo "  Candidate: 1.0"',
-    },
-    "dnf": {"dnf": MANAGER, "rpm": QUERY % ""},
-    "neither": {},
-}
-COMMON = {"id": 'cat "$STATE/uid"', "sudo": 'AS="sudo " exec "$@"'}
+TOOLS = "awk cat dirname env grep mkdir sed".split()
 
 
 class Machine:
-    """One with every package of the table installed, but for those that a test removes."""
+    """It has the packages of the group `build`, but for `missing`. Its repository lacks `lacks`."""
 
-    def __init__(self, folder, manager):
-        self.folder, self.bin = folder, folder / "bin"
-        self.bin.mkdir()
-        for tool in "awk cat cp dirname env grep mkdir sed".split():
+    def __init__(self, folder, packages, missing=(), lacks=(), uid=0):
+        self.folder, self.bin, self.root = folder, folder / "bin", folder / "root"
+        self.repository = folder / "repository"
+        for made in (self.bin, self.root, self.repository):
+            made.mkdir()
+        for tool in TOOLS:
             (self.bin / tool).symlink_to(shutil.which(tool))
-        for name, body in {**COMMON, **MOCKS[manager]}.items():
-            (self.bin / name).write_text(f"#!/bin/sh\n{body}\n")
-            (self.bin / name).chmod(0o755)
-        names = "".join(row[2 if manager == "dnf" else 1].split("|")[0] + "\n" for row in TABLE)
-        for name, text in {"installed": names, "offered": names, "known": "", "uid": "0"}.items():
-            self.write(name, text)
-        self.numa = "numactl-devel" if manager == "dnf" else "libnuma-dev"
-        self.uring = "liburing-devel" if manager == "dnf" else "liburing-dev"
+        self.script("id", f"echo {uid}")
+        self.script("sudo", f'echo "$1" >> {folder}/sudo\nexec "$@"')
+        self.offer(path for name, path in packages.items() if name not in lacks)
+        first_choices = {names[0] for names in self.rows()}
+        self.set_up([packages[name] for name in first_choices - set(missing)])
 
-    def write(self, name, text=""):
-        (self.folder / name).write_text(text)
+    @classmethod
+    def rows(cls):
+        return [row[cls.column].split("|") for row in TABLE if row[0] == "build"]
 
-    def remove(self, listing, *names):
-        kept = set((self.folder / listing).read_text().split()) - set(names)
-        self.write(listing, "".join(f"{name}\n" for name in kept))
+    def script(self, name, body):
+        (self.bin / name).write_text(f"#!/bin/sh\n{body}\n")
+        (self.bin / name).chmod(0o755)
+
+    def wrap(self, name, options="", variables=""):
+        path = os.environ["PATH"]
+        self.script(name, f'PATH="{path}" {variables} exec {shutil.which(name)} {options} "$@"')
+
+    def offer(self, paths):
+        for path in paths:
+            shutil.copy(path, self.repository)
+        self.index()
 
     def need(self, *groups, status=0, **env):
-        """What the script printed, and what it asked the package manager to do."""
-        self.write("calls")
-        own = {"PATH": str(self.bin), "STATE": str(self.folder), "BUILD": f"{self.folder}/build"}
-        done = run(SCRIPT, *groups, status=status, env={**own, "NO_INSTALL": "", **env})
+        own = {"PATH": str(self.bin), "BUILD": f"{self.folder}/build", "NO_INSTALL": ""}
+        done = run(SCRIPT, *groups, status=status, env={**own, **env}, timeout=300)
         assert done.stdout == ""
-        return done.stderr, (self.folder / "calls").read_text().splitlines()
+        return done.stderr
 
 
-@pytest.fixture(params=["apt", "dnf"])
-def machine(request, tmp_path):
-    return Machine(tmp_path, request.param)
+class Apt(Machine):
+    column, numa, uring, hint = 1, "libnuma-dev", "liburing-dev", "universe"
+    renamed = ("pkgconf", "pkg-config")
+
+    @classmethod
+    def build(cls, folder, names):
+        need("apt-get", "dpkg-scanpackages")
+        for name in names:
+            (folder / name / "DEBIAN").mkdir(parents=True)
+            (folder / name / "DEBIAN/control").write_text(
+                f"Package: {name}\nVersion: 1\nArchitecture: all\nMaintainer: -\nDescription: -\n"
+            )
+            run("dpkg-deb", "--build", folder / name)
+        return {name: folder / f"{name}.deb" for name in names}
+
+    def index(self):
+        listing = run("dpkg-scanpackages", ".", cwd=self.repository).stdout
+        (self.repository / "Packages").write_text(listing)
+
+    def set_up(self, installed):
+        for part in ("etc/apt", "var/lib/apt/lists", "var/cache/apt", "var/log/apt"):
+            (self.root / part).mkdir(parents=True)
+        (self.root / "etc/apt/sources.list").write_text(
+            f"deb [trusted=yes] copy:{self.repository} ./\n"
+        )
+        where = (f"--root={self.root}", f"--log={self.root}/dpkg.log")
+        run("dpkg", *where, "--install", *installed)
+        with open(self.root / "var/lib/dpkg/status", "a") as status:
+            status.write("Package: dpkg\nStatus: install ok installed\nVersion: 1\n")
+            status.write("Architecture: all\nMaintainer: -\nDescription: -\n")
+        (self.root / "var/lib/dpkg/info/dpkg.list").touch()
+        (self.folder / "apt.conf").write_text(
+            f'Dir "{self.root}"; APT::Sandbox::User "root";\n'
+            f'DPkg::Options {{ "{where[0]}"; "{where[1]}"; }};\n'
+        )
+        for tool in ("apt-get", "apt-cache"):
+            self.wrap(tool, variables=f"APT_CONFIG={self.folder}/apt.conf")
+        self.wrap("dpkg-query", f"--admindir={self.root}/var/lib/dpkg")
+
+    def has(self, name):
+        return run(self.bin / "dpkg-query", "-s", name, status=(0, 1)).returncode == 0
 
 
-def test_it_is_silent_when_nothing_is_missing(machine):
-    assert machine.need(*{row[0] for row in TABLE}) == ("", [])
+class Dnf(Machine):
+    column, numa, uring, hint = 2, "numactl-devel", "liburing-devel", "CRB"
+    renamed = ("zlib-devel", "zlib-ng-compat-devel")
+
+    @classmethod
+    def build(cls, folder, names):
+        need("dnf", "rpmbuild", "createrepo_c")
+        head = "Name: empty\nVersion: 1\nRelease: 1\nSummary: -\nLicense: MIT\nBuildArch: noarch\n"
+        each = "%package -n {0}\nSummary: -\n%description -n {0}\n%files -n {0}\n"
+        spec = folder / "empty.spec"
+        spec.write_text(head + "%description\n" + "".join(map(each.format, names)))
+        run("rpmbuild", "-bb", "--define", f"_topdir {folder}", spec, env={"HOME": str(folder)})
+        return {name: folder / f"RPMS/noarch/{name}-1-1.noarch.rpm" for name in names}
+
+    def index(self):
+        run("createrepo_c", self.repository)
+
+    def set_up(self, installed):
+        self.wrap("rpm", f"--root {self.root}")
+        run(self.bin / "rpm", "--install", *installed)
+        (self.folder / "dnf.conf").write_text("[main]\n")
+        self.wrap(
+            "dnf",
+            f"--installroot {self.root} --releasever 9 --config {self.folder}/dnf.conf "
+            f"--nogpgcheck --refresh --setopt reposdir=/dev/null "
+            f"--repofrompath base,{self.repository}",
+        )
+
+    def has(self, name):
+        return run(self.bin / "rpm", "-q", name, status=(0, 1)).returncode == 0
 
 
-def test_it_prints_and_installs_what_the_groups_lack(machine):
-    machine.remove("installed", machine.numa, machine.uring, "time")
-    printed, calls = machine.need("build", "test")
-    assert calls == ["refresh", f"install {machine.numa} {machine.uring}"]
-    assert re.search(f"(apt-get|dnf) .*install .*{machine.numa} {machine.uring}\n", printed)
-    assert machine.need("build", "test") == ("", [])
+@pytest.fixture(scope="module", params=[Apt, Dnf])
+def kind(request):
+    if os.geteuid():
+        pytest.skip("only root may install a package, even into a folder")
+    return request.param
 
 
-def test_an_ordinary_user_goes_through_sudo(machine):
-    machine.write("uid", "1000")
-    machine.remove("installed", machine.numa)
-    printed, calls = machine.need("build")
-    assert calls == ["sudo refresh", f"sudo install {machine.numa}"]
-    assert re.search("^sudo .*install ", printed, re.M)
+@pytest.fixture(scope="module")
+def packages(kind, tmp_path_factory):
+    return kind.build(tmp_path_factory.mktemp("packages"), sum(kind.rows(), []))
 
 
-def test_no_install_only_prints_a_command_that_works(machine):
-    machine.remove("installed", machine.numa)
-    printed, calls = machine.need("build", NO_INSTALL="1")
-    assert calls == []
-    own = {"PATH": str(machine.bin), "STATE": str(machine.folder)}
-    run("/bin/sh", "-c", printed.splitlines()[-1], env=own)
-    assert machine.need("build") == ("", [])
+@pytest.fixture
+def machine(kind, packages, tmp_path):
+    return lambda **how: kind(tmp_path, packages, **how)
 
 
-@pytest.mark.parametrize("obstacle", ["no sudo", "fail-install", "fail-refresh"])
-def test_only_a_required_package_stops_the_build(machine, obstacle):
-    machine.write("uid", "1000")
+def test_it_installs_what_is_missing_and_is_then_silent(machine, kind):
+    host = machine(missing=[kind.numa, kind.uring])
+    assert re.search(f"(apt-get|dnf) .*install .*{kind.numa} {kind.uring}\n", host.need("build"))
+    assert host.has(kind.numa) and host.has(kind.uring) and not (host.folder / "sudo").exists()
+    assert host.need("build") == ""
+
+
+def test_an_ordinary_user_goes_through_sudo(machine, kind):
+    host = machine(missing=[kind.numa], uid=1000)
+    assert re.search("^sudo .*install ", host.need("build"), re.M)
+    assert host.has(kind.numa) and (host.folder / "sudo").exists()
+
+
+def test_no_install_only_prints_a_command_that_works(machine, kind):
+    host = machine(missing=[kind.numa])
+    printed = host.need("build", NO_INSTALL="1")
+    assert not host.has(kind.numa)
+    run("/bin/sh", "-c", printed.splitlines()[-1], env={"PATH": str(host.bin)})
+    assert host.has(kind.numa)
+
+
+@pytest.mark.parametrize("obstacle", ["no sudo", "no repository"])
+@pytest.mark.parametrize("package, status", [("uring", 0), ("numa", 1)])
+def test_only_a_required_package_stops_the_build(machine, kind, obstacle, package, status):
+    host = machine(missing=[getattr(kind, package)], uid=1000)
     if obstacle == "no sudo":
-        (machine.bin / "sudo").unlink()
+        (host.bin / "sudo").unlink()
     else:
-        machine.write(obstacle)
-    machine.remove("installed", machine.uring)
-    assert f"without the optional {machine.uring}" in machine.need("build")[0]
-    machine.remove("installed", machine.numa)
-    assert f"NO_INSTALL=1: {machine.numa}" in machine.need("build", status=1)[0]
+        shutil.rmtree(host.repository)
+    assert getattr(kind, package) in host.need("build", status=status).splitlines()[-1]
 
 
-def test_one_dead_repository_does_not_stop_the_install(machine):
-    machine.write("fail-refresh")
-    machine.write("known", machine.numa)
-    machine.remove("installed", machine.numa)
-    assert machine.need("build")[1] == ["refresh", f"install {machine.numa}"]
+def test_a_required_package_that_is_not_on_offer_is_an_error_until_it_is(machine, kind, packages):
+    host = machine(missing=[kind.numa], lacks=[kind.numa])
+    for _ in range(2):
+        printed = host.need("build", status=1)
+        assert f"in no enabled repository: {kind.numa}\n" in printed and kind.hint in printed
+    host.offer([packages[kind.numa]])
+    host.need("build")
+    assert host.has(kind.numa)
 
 
-def test_what_the_distribution_lacks_is_asked_for_once(machine):
-    machine.remove("installed", machine.numa, machine.uring)
-    machine.remove("offered", machine.uring)
-    printed, calls = machine.need("build")
-    assert f"does not offer {machine.uring}" in printed
-    assert calls == ["refresh", f"install {machine.numa}"]
-    assert machine.need("build") == ("", [])
+def test_an_optional_package_that_is_not_on_offer_is_asked_for_once(machine, kind):
+    host = machine(missing=[kind.numa, kind.uring], lacks=[kind.uring])
+    assert f"optional {kind.uring}" in host.need("build") and host.has(kind.numa)
+    assert host.need("build") == ""
 
 
-def test_a_package_may_go_by_another_name(tmp_path):
-    machine = Machine(tmp_path, "apt")
-    machine.remove("installed", "pkgconf")
-    machine.write("offered", "pkg-config")
-    assert machine.need("build")[1] == ["refresh", "install pkg-config"]
-    assert machine.need("build") == ("", [])
+def test_a_package_may_go_by_another_name(machine, kind):
+    usual, other = kind.renamed
+    host = machine(missing=[usual], lacks=[usual])
+    host.need("build")
+    assert host.has(other) and host.need("build") == ""
 
 
 def test_another_distribution_is_left_to_the_compiler(tmp_path):
-    assert Machine(tmp_path, "neither").need("build") == ("", [])
+    (tmp_path / "dirname").symlink_to(shutil.which("dirname"))
+    assert run(SCRIPT, "build", env={"PATH": str(tmp_path)}).stderr == ""
 
 
-def test_an_unknown_group_is_an_error(machine):
-    assert 'no group "biuld"' in machine.need("biuld", status=2)[0]
+def test_an_unknown_group_is_an_error():
+    assert 'no group "biuld"' in run(SCRIPT, "biuld", status=2).stderr
 
 
 def test_every_group_that_a_makefile_asks_for_is_in_the_table():
