@@ -56,8 +56,11 @@ static const struct option_spec validate_options[] = {
 	  option_sched, offsetof(struct request, signoff.sched), sched_name },
 	{ "load", "COMMAND", "run this shell command on the housekeeping CPUs during the tests",
 	  option_string, offsetof(struct request, signoff.load) },
-	{ "stop-on-fail", NULL, "end at the first delay that is over a limit 'max'", option_flag,
-	  offsetof(struct request, signoff.stops_on_fail) },
+	{ "stop-on-fail", NULL, "end as soon as max, max-lost or max-interruptions is broken",
+	  option_flag, offsetof(struct request, signoff.stops_on_fail) },
+	{ "trace", NULL,
+	  "name the sources of spikes in the ring and timer tests, as in the spin test",
+	  option_flag, offsetof(struct request, signoff.traces_all) },
 	{ 0 },
 };
 

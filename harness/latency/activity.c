@@ -215,6 +215,7 @@ struct cpu_activity *activity_on(const struct activity_span *span, const struct 
 	seen->elapsed = round(1e9 * host->seconds);
 	if (host->times_rc == 0)
 		seen->steal = ticks_in_ns(host_activity_time_on(host, cpus).steal);
+	seen->smis = host->smis;
 	seen->interrupts = list_sources(&host->interrupts, cpus, &seen->interrupt_sources);
 	seen->softirqs = list_sources(&span->softirqs, cpus, &seen->softirq_sources);
 	list_tasks(span->root, &span->tasks, cpus, seen);

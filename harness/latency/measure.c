@@ -9,6 +9,7 @@
 #include "common/units.h"
 #include "harness/latency/activity.h"
 #include "harness/latency/period.h"
+#include "harness/latency/sources.h"
 #include "harness/latency/summary.h"
 
 #define DEFAULT_HOPS 100000U /* what P99.99 needs */
@@ -16,6 +17,7 @@
 #define SPIKE_RATIO 2 /* to the point's hop time */
 #define SUPERVISOR_PERIOD_NS 1e9
 #define TEST_PER_SETTLING 10
+#define UNTRACED_NS (500 * NS_PER_MS)
 #define FIRST_LINE_NS (20 * NS_PER_S) /* of progress, without a terminal */
 #define LINE_PERIOD_NS (300 * NS_PER_S)
 
@@ -28,6 +30,8 @@ struct test_run {
 	struct latency *records; /* one for each soak; NULL where all make one tail */
 	struct point *points;	 /* NULL, or those that get the tails */
 	struct activity_span span;
+	struct source_watch *sources; /* NULL unless the request is traced */
+	double *untraced_ns;	      /* NULL, or the median of each soak without the tracer */
 	bool has_ended;
 	uint64_t line_at_ns;
 };
@@ -162,9 +166,10 @@ static char *date_of(uint64_t monotonic_ns)
 	return alloc_printf("%s.%06ldZ", seconds, time.tv_nsec / 1000);
 }
 
-static void record_test(const struct test_run *run, struct latency *latency,
-			const struct soak *soak, int cpu, const char *reason)
+static void record_test(const struct test_run *run, size_t index, int cpu, const char *reason)
 {
+	const struct soak *soak = &run->soaks->items[index];
+	struct latency *latency = &run->records[index];
 	const struct latency_request *request = run->request;
 	const struct cpuset cpus = cpuset_of(cpu);
 
@@ -179,12 +184,17 @@ static void record_test(const struct test_run *run, struct latency *latency,
 	for (size_t i = 0; i < LATENCY_LIMIT_COUNT; i++)
 		latency->limits[i] = request->limits[i];
 	summary_of_test(latency, soak);
-	if (!run->has_ended)
+	if (run->has_ended)
+		latency->activity = activity_on(&run->span, &cpus);
+	if (run->sources)
+		sources_record(run->sources, index, run->job->result.doc.hosts.items, latency);
+	if (latency->traced && run->untraced_ns)
+		latency->tracing_cost_ns =
+			histogram_percentile_ns(&soak->log.samples, 2) - run->untraced_ns[index];
+	if (!run->has_ended || request->test != LATENCY_SPIN)
 		return;
-	latency->activity = activity_on(&run->span, &cpus);
-	if (request->test != LATENCY_SPIN)
-		return;
-	find_periods(run, soak, NAN, &latency->periods);
+	if (!latency->traced)
+		find_periods(run, soak, NAN, &latency->periods);
 
 	const double gap_ns = throttling_of(run).gap_ns;
 	const double spun_ns = latency->elapsed_ns + (double)run->soaks->goal.settle_ns;
@@ -208,13 +218,14 @@ static void record_all_rings(const struct test_run *run, const char *reason)
 /* Brings the document up to date. `reason` is NULL for a test that has run to its end. */
 static void record(const struct test_run *run, const char *reason)
 {
+	sources_follow(run->sources);
 	if (!run->records)
 		record_all_rings(run, reason);
 	for (size_t i = 0; run->records && i < run->soaks->count; i++) {
 		const int cpu = cpuset_nth(&run->job->targets, (unsigned)i);
 		const struct cpuset cpus = cpuset_of(cpu);
 
-		record_test(run, &run->records[i], &run->soaks->items[i], cpu, reason);
+		record_test(run, i, cpu, reason);
 		if (run->points)
 			record_tail(run, &run->points[i], &run->soaks->items[i], &cpus, reason);
 	}
@@ -258,12 +269,28 @@ static void show_test_progress(struct test_run *run)
 	error_note("after %s, %s", units_time(elapsed_ns).text, line.bytes);
 }
 
+/* The test itself sees a sample that is over the maximum. */
+static bool has_broken_a_total(const struct test_run *run)
+{
+	const struct validation *validation = run->job->result.doc.validation;
+
+	list_for_each(rule, validation->rules)
+		if (rule->status == RULE_FAIL &&
+		    text_equal(rule->section, latency_tests[run->request->test].section) &&
+		    (text_equal(rule->rule, latency_limits[LIMIT_LOST].key) ||
+		     text_equal(rule->rule, latency_limits[LIMIT_INTERRUPTIONS].key)))
+			return true;
+	return false;
+}
+
 static int attend(void *context, UNUSED struct error *err)
 {
 	struct test_run *run = context;
 
 	record(run, LATENCY_RUNNING);
 	job_attend(run->job);
+	if (run->request->stops_on_fail && has_broken_a_total(run))
+		run->soaks->is_breached = true;
 	show_test_progress(run);
 	return 0;
 }
@@ -281,6 +308,9 @@ static int run_test(struct test_run *run, struct error *err)
 	for (size_t i = 0; run->points && i < run->soaks->count; i++)
 		run->soaks->items[i].log.spike_threshold_ns =
 			(uint64_t)(SPIKE_RATIO * run->points[run->records ? i : 0].hop_ns.median);
+	if (run->request->is_traced)
+		run->sources =
+			sources_start(run->request->test, &run->pass->cpus, run->soaks, &spec);
 	activity_begin(&run->span, run->job->machine.root, &run->pass->cpus);
 
 	int rc = soaks_run(run->soaks, &spec, setup->reports, err);
@@ -293,6 +323,7 @@ static int run_test(struct test_run *run, struct error *err)
 	if (rc == 0 && run->soaks->is_breached)
 		rc = error_set(err, LATENCY_BREACHED, "stopped at the first breach of a maximum");
 	record(run, rc ? err->message : NULL);
+	sources_stop(run->sources);
 	activity_free(&run->span);
 	shared_unmap(run->soaks);
 	return rc;
@@ -363,6 +394,30 @@ static uint64_t settle_ns(const struct latency_request *request, const struct jo
 	return (uint64_t)fmin(((double)interval_s + 1) * 1e9, request->time_ns / TEST_PER_SETTLING);
 }
 
+/* A ring or a timer enters the kernel all the time, so tracing slows every sample. */
+static int measure_untraced(struct test_run *run, struct soak_goal goal, struct error *err)
+{
+	const struct ring_spec *spec = &run->pass->setup.spec;
+
+	goal.elapsed_ns = MIN(goal.elapsed_ns, UNTRACED_NS);
+	goal.stop_at_ns = 0;
+
+	struct soaks *soaks = soaks_map(spec->rings, &goal, err);
+
+	if (!soaks)
+		return -ENOMEM;
+	for (size_t i = 0; i < soaks->count; i++)
+		soaks->items[i].log.spike_threshold_ns = UINT64_MAX;
+
+	const int rc = soaks_run(soaks, spec, run->pass->setup.reports, err);
+
+	run->untraced_ns = alloc_zeroed(soaks->count, sizeof(*run->untraced_ns));
+	for (size_t i = 0; i < soaks->count; i++)
+		run->untraced_ns[i] = histogram_percentile_ns(&soaks->items[i].log.samples, 2);
+	shared_unmap(soaks);
+	return rc;
+}
+
 int latency_measure(const struct latency_request *request, struct job *job, struct error *err)
 {
 	static soak_test *const tests[LATENCY_TEST_COUNT] = {
@@ -387,6 +442,8 @@ int latency_measure(const struct latency_request *request, struct job *job, stru
 	struct test_run run = { request, job, &pass };
 	int rc = long_pass_open(&pass, job, &all, err);
 
+	if (rc == 0 && request->is_traced && request->test != LATENCY_SPIN)
+		rc = measure_untraced(&run, goal, err);
 	if (rc == 0 && !(run.soaks = soaks_map(count, &goal, err)))
 		rc = -ENOMEM;
 	if (rc == 0) {
@@ -398,6 +455,7 @@ int latency_measure(const struct latency_request *request, struct job *job, stru
 		rc = run_test(&run, err);
 	}
 	long_pass_close(&pass);
+	free(run.untraced_ns);
 	free(all.cpus.items);
 	return rc;
 }

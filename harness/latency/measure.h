@@ -32,7 +32,8 @@ struct latency_request {
 	double time_ns;
 	double period_ns;
 	double limits[LATENCY_LIMIT_COUNT];
-	bool stops_on_fail; /* at the first sample over the limit of the maximum */
+	bool stops_on_fail; /* as soon as a limit that is no percentile is broken */
+	bool is_traced;	    /* where that is possible */
 };
 
 /* For a point whose hop time is not known, the least that it can take. */

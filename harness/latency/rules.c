@@ -2,6 +2,8 @@
 
 #include "common/units.h"
 #include "results/analysis/judge.h"
+#include "results/model/source.h"
+#include "results/views/sources.h"
 
 /* One rule, while the CPUs are looked at. Start from { RULE_SKIPPED }. */
 struct worst_cpus {
@@ -9,8 +11,9 @@ struct worst_cpus {
 	struct cpuset cpus; /* that have it */
 	int cpu;	    /* of those, the one with the highest figure */
 	double figure;
-	const char *why;	  /* that one does not pass, if its figure does not say */
-	enum latency_limit limit; /* gives the figure its unit */
+	const struct interference *source; /* NULL, or the one that made it fail */
+	const char *why;		   /* that one does not pass, if its figure does not say */
+	enum latency_limit limit;	   /* gives the figure its unit */
 };
 
 static void weigh(struct worst_cpus *worst, int cpu, enum rule_status status, double figure,
@@ -21,7 +24,8 @@ static void weigh(struct worst_cpus *worst, int cpu, enum rule_status status, do
 	if (status != worst->status)
 		worst->cpus = (struct cpuset){ 0 };
 	if (status != worst->status || figure > worst->figure)
-		*worst = (struct worst_cpus){ status, worst->cpus, cpu, figure, why, worst->limit };
+		*worst = (struct worst_cpus){ status, worst->cpus, cpu,		figure,
+					      NULL,   why,	   worst->limit };
 	cpuset_add(&worst->cpus, cpu);
 }
 
@@ -35,6 +39,11 @@ static void conclude(const struct worst_cpus *worst, struct rule_result rule, co
 	if (!isnan(worst->figure))
 		text_add(&observed, "%s on CPU %d",
 			 latency_limit_text(worst->limit, worst->figure).text, worst->cpu);
+	if (worst->source) {
+		SCOPED_FREE char *phrase = source_phrase(worst->source);
+
+		text_add(&observed, "; the main source is %s", phrase);
+	}
 	if (worst->why)
 		text_add_item(&observed, ", but ", "%s", worst->why);
 	rule.status = worst->status;
@@ -178,11 +187,14 @@ static char *remedy_of(const struct test_plan *plan, enum latency_limit limit,
 		       const struct latency *latency)
 {
 	const struct latency_request *request = &plan->request;
+	const struct interference *source = source_at_fault(latency, limit);
 	struct text remedy = { 0 };
 
 	if (latency->throttled_ns > 0)
 		return alloc_string(
 			"sysctl kernel.sched_rt_runtime_us=-1   # or run the work under 'other'");
+	if (source)
+		return alloc_string(source->remedy);
 	text_add(&remedy, "ctxbench trace --cpus %d --sched %s", (int)latency->cpu, latency->sched);
 	if (limit == LIMIT_MAX)
 		text_add(&remedy, " --stop-at %gus --max-time %.0fs", request->limits[limit] / 1e3,
@@ -198,6 +210,8 @@ static void judge_test_limit(const struct test_plan *plan, enum latency_limit li
 
 	cpuset_for_each(cpu, targets)
 		weigh_limit(&worst, plan, limit, record_of(plan, doc, cpu), cpu);
+	if (worst.status == RULE_FAIL)
+		worst.source = source_at_fault(record_of(plan, doc, worst.cpu), limit);
 
 	SCOPED_FREE char *wanted = alloc_printf(
 		"at most %s", latency_limit_text(limit, plan->request.limits[limit]).text);

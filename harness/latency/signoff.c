@@ -49,6 +49,7 @@ static struct latency_request request_of(enum latency_test test,
 							       spec->period_ns)
 						 : NAN,
 		.stops_on_fail = options->stops_on_fail,
+		.is_traced = test == LATENCY_SPIN || options->traces_all,
 	};
 
 	if (!request.sched.name)

@@ -13,6 +13,7 @@ struct signoff_options {
 	double period_ns;
 	const char *load;
 	bool stops_on_fail;
+	bool traces_all;
 };
 
 /* The job is open. If it has begun when this returns, its document holds a verdict. */

@@ -1,10 +1,7 @@
 /* From a timeline to the figures of a trace. Pure functions. */
 #include "harness/trace/timeline.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "common/text.h"
+#include "harness/trace/tally.h"
 
 static uint64_t length_ns(const struct stamped_hop *hop)
 {
@@ -19,37 +16,6 @@ void analysis_summarise_hops(struct distribution *distribution, const struct sta
 	for (size_t i = 0; i < count; i++)
 		histogram_add(histogram, length_ns(&hops[i]));
 	distribution_summarise(distribution, histogram);
-}
-
-/* The part of an interfering slice that lies within some spans. */
-struct share {
-	const struct slice *slice;
-	uint64_t ns;
-};
-
-static int compare_names(const struct slice *a, const struct slice *b)
-{
-	return a->actor != b->actor ? (int)a->actor - (int)b->actor : strcmp(a->name, b->name);
-}
-
-static int by_name_task_and_visit(const void *a, const void *b)
-{
-	const struct slice *first = ((const struct share *)a)->slice;
-	const struct slice *second = ((const struct share *)b)->slice;
-	const int order = compare_names(first, second);
-
-	if (order || first->number != second->number)
-		return order ? order : first->number - second->number;
-	return (first->visit > second->visit) - (first->visit < second->visit);
-}
-
-static int by_time_taken(const void *a, const void *b)
-{
-	const struct interference *first = a, *second = b;
-
-	if (first->total_ns == second->total_ns)
-		return strcmp(first->name, second->name);
-	return first->total_ns < second->total_ns ? 1 : -1;
 }
 
 /* `cpus` is NULL, or has for each span the CPUs on which it counts. */
@@ -68,75 +34,20 @@ static uint64_t overlap_ns(const struct slice *slice, const struct hop_span *spa
 	return sum_ns;
 }
 
-/* The shares are of one name, in the order of their tasks and visits. */
-static void sum_shares(struct interference *source, const struct share *shares, size_t count)
-{
-	double visit_ns = 0, task_ns = 0, most_task_ns = 0;
-
-	source->kind = alloc_string(actor_name(shares->slice->actor));
-	source->name = alloc_string(shares->slice->name);
-	source->count = 0;
-	source->total_ns = 0;
-	for (size_t i = 0; i < count; i++) {
-		const struct slice *slice = shares[i].slice;
-		const double ns = (double)shares[i].ns;
-
-		if (!i || slice->visit != shares[i - 1].slice->visit) {
-			source->count++;
-			visit_ns = 0;
-		}
-		visit_ns += ns;
-		source->total_ns += ns;
-		source->longest_ns = fmax(source->longest_ns, visit_ns);
-		if (slice->actor != ACTOR_TASK)
-			continue;
-		if (!i || slice->number != shares[i - 1].slice->number) {
-			LIST_ADD(source->pids, slice->number);
-			task_ns = 0;
-		}
-		task_ns += ns;
-		if (task_ns > most_task_ns) {
-			most_task_ns = task_ns;
-			source->pid = slice->number;
-		}
-	}
-}
-
-static struct interference_list sum_by_name(const struct share *shares, size_t count)
-{
-	struct interference_list sources = { 0 };
-
-	for (size_t first = 0, end = 0; first < count; first = end) {
-		while (end < count && !compare_names(shares[first].slice, shares[end].slice))
-			end++;
-		sum_shares(LIST_ADD_RECORD(sources, &interference_schema), shares + first,
-			   end - first);
-	}
-	return sources;
-}
-
 static struct interference_list rank_sources(const struct timeline *timeline,
 					     const struct hop_span *spans,
 					     const struct cpuset *cpus, size_t span_count)
 {
-	LIST_OF(struct share) shares = { 0 };
+	SCOPED(tally_free) struct tally tally = { .is_by_actor = true };
 
 	list_for_each(slice, timeline->slices) {
 		const uint64_t ns =
 			slice->actor >= ACTOR_TASK ? overlap_ns(slice, spans, cpus, span_count) : 0;
 
 		if (ns)
-			LIST_ADD(shares, ((struct share){ slice, ns }));
+			tally_add(&tally, slice, (double)ns);
 	}
-	if (!shares.count)
-		return (struct interference_list){ 0 };
-	qsort(shares.items, shares.count, sizeof(*shares.items), by_name_task_and_visit);
-
-	const struct interference_list sources = sum_by_name(shares.items, shares.count);
-
-	qsort(sources.items, sources.count, sizeof(*sources.items), by_time_taken);
-	free(shares.items);
-	return sources;
+	return tally_sources(&tally);
 }
 
 /* Where a member ran during a span; empty if the trace does not show it. */

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "common/clock.h"
-#include "common/guardian.h"
 #include "common/units.h"
 #include "harness/latency/measure.h"
 #include "harness/trace/timeline.h"
@@ -12,11 +11,8 @@
 
 #define BUFFER_BYTES_PER_HOP 384U /* a wake-up, and two switches with both ends of schedule() */
 #define BUFFER_BYTES_TO_SPARE (2 * MIB)
-#define MOST_BUFFER_BYTES (512 * MIB) /* on all CPUs together */
 #define LONGEST_PASS_NS (2 * NS_PER_S)
 #define LONGEST_NS 1e18
-#define SWEEP_TRIES 100U
-#define SWEEP_PAUSE_NS (50 * NS_PER_MS)
 
 struct trace_passes {
 	struct timed_hops before; /* untraced too */
@@ -56,17 +52,7 @@ static uint64_t buffer_bytes(const struct trace_request *request, const struct l
 	const uint64_t laps = 4 + chunk_stamp_laps(spec);
 	const uint64_t hops = request->hops + request->hops / 2 + laps * spec->members;
 
-	return MIN(hops * BUFFER_BYTES_PER_HOP + BUFFER_BYTES_TO_SPARE,
-		   MOST_BUFFER_BYTES / cpuset_count(&pass->cpus));
-}
-
-/* The members of a killed command hold the instance open until they have died too. */
-static void sweep_after_kill(void *tracer)
-{
-	struct error ignored;
-
-	for (unsigned i = 0; i < SWEEP_TRIES && tracer_sweep(tracer, &ignored) < 0; i++)
-		clock_sleep_ns(SWEEP_PAUSE_NS);
+	return hops * BUFFER_BYTES_PER_HOP + BUFFER_BYTES_TO_SPARE;
 }
 
 static int take_traced(const struct trace_request *request, struct tracer *tracer,
@@ -79,12 +65,8 @@ static int take_traced(const struct trace_request *request, struct tracer *trace
 		.method = request->method,
 	};
 	struct error late;
-	pid_t guardian;
-	int rc = guardian_start("trace-guardian", sweep_after_kill, tracer, &guardian, err);
+	int rc = tracer_open(tracer, &wanted, err);
 
-	if (rc < 0)
-		return rc;
-	rc = tracer_open(tracer, &wanted, err);
 	if (rc == 0 && is_watch(request) && isfinite(request->watch_ns))
 		long_pass_announce(pass, "waiting for a spike", request->watch_ns);
 	else if (rc == 0 && is_watch(request))
@@ -96,7 +78,6 @@ static int take_traced(const struct trace_request *request, struct tracer *trace
 		rc = tracer_read(tracer, &passes->events, err);
 	if (tracer_close(tracer, &late) < 0)
 		error_print(&late);
-	guardian_dismiss(guardian);
 	return rc;
 }
 
@@ -197,7 +178,7 @@ int trace_measure(const struct trace_request *request, struct tracer *tracer, st
 	if (rc == 0)
 		rc = time_hops(request, &pass, NULL, &passes.untraced, err);
 	if (rc == 0) {
-		timeline = timeline_replay(&passes.events, &passes.traced);
+		timeline = timeline_replay(&pass.cpus, &passes.events, &passes.traced);
 		rc = add_trace(&passes, timeline, &job->result.doc, &trace, err);
 	}
 	if (rc == 0) {

@@ -1,32 +1,12 @@
-/* Who had each CPU when, replayed from the tracer's events, and what follows from that. */
+/* The hops of a traced ring beside the slices of its CPUs, and what follows from that. */
 #pragma once
 
 #include "common/atomic_file.h"
 #include "common/histogram.h"
+#include "harness/trace/replay.h"
 #include "lat/trace/timed_hops.h"
 #include "results/model/schema.h"
 #include "results/model/trace.h"
-
-enum actor {
-	ACTOR_IDLE,
-	ACTOR_MEMBER,
-	ACTOR_TASK, /* this and the next two are interference */
-	ACTOR_INTERRUPT,
-	ACTOR_SOFTIRQ,
-};
-
-choice_names actor_name;
-
-/* A time in which one actor had a CPU to itself. An interrupt cuts a visit into several. */
-struct slice {
-	uint64_t from_ns;
-	uint64_t to_ns;
-	uint64_t visit; /* the same for all slices of one visit */
-	int cpu;
-	enum actor actor;
-	int number;	  /* of a member; of a task, its id */
-	const char *name; /* points into the events */
-};
 
 /* A time in which hops followed each other without a gap. */
 struct hop_span {
@@ -42,7 +22,7 @@ struct timeline {
 	uint32_t *switches; /* a hop each: those that gave a CPU to a member */
 	uint64_t *woken_ns; /* a hop each: when its receiver was woken, or 0 */
 	LIST_OF(struct hop_span) spans;
-	LIST_OF(struct slice) slices; /* in time order on each CPU */
+	LIST_OF(struct slice) slices; /* by CPU, then in time order */
 	struct histogram wake_to_run;
 	struct histogram on_cpu;
 	struct histogram schedule;
@@ -50,8 +30,9 @@ struct timeline {
 	uint64_t preempted_by_other;
 };
 
-/* The result borrows from both. */
-ALLOCATES struct timeline *timeline_replay(const struct trace_events *events,
+/* The result borrows the hops. */
+ALLOCATES struct timeline *timeline_replay(const struct cpuset *cpus,
+					   const struct trace_events *events,
 					   const struct timed_hops *timed);
 void timeline_free(struct timeline *timeline);
 

@@ -6,7 +6,7 @@
 #define SAMPLE_LOG_SLOTS 256U
 #define SAMPLE_LOG_OCTAVES 36U /* the last takes all that is longer than 34 s */
 #define SAMPLE_LOG_RECENT 256U
-#define SAMPLE_LOG_LATEST 4096U
+#define SAMPLE_LOG_LATEST 32768U /* more than a second of them */
 
 /* A sample above the log's threshold. */
 struct spike {

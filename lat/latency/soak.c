@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
 
 #include "common/clock.h"
@@ -71,7 +72,9 @@ uint64_t soak_begin(struct soak_task *task)
 {
 	struct soak *soak = task->soak;
 
-	soak->seen_ns = clock_now_ns();
+	soak->resumed_ns = clock_now_ns();
+	atomic_thread_fence(memory_order_release);
+	soak->seen_ns = soak->resumed_ns;
 	if (!soak->began_ns)
 		soak->began_ns = soak->seen_ns;
 	return soak->seen_ns;

@@ -12,6 +12,7 @@ struct soak {
 	char apart[128]; /* so that it shares no cache line with another CPU's */
 	struct sample_log log;
 	uint64_t began_ns;   /* by clock_now_ns(), and the origin of the spikes; 0 until then */
+	uint64_t resumed_ns; /* the same, or when it last went on after Ctrl-Z */
 	uint64_t seen_ns;    /* by the same clock, up to when the rest is counted */
 	uint64_t elapsed_ns; /* without the time for which it was stopped */
 	uint64_t paused_ns;  /* of a ring: between chunks, and not stalled */

@@ -43,18 +43,12 @@ int tracer_mark_member(UNUSED const struct tracer *tracer, UNUSED unsigned task,
 	return absent(err);
 }
 
-int tracer_read(UNUSED const struct tracer *tracer, UNUSED struct trace_events *events,
-		struct error *err)
+int tracer_read(UNUSED struct tracer *tracer, UNUSED struct trace_events *events, struct error *err)
 {
 	return absent(err);
 }
 
 int tracer_close(UNUSED struct tracer *tracer, struct error *err)
-{
-	return absent(err);
-}
-
-int tracer_sweep(UNUSED const struct tracer *tracer, struct error *err)
 {
 	return absent(err);
 }

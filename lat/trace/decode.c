@@ -1,5 +1,5 @@
 /* From the kernel's binary records to events. */
-#include "lat/trace/tracer.h"
+#include "lat/trace/decode.h"
 
 #ifdef HAVE_LIBTRACEFS
 
@@ -10,8 +10,11 @@
 #include "common/text.h"
 
 #define SLEEPING_STATES 0xffU /* of prev_state; the bit above them marks preemption */
+#define IN_INTERRUPT 0x58U    /* of common_flags: a hardirq, a softirq or an NMI */
+#define TLB_REMOTE_SHOOTDOWN 1U
 
 struct record {
+	struct tracer *tracer;
 	struct tep_event *format;
 	struct tep_record *raw;
 	struct trace_events *events;
@@ -144,11 +147,83 @@ static void decode_function(const struct record *record)
 		decode_schedule_return(record);
 }
 
-static int decode(struct tep_event *format, struct tep_record *raw, UNUSED int cpu, void *events)
+/* The name stays empty if the kernel hides it, and loses a suffix such as ".cold". */
+static struct trace_event *add_call(const struct record *record, enum trace_event_kind kind,
+				    const char *field)
+{
+	const uint64_t address = number_of(record, field);
+	const char *name = tep_find_function(record->format->tep, address);
+	struct trace_event *event = add_event(record, kind);
+
+	event->key = address;
+	record->tracer->hides_symbols |= !name;
+	if (name)
+		snprintf(event->name, sizeof(event->name), "%.*s", (int)strcspn(name, "."), name);
+	return event;
+}
+
+static void decode_timer(const struct record *record)
+{
+	add_call(record, EVENT_TIMER_FUNCTION, "function");
+}
+
+static void decode_ipi_function(const struct record *record)
+{
+	add_call(record, EVENT_IPI_FUNCTION, "func");
+}
+
+/* The only kind of IPI that a kernel without the csd events tells from the others. */
+static void decode_tlb_flush(const struct record *record)
+{
+	if (number_of(record, "reason") == TLB_REMOTE_SHOOTDOWN)
+		strcpy(add_event(record, EVENT_IPI_FUNCTION)->name, "flush_tlb_func");
+}
+
+/* What an interrupt sends is not the doing of the task that it has interrupted. */
+static struct trace_event *add_sending(const struct record *record, enum trace_event_kind kind,
+				       const char *key_field)
+{
+	struct trace_event *event = add_event(record, kind);
+
+	event->key = number_of(record, key_field);
+	if (number_of(record, "common_flags") & IN_INTERRUPT)
+		event->pid = EVENT_IDLE_PID;
+	return event;
+}
+
+static void decode_ipi_queued(const struct record *record)
+{
+	add_sending(record, EVENT_IPI_SENT, "func")->other = (int)number_of(record, "cpu");
+}
+
+static void decode_ipi_sent(const struct record *record)
+{
+	if (!number_of(record, "callback"))
+		add_sending(record, EVENT_IPI_SENT, "callback")->other =
+			(int)number_of(record, "cpu");
+}
+
+static void decode_work_queued(const struct record *record)
+{
+	add_sending(record, EVENT_WORK_QUEUED, "work");
+}
+
+static void decode_work_start(const struct record *record)
+{
+	add_call(record, EVENT_WORK_START, "function")->key = number_of(record, "work");
+}
+
+static void decode_work_end(const struct record *record)
+{
+	add_event(record, EVENT_WORK_END);
+}
+
+void decode_record(struct tracer *tracer, struct tep_record *raw, struct trace_events *events)
 {
 	static const struct {
 		const char *name; /* of an event, or of its system */
 		void (*decode)(const struct record *record);
+		bool is_of_every_cpu;
 	} decoders[] = {
 		{ "sched_switch", decode_switch },
 		{ "sched_waking", decode_waking },
@@ -164,85 +239,25 @@ static int decode(struct tep_event *format, struct tep_record *raw, UNUSED int c
 		{ "irq_vectors", decode_vector },
 		{ "nmi_handler", decode_nmi },
 		{ "print", decode_mark },
+		{ "timer", decode_timer },
+		{ "csd_function_entry", decode_ipi_function },
+		{ "tlb_flush", decode_tlb_flush },
+		{ "csd_queue_cpu", decode_ipi_queued, true },
+		{ "ipi_send_cpu", decode_ipi_sent, true },
+		{ "workqueue_queue_work", decode_work_queued, true },
+		{ "workqueue_execute_start", decode_work_start, true },
+		{ "workqueue_execute_end", decode_work_end, true },
 	};
+	struct tep_event *format = tep_find_event_by_record(tracer->formats, raw);
 
-	for (size_t i = 0; i < COUNT_OF(decoders); i++) {
-		if (text_equal(decoders[i].name, format->name) ||
-		    text_equal(decoders[i].name, format->system)) {
-			decoders[i].decode(&(struct record){ format, raw, events });
-			break;
-		}
+	for (size_t i = 0; format && i < COUNT_OF(decoders); i++) {
+		if (!text_equal(decoders[i].name, format->name) &&
+		    !text_equal(decoders[i].name, format->system))
+			continue;
+		if (decoders[i].is_of_every_cpu || cpuset_has(&tracer->cpus, raw->cpu))
+			decoders[i].decode(&(struct record){ tracer, format, raw, events });
+		return;
 	}
-	return 0;
-}
-
-static uint64_t counter_of(const char *stats, const char *label)
-{
-	const char *digits = strstr(stats, label);
-	uint64_t count;
-
-	digits = digits ? digits + strlen(label) : "";
-	return parse_digits(&digits, &count) ? count : 0;
-}
-
-static uint64_t first_seen_ns(const struct trace_events *events, int cpu)
-{
-	for (size_t i = 0; i < events->count; i++)
-		if (events->items[i].cpu == cpu)
-			return events->items[i].at_ns;
-	return UINT64_MAX;
-}
-
-static uint64_t last_seen_ns(const struct trace_events *events, int cpu)
-{
-	for (size_t i = events->count; i-- > 0;)
-		if (events->items[i].cpu == cpu)
-			return events->items[i].at_ns;
-	return 0;
-}
-
-/* Narrows the time for which the events are whole to what this CPU's buffer has kept. */
-static int note_losses(const struct tracer *tracer, int cpu, struct trace_events *events,
-		       struct error *err)
-{
-	char *path = alloc_printf("per_cpu/cpu%d/stats", cpu);
-	char *stats = tracefs_instance_file_read(tracer->instance, path, NULL);
-	const int rc = stats ? 0 : error_errno(err, "reading the tracer's %s", path);
-
-	free(path);
-	if (!stats)
-		return rc;
-
-	const uint64_t lost =
-		counter_of(stats, "\ncommit overrun: ") + counter_of(stats, "\ndropped events: ");
-
-	if (counter_of(stats, "\noverrun: "))
-		events->whole_from_ns = MAX(events->whole_from_ns, first_seen_ns(events, cpu));
-	if (lost)
-		events->whole_until_ns = MIN(events->whole_until_ns, last_seen_ns(events, cpu));
-	events->lost += lost;
-	free(stats);
-	return 0;
-}
-
-int tracer_read(const struct tracer *tracer, struct trace_events *events, struct error *err)
-{
-	const char *const systems[] = { "sched",  "irq",	"irq_vectors", "nmi",
-					"ftrace", tracer->name, NULL };
-	struct tep_handle *formats = tracefs_local_events_system(TRACEFS, systems);
-	struct cpuset cpus = tracer->cpus;
-	int rc = 0;
-
-	*events = (struct trace_events){ .whole_until_ns = UINT64_MAX };
-	if (!formats ||
-	    tracefs_iterate_raw_events(formats, tracer->instance, (cpu_set_t *)cpus.words,
-				       sizeof(cpus.words), decode, events) < 0)
-		rc = error_errno(err, "reading the trace");
-	tep_free(formats);
-	cpuset_for_each(cpu, &cpus)
-		if (rc == 0)
-			rc = note_losses(tracer, cpu, events, err);
-	return rc;
 }
 
 #endif

@@ -8,17 +8,22 @@
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/mount.h>
+#include <sys/prctl.h>
 #include <sys/vfs.h>
 #include <tracefs.h>
 #include <unistd.h>
 
 #include "common/clock.h"
+#include "common/guardian.h"
 #include "common/random.h"
 #include "common/text.h"
 #include "common/units.h"
 
 #define TRACER_PREFIX "ctxbench_"
 #define INSTANCES TRACEFS "/instances"
+#define MOST_BUFFER_BYTES (512 * MIB) /* on all watched CPUs together */
+#define SWEEP_TRIES 100U
+#define SWEEP_PAUSE_NS (50 * NS_PER_MS)
 
 /* Left to itself, libtracefs would mount it for the whole host. */
 static int mount_privately(struct error *err)
@@ -203,7 +208,8 @@ static int remove_if_ours(const char *name, UNUSED void *context)
 	return 0;
 }
 
-int tracer_sweep(const struct tracer *tracer, struct error *err)
+/* Removes every instance of any run of ours that no process holds open, and its kprobes. */
+static int tracer_sweep(const struct tracer *tracer, struct error *err)
 {
 	const int lock = lock_instances();
 
@@ -215,9 +221,18 @@ int tracer_sweep(const struct tracer *tracer, struct error *err)
 		close(lock);
 	return clean ? 0
 		     : error_set(err, -EBUSY,
-				 "the trace instance %s is in use and stays; the next 'ctxbench "
-				 "trace' will remove it",
+				 "the trace instance %s is in use and stays; the next trace will "
+				 "remove it",
 				 tracer->name);
+}
+
+/* The members of a killed command hold the instance open until they have died too. */
+static void sweep_after_kill(void *tracer)
+{
+	struct error ignored;
+
+	for (unsigned i = 0; i < SWEEP_TRIES && tracer_sweep(tracer, &ignored) < 0; i++)
+		clock_sleep_ns(SWEEP_PAUSE_NS);
 }
 
 static int create_instance(struct tracer *tracer, struct error *err)
@@ -239,16 +254,21 @@ static int create_instance(struct tracer *tracer, struct error *err)
 	return rc;
 }
 
-static int shape_buffers(const struct tracer *tracer, uint64_t bytes, struct error *err)
+/* The CPUs that are not watched keep the kernel's usual buffer. */
+static int shape_buffers(struct tracer *tracer, const struct tracer_request *request,
+			 struct error *err)
 {
-	char *mask = cpuset_format_mask(&tracer->cpus);
-	int rc = tracer_set(tracer, "tracing_cpumask", mask, err);
+	const uint64_t bytes =
+		MIN(request->buffer_bytes, MOST_BUFFER_BYTES / cpuset_count(&tracer->cpus));
+	SCOPED_FREE char *mask =
+		tracefs_instance_file_read(tracer->instance, "tracing_cpumask", NULL);
+	int rc = mask ? cpuset_parse_mask(text_trim(mask), &tracer->all_cpus, err)
+		      : error_errno(err, "reading the tracer's tracing_cpumask");
 
-	free(mask);
 	if (rc == 0)
 		rc = tracer_set(tracer, "trace_clock", "mono", err);
 	if (rc == 0)
-		rc = tracer_set(tracer, "options/overwrite", tracer->overwrites ? "1" : "0", err);
+		rc = tracer_set(tracer, "options/overwrite", request->overwrites ? "1" : "0", err);
 	cpuset_for_each(cpu, &tracer->cpus)
 		if (rc == 0 && tracefs_instance_set_buffer_size(tracer->instance,
 								(size_t)(bytes / KIB), cpu) < 0)
@@ -257,44 +277,111 @@ static int shape_buffers(const struct tracer *tracer, uint64_t bytes, struct err
 	return rc;
 }
 
-static int enable_events(const struct tracer *tracer, struct error *err)
+/*
+ * Keeps those of `events` whose `field` is a watched CPU, and of which `also` is true. A filter
+ * only saves room in the buffers, since decode.c drops the same events. So it may fail.
+ */
+static void filter_events(const struct tracer *tracer, const char *events, const char *field,
+			  const char *also)
 {
-	/* Names are regular expressions. Only x86 has the last two systems. */
-	static const struct {
-		const char *system, *name;
-		bool required;
+	SCOPED_FREE char *file = alloc_printf("events/%s/filter", events);
+	SCOPED(text_free) struct text ranges = { 0 };
+
+	cpuset_for_each(cpu, &tracer->cpus) {
+		if (!cpu || !cpuset_has(&tracer->cpus, cpu - 1))
+			text_add_item(&ranges, "||", "(%s>=%d", field, cpu);
+		if (cpuset_next(&tracer->cpus, cpu) != cpu + 1)
+			text_add(&ranges, "&&%s<=%d)", field, cpu);
+	}
+
+	SCOPED_FREE char *filter =
+		also ? alloc_printf("(%s)&&(%s)", ranges.bytes, also) : text_take(&ranges);
+
+	tracefs_instance_file_write(tracer->instance, file, filter);
+}
+
+static int enable_events(struct tracer *tracer, struct error *err)
+{
+	const bool names_ipis = tracefs_dir_exists(tracer->instance, "events/csd"); /* Linux 6.5 */
+	SCOPED_FREE char *not_members = alloc_printf("prev_comm!=\"%.15s\"||next_comm!=\"%.15s\"",
+						     tracer->name, tracer->name);
+	const struct {
+		const char *system;
+		const char
+			*name; /* a basic regular expression: "_e[nx]" is for entries and exits */
+		const char
+			*cpu_field; /* NULL for an event of every CPU; "CPU" is where it happens */
+		const char *also;
+		bool is_required, is_left_out;
 	} wanted[] = {
-		{ "sched", "sched_switch", true },    { "sched", "sched_waking", true },
-		{ "irq", "irq_handler_e.*", true },   { "irq", "softirq_e.*", true },
-		{ "irq_vectors", ".*_entry", false }, { "irq_vectors", ".*_exit", false },
-		{ "nmi", "nmi_handler", false },
+		{ "sched", "sched_switch", "CPU", tracer->hides_members ? not_members : NULL,
+		  true },
+		{ "sched", "sched_waking", "CPU", NULL, true, tracer->hides_members },
+		{ "irq", ".*_e[nx].*", "CPU", .is_required = true },
+		{ "irq_vectors", ".*_e[nx].*", "CPU" }, /* x86 */
+		{ "nmi", "nmi_handler", "CPU" },
+		{ "timer", ".*timer_expire_entry", "CPU" },
+		{ "workqueue", "workqueue_queue_work" },
+		{ "workqueue", "workqueue_execute_.*" },
+		{ "csd", "csd_function_entry", "CPU" },
+		{ "csd", "csd_queue_cpu", "cpu" },
+		{ "ipi", "ipi_send_cpu", "cpu", "callback==0" },
+		{ "tlb", "tlb_flush", "CPU", "reason==1", .is_left_out = names_ipis },
 	};
 
-	for (size_t i = 0; i < COUNT_OF(wanted); i++)
-		if (tracefs_event_enable(tracer->instance, wanted[i].system, wanted[i].name) < 0 &&
-		    wanted[i].required)
-			return error_errno(err, "enabling the trace event %s:%s", wanted[i].system,
-					   wanted[i].name);
+	tracer->names_ipis = names_ipis;
+	for (size_t i = 0; i < COUNT_OF(wanted); i++) {
+		const char *system = wanted[i].system, *name = wanted[i].name;
+		SCOPED_FREE char *events = strchr(name, '*') ? alloc_string(system)
+							     : alloc_printf("%s/%s", system, name);
+
+		if (wanted[i].is_left_out)
+			continue;
+		if (wanted[i].cpu_field)
+			filter_events(tracer, events, wanted[i].cpu_field, wanted[i].also);
+		if (tracefs_event_enable(tracer->instance, system, name) < 0 &&
+		    wanted[i].is_required)
+			return error_errno(err, "enabling the trace event %s:%s", system, name);
+	}
+	return 0;
+}
+
+/* This also reads the kernel's symbols, which takes too long to do while a test runs. */
+static int load_formats(struct tracer *tracer, struct error *err)
+{
+	const char *const systems[] = { "sched", "irq",	      "irq_vectors", "nmi",
+					"timer", "workqueue", "csd",	     "ipi",
+					"tlb",	 "ftrace",    tracer->name,  NULL };
+
+	tracer->formats = tracefs_local_events_system(TRACEFS, systems);
+	if (!tracer->formats)
+		return error_errno(err, "reading the formats of the trace events");
+	tep_find_function(tracer->formats, 0); /* the first search sorts them */
 	return 0;
 }
 
 int tracer_open(struct tracer *tracer, const struct tracer_request *request, struct error *err)
 {
-	int rc = tracer_sweep(tracer, err);
+	int rc = guardian_start("trace-guardian", sweep_after_kill, tracer, &tracer->guardian, err);
 
 	tracer->cpus = request->cpus;
-	tracer->overwrites = request->overwrites;
+	tracer->hides_members = request->hides_members;
+	if (rc == 0)
+		rc = tracer_sweep(tracer, err);
 	if (rc == 0)
 		rc = create_instance(tracer, err);
 	if (rc == 0)
 		rc = tracer_record(tracer, false, err);
 	if (rc == 0)
-		rc = shape_buffers(tracer, request->buffer_bytes, err);
+		rc = shape_buffers(tracer, request, err);
 	if (rc == 0)
 		rc = enable_events(tracer, err);
-	if (rc == 0)
-		schedule_watch(tracer, request);
-	return rc;
+	if (rc < 0)
+		return rc;
+	schedule_watch(tracer, request);
+	if (tracer->method == SCHEDULE_KPROBE)
+		filter_events(tracer, tracer->name, "CPU", NULL);
+	return load_formats(tracer, err);
 }
 
 int tracer_record(const struct tracer *tracer, bool on, struct error *err)
@@ -311,6 +398,8 @@ int tracer_mark_member(const struct tracer *tracer, unsigned task, struct error 
 	char mark[32];
 	const int length = snprintf(mark, sizeof(mark), MEMBER_MARK "%u", task);
 
+	if (tracer->hides_members)
+		prctl(PR_SET_NAME, tracer->name);
 	if (write(tracer->marker_fd, mark, (size_t)length) < 0)
 		return error_errno(err, "marking member %u in the trace", task);
 	return 0;
@@ -325,7 +414,17 @@ int tracer_close(struct tracer *tracer, struct error *err)
 	tracefs_instance_free(tracer->instance);
 	tracer->instance = NULL;
 	tracer->switch_fd = tracer->marker_fd = -1;
-	return tracer_sweep(tracer, err);
+	tep_free(tracer->formats);
+	tracer->formats = NULL;
+	free(tracer->early.items);
+	tracer->early = (struct trace_events){ 0 };
+
+	const int rc = tracer_sweep(tracer, err);
+
+	if (tracer->guardian > 0)
+		guardian_dismiss(tracer->guardian);
+	tracer->guardian = 0;
+	return rc;
 }
 
 #endif

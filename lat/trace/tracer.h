@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <sys/types.h>
+
 #include "common/cli/choice.h"
 #include "common/host/cpuset.h"
 
@@ -22,9 +24,19 @@ enum trace_event_kind {
 	EVENT_HANDLER_EXIT,    /* of the latest of those two */
 	EVENT_SCHEDULE_ENTRY,
 	EVENT_SCHEDULE_RETURN,
+	EVENT_TIMER_FUNCTION, /* the running handler calls `name` */
+	EVENT_IPI_FUNCTION,   /* ... which is `key` */
+
+	/* These come from every CPU. A sender is `pid`, called `name`; or 0, for an interrupt. */
+	EVENT_IPI_SENT,	   /* to CPU `other`, with the function `key`; 0 to make it reschedule */
+	EVENT_WORK_QUEUED, /* `key` */
+	EVENT_WORK_START,  /* of `key`, whose function is `name` */
+	EVENT_WORK_END,
+	EVENT_LOST, /* some before this were overwritten */
 };
 
 #define EVENT_IDLE_PID 0
+#define EVENT_NAME_BYTES 39
 
 /* What the tracer saw, in a form that does not depend on the kernel. */
 struct trace_event {
@@ -34,14 +46,16 @@ struct trace_event {
 	int pid; /* of the task that was running, as the first PID namespace knows it */
 	int other;
 	bool preempted; /* a switch that left `pid` runnable */
-	char name[31];
+	char name[EVENT_NAME_BYTES];
+	uint64_t key;
 };
 
-/* In time order on each CPU, and about so between CPUs. The owner frees `items`. */
+/* In time order. The owner frees `items`. Only losses on the watched CPUs are noted. */
 struct trace_events {
 	struct trace_event *items;
 	size_t count;
-	uint64_t lost;
+	uint64_t lost;		 /* since recording began, for want of room */
+	uint64_t overwritten;	 /* the same, where the buffer overwrites */
 	uint64_t whole_from_ns;	 /* where some were overwritten, none from after this time */
 	uint64_t whole_until_ns; /* where some were lost, none from before this time */
 };
@@ -62,8 +76,14 @@ struct tracer {
 
 	/* From tracer_open(). Ring members inherit the descriptors. */
 	struct tracefs_instance *instance;
-	struct cpuset cpus;
-	bool overwrites;
+	struct cpuset cpus;	/* that are watched */
+	struct cpuset all_cpus; /* on which senders are seen */
+	struct tep_handle *formats;
+	struct trace_events early; /* read from one CPU, before the others' of that time were */
+	pid_t guardian;
+	bool hides_members; /* by a name that only they have */
+	bool names_ipis;    /* the kernel shows an IPI's function and sender */
+	bool hides_symbols; /* some function could not be named: see kernel.kptr_restrict */
 	int switch_fd;
 	int marker_fd;
 	enum schedule_method method; /* SCHEDULE_OFF if none works, with: */
@@ -80,24 +100,22 @@ struct tracer_request {
 	struct cpuset cpus;
 	uint64_t buffer_bytes; /* for each of them */
 	bool overwrites;       /* a full buffer drops the oldest events, and not the newest */
+	bool hides_members;    /* their wake-ups, and their switches to each other, are left out */
 	enum schedule_method method;
 };
 
-/* Leaves it ready, and not yet recording. Call tracer_close() whether or not this fails. */
+/*
+ * Leaves it ready, and not yet recording, with a guardian that removes it if the caller dies. This
+ * and tracer_close() interrupt every CPU. Call that whether or not this fails.
+ */
 int tracer_open(struct tracer *tracer, const struct tracer_request *request, struct error *err);
 
 /* For ring members: restarts recording, or stops; records an EVENT_MEMBER for the caller. */
 int tracer_record(const struct tracer *tracer, bool on, struct error *err);
 int tracer_mark_member(const struct tracer *tracer, unsigned task, struct error *err);
 
-/* Takes all that was recorded. */
-int tracer_read(const struct tracer *tracer, struct trace_events *events, struct error *err);
+/* Takes all that was recorded since the last call, and interrupts no other CPU. */
+int tracer_read(struct tracer *tracer, struct trace_events *events, struct error *err);
 
-/* Ends with tracer_sweep(). */
+/* Also removes what earlier runs of ours have left. Fails if this tracer's own instance stays. */
 int tracer_close(struct tracer *tracer, struct error *err);
-
-/*
- * Removes every instance of any run of ours that no process holds open, and its kprobes. Fails if
- * this tracer's own remain. Needs only tracer_prepare().
- */
-int tracer_sweep(const struct tracer *tracer, struct error *err);

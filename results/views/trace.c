@@ -7,6 +7,7 @@
 #include "results/analysis/judge.h"
 #include "results/views/latency.h"
 #include "results/views/names.h"
+#include "results/views/sources.h"
 #include "results/views/view.h"
 
 #define SPIKE_RATIO 2 /* to the median hop */
@@ -212,58 +213,15 @@ static double cpu_time_ns(const struct trace *trace)
 	return trace->elapsed_ns * cpuset_count(&cpus);
 }
 
-static void add_pid_cell(struct table *table, const struct interference *source)
-{
-	if (source->pid == UNKNOWN_COUNT)
-		table_text(table, TONE_PLAIN, NULL);
-	else if (source->pids.count > 1)
-		table_cell(table, TONE_PLAIN, "%" PRId64 " and %zu more", source->pid,
-			   source->pids.count - 1);
-	else
-		table_cell(table, TONE_PLAIN, "%" PRId64, source->pid);
-}
-
 static void add_sources(struct report *report, const struct trace *trace)
 {
-	static const struct column_spec columns[] = {
-		{ "name" },
-		{ "kind" },
-		{ "PID", COLUMN_NUMBER, .optional = true },
-		{ "total", COLUMN_NUMBER },
-		{ "share", COLUMN_NUMBER, .spare = 1 },
-		{ "times", COLUMN_NUMBER },
-		{ "longest", COLUMN_NUMBER },
-		{ "", COLUMN_BAR },
-		{ 0 },
-	};
-
 	report_heading(report, "What else ran during %s of hops",
 		       units_time(trace->elapsed_ns).text);
-	if (!trace->sources.count) {
+	if (trace->sources.count)
+		sources_table(report, &trace->sources,
+			      report->is_verbose ? SIZE_MAX : BRIEF_SOURCES, cpu_time_ns(trace));
+	else
 		report_note(report, TONE_GOOD, "Nothing else ran on the ring's CPUs.");
-		return;
-	}
-
-	const size_t shown =
-		MIN(trace->sources.count, report->is_verbose ? SIZE_MAX : BRIEF_SOURCES);
-	struct table *table = report_table(report, columns);
-
-	for (size_t i = 0; i < shown; i++) {
-		const struct interference *source = &trace->sources.items[i];
-
-		table_text(table, TONE_PLAIN, source->name);
-		table_text(table, TONE_PLAIN, source->kind);
-		add_pid_cell(table, source);
-		table_time(table, TONE_PLAIN, source->total_ns);
-		table_number(table, TONE_PLAIN, 100 * source->total_ns / cpu_time_ns(trace), 2,
-			     "%");
-		table_count(table, source->count);
-		table_time(table, TONE_PLAIN, source->longest_ns);
-		table_bar(table, TONE_PLAIN, source->total_ns / trace->sources.items[0].total_ns);
-	}
-	if (shown < trace->sources.count)
-		report_note(report, TONE_FAINT, "%zu more took less time.",
-			    trace->sources.count - shown);
 }
 
 /* What the sources leave unexplained is named only where it is more than an ordinary hop. */

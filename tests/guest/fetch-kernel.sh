@@ -5,7 +5,7 @@
 set -euo pipefail
 
 # Those that a kernel has built in are simply absent.
-modules=(virtio virtio_ring virtio_pci_modern_dev virtio_pci_legacy_dev virtio_pci virtio_blk)
+modules=(virtio virtio_ring virtio_pci_modern_dev virtio_pci_legacy_dev virtio_pci virtio_blk msr)
 
 mkdir -p "$1"
 folder=$(realpath "$1")
@@ -33,7 +33,8 @@ elif ! download 2> /dev/null && ! download_with_fresh_lists; then
 	exit 1
 fi
 
-dpkg-deb --fsys-tarfile "$work"/*.deb | tar -x -C "$work" --wildcards '*/vmlinuz*' '*/virtio*.ko*'
+dpkg-deb --fsys-tarfile "$work"/*.deb |
+	tar -x -C "$work" --wildcards '*/vmlinuz*' '*/virtio*.ko*' '*/msr.ko*'
 find "$work" -name '*.ko.xz' -exec unxz {} +
 image=$(find "$work" -type f -name 'vmlinuz-*' -print -quit)
 release=${image##*/vmlinuz-}

@@ -57,7 +57,8 @@ static struct trace analyse_stream(FILE *in, uint64_t whole_from_ns, uint64_t wh
 			parse_line(line, &events, &timed);
 	fclose(in);
 
-	struct timeline *timeline = timeline_replay(&events, &timed);
+	const struct cpuset cpus = { { 0x7 } };
+	struct timeline *timeline = timeline_replay(&cpus, &events, &timed);
 
 	analysis_fill(schema_init(&trace_schema, &trace), timeline);
 	timeline_free(timeline);

@@ -12,6 +12,7 @@
 #include "results/views/latency.h"
 #include "results/views/names.h"
 #include "results/views/series_text.h"
+#include "results/views/sources.h"
 #include "results/views/view.h"
 
 #define MOST_CPUS_IN_DETAIL 4U /* of each test, without --verbose */
@@ -119,7 +120,7 @@ static void add_worst_spike(struct report *report, const struct latency *latency
 		    latency->cpu, units_time(worst->ns).text, date, floor(1e3 * fmod(time_s, 1)));
 }
 
-/* For a CPU that broke a limit, or for every one with --verbose. */
+/* For a CPU that broke a limit, or for every one with --verbose or --trace. */
 static void add_causes(struct report *report, const struct latency *latency)
 {
 	SCOPED_FREE char *cpu = alloc_printf("CPU %" PRId64, latency->cpu);
@@ -132,7 +133,8 @@ static void add_causes(struct report *report, const struct latency *latency)
 			    units_time(latency->elapsed_ns).text);
 	periods_report(report, &latency->periods, cpu, "gap",
 		       latency->sched && strchr(latency->sched, ':'));
-	if (seen)
+	sources_report(report, latency);
+	if (seen && !latency->traced && !latency->sources.count)
 		report_item(report, TONE_PLAIN, "also ran", "%s: %s", cpu, seen);
 }
 
@@ -169,7 +171,9 @@ static void add_test(struct report *report, const struct validation *validation,
 	for (size_t i = 0; i < MIN(records->of_cpus.count, most); i++) {
 		const struct latency *latency = records->of_cpus.items[i];
 
-		if (report->is_verbose || breaks_limit(validation, test, NULL, latency->cpu))
+		sources_report_tracing(report, latency, i == 0);
+		if (report->is_verbose || !isnan(latency->tracing_cost_ns) ||
+		    breaks_limit(validation, test, NULL, latency->cpu))
 			add_causes(report, latency);
 		if (test->period_ns > 0)
 			add_idle_states(report, latency);

@@ -1,0 +1,240 @@
+#include "harness/latency/sources.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+
+#include "common/text.h"
+#include "harness/latency/counted_sources.h"
+#include "harness/trace/ledger.h"
+
+/* Many seconds of a busy CPU's events; a timer test adds its own. */
+#define BUFFER_BYTES (4 * MIB)
+#define TIMER_BUFFER_BYTES (16 * MIB)
+
+struct named_spike {
+	uint64_t at_ns;
+	char source[EVENT_NAME_BYTES];
+};
+
+struct target {
+	const struct soak *soak;
+	struct ledger ledger;
+	uint64_t seen_ns;     /* the soak's, before the trace was last read */
+	uint64_t spike_count; /* the same */
+	uint64_t charged;     /* so many spikes are done with */
+	uint64_t lost_spikes;
+	bool has_lost_events;
+	LIST_OF(struct named_spike) names; /* of the record's spikes, and newer ones */
+};
+
+struct source_watch {
+	const struct soaks *soaks;
+	struct tracer tracer;
+	bool is_open;
+	struct error failure; /* of the tracer, if there is no replay */
+	struct replay *replay;
+	struct member_hook hook;
+	uint64_t lost_events;
+	struct target *targets;
+	struct target *on_cpu[LIMIT_CPUS];
+};
+
+static void take_slice(void *context, const struct slice *slice)
+{
+	struct source_watch *watch = context;
+
+	ledger_add_slice(&watch->on_cpu[slice->cpu]->ledger, slice);
+}
+
+/* Inside a PID namespace a member does not know the id under which it is traced. */
+static int mark(void *tracer, unsigned task, UNUSED const struct working_set *set,
+		struct error *err)
+{
+	return tracer_mark_member(tracer, task, err);
+}
+
+struct source_watch *sources_start(enum latency_test test, const struct cpuset *cpus,
+				   const struct soaks *soaks, struct ring_spec *spec)
+{
+	const struct tracer_request request = {
+		.cpus = *cpus,
+		.buffer_bytes = test == LATENCY_TIMER ? TIMER_BUFFER_BYTES : BUFFER_BYTES,
+		.overwrites = true,
+		.hides_members = true,
+		.method = SCHEDULE_OFF,
+	};
+	struct source_watch *watch = alloc_zeroed(1, sizeof(*watch));
+
+	watch->soaks = soaks;
+	watch->targets = alloc_zeroed(soaks->count, sizeof(*watch->targets));
+	for (unsigned i = 0; i < soaks->count; i++) {
+		watch->targets[i].soak = &soaks->items[i];
+		watch->targets[i].ledger.test = test;
+		watch->on_cpu[cpuset_nth(cpus, i)] = &watch->targets[i];
+	}
+	watch->is_open = tracer_prepare(&watch->tracer, &watch->failure) == 0;
+	if (!watch->is_open || tracer_open(&watch->tracer, &request, &watch->failure) < 0 ||
+	    tracer_record(&watch->tracer, true, &watch->failure) < 0)
+		return watch;
+	watch->replay = replay_new(cpus, take_slice, watch);
+	watch->hook = (struct member_hook){ .ready = mark,
+					    .context = &watch->tracer,
+					    .next = spec->hooks };
+	spec->hooks = &watch->hook;
+	return watch;
+}
+
+static void charge_spikes(struct target *target)
+{
+	const struct sample_log *log = &target->soak->log;
+	const double usual_ns = fmin(fmax(histogram_percentile_ns(&log->samples, 2), 0),
+				     (double)log->spike_threshold_ns);
+
+	for (; target->charged < target->spike_count; target->charged++) {
+		const struct spike spike = log->latest[target->charged % SAMPLE_LOG_LATEST];
+		const uint64_t from_ns = target->soak->began_ns + spike.at_ns;
+
+		atomic_thread_fence(memory_order_acquire);
+		if (log->spike_count - target->charged >= SAMPLE_LOG_LATEST) {
+			target->lost_spikes++; /* a later one has taken its place */
+			continue;
+		}
+
+		const char *source = ledger_charge(&target->ledger, from_ns, from_ns + spike.ns,
+						   (double)spike.ns - usual_ns);
+		struct named_spike *named = ARRAY_PUSH(target->names.items, target->names.count);
+
+		named->at_ns = spike.at_ns;
+		snprintf(named->source, sizeof(named->source), "%s", source ?: "");
+	}
+}
+
+/* A spike is logged when it is over, so a trace that is read afterwards has all its events. */
+void sources_follow(struct source_watch *watch)
+{
+	if (!watch || !watch->replay)
+		return;
+
+	struct target *const end = watch->targets + watch->soaks->count;
+	struct trace_events events;
+
+	for (struct target *target = watch->targets; target < end; target++) {
+		target->seen_ns = target->soak->seen_ns;
+		atomic_thread_fence(memory_order_acquire);
+		target->ledger.began_ns = target->soak->resumed_ns;
+		target->spike_count = target->soak->log.spike_count;
+	}
+	if (tracer_read(&watch->tracer, &events, &watch->failure) < 0) {
+		replay_free(watch->replay);
+		watch->replay = NULL;
+		free(events.items);
+		return;
+	}
+	list_for_each(event, events) {
+		struct target *target =
+			event->cpu < (int)LIMIT_CPUS ? watch->on_cpu[event->cpu] : NULL;
+
+		replay_event(watch->replay, event);
+		if (target && event->kind == EVENT_LOST) {
+			target->ledger.unknown_until_ns = event->at_ns;
+			target->has_lost_events = true;
+		}
+	}
+	for (struct target *target = watch->targets; target < end; target++) {
+		target->has_lost_events |= events.lost > 0;
+		charge_spikes(target);
+		ledger_settle(&target->ledger, target->seen_ns);
+	}
+	watch->lost_events = events.lost + events.overwritten;
+	free(events.items);
+}
+
+static int earliest_first(const void *a, const void *b)
+{
+	const struct named_spike *first = a, *second = b;
+
+	return (first->at_ns > second->at_ns) - (first->at_ns < second->at_ns);
+}
+
+/* Forgets the names of the spikes that the record has dropped. */
+static void name_spikes(struct target *target, struct latency_spikes *spikes)
+{
+	__typeof__(target->names) kept = { 0 };
+	size_t at = 0;
+
+	if (target->names.count)
+		qsort(target->names.items, target->names.count, sizeof(*kept.items),
+		      earliest_first);
+	list_for_each(named, target->names) {
+		while (at < spikes->count && spikes->items[at].at_ns < (double)named->at_ns)
+			at++;
+		if (at == spikes->count || spikes->items[at].at_ns != (double)named->at_ns ||
+		    !*named->source)
+			continue;
+		spikes->items[at++].source = alloc_string(named->source);
+		LIST_ADD(kept, *named);
+	}
+	free(target->names.items);
+	target->names = kept;
+}
+
+static char *blind_spots_of(const struct tracer *tracer)
+{
+	struct text note = { 0 };
+
+	if (!tracer->names_ipis)
+		text_add(&note, "this kernel shows neither the function nor the sender of an IPI, "
+				"which needs Linux 6.5");
+	if (tracer->hides_symbols)
+		text_add_item(&note, "; ", "some functions have no name: see kernel.kptr_restrict");
+	return note.bytes;
+}
+
+static void record_trace(const struct source_watch *watch, struct target *target,
+			 struct latency *latency)
+{
+	latency->traced = true;
+	latency->trace_note = blind_spots_of(&watch->tracer);
+	latency->lost_events =
+		(int64_t)(target->lost_spikes +
+			  (target->has_lost_events ? MAX(watch->lost_events, 1) : 0));
+	latency->sources = tally_sources(&target->ledger.tally);
+	name_spikes(target, &latency->spikes);
+	if (target->ledger.test == LATENCY_SPIN)
+		latency->interruptions_per_s =
+			1e9 * (double)target->ledger.interruptions / latency->elapsed_ns;
+}
+
+void sources_record(struct source_watch *watch, size_t index, const struct host *host,
+		    struct latency *latency)
+{
+	struct target *target = &watch->targets[index];
+
+	if (latency->samples <= 0)
+		return;
+	if (watch->replay)
+		record_trace(watch, target, latency);
+	else
+		latency->trace_note = alloc_string(watch->failure.message);
+	if (!watch->replay && target->ledger.test == LATENCY_SPIN && latency->activity)
+		counted_sources_fill(latency, (double)watch->soaks->goal.settle_ns);
+	for (size_t i = 0; i < latency->sources.count; i++)
+		latency->sources.items[i].remedy = source_remedy(&latency->sources.items[i], host);
+}
+
+void sources_stop(struct source_watch *watch)
+{
+	struct error late;
+
+	if (!watch)
+		return;
+	if (watch->is_open && tracer_close(&watch->tracer, &late) < 0)
+		error_print(&late);
+	for (size_t i = 0; i < watch->soaks->count; i++) {
+		ledger_free(&watch->targets[i].ledger);
+		free(watch->targets[i].names.items);
+	}
+	replay_free(watch->replay);
+	free(watch->targets);
+	free(watch);
+}
