@@ -36,10 +36,7 @@ def bench_compare_speed() -> None:
     with tempfile.TemporaryDirectory() as folder:
         small, large = (sweep(Path(folder, f"{n}.json"), n) for n in (10_000, 40_000))
         for name in ("text", "json"):
-            few, many = (
-                timed(CTXBENCH, "compare", f, f, "--format", name)
-                for f in (small, large)
-            )
+            few, many = (timed(CTXBENCH, "compare", f, f, "--format", name) for f in (small, large))
             growth = many.seconds / few.seconds
             what = f"10,000 points a side, as {name}"
             report(what, f"{few.seconds:.2f} s", "< 2 s", few.seconds < 2)
@@ -50,9 +47,7 @@ def save_fleet(path: Path, count: int, points: list[Change]) -> Path:
     hosts = [{"name": f"db{i}"} for i in range(count)]
     all_points = [{**point, "host": i} for i in range(count) for point in points]
     path.write_text(
-        json.dumps(
-            {"format": "ctxbench", "version": 1, "hosts": hosts, "points": all_points}
-        )
+        json.dumps({"format": "ctxbench", "version": 1, "hosts": hosts, "points": all_points})
     )
     return path
 
@@ -61,13 +56,9 @@ def bench_compare_hosts() -> None:
     """Comparing two large fleets."""
     points = [{"processes": 2, "status": "stable", "switch_ns": {"median": 2280.5}}]
     with tempfile.TemporaryDirectory() as folder:
-        fleets = [
-            save_fleet(Path(folder, f"{n}.json"), n, points) for n in (10_000, 40_000)
-        ]
+        fleets = [save_fleet(Path(folder, f"{n}.json"), n, points) for n in (10_000, 40_000)]
         for name in ("text", "json"):
-            few, many = (
-                timed(CTXBENCH, "compare", f, f, "--format", name) for f in fleets
-            )
+            few, many = (timed(CTXBENCH, "compare", f, f, "--format", name) for f in fleets)
             growth = many.seconds / few.seconds
             report(f"10,000 hosts a side, as {name}", f"{few.seconds:.2f} s")
             report("40,000 against that", f"{growth:.1f}x", "< 6x", growth < 6)
@@ -85,9 +76,7 @@ def changes_between_boots(folder: Path, percent: float) -> list[Change]:
                 for i, cost in enumerate(costs)
             ]
             save_fleet(folder / side / f"{boot}.json", 1, points)
-    done = timed(
-        CTXBENCH, "compare", folder / "old", folder / "new", "--format", "json"
-    )
+    done = timed(CTXBENCH, "compare", folder / "old", folder / "new", "--format", "json")
     changes: list[Change] = json.loads(done.stdout)["comparison"]["changes"]
     return changes
 
@@ -95,9 +84,7 @@ def changes_between_boots(folder: Path, percent: float) -> list[Change]:
 def bench_compare_boots() -> None:
     """Generated sets of five boots a side, with 2% between boots."""
     with tempfile.TemporaryDirectory() as folder:
-        sets = {
-            percent: changes_between_boots(Path(folder), percent) for percent in (0, 6)
-        }
+        sets = {percent: changes_between_boots(Path(folder), percent) for percent in (0, 6)}
     false = 100 * sum(c["direction"] in ("slower", "faster") for c in sets[0]) / SETS
     found = 100 * sum(c["direction"] == "slower" for c in sets[6]) / SETS
     held = 100 * statistics.mean(
@@ -134,9 +121,7 @@ def build_shim(folder: Path) -> Path:
         f"-I{ROOT}",
     ]
     compiler = os.environ.get("CC", "cc").split()
-    if subprocess.run(
-        [*compiler, *flags, "-o", str(shim), str(source), "-ldl"]
-    ).returncode:
+    if subprocess.run([*compiler, *flags, "-o", str(shim), str(source), "-ldl"]).returncode:
         raise Skipped("the shim that injects the work did not build")
     return shim
 
@@ -159,9 +144,7 @@ def one_pair(folder: Path, shim: Path | None) -> Change:
     if shim:
         env["INJECT_WORK_NS"] = str(RAISE * cost_ns)
     timed(*MEASURE, "--baseline", base, "-o", new, env=env)
-    compared = json.loads(
-        timed(CTXBENCH, "compare", base, new, "--format", "json").stdout
-    )
+    compared = json.loads(timed(CTXBENCH, "compare", base, new, "--format", "json").stdout)
     change: Change = compared["comparison"]["changes"][0]
     return change
 

@@ -55,17 +55,11 @@ def interval(change, kind="change"):
 
 def test_the_interval_is_welchs_on_the_logarithms(sides):
     """The variances are 0.0001 and 0.0004, so there are 2.94 degrees of freedom and t is 3.219."""
-    base, new = (
-        [1000 * math.exp(x) for x in xs] for xs in ((-0.01, 0, 0.01), (0.08, 0.1, 0.12))
-    )
+    base, new = ([1000 * math.exp(x) for x in xs] for xs in ((-0.01, 0, 0.01), (0.08, 0.1, 0.12)))
     change = only_change(sides(base, new))
     reach = 3.219 * math.sqrt(0.0005 / 3)
     expected = [100 * math.expm1(0.1 + sign * reach) for sign in (-1, 1)]
-    assert (
-        interval(change)
-        == pytest.approx(expected, abs=0.02)
-        == interval(change, "judged")
-    )
+    assert interval(change) == pytest.approx(expected, abs=0.02) == interval(change, "judged")
     assert change["change_percent"] == pytest.approx(100 * math.expm1(0.1))
     assert (change["base_boots"], change["new_boots"]) == (3, 3)
 
@@ -82,49 +76,31 @@ def test_the_interval_is_welchs_on_the_logarithms(sides):
         (1, 2, "inconclusive", 3),
     ],
 )
-def test_the_direction_stands_beside_the_verdict(
-    sides, factor, threshold, direction, status
-):
-    change = only_change(
-        sides(FIVE, times(factor)), "--threshold", threshold, status=status
-    )
+def test_the_direction_stands_beside_the_verdict(sides, factor, threshold, direction, status):
+    change = only_change(sides(FIVE, times(factor)), "--threshold", threshold, status=status)
     assert change["direction"] == direction
 
 
-@pytest.mark.parametrize(
-    "factor, direction", [(1.002, "same"), (1.004, "inconclusive")]
-)
-def test_same_means_within_5_percent_however_high_the_threshold(
-    sides, factor, direction
-):
+@pytest.mark.parametrize("factor, direction", [(1.002, "same"), (1.004, "inconclusive")])
+def test_same_means_within_5_percent_however_high_the_threshold(sides, factor, direction):
     wide = [1000, 1040, 961, 1020, 980]
-    assert (
-        only_change(sides(wide, times(factor, wide)), status=0)["direction"]
-        == direction
-    )
+    assert only_change(sides(wide, times(factor, wide)), status=0)["direction"] == direction
 
 
 @pytest.mark.parametrize("percent, least, most", [(0, 0, 70), (6, 900, 1000)])
-def test_1000_sets_of_five_boots_with_2_percent_between_them(
-    sides, percent, least, most
-):
+def test_1000_sets_of_five_boots_with_2_percent_between_them(sides, percent, least, most):
     chance = random.Random(1)
 
     def boots(ns):
         return [
-            [cost(chance.gauss(ns, ns / 50), 2 + i, runs=[]) for i in range(1000)]
-            for _ in FIVE
+            [cost(chance.gauss(ns, ns / 50), 2 + i, runs=[]) for i in range(1000)] for _ in FIVE
         ]
 
-    changes = document(*sides(boots(1000), boots(1000 + 10 * percent)), status=ANY)[
-        "comparison"
-    ]["changes"]
+    changes = document(*sides(boots(1000), boots(1000 + 10 * percent)), status=ANY)["comparison"][
+        "changes"
+    ]
     assert least <= sum(c["direction"] in ("slower", "faster") for c in changes) <= most
-    assert (
-        930
-        <= sum(low <= percent <= high for low, high in map(interval, changes))
-        <= 980
-    )
+    assert 930 <= sum(low <= percent <= high for low, high in map(interval, changes)) <= 980
 
 
 def test_the_boots_that_it_asks_for_decide(sides, tmp_path):
@@ -137,9 +113,7 @@ def test_the_boots_that_it_asks_for_decide(sides, tmp_path):
     def with_boots(count):
         for name in "old", "new":
             run("rm", "-rf", tmp_path / name)
-        return only_change(
-            sides(spread(count), times(1.02, spread(count))), "--threshold", 1e-3
-        )
+        return only_change(sides(spread(count), times(1.02, spread(count))), "--threshold", 1e-3)
 
     more = with_boots(5)["more_boots"]
     assert with_boots(5 + more - 1)["direction"] == "inconclusive"
@@ -155,21 +129,15 @@ def test_results_of_one_boot_count_once(sides):
 
 def test_a_file_without_a_boot_id_is_a_boot_but_only_once(sides):
     sides(FIVE, FIVE, *[[{"boot_id": None}] * 5] * 2)
-    change = only_change(
-        (CTXBENCH, "compare", "old", "old/0.json", "--to", "new/1.json", "new")
-    )
+    change = only_change((CTXBENCH, "compare", "old", "old/0.json", "--to", "new/1.json", "new"))
     assert (change["base_boots"], change["new_boots"]) == (5, 5)
 
 
 def test_a_merged_file_keeps_its_boots(sides, tmp_path):
     apart = only_change(sides(FIVE, times(1.04)))
     for name in "old", "new":
-        run(
-            CTXBENCH, "show", *sorted((tmp_path / name).iterdir()), "-o", f"{name}.json"
-        )
-    assert interval(
-        only_change((CTXBENCH, "compare", "old.json", "new.json"))
-    ) == interval(apart)
+        run(CTXBENCH, "show", *sorted((tmp_path / name).iterdir()), "-o", f"{name}.json")
+    assert interval(only_change((CTXBENCH, "compare", "old.json", "new.json"))) == interval(apart)
 
 
 @pytest.mark.parametrize(
@@ -214,17 +182,13 @@ def test_a_boot_that_is_merely_unstable_counts(sides):
 
 
 def test_contention_in_every_boot_is_no_regression(sides):
-    change = only_change(
-        sides(FIVE, [cost(ns, contended=True) for ns in times(1.5)]), status=3
-    )
+    change = only_change(sides(FIVE, [cost(ns, contended=True) for ns in times(1.5)]), status=3)
     assert (change["direction"], change["cause"]) == ("inconclusive", "contended")
 
 
 def test_a_slower_clock_is_no_slower_kernel(sides):
     base = [cost(ns, clock_hz=3e9) for ns in FIVE]
-    change = only_change(
-        sides(base, [cost(ns, clock_hz=2.8e9) for ns in times(3 / 2.8)])
-    )
+    change = only_change(sides(base, [cost(ns, clock_hz=2.8e9) for ns in times(3 / 2.8)]))
     assert change["direction"] == "inconclusive"
 
 
@@ -234,33 +198,21 @@ def test_a_failure_in_one_boot_is_no_pass(sides):
 
 
 def test_points_and_hosts_are_kept_apart(sides):
-    boots = [
-        [cost(ns), cost(3 * ns, 8)][:: 1 if i % 2 else -1]
-        for i, ns in enumerate(FIVE * 2)
-    ]
+    boots = [[cost(ns), cost(3 * ns, 8)][:: 1 if i % 2 else -1] for i, ns in enumerate(FIVE * 2)]
     hosts = [{"name": f"db{i // 5}"} for i in range(10)]
     changes = document(*sides(boots, boots, hosts, hosts))["comparison"]["changes"]
-    found = Counter(
-        (round(c["new_ns"], -1), c["new_boots"], c["direction"]) for c in changes
-    )
+    found = Counter((round(c["new_ns"], -1), c["new_boots"], c["direction"]) for c in changes)
     assert found == {(1000, 5, "same"): 2, (3000, 5, "same"): 2}
 
 
 def counted(ns, switches, **events):
-    events = [
-        {"name": name, "status": "counted", "per_hop": n} for name, n in events.items()
-    ]
+    events = [{"name": name, "status": "counted", "per_hop": n} for name, n in events.items()]
     return cost(ns, switches_per_hop=switches, counters={"events": events})
 
 
 def test_counts_are_shown_where_they_changed(sides):
-    base = [
-        counted(ns, 1, cycles=5 * ns, instructions=4000, migrations=0) for ns in FIVE
-    ]
-    new = [
-        counted(ns, 1.3, cycles=5.1 * ns, instructions=4080, migrations=0.001)
-        for ns in FIVE
-    ]
+    base = [counted(ns, 1, cycles=5 * ns, instructions=4000, migrations=0) for ns in FIVE]
+    new = [counted(ns, 1.3, cycles=5.1 * ns, instructions=4080, migrations=0.001) for ns in FIVE]
     command = sides(base, new)
     counts = {c["name"]: c["new_per_hop"] for c in only_change(command)["counts"]}
     assert counts == pytest.approx({"switches": 1.3, "instructions": 4080})
@@ -275,9 +227,7 @@ def facts(**values):
 def test_a_developers_settings_differ_but_the_boot_does_not(sides):
     base = facts(sched_features="HRTICK WAKEUP_PREEMPTION", nice="0")
     new = facts(sched_features="HRTICK NO_WAKEUP_PREEMPTION", nice="-5", aslr="0")
-    differences = document(*sides([1000], [1000], base, new))["comparison"][
-        "differences"
-    ]
+    differences = document(*sides([1000], [1000], base, new))["comparison"]["differences"]
     assert [(d["name"], d["base_value"], d["new_value"]) for d in differences] == [
         ("sched_features", "WAKEUP_PREEMPTION", "NO_WAKEUP_PREEMPTION"),
         ("nice", "0", "-5"),
@@ -288,16 +238,12 @@ def test_a_warning_of_every_boot_is_given_once_a_side(sides, tmp_path):
     command = sides(FIVE, FIVE)
     for path in tmp_path.glob("*/*.json"):
         warning = {"id": "busy", "warning": True, "text": "The CPU was busy."}
-        path.write_text(
-            json.dumps({**json.loads(path.read_text()), "findings": [warning]})
-        )
+        path.write_text(json.dumps({**json.loads(path.read_text()), "findings": [warning]}))
     assert [finding["host"] for finding in document(*command)["findings"]] == [0, 5]
 
 
 def test_another_build_on_one_side_is_pointed_out(sides):
-    doc = document(
-        *sides(FIVE, FIVE, new_hosts=[{"kernel_build": "#1"}, {"kernel_build": "#2"}])
-    )
+    doc = document(*sides(FIVE, FIVE, new_hosts=[{"kernel_build": "#1"}, {"kernel_build": "#2"}]))
     (finding,) = doc["findings"]
     assert "new/1.json" in finding["text"] and "'#1' and '#2'" in finding["text"]
 
@@ -342,18 +288,14 @@ def test_golden_wording(sides, tmp_path):
             for n, f, wide in rows
         ]
 
-    base, new = (
-        [boot(i, fs) for i in range(5)] for fs in ([1] * 4, (1.3, 0.95, 1, 1.04))
-    )
+    base, new = ([boot(i, fs) for i in range(5)] for fs in ([1] * 4, (1.3, 0.95, 1, 1.04)))
     command = sides(base, new, *[[{"facts": {"hz": "250", "nice": "0"}}] * 5] * 2)
     run(*command, "-o", "saved.json", status=1)
     mail = run(*command, "--format", "mail", status=1).stdout
     scenes = {
         "80 columns": on_terminal(tmp_path / "saved.json", 80, NO_COLOR="1"),
         "mail": mail,
-        "one boot": run(
-            CTXBENCH, "compare", "old/0.json", "new/0.json", status=1
-        ).stdout,
+        "one boot": run(CTXBENCH, "compare", "old/0.json", "new/0.json", status=1).stdout,
     }
     assert max(map(len, scenes["80 columns"].splitlines())) <= 80
     assert mail.count("Settings:") == 1
