@@ -184,7 +184,7 @@ static bool fits_its_kind(const struct document *doc)
 	case DOCUMENT_DRIFT:
 		return doc->comparison;
 	case DOCUMENT_EXPLANATION:
-		return doc->explanation && doc->hosts.count == 1;
+		return document_explanation(doc, 0) && doc->hosts.count == 1;
 	case DOCUMENT_TREND:
 		return doc->trend;
 	case DOCUMENT_PUBLISHED:

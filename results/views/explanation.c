@@ -195,10 +195,8 @@ static void explanation_report(const struct document *doc, struct report *report
 
 		if (explanation->hop_ns.median > 0)
 			add_figures(report, doc, host, explanation);
-		if (!report->detail)
-			report_verdict(report,
-				       status_of(explanation) == RULE_PASS ? TONE_PLAIN : TONE_WARN,
-				       "%s", verdict);
+		report_verdict(report, status_of(explanation) == RULE_PASS ? TONE_PLAIN : TONE_WARN,
+			       "%s", verdict);
 	}
 }
 

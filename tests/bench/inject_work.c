@@ -1,11 +1,15 @@
 /*
  * For LD_PRELOAD: makes a switch in a ring of processes over pipes dearer by INJECT_WORK_NS, and
  * leaves the overhead alone. The overhead loop reads the very pipe that it has just written, which
- * a member of a ring never does.
+ * a member of a ring never does. With INJECT_WORK_SWITCH, a ring does no work if that file is empty
+ * when it is built.
  */
 #include <dlfcn.h>
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/clock.h"
@@ -22,6 +26,7 @@ static int (*real_pipe)(int[2]);
 static int read_end_of[MOST_DESCRIPTORS];
 static int just_fed; /* the read end of the pipe that this process wrote last */
 static uint64_t work_steps;
+static bool is_off;
 
 /* Each step waits for the one before, so that its length varies little. */
 __attribute__((noinline)) static void work(uint64_t steps)
@@ -40,7 +45,7 @@ __attribute__((constructor)) static void start(void)
 	real_read = dlsym(RTLD_NEXT, "read");
 	real_write = dlsym(RTLD_NEXT, "write");
 	real_pipe = dlsym(RTLD_NEXT, "pipe");
-	if (!wanted_ns)
+	if (!wanted_ns || strcmp(program_invocation_short_name, "sh") == 0)
 		return;
 	for (unsigned i = 0; i < TRIALS; i++) {
 		const uint64_t began_ns = clock_now_ns();
@@ -56,6 +61,11 @@ __attribute__((constructor)) static void start(void)
 
 int pipe(int pipedes[2])
 {
+	const char *path = getenv("INJECT_WORK_SWITCH");
+	struct stat file;
+
+	is_off = path && stat(path, &file) == 0 && !file.st_size;
+
 	const int rc = real_pipe(pipedes);
 
 	if (rc == 0 && pipedes[1] < MOST_DESCRIPTORS)
@@ -75,6 +85,6 @@ ssize_t read(int fd, void *buf, size_t nbytes)
 	const ssize_t moved = real_read(fd, buf, nbytes);
 
 	if (nbytes == TOKEN_BYTES && fd != just_fed)
-		work(work_steps);
+		work(is_off ? 0 : work_steps);
 	return moved;
 }

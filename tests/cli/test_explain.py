@@ -89,9 +89,14 @@ def test_the_svg_is_one_stacked_bar():
 def test_the_parts_reach_the_formats_for_programs():
     rows = csv.DictReader(io.StringIO(show(explained(), "csv").stdout))
     assert {row["name"]: float(row["ns"]) for row in rows} == PARTS
-    assert json.loads(show(explained(), "bencher").stdout)["part pipe"]["latency"]["value"] == 400
+    tracked = json.loads(show(explained(), "gha").stdout)
+    assert [each["name"] for each in tracked[:5]] == [f"part {name}" for name in PARTS]
     metrics = show(HIDDEN, "prometheus").stdout
-    assert re.findall(r'part_seconds{.*part="(.*?)"', metrics) == ["kernel-entry", "pipe", "address-space"]
+    assert re.findall(r'part_seconds{.*part="(.*?)"', metrics) == [
+        "kernel-entry",
+        "pipe",
+        "address-space",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -113,3 +118,63 @@ def test_each_host_keeps_its_parts_in_a_merge(tmp_path):
 def test_bad_input():
     assert "did you mean 'ibpb'" in refusal(*EXPLAIN, "--with", "ibbp")
     assert "--with" in refusal(*EXPLAIN, "--with", "none,ibpb")
+
+
+def compare(folder, base, new, *options, status):
+    """Each side is a list of results."""
+    for side, results in ("base", base), ("new", new):
+        (folder / side).mkdir(exist_ok=True)
+        for number, result in enumerate(results):
+            (folder / side / f"{number}.json").write_text(json.dumps(result))
+    return run(CTXBENCH, "compare", "base", "new", *options, status=status, cwd=folder).stdout
+
+
+def change_of(folder, base, new, status=(0, 1, 3)):
+    compared = json.loads(compare(folder, base, new, "--format=json", status=status))
+    (change,) = compared["comparison"]["changes"]
+    return change
+
+
+@pytest.mark.parametrize("name", PARTS)
+def test_compare_judges_the_hop_and_names_the_part_that_grew(tmp_path, name):
+    grown = explained(**{name: PARTS[name] + 1000})
+    change = change_of(tmp_path, [explained()], [grown], status=1)
+    assert (change["quantity"], change["main_part"]) == ("hop", name)
+    found = {part["name"]: part["change_ns"]["median"] for part in change["parts"]}
+    assert found == pytest.approx({part: 1000 * (part == name) for part in PARTS}, abs=0.01)
+    assert change_of(tmp_path, [grown], [explained()], status=0)["main_part"] == name
+
+
+@pytest.mark.parametrize(
+    "new, named",
+    [
+        (dict(pipe=451), "pipe"),  # each CI is from -20 to +30 ns
+        (dict(pipe=449), None),
+        (dict(pipe=440, switch=1140), None),
+        (dict(pipe=900, switch=600), None),
+        (dict(pipe=910, switch=None, wake_up=None, unknown_ns=2800), "pipe"),
+        (dict(pipe=890, switch=None, wake_up=None, unknown_ns=2800), None),
+    ],
+)
+def test_a_part_is_named_only_on_evidence(tmp_path, new, named):
+    assert change_of(tmp_path, [explained()], [explained(**new)]).get("main_part") == named
+
+
+def test_over_several_boots_a_part_has_the_ci_between_boots(tmp_path):
+    base = [explained(boot=f"a{n}", address_space=-101 + 100 * n) for n in range(3)]
+    new = [explained(boot=f"b{n}", address_space=899 + 100 * n) for n in range(3)]
+    change = change_of(tmp_path, base, new)
+    reach = 2.776 * 100 * (2 / 3) ** 0.5  # Student's t for 4 degrees of freedom
+    wanted = dict(median=1000, ci_low=1000 - reach, ci_high=1000 + reach)
+    assert change["parts"][-1]["change_ns"] == pytest.approx(wanted, abs=2)
+    assert change["main_part"] == "address-space"
+
+
+def test_golden_comparison_of_parts(tmp_path):
+    ibpb = explained(address_space=3300, pipe=500, ring={"with": "ibpb"})
+    reboot = explained(boot="b2", wake_up=1300)
+    scenes = {
+        "with IBPB": compare(tmp_path, [explained()], [ibpb], status=1),
+        "a small rise after a reboot": compare(tmp_path, [explained()], [reboot], status=0),
+    }
+    assert_golden("compared-parts", scenes)

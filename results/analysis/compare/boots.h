@@ -9,6 +9,7 @@ struct boot_result {
 	const struct series *series;
 	const struct point *point;
 	const struct op_result *op;
+	const struct explanation *explanation; /* of the point, if every result has one */
 };
 
 /* Laid out as a LIST_OF(). The results of one boot are neighbours. */

@@ -29,6 +29,7 @@ struct comparer {
 	struct judging judging;	    /* but for what depends on the hosts */
 	struct map boots;	    /* their numbers */
 	bool checks_alone;	    /* neither file has a figure */
+	bool explains;		    /* all are of `explain`, so only their first ring is compared */
 	struct map baselines;	    /* by traits_of(): the first host that has them */
 	struct map baseline_counts; /* ... and how many have */
 };
@@ -67,10 +68,15 @@ static struct boot_results results_of(const struct comparer *comparer, size_t in
 	while (index != MATCH_NONE) {
 		const struct op_result *op = are_ops ? &comparer->doc->ops.items[index] : NULL;
 		const struct point *point = are_ops ? NULL : &comparer->doc->points.items[index];
+		const struct explanation *explanation =
+			point && comparer->explains
+				? document_explanation(comparer->doc, point->host)
+				: NULL;
 
-		LIST_ADD(results, ((struct boot_result){
-					  comparer->by_host[are_ops ? op->host : point->host].boot,
-					  are_ops ? &op->series : &point->series, point, op }));
+		LIST_ADD(results,
+			 ((struct boot_result){
+				 comparer->by_host[are_ops ? op->host : point->host].boot,
+				 are_ops ? &op->series : &point->series, point, op, explanation }));
 		index = (are_ops ? comparer->next_op : comparer->next_point)[index] ?: MATCH_NONE;
 	}
 	if (results.count)
@@ -121,6 +127,16 @@ static int compare_hosts(struct comparer *comparer, int64_t base_host, int64_t n
 			true;
 		differences_of_hosts(&doc->comparison->differences, &doc->hosts.items[base_host],
 				     &doc->hosts.items[new_host], base_host, new_host);
+	}
+
+	/* To explain one ring by another, such as one --with ibpb, is a fair question. */
+	if (comparer->explains && base->points.list.count == 1 && fresh->points.list.count == 1) {
+		const struct match match = { *base->points.list.items, *fresh->points.list.items };
+
+		differences_of_rings(&doc->comparison->differences, &doc->points.items[match.base],
+				     &doc->points.items[match.fresh]);
+		add_changes(comparer, &pair, match, false);
+		return 0;
 	}
 
 	const int rc = match_points(doc, &base->points, &fresh->points, &matches, err);
@@ -278,6 +294,8 @@ static void take_figures(struct document *doc, struct compared_file *file)
 	MOVE_LIST(figures.hosts, file->doc.hosts);
 	MOVE_LIST(figures.points, file->doc.points);
 	MOVE_LIST(figures.ops, file->doc.ops);
+	figures.explanation = file->doc.explanation;
+	file->doc.explanation = NULL;
 	figures.started = alloc_string(file->doc.started);
 	list_for_each(finding, file->doc.findings)
 		if (finding->warning)
@@ -407,6 +425,8 @@ static void sort_figures(struct comparer *comparer)
 		struct host_figures *machine = &comparer->by_host[own->first];
 		size_t first = index;
 
+		if (comparer->explains && !is_op && doc->points.items[index].versus)
+			continue;
 		if (own->is_joined) {
 			SCOPED_FREE char *scope = alloc_printf("host %lld", (long long)host);
 			char *key =
@@ -445,9 +465,9 @@ int compare_sides(struct compared_side *base, struct compared_side *fresh,
 	SCOPED(comparer_free)
 	struct comparer comparer = {
 		.doc = doc,
-		.judging = { options->threshold_percent, options->metrics ?: 1U << QUANTITY_SWITCH,
-			     .same_estimator = true },
+		.judging = { options->threshold_percent, .same_estimator = true },
 		.checks_alone = true,
+		.explains = true,
 	};
 	size_t host_count = 0;
 
@@ -456,10 +476,15 @@ int compare_sides(struct compared_side *base, struct compared_side *fresh,
 		list_for_each(file, sides[i]->files) {
 			host_count += file->doc.hosts.count;
 			comparer.checks_alone &= holds_checks_alone(&file->doc);
+			comparer.explains &= file->doc.kind == DOCUMENT_EXPLANATION;
 			comparer.judging.same_estimator &= text_equal(
 				document_estimator(first), document_estimator(&file->doc));
 		}
 	}
+
+	const unsigned metrics = options->metrics ?: comparer.explains ? 1U << QUANTITY_HOP : 0;
+
+	comparer.judging.metrics = metrics ?: 1U << QUANTITY_SWITCH;
 	comparer.by_host = alloc_zeroed(host_count, sizeof(*comparer.by_host));
 	if (take_side(&comparer, base, err) < 0 || take_side(&comparer, fresh, err) < 0)
 		return -EINVAL;
@@ -471,7 +496,7 @@ int compare_sides(struct compared_side *base, struct compared_side *fresh,
 	doc->comparison->new_file = alloc_string(fresh->name);
 	doc->comparison->threshold_percent = options->threshold_percent;
 	for (enum change_quantity metric = 0; metric < QUANTITY_OP; metric++)
-		if (options->metrics & 1U << metric)
+		if (metrics & 1U << metric)
 			LIST_ADD(doc->comparison->metrics, metric);
 	drop_repeated_findings(&comparer);
 	sort_figures(&comparer);

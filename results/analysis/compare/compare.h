@@ -66,6 +66,10 @@ void change_of_results(const struct judging *judging, const struct boot_results 
 		       const struct boot_results *fresh, enum change_quantity quantity,
 		       struct change *change);
 
+/* Adds the parts of the hop. Each side has a result or more, with its explanation. */
+void change_of_parts(const struct boot_results *base, const struct boot_results *fresh,
+		     struct change *change);
+
 /* What to judge of this pair: for some, the hop time stands in for the switch cost. */
 unsigned change_quantities(const struct judging *judging, const struct boot_results *base,
 			   const struct boot_results *fresh);
@@ -76,5 +80,7 @@ bool hosts_share_cpu_model(const struct host *base, const struct host *fresh);
 /* Each appends what differs to `list`. What either side does not say is left out. */
 void differences_of_hosts(struct host_differences *list, const struct host *base,
 			  const struct host *fresh, int64_t base_index, int64_t new_index);
+void differences_of_rings(struct host_differences *list, const struct point *base,
+			  const struct point *fresh);
 void differences_of_tools(struct host_differences *list, const struct document *base,
 			  const struct document *fresh);

@@ -6,6 +6,7 @@
 
 #include "common/text.h"
 #include "common/units.h"
+#include "results/model/config.h"
 #include "results/model/host.h"
 
 struct listing {
@@ -166,6 +167,16 @@ static char *rule_value(const struct field *field, const struct rule_record *rul
 		return NULL;
 	return strstr(field->key, "_ns") ? alloc_string(units_time(*(const double *)member).text)
 					 : alloc_printf("%g", *(const double *)member);
+}
+
+void differences_of_rings(struct host_differences *list, const struct point *base,
+			  const struct point *fresh)
+{
+	const struct listing listing = { list, base->host, fresh->host };
+
+	axes_for_each(axis, config_differences(base, fresh))
+		add_taken(&listing, "ring", axis_name(axis), config_value(base, axis),
+			  config_value(fresh, axis));
 }
 
 void differences_of_tools(struct host_differences *list, const struct document *base,

@@ -324,6 +324,8 @@ static void note_the_rest(const struct judging *judging, const struct pool *base
 	change->hop = SHIFT(base, fresh, point, hop_ns.median);
 	change->overhead = SHIFT(base, fresh, point, overhead_ns.median);
 	shift_tails(base, fresh, change);
+	if (base->kept.items->explanation)
+		change_of_parts(&base->kept, &fresh->kept, change);
 	if (change->verdict == RULE_PASS)
 		note_if_large(change, judged, QUANTITY_HOP, &change->hop,
 			      1 + judging->threshold_percent / 100);

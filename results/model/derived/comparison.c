@@ -38,6 +38,16 @@ static const struct field count_change_fields[] = {
 static const struct schema count_change_schema = { sizeof(struct count_change),
 						   count_change_fields };
 
+static const struct field part_change_fields[] = {
+	FIELD(struct part_change, name, FIELD_STRING, .required = true),
+	FIELD(struct part_change, base_ns, FIELD_NUMBER, .always = true),
+	FIELD(struct part_change, new_ns, FIELD_NUMBER, .always = true),
+	FIELD(struct part_change, change_ns, FIELD_RECORD, .schema = &figure_schema,
+	      .always = true),
+	{ 0 },
+};
+static const struct schema part_change_schema = { sizeof(struct part_change), part_change_fields };
+
 #define CHANGE(...) FIELD(struct change, __VA_ARGS__)
 
 static const struct field change_fields[] = {
@@ -75,6 +85,9 @@ static const struct field change_fields[] = {
 	CHANGE(disturbed_results, FIELD_COUNT),
 	CHANGE(across_boots, FIELD_FLAG),
 	CHANGE(counts, FIELD_RECORDS(&count_change_schema)),
+	CHANGE(parts, FIELD_RECORDS(&part_change_schema)),
+	CHANGE(parts_change_ns, FIELD_NUMBER),
+	CHANGE(main_part, FIELD_STRING),
 	{ 0 },
 };
 const struct schema change_schema = { sizeof(struct change), change_fields };

@@ -55,6 +55,14 @@ struct count_change {
 	double new_per_hop;
 };
 
+/* One part of a hop. */
+struct part_change {
+	char *name;
+	double base_ns;
+	double new_ns;
+	struct figure change_ns; /* with its range, or its CI between boots */
+};
+
 struct change {
 	char *name;
 	int64_t host; /* NEW's; BASE's where NEW has no such host */
@@ -88,6 +96,11 @@ struct change {
 	struct shift quiet;	  /* the probe's level; no percentage across CPU models or probes */
 	struct tail_shifts *tail; /* where either side has a tail */
 	LIST_OF(struct count_change) counts; /* only those that changed */
+
+	/* Of results of `explain`. */
+	LIST_OF(struct part_change) parts;
+	double parts_change_ns; /* of all together, known or not */
+	char *main_part;	/* which changed most, if that is clear */
 };
 
 /* A setting in which two compared hosts differ. A value is NULL where a host lacks it. */

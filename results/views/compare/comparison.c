@@ -761,6 +761,7 @@ static void comparison_report(const struct document *doc, struct report *report)
 	add_table(report, doc, &summary);
 	if (summary.with_parts && report->is_verbose)
 		add_parts(report, doc, &summary);
+	changes_parts(report, doc, summary.many_hosts);
 	add_counts(report, doc, &summary);
 	for (enum change_cause cause = 0; cause < CAUSE_COUNT; cause++)
 		add_reasons(report, doc, &summary, cause);

@@ -13,6 +13,9 @@ void changes_verdict(struct report *report, const struct rule_results *results,
  */
 void changes_reasons(struct report *report, const struct rule_results *reasons);
 
+/* For each change of a hop that has parts: their table, and which changed most. */
+void changes_parts(struct report *report, const struct document *doc, bool name_hosts);
+
 /* One side of a difference; "(none)" for none, and "unknown" for a fact that is not shown. */
 const char *changes_value(const struct host_difference *difference, const char *value);
 

@@ -1,0 +1,90 @@
+/* The parts of a hop, before and after. */
+#include <stdio.h>
+
+#include "results/views/compare/comparison.h"
+#include "results/views/names.h"
+
+static struct quantity signed_time(double ns)
+{
+	struct quantity time = units_time(ns);
+
+	if (ns > 0)
+		snprintf(time.text, sizeof(time.text), "+%.30s", units_time(ns).text);
+	return time;
+}
+
+static void add_row(struct table *table, const struct part_change *part, bool is_main)
+{
+	const struct figure *ns = &part->change_ns;
+
+	table_text(table, TONE_PLAIN, part->name);
+	table_number(table, TONE_PLAIN, part->base_ns, 0, "");
+	table_number(table, TONE_PLAIN, part->new_ns, 0, "");
+	if (isnan(ns->median))
+		table_text(table, TONE_FAINT, "unknown");
+	else
+		table_cell(table, is_main ? TONE_WARN : TONE_PLAIN, "%+ld", lround(ns->median));
+	if (isnan(ns->ci_low))
+		table_text(table, TONE_PLAIN, NULL);
+	else
+		table_cell(table, TONE_PLAIN, "%+ld to %+ld", lround(ns->ci_low),
+			   lround(ns->ci_high));
+}
+
+static const char *in_words(const char *name)
+{
+	static const char *const words[HOP_PART_COUNT] = {
+		[HOP_KERNEL_ENTRY] = "the kernel's entry", [HOP_PIPE] = "the pipe",
+		[HOP_SWITCH] = "the bare switch",	   [HOP_WAKE_UP] = "the wake-up",
+		[HOP_ADDRESS_SPACE] = "the address space",
+	};
+
+	for (size_t id = 0; id < HOP_PART_COUNT; id++)
+		if (text_equal(name, hop_part_name(id)))
+			return words[id];
+	return name;
+}
+
+static char *sentence(const struct change *change)
+{
+	const bool is_clear =
+		change->direction == DIRECTION_SLOWER || change->direction == DIRECTION_FASTER;
+
+	list_for_each(part, change->parts)
+		if (text_equal(part->name, change->main_part))
+			return alloc_printf(
+				"The part that %s most is %s: %s of %s.%s",
+				change->parts_change_ns > 0 ? "grew" : "shrank",
+				in_words(part->name), signed_time(part->change_ns.median).text,
+				signed_time(change->parts_change_ns).text,
+				is_clear ? "" : " But the host or the boot may be the cause.");
+	return alloc_string(is_clear ? "It is not clear which part of the hop changed."
+				     : "The hop did not clearly change, so no part is named.");
+}
+
+void changes_parts(struct report *report, const struct document *doc, bool name_hosts)
+{
+	static const struct column_spec columns[] = {
+		{ "part of a hop" },	     { "base ns", COLUMN_NUMBER },
+		{ "new ns", COLUMN_NUMBER }, { "change", COLUMN_NUMBER },
+		{ "range", COLUMN_NUMBER },  { 0 },
+	};
+
+	list_for_each(change, doc->comparison->changes) {
+		if (!change->parts.count)
+			continue;
+
+		SCOPED_FREE char *answer = sentence(change);
+		SCOPED_FREE char *verdict =
+			names_on_host(doc, name_hosts ? change->host : UNKNOWN_COUNT, answer);
+
+		if (name_hosts)
+			report_note(report, TONE_PLAIN, "%s:", host_name(doc, change->host));
+
+		struct table *table = report_table(report, columns);
+
+		list_for_each(part, change->parts)
+			add_row(table, part, text_equal(part->name, change->main_part));
+		report_verdict(report, TONE_PLAIN, "%s", verdict);
+	}
+}
