@@ -60,7 +60,7 @@ struct source_watch *sources_start(enum latency_test test, const struct cpuset *
 		.cpus = *cpus,
 		.buffer_bytes = test == LATENCY_TIMER ? TIMER_BUFFER_BYTES : BUFFER_BYTES,
 		.overwrites = true,
-		.hides_members = true,
+		.hides_members = test == LATENCY_RING,
 		.method = SCHEDULE_OFF,
 	};
 	struct source_watch *watch = alloc_zeroed(1, sizeof(*watch));

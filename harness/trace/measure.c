@@ -62,6 +62,7 @@ static int take_traced(const struct trace_request *request, struct tracer *trace
 		.cpus = pass->cpus,
 		.buffer_bytes = buffer_bytes(request, pass),
 		.overwrites = is_watch(request),
+		.sees_wake_ups = true,
 		.method = request->method,
 	};
 	struct error late;

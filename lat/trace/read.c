@@ -66,33 +66,31 @@ static int read_cpu(struct tracer *tracer, int cpu, uint64_t until_ns, struct tr
 	return rc;
 }
 
-/* Events of one time keep their order. */
 static int earlier_first(const void *a, const void *b)
 {
-	const struct trace_event *first = *(const struct trace_event *const *)a;
-	const struct trace_event *second = *(const struct trace_event *const *)b;
+	const struct trace_event *first = a, *second = b;
 
 	if (first->at_ns != second->at_ns)
 		return first->at_ns < second->at_ns ? -1 : 1;
-	return (first > second) - (first < second);
+	return (first->order > second->order) - (first->order < second->order);
 }
 
-/* Frees `all`. */
-static void divide_at(uint64_t until_ns, struct trace_events all, struct trace_events *before,
-		      struct trace_events *after)
+/* Sorts the events, and moves those after `until_ns` to `later`. */
+static void sort_until(uint64_t until_ns, struct trace_events *events, struct trace_events *later)
 {
-	SCOPED_FREE const struct trace_event **order =
-		alloc_zeroed(all.count, sizeof(const struct trace_event *));
+	size_t kept = 0;
 
-	for (size_t i = 0; i < all.count; i++)
-		order[i] = &all.items[i];
-	qsort(order, all.count, sizeof(const struct trace_event *), earlier_first);
-	for (size_t i = 0; i < all.count; i++) {
-		struct trace_events *side = order[i]->at_ns <= until_ns ? before : after;
-
-		*ARRAY_PUSH(side->items, side->count) = *order[i];
+	for (size_t i = 0; i < events->count; i++)
+		events->items[i].order = (uint32_t)i;
+	if (events->count)
+		qsort(events->items, events->count, sizeof(*events->items), earlier_first);
+	for (size_t i = 0; i < events->count; i++) {
+		if (events->items[i].at_ns <= until_ns)
+			kept++;
+		else
+			*ARRAY_PUSH(later->items, later->count) = events->items[i];
 	}
-	free(all.items);
+	events->count = kept;
 }
 
 /* The tracer saves a task's name when it leaves its CPU, and so also has those that have ended. */
@@ -182,20 +180,20 @@ static int note_losses(const struct tracer *tracer, int cpu, struct trace_events
 int tracer_read(struct tracer *tracer, struct trace_events *events, struct error *err)
 {
 	const uint64_t until_ns = clock_now_ns();
-	struct trace_events all = tracer->early;
 	int rc = 0;
 
-	*events = (struct trace_events){ .whole_until_ns = UINT64_MAX };
+	*events = (struct trace_events){ tracer->early.items, tracer->early.count,
+ .whole_until_ns = UINT64_MAX };
 	tracer->early = (struct trace_events){ 0 };
 	cpuset_for_each(cpu, &tracer->all_cpus) {
-		const int code = read_cpu(tracer, cpu, until_ns, &all);
+		const int code = read_cpu(tracer, cpu, until_ns, events);
 
 		/* A CPU that has never been online has no buffer. */
 		if (code < 0 && cpuset_has(&tracer->cpus, cpu))
 			rc = error_set(err, code, "reading the trace of CPU %d: %s", cpu,
 				       strerror(-code));
 	}
-	divide_at(until_ns, all, events, &tracer->early);
+	sort_until(until_ns, events, &tracer->early);
 	name_senders(events);
 	cpuset_for_each(cpu, &tracer->cpus)
 		if (rc == 0)

@@ -300,7 +300,7 @@ static void filter_events(const struct tracer *tracer, const char *events, const
 	tracefs_instance_file_write(tracer->instance, file, filter);
 }
 
-static int enable_events(struct tracer *tracer, struct error *err)
+static int enable_events(struct tracer *tracer, bool sees_wake_ups, struct error *err)
 {
 	const bool names_ipis = tracefs_dir_exists(tracer->instance, "events/csd"); /* Linux 6.5 */
 	SCOPED_FREE char *not_members = alloc_printf("prev_comm!=\"%.15s\"||next_comm!=\"%.15s\"",
@@ -316,7 +316,7 @@ static int enable_events(struct tracer *tracer, struct error *err)
 	} wanted[] = {
 		{ "sched", "sched_switch", "CPU", tracer->hides_members ? not_members : NULL,
 		  true },
-		{ "sched", "sched_waking", "CPU", NULL, true, tracer->hides_members },
+		{ "sched", "sched_waking", "CPU", NULL, true, !sees_wake_ups },
 		{ "irq", ".*_e[nx].*", "CPU", .is_required = true },
 		{ "irq_vectors", ".*_e[nx].*", "CPU" }, /* x86 */
 		{ "nmi", "nmi_handler", "CPU" },
@@ -375,7 +375,7 @@ int tracer_open(struct tracer *tracer, const struct tracer_request *request, str
 	if (rc == 0)
 		rc = shape_buffers(tracer, request, err);
 	if (rc == 0)
-		rc = enable_events(tracer, err);
+		rc = enable_events(tracer, request->sees_wake_ups, err);
 	if (rc < 0)
 		return rc;
 	schedule_watch(tracer, request);

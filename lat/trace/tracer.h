@@ -48,6 +48,7 @@ struct trace_event {
 	bool preempted; /* a switch that left `pid` runnable */
 	char name[EVENT_NAME_BYTES];
 	uint64_t key;
+	uint32_t order; /* among those of one time */
 };
 
 /* In time order. The owner frees `items`. Only losses on the watched CPUs are noted. */
@@ -100,7 +101,8 @@ struct tracer_request {
 	struct cpuset cpus;
 	uint64_t buffer_bytes; /* for each of them */
 	bool overwrites;       /* a full buffer drops the oldest events, and not the newest */
-	bool hides_members;    /* their wake-ups, and their switches to each other, are left out */
+	bool sees_wake_ups;
+	bool hides_members; /* their switches to each other are left out */
 	enum schedule_method method;
 };
 
