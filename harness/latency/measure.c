@@ -152,7 +152,9 @@ static void record_tail(const struct test_run *run, struct point *point, const s
 	if (!run->has_ended)
 		return;
 	tail->activity = activity_on(&run->span, cpus);
-	find_periods(run, soak, tail->hops.mean * run->pass->setup.spec.members, &tail->periods);
+	if (!run->records || !run->records->traced)
+		find_periods(run, soak, tail->hops.mean * run->pass->setup.spec.members,
+			     &tail->periods);
 }
 
 static char *date_of(uint64_t monotonic_ns)

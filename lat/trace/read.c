@@ -183,7 +183,7 @@ int tracer_read(struct tracer *tracer, struct trace_events *events, struct error
 	int rc = 0;
 
 	*events = (struct trace_events){ tracer->early.items, tracer->early.count,
- .whole_until_ns = UINT64_MAX };
+					 .whole_until_ns = UINT64_MAX };
 	tracer->early = (struct trace_events){ 0 };
 	cpuset_for_each(cpu, &tracer->all_cpus) {
 		const int code = read_cpu(tracer, cpu, until_ns, events);

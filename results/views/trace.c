@@ -12,12 +12,15 @@
 
 #define SPIKE_RATIO 2 /* to the median hop */
 
-/* Adds "task make (PID 812)" or "interrupt eth0". */
+/* Adds "task make (PID 812)" or "interrupt do_sync_core from sniffer (PID 812)". */
 static void add_source_name(struct text *text, const struct interference *source)
 {
 	text_add(text, "%s %s", source->kind, source->name);
 	if (source->pid != UNKNOWN_COUNT)
 		text_add(text, " (PID %" PRId64 ")", source->pid);
+	if (source->senders.count)
+		text_add(text, " from %s (PID %" PRId64 ")", source->senders.items->name,
+			 source->senders.items->pid);
 }
 
 /* A trace that was stopped at once has too few hops for a median. */

@@ -4,6 +4,7 @@ import json
 import os
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -18,6 +19,17 @@ READ_ALL = "+dac_read_search"  # the build folder, wherever it is
 WITHOUT_ROOT = ("setpriv", "--reuid=65534", f"--inh-caps={READ_ALL}", f"--ambient-caps={READ_ALL}")
 PLANTED = 100
 IPIS_PER_FLIP = 3
+
+# It arrives, and is woken for each further turn. Being real-time, it is never preempted.
+SLEEPER = f"""
+import os, pathlib, time
+pathlib.Path("/proc/self/comm").write_text("planted-task")
+os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(1))
+os.sched_setaffinity(0, [{CPU}])
+for _ in range({PLANTED - 1}):
+    time.sleep(0.01)
+os._exit(0)
+"""
 
 
 def require_tracing() -> None:
@@ -56,11 +68,7 @@ def bench_planted() -> None:
     require_tracing()
 
     def plant() -> None:
-        sleeper = f"import time\nfor _ in range({PLANTED}): time.sleep(0.01)"
-        name = "open('/proc/self/comm', 'w').write('planted-task')"
-        move = f"import os; os.sched_setaffinity(0, [{CPU}])"
-        task = start(*ELSEWHERE, "python3", "-c", f"{name}\n{move}\n{sleeper}")
-        task.communicate()
+        start(*ELSEWHERE, "timeout", "-s", "KILL", 10, sys.executable, "-c", SLEEPER).communicate()
         for kind in "counter", "stamps":
             sender = send(kind, PLANTED, 20_000)
             sender.communicate()
@@ -73,9 +81,9 @@ def bench_planted() -> None:
         senders = sources.get(function, {}).get("senders", [])
         return sum(each["count"] for each in senders if each["name"] == "planted-sender")
 
-    # The task also arrives and leaves. More than a few extra are as wrong as too few.
+    # Too many are as wrong as too few.
     for what, count in (
-        ("by a task", sources.get("planted-task", {}).get("count", 0) - 1),
+        ("by a task", sources.get("planted-task", {}).get("count", 0)),
         ("by IPIs that read a perf counter", sent("__perf_event_read")),
         ("by flips of a static key, through a kworker", sent("do_sync_core") // IPIS_PER_FLIP),
     ):
