@@ -8,26 +8,40 @@
 #include "harness/commands/command.h"
 #include "results/model/document.h"
 
-static const struct command *const commands[] = {
-	&run_command,	  &explain_command,  &matrix_command,	 &ops_command,
-	&trace_command,	  &validate_command, &budget_command,	 &show_command,
-	&compare_command, &trend_command,    &published_command, &reproduce_command,
+static const struct {
+	const struct command *command;
+	const char *job; /* of this command, and of those after it that have none */
+} commands[] = {
+	{ &run_command, "measure and sweep" },
+	{ &matrix_command },
+	{ &ops_command },
+	{ &budget_command },
+	{ &validate_command, "sign off a host" },
+	{ &trace_command },
+	{ &compare_command, "test a kernel change" },
+	{ &explain_command },
+	{ &trend_command },
+	{ &published_command, "reproduce and read results" },
+	{ &reproduce_command },
+	{ &show_command },
 };
 
 static const char *command_name(size_t index)
 {
-	return index < COUNT_OF(commands) ? commands[index]->name : NULL;
+	return index < COUNT_OF(commands) ? commands[index].command->name : NULL;
 }
 
 static void print_help(FILE *out)
 {
 	fputs("Usage: ctxbench COMMAND [OPTION]...\n\n"
 	      "Measures what a context switch costs on this host, and says whether the figure\n"
-	      "can be trusted. 'ctxbench COMMAND --help' lists a command's options.\n\n"
-	      "Commands:\n",
+	      "can be trusted. 'ctxbench COMMAND --help' lists a command's options.\n",
 	      out);
-	for (size_t i = 0; i < COUNT_OF(commands); i++)
-		fprintf(out, "  %-12s%s\n", commands[i]->name, commands[i]->summary);
+	for (size_t i = 0; i < COUNT_OF(commands); i++) {
+		if (commands[i].job)
+			fprintf(out, "\nCommands to %s:\n", commands[i].job);
+		fprintf(out, "  %-12s%s\n", command_name(i), commands[i].command->summary);
+	}
 	fputs("\n"
 	      "Exit status:\n"
 	      "  0           success\n"
@@ -37,6 +51,7 @@ static void print_help(FILE *out)
 	      "Examples:\n"
 	      "  ctxbench run\n"
 	      "  ctxbench run --procs 2..64:x2 --size 0,16,64 -o sweep.json -o sweep.html\n"
+	      "  ctxbench validate --policy site.ini -o signoff.html\n"
 	      "  ctxbench compare yesterday.json today.json\n",
 	      out);
 }
@@ -65,8 +80,8 @@ static enum status dispatch(int argc, char *const *argv)
 
 	if (index < 0)
 		return program_fail(&err);
-	document_set_subcommand(commands[index]->name);
-	return commands[index]->main(argc - 1, argv + 1);
+	document_set_subcommand(commands[index].command->name);
+	return commands[index].command->main(argc - 1, argv + 1);
 }
 
 int main(int argc, char **argv)

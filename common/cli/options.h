@@ -33,7 +33,8 @@ struct usage {
 	const char *name;     /* "ctxbench run" */
 	const char *operands; /* "FILE..."; NULL if it takes none */
 	const char *about;
-	const char *examples; /* a command a line, each indented by two spaces */
+	const char *most_used; /* names of options, between blanks, with which a long help opens */
+	const char *examples;  /* a command a line, each indented by two spaces */
 };
 
 #define OPTIONS_ANSWERED 1

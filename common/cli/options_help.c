@@ -54,11 +54,26 @@ static void print_option(const struct option_spec *option, const void *target)
 	print_wrapped(text_string(&help), HELP_COLUMN);
 }
 
+static void print_most_used(const char *names, const struct option_group *groups)
+{
+	SCOPED_FREE char *copy = alloc_string(names);
+
+	printf("\nMost used:\n");
+	for (char *rest = copy, *name; (name = strsep(&rest, " "));)
+		for (const struct option_group *group = groups; group->options; group++)
+			for (const struct option_spec *option = group->options; option->name;
+			     option++)
+				if (text_equal(option->name, name))
+					print_option(option, group->target);
+}
+
 void options_print_help(const struct usage *usage, const struct option_group *groups)
 {
 	printf("Usage: %s [OPTION]...%s%s\n\n", usage->name, usage->operands ? " " : "",
 	       usage->operands ? usage->operands : "");
 	print_wrapped(usage->about, 0);
+	if (usage->most_used)
+		print_most_used(usage->most_used, groups);
 	for (const struct option_group *group = groups; group->options; group++) {
 		printf("\n%s:\n", group->title);
 		for (const struct option_spec *option = group->options; option->name; option++)

@@ -53,6 +53,7 @@ static const struct option_spec options[] = {
 
 static const struct usage usage = {
 	.name = "envcheck",
+	.most_used = "cpus policy verbose",
 	.about = "Checks whether a host is tuned for low latency, and says how to fix each "
 		 "problem. Checking needs no privileges and changes nothing.\n\n"
 		 "Commands, each with a --help of its own:\n"

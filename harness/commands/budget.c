@@ -6,6 +6,7 @@
 
 static const struct usage usage = {
 	.name = "ctxbench budget",
+	.most_used = "pid cgroup interval output",
 	.operands = "[-- COMMAND...]",
 	.about = "Samples how often this host or a service switches tasks, measures the cost of "
 		 "one switch, and says how much of a core the switches take. A service is a list "

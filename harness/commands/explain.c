@@ -7,6 +7,7 @@
 
 static const struct usage usage = {
 	.name = "ctxbench explain",
+	.most_used = "cpus with output",
 	.about = "Says where the time of a hop between two processes on one CPU goes: the kernel's "
 		 "entry, the pipe, the bare switch, the wake-up and the address space. The parts "
 		 "are "

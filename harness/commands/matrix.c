@@ -8,6 +8,7 @@
 
 static const struct usage usage = {
 	.name = "ctxbench matrix",
+	.most_used = "cpus transport output",
 	.about = "Measures how long it takes a task on one CPU to hand a token to a task on "
 		 "another, "
 		 "for each pair of CPUs, and draws a heat map with the CPUs in topology order.",

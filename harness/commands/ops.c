@@ -23,6 +23,7 @@ static int parse(struct job *job, int argc, char *const *argv, struct word_list 
 	SCOPED_FREE char *about = describe();
 	const struct usage usage = {
 		.name = "ctxbench ops",
+		.most_used = "cpus output",
 		.operands = "[NAME...]",
 		.about = about,
 		.examples = "  ctxbench ops\n"

@@ -15,6 +15,7 @@
 
 static const struct usage usage = {
 	.name = "ctxbench reproduce",
+	.most_used = "cpus dry-run output",
 	.operands = "ID|FILE",
 	.about = "Repeats a published measurement on this host, and shows the two sets of figures "
 		 "side by side. It uses lat_ctx's own method, with the same sizes, process counts, "

@@ -11,6 +11,7 @@
 
 static const struct usage usage = {
 	.name = "ctxbench run",
+	.most_used = "procs size placement cpus output",
 	.about = "Checks the host, then measures the cost of a context switch. A ring of tasks "
 		 "(its members) passes a token; one pass to the next task is a hop. Every axis "
 		 "takes a list, and each combination of values is one point. The points are "

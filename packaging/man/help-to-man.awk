@@ -2,7 +2,7 @@
 # with these lines replaced:
 #
 #   @OPTIONS@     the program's own options, and then each command in full
-#   @Some title@  the rows of the program's own group of that title
+#   @Some title@  the rows of the program's own groups whose titles start so
 #
 # A help is a "Usage:" line, paragraphs, and groups: a title, then rows of a term and its text.
 
@@ -46,7 +46,7 @@ function print_command(at,    group, key) {
 	printf ".SH \"%s\"\n.B %s.PP\n%s", toupper(name[at]), roff(usage[at]), about[at]
 	for (group = 1; group <= groups[at]; group++) {
 		key = title[at, group] rows[at, group]
-		if (title[at, group] == "General" && general_printed++)
+		if (title[at, group] == "Most used" || title[at, group] == "General" && general_printed++)
 			continue
 		printf ".SS %s", roff(title[at, group])
 		if (key in first_use) {
@@ -66,7 +66,7 @@ function paragraphless(text) {
 
 function print_options(    group, at) {
 	for (group = 1; group <= groups[1]; group++)
-		if (rows[1, group] ~ /^\.TP\n\\fB\\-/) {
+		if (title[1, group] != "Most used" && rows[1, group] ~ /^\.TP\n\\fB\\-/) {
 			printf "%s", rows[1, group]
 			general_printed = 1
 		}
@@ -74,12 +74,14 @@ function print_options(    group, at) {
 		print_command(at)
 }
 
-function print_group(wanted,    group) {
+function print_group(wanted,    group, found) {
 	for (group = 1; group <= groups[1]; group++)
 		if (index(title[1, group], wanted) == 1) {
 			printf "%s", paragraphless(rows_of(1, group))
-			return
+			found = 1
 		}
+	if (found)
+		return
 	print "help-to-man: " program " --help has no group \"" wanted "\"" | "cat >&2"
 	exit 1
 }

@@ -1,6 +1,7 @@
 """What a report shows by default, what --verbose and --quiet change, and how it ends."""
 
 import json
+import re
 
 import pytest
 from made_up import host, on_terminal, point, result, show
@@ -161,3 +162,15 @@ def test_a_contended_operation_is_named_in_the_verdict():
 def test_the_measured_clock_is_above_the_table(clocks, words):
     points = [point(2 << i, clock_hz=hz) for i, hz in enumerate(clocks)]
     assert words in " ".join(show(result(points)).stdout.split())
+
+
+def test_a_long_help_opens_with_a_few_options():
+    listed = re.findall(r"^  ([a-z]+)  +[a-z]", run(CTXBENCH, "--help").stdout, re.M)
+    assert {"run", "validate", "show"} <= set(listed)
+    for command in listed:
+        _, _, first, *others = run(CTXBENCH, command, "--help").stdout.split("\n\n")
+        rows = re.findall(r"^  -.*", "\n".join(others), re.M)
+        if len(rows) > 12:
+            opening = re.findall(r"^  -.*", first, re.M)
+            assert first.startswith("Most used:") and 2 <= len(opening) <= 5, command
+            assert set(opening) <= set(rows)
