@@ -12,13 +12,9 @@
 /* A higher limit than this share of the top frequency is taken to be a choice. */
 #define LOW_CAP_ONE_IN 3
 #define MANY_EVENTS 100 /* of throttling. Healthy hosts have a few, as from their boot. */
+#define MOST_PROBED 4U
 
-/* 0 for one that is not shown. */
-struct frequencies {
-	int64_t now_khz, lowest_khz, top_khz, cap_khz;
-	int64_t expected_khz; /* under load, without turbo */
-};
-
+/* 0 if it is not shown. */
 static int64_t read_khz(struct sysroot *root, int cpu, const char *file)
 {
 	int64_t khz = 0;
@@ -27,20 +23,10 @@ static int64_t read_khz(struct sysroot *root, int cpu, const char *file)
 	return khz;
 }
 
-static struct frequencies read_frequencies(struct sysroot *root, int cpu)
+/* Only the userspace governor has a number in the first file. */
+static int64_t read_cap_khz(struct sysroot *root, int cpu)
 {
-	const int64_t base_khz = read_khz(root, cpu, "base_frequency");
-	/* Only the userspace governor has a number in that file. */
-	const int64_t set_khz = read_khz(root, cpu, "scaling_setspeed");
-	const int64_t cap_khz = set_khz ? set_khz : read_khz(root, cpu, "scaling_max_freq");
-
-	return (struct frequencies){
-		.now_khz = read_khz(root, cpu, "scaling_cur_freq"),
-		.lowest_khz = read_khz(root, cpu, "cpuinfo_min_freq"),
-		.top_khz = read_khz(root, cpu, "cpuinfo_max_freq"),
-		.cap_khz = cap_khz,
-		.expected_khz = base_khz ? MIN(base_khz, cap_khz) : cap_khz,
-	};
+	return read_khz(root, cpu, "scaling_setspeed") ?: read_khz(root, cpu, "scaling_max_freq");
 }
 
 static const char *describe(struct verdict *verdict, const struct cpuset *cpus, int64_t khz,
@@ -54,39 +40,44 @@ static const char *describe(struct verdict *verdict, const struct cpuset *cpus, 
 /* A cap keeps the speed steady. But firmware and thermal daemons also throttle in this way. */
 static void judge_caps(struct sysroot *root, const struct cpuset *steady, struct verdict *verdict)
 {
-	struct frequencies lowest = { 0 };
+	int64_t least_cap_khz = INT64_MAX;
+	int64_t its_top_khz = 0;
 	struct cpuset capped = { 0 };
 	struct cpuset crawling = { 0 };
 	int64_t percent = 100;
 
 	cpuset_for_each(cpu, steady) {
-		const struct frequencies its = read_frequencies(root, cpu);
+		const int64_t cap_khz = read_cap_khz(root, cpu);
+		const int64_t top_khz = read_khz(root, cpu, "cpuinfo_max_freq");
 
-		if (!its.cap_khz || its.cap_khz >= its.top_khz)
+		if (cap_khz <= 0 || cap_khz >= top_khz)
 			continue;
 		cpuset_add(&capped, cpu);
-		if (!lowest.cap_khz || its.cap_khz < lowest.cap_khz)
-			lowest = its;
-		if ((its.cap_khz * LOW_CAP_ONE_IN < its.top_khz || its.cap_khz <= its.lowest_khz) &&
+		if (cap_khz < least_cap_khz) {
+			least_cap_khz = cap_khz;
+			its_top_khz = top_khz;
+		}
+		if ((cap_khz < top_khz / LOW_CAP_ONE_IN ||
+		     cap_khz <= read_khz(root, cpu, "cpuinfo_min_freq")) &&
 		    sysroot_reads_as(root, "performance", CPUFREQ "scaling_governor", cpu))
 			cpuset_add(&crawling, cpu);
 	}
 	sysroot_read_number(root, &percent, NULL, MAX_PERF);
-	if (percent * LOW_CAP_ONE_IN < 100) {
+	if (percent <= 100 / LOW_CAP_ONE_IN) {
 		verdict_add(verdict, CHECK_WARN, "max_perf_pct is %d", (int)percent);
 		remedy_set(verdict, MAX_PERF, "100", NULL);
 	} else if (!cpuset_is_empty(&crawling)) {
 		verdict_blame(verdict, &crawling);
 		verdict_add(verdict, CHECK_WARN, "a limit holds %s",
-			    describe(verdict, &crawling, lowest.cap_khz, lowest.top_khz));
+			    describe(verdict, &crawling, least_cap_khz, its_top_khz));
 		remedy_set_per_cpu(
 			verdict, &crawling,
-			verdict_keep(verdict, alloc_printf("%lld", (long long)lowest.top_khz)),
+			verdict_keep(verdict, alloc_printf("%lld", (long long)its_top_khz)),
 			SYS_CPU "/cpu", "cpufreq/scaling_max_freq");
 		verdict_remedy(verdict, "(if it stays low, the firmware or thermald has set it)");
 	} else if (!cpuset_is_empty(&capped)) {
 		verdict_add(verdict, CHECK_PASS, "a limit holds %s",
-			    describe(verdict, &capped, lowest.cap_khz, lowest.top_khz));
+			    describe(verdict, &capped, least_cap_khz, its_top_khz));
 	} else if (percent < 100) {
 		verdict_add(verdict, CHECK_PASS, "max_perf_pct is %d", (int)percent);
 	}
@@ -116,26 +107,46 @@ static void advise_cooling(struct verdict *verdict)
 		verdict_remedy(verdict, "%s", verdict_keep(verdict, alloc_string(advice)));
 }
 
+/* Before Linux 5.19, reading an x86 CPU's frequency interrupts it, and can take 10 ms. */
+static unsigned most_to_probe(const struct subject *subject)
+{
+	const struct kernel *kernel = &subject->boot.kernel;
+
+	return sysroot_is_live(subject->root) && kernel->may_be_x86 &&
+			       kernel_is_before(kernel, 5, 19)
+		       ? MOST_PROBED
+		       : UINT_MAX;
+}
+
+/* Under half of what it should run at under load, without turbo. */
+static bool is_low(struct sysroot *root, int cpu, int64_t khz)
+{
+	return khz > 0 && khz < read_cap_khz(root, cpu) / 2 &&
+	       khz < (read_khz(root, cpu, "base_frequency") ?: INT64_MAX) / 2;
+}
+
 static void judge_clocks(const struct subject *subject, const struct cpuset *steady,
 			 struct verdict *verdict)
 {
 	const bool has_window = subject->activity->times_rc == 0;
 	const struct cpuset during = cpuset_and(&subject->activity->throttled, &subject->targets);
-	struct frequencies shown = { 0 };
+	unsigned probes = most_to_probe(subject);
+	int64_t slow_khz = 0;
 	struct cpuset slow = { 0 };
 	struct cpuset doubtful = { 0 };
 	int64_t most_events = 0;
 
 	cpuset_for_each(cpu, steady) {
-		const struct frequencies its = read_frequencies(subject->root, cpu);
+		const int64_t khz = probes ? read_khz(subject->root, cpu, "scaling_cur_freq") : 0;
 		const int64_t events = host_activity_throttles(subject->root, NULL, cpu);
-		const bool looks_slow = its.now_khz && 2 * its.now_khz < its.expected_khz;
+		const bool looks_slow = is_low(subject->root, cpu, khz);
 
+		probes -= probes > 0;
 		most_events = MAX(most_events, events);
 		if (looks_slow && (events >= MANY_EVENTS || !may_only_look_slow(subject, cpu))) {
 			cpuset_add(&slow, cpu);
-			shown = its;
-		} else if (!has_window && (looks_slow ? events != 0 : !its.now_khz && events > 0)) {
+			slow_khz = khz;
+		} else if (!has_window && (looks_slow ? events != 0 : !khz && events > 0)) {
 			cpuset_add(&doubtful, cpu);
 		}
 	}
@@ -146,7 +157,8 @@ static void judge_clocks(const struct subject *subject, const struct cpuset *ste
 	if (!cpuset_is_empty(&slow)) {
 		verdict_blame(verdict, &slow);
 		verdict_add(verdict, CHECK_WARN, "throttled: %s",
-			    describe(verdict, &slow, shown.now_khz, shown.cap_khz));
+			    describe(verdict, &slow, slow_khz,
+				     read_cap_khz(subject->root, cpuset_last(&slow))));
 	}
 	if (!cpuset_is_empty(&during) || !cpuset_is_empty(&slow))
 		advise_cooling(verdict);
@@ -179,19 +191,24 @@ static bool clamp_spares_targets(const struct subject *subject)
 	return !cpuset_is_empty(&clamped) && !cpuset_intersects(&clamped, &subject->targets);
 }
 
-/* True if it is at work. One that is not has the state 0, or -1. */
-static bool judge_cooler(const struct subject *subject, size_t kind, const char *folder,
+/* One that is at rest has the state 0, or -1. Each kind is told once, by `kinds_told`. */
+static void judge_cooler(const struct subject *subject, const char *folder, unsigned *kinds_told,
 			 struct verdict *verdict)
 {
 	SCOPED_FREE char *path = alloc_printf("%s/cur_state", folder);
 	SCOPED_FREE char *type = NULL;
 	int64_t state = 0;
+	size_t kind = 0;
 
-	if (sysroot_read_line(subject->root, &type, NULL, "%s/type", folder) < 0 ||
-	    fnmatch(coolers[kind].type, type, 0) ||
+	if (sysroot_read_line(subject->root, &type, NULL, "%s/type", folder) < 0)
+		return;
+	while (kind < COUNT_OF(coolers) && fnmatch(coolers[kind].type, type, 0))
+		kind++;
+	if (kind == COUNT_OF(coolers) || *kinds_told >> kind & 1 ||
 	    sysroot_read_number(subject->root, &state, NULL, "%s", path) < 0 || state <= 0 ||
 	    (text_equal(type, "intel_powerclamp") && clamp_spares_targets(subject)))
-		return false;
+		return;
+	*kinds_told |= 1U << kind;
 	if (coolers[kind].injects_idle) {
 		verdict_add(verdict, CHECK_WARN, "%.40s forces CPUs to idle for %d%% of the time",
 			    type, (int)state);
@@ -201,7 +218,6 @@ static bool judge_cooler(const struct subject *subject, size_t kind, const char 
 		verdict_add(verdict, CHECK_WARN, "the cooling device '%.40s' slows a CPU", type);
 	}
 	advise_cooling(verdict);
-	return true;
 }
 
 static void judge_cooling(const struct subject *subject, struct verdict *verdict)
@@ -209,19 +225,18 @@ static void judge_cooling(const struct subject *subject, struct verdict *verdict
 	SCOPED(list_free_numbers) struct number_list devices;
 	const char *parent = COOLING;
 	struct cpuset padded = { 0 };
+	unsigned kinds_told = 0;
 
 	if (sysroot_list_numbered(subject->root, "cooling_device", &devices, NULL, "%s", parent) <
 	    0)
 		sysroot_list_numbered(subject->root, "cooling_device", &devices, NULL, "%s",
 				      parent = "/sys/class/thermal");
-	for (size_t kind = 0; kind < COUNT_OF(coolers); kind++)
-		list_for_each(device, devices) {
-			SCOPED_FREE char *folder =
-				alloc_printf("%s/cooling_device%d", parent, (int)*device);
+	list_for_each(device, devices) {
+		SCOPED_FREE char *folder =
+			alloc_printf("%s/cooling_device%d", parent, (int)*device);
 
-			if (judge_cooler(subject, kind, folder, verdict))
-				break;
-		}
+		judge_cooler(subject, folder, &kinds_told, verdict);
+	}
 
 	/* Its real-time threads move from CPU to CPU, isolated or not. */
 	sysroot_read_mask(subject->root, &padded, NULL, ACPI_PAD);

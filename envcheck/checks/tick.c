@@ -246,13 +246,16 @@ static void judge_tickless(const struct subject *subject, const struct cpuset *t
 	judge_rates(&cpus, per_second, verdict);
 }
 
-/* An IPI interrupts a busy task as a tick does, so it has the same limit. True if that is passed.
- */
+/* A single change to the kernel's code, as when a tracer stops, sends each CPU a few IPIs. */
+#define MANY_IPIS_PER_SECOND 250.0
+
+/* True if a target takes too many. */
 static bool judge_ipis(const struct subject *subject, enum interrupt_kind kind, char *name,
 		       struct verdict *verdict)
 {
 	const struct host_activity *activity = subject->activity;
 	const int64_t count = interrupts_of_kind(&activity->interrupts, kind, &subject->targets);
+	const double limit = kind == INTERRUPT_TLB ? TICKING_PER_SECOND : MANY_IPIS_PER_SECOND;
 	struct cpuset hit = { 0 };
 	double most = 0;
 
@@ -264,7 +267,7 @@ static bool judge_ipis(const struct subject *subject, enum interrupt_kind kind, 
 			(double)interrupts_of_kind(&activity->interrupts, kind, &one) /
 			activity->seconds;
 
-		if (per_second >= TICKING_PER_SECOND)
+		if (per_second >= limit)
 			cpuset_add(&hit, cpu);
 		most = fmax(most, per_second);
 	}

@@ -100,7 +100,7 @@ static void judge_overrides(const struct policy *policy, const struct host *host
 	    list_has_word(&checks->required, "cstates"))
 		validation_override(validation, "checks", "max-exit-latency", limit,
 				    "--max-exit-latency %gus", checks->idle_latency_ns / NS_PER_US);
-	if (checks->own_irqs.count > policy->own_irq_count)
+	if (policy->path && checks->own_irqs.count > policy->own_irq_count)
 		validation_override(validation, "checks", "own-irqs", "those of the policy",
 				    "--own-irqs %s", checks->own_irqs.items[policy->own_irq_count]);
 	list_for_each(id, checks->required)

@@ -4,6 +4,7 @@
 
 struct request {
 	const char *policy;
+	struct check_options checks;
 	struct signoff_options signoff;
 };
 
@@ -17,7 +18,7 @@ static const struct usage usage = {
 		"processes pass a token, in the timer test a thread sleeps until each period, and "
 		"in "
 		"the spin test a thread reads the clock without a pause. The targets come from "
-		"--cpus or the policy; by default they are the isolated CPUs. With a policy, only "
+		"--cpus or the policy; by default they are the reserved CPUs. With a policy, only "
 		"its rules decide, and an option that weakens it prevents a pass. Without one, the "
 		"five core checks must pass, the switch cost must be stable, and no delay may be "
 		"over 100us.",
@@ -62,13 +63,34 @@ static const struct option_spec validate_options[] = {
 	{ "trace", NULL,
 	  "name the sources of spikes in the ring and timer tests, as in the spin test",
 	  option_flag, offsetof(struct request, signoff.traces_all) },
+	{ "own-irqs", "LIST", "IRQs that the work needs on the targets, by device, name or number",
+	  option_words, offsetof(struct request, checks.own_irqs) },
 	{ 0 },
 };
+
+/* NULL if there are none. They are taken like --cpus: the inherited affinity often lacks them. */
+static char *list_reserved(const char *directory)
+{
+	struct topology topology;
+	struct sysroot *root;
+	char *list = NULL;
+
+	if (sysroot_open(directory, &root, NULL) < 0)
+		return NULL;
+	topology_read(root, &topology);
+	if (!cpuset_is_empty(&topology.reserved))
+		list = cpuset_format_list(&topology.reserved);
+	topology_free(&topology);
+	sysroot_close(root);
+	return list;
+}
 
 static int validate(const struct request *request, const struct policy *policy, struct job *job,
 		    struct error *err)
 {
 	const bool cpus_are_the_policys = !job->options.cpus && policy->cpus;
+	SCOPED_FREE char *reserved =
+		job->options.cpus || policy->cpus ? NULL : list_reserved(job->options.root);
 	struct cpuset targets;
 
 	if (job->options.tune)
@@ -77,6 +99,8 @@ static int validate(const struct request *request, const struct policy *policy, 
 				 "command: run 'envcheck tune' first");
 	if (cpus_are_the_policys)
 		job->options.cpus = policy->cpus;
+	if (reserved)
+		job->options.cpus = reserved;
 	job->options.checks = &policy->checks;
 
 	int rc = job_open(job, err);
@@ -86,12 +110,18 @@ static int validate(const struct request *request, const struct policy *policy, 
 					     err);
 	if (rc < 0 && cpus_are_the_policys && job->machine.cpus_refused)
 		error_prefix(err, "%s", policy->path);
+	if (rc < 0 && reserved && job->machine.cpus_refused)
+		error_prefix(err, "without --cpus, the targets are all reserved CPUs (%.60s)",
+			     reserved);
+	if (reserved)
+		job->options.cpus = NULL;
 	return rc < 0 ? rc : signoff_run(&request->signoff, policy, &targets, job, err);
 }
 
 static enum status validate_main(int argc, char *const *argv)
 {
-	struct request request = { .signoff = { .time_ns = NAN, .period_ns = NAN } };
+	struct request request = { .checks.idle_latency_ns = NAN,
+				   .signoff = { .time_ns = NAN, .period_ns = NAN } };
 	struct policy policy = { 0 };
 	struct job job;
 	struct error err;
@@ -107,8 +137,11 @@ static enum status validate_main(int argc, char *const *argv)
 
 	if (rc == 0)
 		rc = policy_read(request.policy, &policy, &err);
-	if (rc == 0)
+	if (rc == 0) {
+		policy_overrule(&policy, &request.checks);
 		rc = validate(&request, &policy, &job, &err);
+	}
+	check_options_free(&request.checks);
 
 	const enum status status = job_close(&job, rc, &err);
 

@@ -17,10 +17,10 @@ static int refuse_barred(struct sysroot *root, int cpu, struct error *err)
 
 	if (entry)
 		return error_set(err, -EINVAL,
-				 "--cpus: CPU %d is outside this process's cpuset; %s owns it, so "
+				 "CPU %d is outside this process's cpuset; %s owns it, so "
 				 "first run: %s",
 				 cpu, owner.directory, entry);
-	return error_set(err, -EINVAL, "--cpus: CPU %d is outside this process's cpuset; %s", cpu,
+	return error_set(err, -EINVAL, "CPU %d is outside this process's cpuset; %s", cpu,
 			 tasks_in_container(root) ? "start the container on it (--cpuset-cpus)"
 						  : "join the cgroup that holds it first");
 }

@@ -621,8 +621,8 @@ CASES = {
         (boot("nohz=off"), "warn", {}),
         (fired({("TLB", 3): 9, ("TLB", 2): 9, ("TLB", 0): 900}), "pass", {}),
         (fired({("TLB", 3): 10}), "warn", {"cpus": "3"}),
-        (fired({("CAL", 6): 9}), "pass", {}),
-        (fired({("CAL", 6): 5, ("RES", 6): 5}), "warn", {"cpus": "6"}),
+        (fired({("CAL", 6): 49}), "pass", {}),
+        (fired({("CAL", 6): 25, ("RES", 6): 25}), "warn", {"cpus": "6"}),
     ],
     "memory": [
         ({"sys/kernel/mm/transparent_hugepage/enabled": "[always] madvise never"}, "warn", {}),

@@ -49,6 +49,24 @@ def test_an_isolated_cpuset_partition_is_recognised(untuned):
         assert check(untuned, "isolation", "--cpus 6-7")["status"] == "fail"
 
 
+def test_validate_says_how_to_enter_the_partition_of_its_targets(untuned):
+    with untuned.cgroup(cpuset_cpus="6-7", cpuset_cpus_partition="isolated"):
+        done = untuned.run("ctxbench validate", status=2)
+    assert "(6-7)" in done.stderr and "/sys/fs/cgroup/test/cgroup.procs" in done.stderr
+
+
+def test_validate_takes_the_cpus_that_only_an_affinity_reserves(untuned):
+    untuned.write("quick.ini", "[checks]\nrequire =\n[spin]\ntime = 100ms\nmax = 1m\n")
+    untuned.run("taskset -pc 0-5 1")
+    try:
+        doc = untuned.document(
+            "taskset -c 0-5 ctxbench validate --policy quick.ini --force", status=ANY_VERDICT
+        )
+    finally:
+        untuned.run("taskset -pc 0-7 1")
+    assert doc["hosts"][0]["cpus_target"] == "6-7"
+
+
 def test_a_sibling_outside_the_partition_is_caught(untuned):
     with untuned.cgroup(cpuset_cpus="7", cpuset_cpus_partition="isolated") as enter:
         assert check(untuned, "smt", prefix=enter)["status"] in ("warn", "fail")
@@ -63,9 +81,20 @@ def test_an_interrupt_moved_onto_a_target_is_caught(tuned):
     assert found["status"] == "fail" and "ttyS0" in found["observed"]
 
 
-def test_packet_steering_onto_a_target_is_caught(tuned):
-    with tuned.setting("/sys/class/net/lo/queues/rx-0/rps_cpus", 8):
-        assert "rps_cpus" in check(tuned, "irq-affinity")["observed"]
+def test_validate_lets_the_works_own_irq_stay(tuned):
+    command = "ctxbench validate --cpus 3 --test spin --tail-time 100ms --force"
+    with tuned.setting(f"/proc/irq/{tuned.irq('ttyS1')}/smp_affinity_list", 3):
+        docs = [
+            tuned.document(command + more, status=ANY_VERDICT) for more in ("", " --own-irqs ttyS1")
+        ]
+    rules = [{rule["rule"]: rule["status"] for rule in doc["validation"]["rules"]} for doc in docs]
+    assert [found["irq-affinity"] for found in rules] == ["fail", "pass"]
+    assert "own-irqs" not in rules[1]
+
+
+def test_packet_steering_onto_a_target_is_caught(untuned):
+    with untuned.setting("/sys/class/net/lo/queues/rx-0/rps_cpus", 8):
+        assert "rps_cpus" in check(untuned, "irq-affinity", "--cpus 3")["observed"]
 
 
 def test_a_tracing_instance_is_named(tuned):
