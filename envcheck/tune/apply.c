@@ -9,6 +9,8 @@ static enum tune_state make_change(const struct sysroot *root, const struct tune
 
 	if (rc == 0)
 		return TUNE_APPLIED;
+	if (rc == -ESRCH) /* as khugepaged is, once THP is off */
+		return TUNE_GONE;
 	/* Older kernels do not mark an immovable interrupt: only this answer tells. */
 	if (change->knob->may_be_fixed && (rc == -EIO || rc == -EPERM))
 		return TUNE_FIXED;
@@ -37,7 +39,8 @@ int tune_apply(struct tune_plan *plan, struct journal *journal, enum journal_lay
 		if (change->state != TUNE_PLANNED)
 			continue;
 		change->state = make_change(plan->subject->root, change);
-		if (change->state == TUNE_FIXED && change->journalled)
+		if ((change->state == TUNE_FIXED || change->state == TUNE_GONE) &&
+		    change->journalled)
 			journal_forget(journal, layer, change->path);
 	}
 	return journal_save(journal, err);

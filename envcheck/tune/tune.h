@@ -51,6 +51,7 @@ enum tune_state {
 	TUNE_PLANNED,
 	TUNE_APPLIED,
 	TUNE_FIXED,   /* the kernel lets nobody change it */
+	TUNE_GONE,    /* a thread that has ended since */
 	TUNE_REFUSED, /* these two are reported on standard error */
 	TUNE_UNREADABLE,
 	TUNE_SIDE_EFFECT, /* never written, but saved, since another change may alter it */

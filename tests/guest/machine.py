@@ -22,7 +22,6 @@ IMAGES = BUILD / "guest"
 KERNELS = Path(os.environ.get("GUEST_KERNELS", IMAGES / "kernels"))
 STOCK, PREEMPT_RT, LINUX_6_12 = "amd64", "rt-amd64", "6.12-amd64"  # as in guest.mk
 USERS = {"root": 0, "user": 1000}
-BOOT_TIMEOUT_S = 300
 PR_SET_PDEATHSIG = 1
 
 # An emulated CPU may stand still for seconds on a loaded host: the kernel must not take that for
@@ -80,6 +79,8 @@ class Job:
 
 class Guest:
     """Boots when it is first used, and afresh after a script that did not end."""
+
+    boot_timeout_s = 300
 
     def __init__(self, hardware, boot_line="", kernel=STOCK):
         self.hardware, self.boot_line = hardware, boot_line
@@ -192,7 +193,7 @@ class Guest:
                 pass_fds=[far_end.fileno()],
                 preexec_fn=die_with_parent,
             )
-        self.port.settimeout(BOOT_TIMEOUT_S)
+        self.port.settimeout(self.boot_timeout_s)
         while self._read_line() != b"ready\n":
             pass
 

@@ -11,7 +11,6 @@ from support import ROOT
 HARDWARE = "-smp 4,cores=2,threads=2 -m 768M"
 POLICY = "/etc/trading.ini"
 UNSHOWN = {"governor", "cstates"}  # an emulated CPU has no frequencies and no idle states
-SLOW_S = 900
 
 
 @pytest.fixture
@@ -41,7 +40,7 @@ def follow(host, kind):
     if "remove it from /etc/fstab" in text:
         host.run("sed -i /swap/d /etc/fstab")
     for command in re.findall(r"^#   ((?:systemctl|tuned-adm|echo|update-grub).*)", text, re.M):
-        host.run(command, timeout=SLOW_S)
+        host.run(command)
     return text
 
 
@@ -80,13 +79,12 @@ def test_the_unit_makes_the_tuning_last(host):
 
 
 def test_the_profile_makes_the_tuning_last(host):
-    host.run(f"update-grub && envcheck tune --policy {POLICY}", timeout=SLOW_S)
+    host.run(f"update-grub && envcheck tune --policy {POLICY}")
     first = follow(host, "tuned")
     host.reboot()
     host.run(
         "until grep -q 'static tuning from profile .envcheck. applied' /run/tuned.log; do sleep 1; "
         "tac /var/log/tuned/tuned.log | sed '/TuneD: /q' > /run/tuned.log; done",
-        timeout=SLOW_S,
     )
     assert "ERROR" not in host.read("/run/tuned.log")
     assert_tuned(host)
