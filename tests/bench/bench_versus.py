@@ -38,9 +38,8 @@ def report_planted(tries: int) -> None:
     report(
         "... a false change", f"{false} of {tries}", f"{most_wrong} at most", false <= most_wrong
     )
-    read_ns = statistics.median(
-        versus("spin:1us", *WITHIN_5_S)["switch_ns"]["median"] for _ in range(3)
-    )
+    read = [versus("spin:1us", *WITHIN_5_S)["switch_ns"] for _ in range(3)]
+    read_ns = statistics.median([each["median"] for each in read if each] or [math.nan])
     report("spin:1us is read as", f"{read_ns:.0f} ns", "within 15%", abs(read_ns - 1000) <= 150)
 
 
@@ -62,6 +61,9 @@ def long_costs() -> None:
             report(f"{point['with']}: {point['reason']}", point["status"])
             continue
         found = point["versus"]
+        if not (found["switch_ns"] and found["switch_percent"] and found["hop_percent"]):
+            report(f"{point['with']}: too few pairs", "unknown")
+            continue
         for what in "switch", "hop":
             percent = found[f"{what}_percent"]
             interval = f"{percent['ci_low']:+.1f} to {percent['ci_high']:+.1f}%"
