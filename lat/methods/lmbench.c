@@ -63,6 +63,8 @@ static void lead_hops(struct leader *leader, void *context)
 
 	if (settings->probed)
 		leader_open_window(leader);
+	else
+		leader_pass(leader, 2); /* as many as that costs: a large ring is still settling */
 	probe_if_wanted(leader, settings);
 	for (unsigned i = 0; i < settings->repetitions; i++) {
 		leader_log(leader, INTERVAL_HOP,
