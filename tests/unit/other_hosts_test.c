@@ -254,7 +254,7 @@ static void dirty_nothing(void)
 TEST(the_clock_is_not_judged_for_a_ring_that_uses_vectors)
 {
 	const struct member_report reports[2] = { 0 };
-	struct ring_spec spec = { 2, 1, .cpus = (int[]){ 0, 0 } };
+	struct ring_spec spec = { 2, 1, .transport = &pipe_transport, .cpus = (int[]){ 0, 0 } };
 	struct sample sample = { .log = { .window_ns = 1, .window_hops = 1 } };
 	struct run run;
 
