@@ -46,7 +46,7 @@ def explain(path: Path, *options: object) -> tuple[dict[str, Any], float]:
 
 
 def perf_op_ns() -> float:
-    """perf gives a mean, which every slow period of the host raises. So its best short run counts."""
+    """perf gives a mean, which a slow period of the host raises. So its best short run counts."""
     command = (*PINNED, "perf", "bench", "sched", "pipe", "-l", 5000)
     text = "".join(timed(*command).stdout for _ in range(PERF_RUNS))
     return 1000 * min(map(float, re.findall(r"([\d.]+) usecs/op", text)))

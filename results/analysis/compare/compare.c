@@ -69,7 +69,7 @@ static struct boot_results results_of(const struct comparer *comparer, size_t in
 		const struct op_result *op = are_ops ? &comparer->doc->ops.items[index] : NULL;
 		const struct point *point = are_ops ? NULL : &comparer->doc->points.items[index];
 		const struct explanation *explanation =
-			point && comparer->explains
+			!are_ops && comparer->explains
 				? document_explanation(comparer->doc, point->host)
 				: NULL;
 
