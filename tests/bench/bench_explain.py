@@ -19,13 +19,13 @@ RUN = (CTXBENCH, "run", "--cpus", CPU, "--procs", 2, "--format", "json")
 EXPLAIN = (CTXBENCH, "explain", "--cpus", CPU)
 
 
-def verdicts(first: str, second: str, env: dict[str, str]) -> Counter[str]:
-    command = (*RUN, f"--variant=a={first}", f"--variant=b={second}", "--max-time", "3s")
+def verdicts(first: str, second: str, env: dict[str, str], limit: str) -> Counter[str]:
+    command = (*RUN, f"--variant=a={first}", f"--variant=b={second}", "--max-time", limit)
     results = (json.loads(timed(*command, env=env).stdout) for _ in range(TRIES))
     return Counter(result["points"][1]["versus"]["verdict"] for result in results)
 
 
-def bench_variants() -> None:
+def bench_variants(limit: str = "3s") -> None:
     """--variant, within 3 s: a command turns work in each hop on or off"""
     hop_ns = json.loads(timed(*RUN, "--max-time", "3s").stdout)["points"][0]["hop_ns"]["median"]
     with tempfile.TemporaryDirectory() as folder:
@@ -36,8 +36,14 @@ def bench_variants() -> None:
             "INJECT_WORK_NS": f"{0.02 * hop_ns:.0f}",
             "INJECT_WORK_SWITCH": str(switch),
         }
-        report_count("two identical variants: same", verdicts(off, off, env)["same"], TRIES, 16)
-        report_count("one that plants 2%: slower", verdicts(off, on, env)["slower"], TRIES, 18)
+        null, planted = (verdicts(off, second, env, limit) for second in (off, on))
+    report_count("two identical variants: same", null["same"], TRIES, 16)
+    report_count("one that plants 2%: slower", planted["slower"], TRIES, 18)
+
+
+def long_variants() -> None:
+    """--variant, within the default limit"""
+    bench_variants("25s")
 
 
 def explain(path: Path, *options: object) -> tuple[dict[str, Any], float]:

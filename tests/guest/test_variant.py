@@ -9,14 +9,16 @@ GUIDE = (ROOT / "docs" / "guide" / "kernel-change.md").read_text()
 EXAMPLE = re.search(r"```sh\n(features=.*?)\n```", GUIDE, re.DOTALL)[1]
 
 
-def test_the_guides_feature_is_in_force_for_its_own_runs_and_is_restored(one_cpu):
-    """Without the feature, a member that is woken never preempts the one that woke it."""
+def test_the_guides_feature_holds_for_each_run_and_is_restored(one_cpu):
+    """Each command first notes the setting that the run before it had."""
     before = one_cpu.read(FEATURES)
-    options = "--min-time 0 --max-runs 5 --keep-all"
-    on, off = one_cpu.document(f"{EXAMPLE} {options}", status=MEASURED)["points"]
-    preempted = [[run["involuntary_per_hop"] for run in point["runs"]] for point in (on, off)]
-    print(preempted)
-    assert min(preempted[0]) > 0.25 > max(preempted[1]), preempted
+    noting = EXAMPLE.replace("=echo", "=grep -o '[NO_]*WAKEUP_PREEMPTION' $features >> $log; echo")
+    script = f"log=/tmp/features.log; {noting} --min-time 0 --max-runs 4"
+    points = one_cpu.document(script, status=MEASURED)["points"]
+    settings = {"on": "WAKEUP_PREEMPTION", "off": "NO_WAKEUP_PREEMPTION"}
+    runs = sorted((run["at_ns"], point["variant"]) for point in points for run in point["runs"])
+    assert len(runs) == 8 and points[1]["versus"]["point"] == 0
+    assert one_cpu.read("/tmp/features.log").split()[1:] == [settings[name] for _, name in runs]
     assert one_cpu.read(FEATURES) == before
 
 
@@ -30,5 +32,5 @@ def test_the_feature_is_restored_after_sigkill(one_cpu):
         job.wait_until(f"grep -q NO_WAKEUP_PREEMPTION {FEATURES}")
         one_cpu.run(f"kill -KILL -{job.pid}")
         job.wait(status=None)
-        one_cpu.wait_until("! pidof ctxbench")
+        one_cpu.wait_until("! pidof ctxbench variant-guard")
     assert one_cpu.read(FEATURES) == before
