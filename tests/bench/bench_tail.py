@@ -39,20 +39,20 @@ def bench_soak() -> None:
     report(what, f"{bound_mb:.1f} MB", "under 32 MB", bound_mb < 32)
 
 
-def report_growth(minute_s: int) -> None:
+def report_growth(minute_s: int, tests: list[str]) -> None:
     briefly = ("--cpus", CPU, "--min-time", 0, "--max-runs", 20)
     commands = {
-        "validate": ("validate", *briefly, "--force", "--tail-time"),
+        "validate": ("validate", *briefly, "--force", "--test", ",".join(tests), "--tail-time"),
         "trace --stop-at": ("trace", *briefly, "--stop-at", "1h", "--max-time"),
     }
     for name, words in commands.items():
         if words[0] == "trace" and os.geteuid() != 0:
             raise Skipped("tracing needs root")
-        tests = 3 if words[0] == "validate" else 1
+        parts = len(tests) if words[0] == "validate" else 1
         with tempfile.TemporaryDirectory() as folder:
             saved = ("-o", f"{folder}/a.json", "-o", f"{folder}/a.html")
             one, ten = (
-                timed(CTXBENCH, *words, f"{s / tests}s", *saved, limit_s=s + 120).peak_mb
+                timed(CTXBENCH, *words, f"{s / parts}s", *saved, limit_s=s + 120).peak_mb
                 for s in (minute_s, 10 * minute_s)
             )
         what = f"{name}: memory in {10 * minute_s:g} s over {one:.1f} MB in {minute_s:g} s"
@@ -61,9 +61,9 @@ def report_growth(minute_s: int) -> None:
 
 def bench_memory_growth() -> None:
     """Memory in 30 s against 3 s"""
-    report_growth(3)
+    report_growth(3, ["spin"])
 
 
 def long_memory_growth() -> None:
     """Memory in ten minutes against one"""
-    report_growth(60)
+    report_growth(60, ["ring", "timer", "spin"])

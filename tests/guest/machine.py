@@ -25,8 +25,12 @@ USERS = {"root": 0, "user": 1000}
 PR_SET_PDEATHSIG = 1
 
 # An emulated CPU may stand still for seconds on a loaded host: the kernel must not take that for
-# a broken timer or a lock-up.
-BOOT_LINE = "console=ttyS0 quiet panic=-1 no_timer_check tsc=reliable nowatchdog cryptomgr.notests"
+# a broken timer or a lock-up. The emulated serial line interrupts faster than PREEMPT_RT's thread
+# can answer, and would be turned off as broken.
+BOOT_LINE = (
+    "console=ttyS0 quiet panic=-1 no_timer_check tsc=reliable nowatchdog noirqdebug "
+    "cryptomgr.notests"
+)
 
 
 def tsc_khz():

@@ -36,7 +36,7 @@ sched = fifo
 time = 1s
 max = 1m
 """
-SPIN = "[checks]\ncpus = 1-2\nrequire = irq-affinity\n[spin]\n"
+IRQS = "[checks]\ncpus = 1-2\nrequire = irq-affinity\n"
 VALIDATE = "ctxbench validate --policy site.ini --min-time 0 --max-runs 1"
 
 
@@ -87,7 +87,7 @@ def test_a_moved_irq_breaks_its_rule(host):
 
 def test_an_irq_that_fires_on_a_target_only_during_the_soak_breaks_its_rule(host):
     """The serial line fires for each command. The soak is ended by hand, and still judged."""
-    host.write("soak.ini", f"{SPIN}time = 10m\nmax = 1m\n")
+    host.write("soak.ini", f"{IRQS}[timer]\nperiod = 100ms\ntime = 1h\nmax = 1m\n")
     with host.background("ctxbench validate --policy ../soak.ini -o a.json") as job:
         job.wait_until(f"grep -qs 'still running' {job.folder}/a.json")
         with host.setting(f"/proc/irq/{host.irq('ttyS1')}/smp_affinity_list", 2):
@@ -101,8 +101,9 @@ def test_an_irq_that_fires_on_a_target_only_during_the_soak_breaks_its_rule(host
 def example_policy(name):
     """Less what an emulator cannot show, and with its limits wide."""
     text = (ROOT / "packaging" / "policies" / name).read_text()
-    text = re.sub(r"\b(governor|cstates|virtualization),", "", text)
-    for key, value in ("cpus", "1-2"), ("time", "2s"), ("max", "1m"), ("max-p999", "1m"):
+    text = re.sub(r"\b(governor|cstates|virtualization),|max-p999.*", "", text)
+    wide = {"cpus": "1-2", "time": "2s", "period": "20ms", "max": "1m"}
+    for key, value in wide.items():
         text = re.sub(rf"^{key} = .*", f"{key} = {value}", text, flags=re.MULTILINE)
     return text
 
@@ -149,7 +150,7 @@ def test_a_spin_test_that_is_being_saved_never_enters_the_kernel(host):
     """Nor does its target get a device's interrupt, or a flush of its TLB from another CPU."""
     trace = f"{TRACEFS}/instances/own"
     events = "raw_syscalls:sys_enter exceptions:page_fault_user irq:irq_handler_entry tlb:tlb_flush"
-    host.write("soak.ini", f"{SPIN}time = 4s\n")
+    host.write("soak.ini", "[checks]\ncpus = 1\nrequire =\n[spin]\ntime = 4s\n")
     host.run(
         f"mkdir {trace}; cd {trace}; echo 2 > tracing_cpumask; echo mono > trace_clock; "
         f"echo 'reason == 1' > events/tlb/tlb_flush/filter; echo {events} > set_event"
