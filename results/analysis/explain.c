@@ -129,7 +129,7 @@ static char *doubt_of_yields(const struct ladders *ladders)
 {
 	const double yields = figure_of(ladders, yields_per_hop, RING_OF_YIELDS).median;
 
-	if (!(fabs(yields - 1) > MOST_EXTRA_PER_HOP))
+	if (!(yields > 1 + MOST_EXTRA_PER_HOP)) /* a member that has slept does not yield */
 		return NULL;
 	return alloc_printf("a hop took %.2f calls of sched_yield, not one; try --sched fifo",
 			    yields);

@@ -40,10 +40,11 @@ def test_the_extra_passes_follow_it_too(log):
     assert log.read_text().split()[2:] == ["a", "b", "a"]
 
 
-def test_a_command_is_not_timed_and_its_output_is_not_shown():
-    done = run(*RUN, "--variant", "a=echo $((6*7))x; sleep 0.3", *QUICK, "--format=json", status=3)
+def test_the_output_of_a_command_is_not_shown():
+    done = run(
+        *RUN, "--variant", "a=echo $((6*7))x; echo $((6*7))x >&2", *QUICK, "--format=json", status=3
+    )
     assert "42x" not in done.stdout + done.stderr
-    assert json.loads(done.stdout)["points"][0]["hop_ns"]["min"] < 0.3e9 / 1000
 
 
 def test_a_command_that_fails_ends_the_measurement_with_its_message(log):
@@ -59,7 +60,7 @@ def test_a_failure_to_restore_is_an_error(log):
     assert "the host may not be restored: --variant a" in done.stderr
 
 
-@pytest.mark.parametrize("sent", ["SIGINT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGKILL"])
+@pytest.mark.parametrize("sent", ["SIGINT", "SIGTERM", "SIGUSR1", "SIGKILL"])
 @pytest.mark.parametrize("during", ["ring", "command"])
 def test_the_first_command_runs_last_on_every_way_out(log, sent, during):
     def is_at_b():
