@@ -11,6 +11,7 @@
 #include "harness/latency/period.h"
 #include "harness/latency/sources.h"
 #include "harness/latency/summary.h"
+#include "results/analysis/judge.h"
 
 #define DEFAULT_HOPS 100000U /* what P99.99 needs */
 #define DEFAULT_TIME_NS (500 * NS_PER_MS)
@@ -236,9 +237,11 @@ static void record(const struct test_run *run, const char *reason)
 static void add_broken_rules(struct text *line, const struct test_run *run)
 {
 	const struct validation *validation = run->job->result.doc.validation;
+	const struct tail *tail = run->records ? NULL : run->points->tail_ns;
 	SCOPED(text_free) struct text broken = { 0 };
 
-	if (!run->records && run->points->tail_ns->p999_by_time > run->points->tail_ns->max_p999)
+	if (tail && judge_limit(range_of_percentile(tail->p999_by_time, tail->clock_resolution),
+				tail->max_p999, false) == RULE_FAIL)
 		text_add(&broken, "%s", latency_limits[LIMIT_P999].key);
 	/* The limits come last, and matter most on a line that is cut short. */
 	for (size_t i = validation ? validation->rules.count : 0; i-- > 0;) {

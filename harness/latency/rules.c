@@ -163,8 +163,9 @@ static struct range range_of(const struct test_plan *plan, enum latency_limit li
 		break;
 	}
 	*doubt = isnan(figure) ? "too few samples for this percentile; raise the time"
-			       : "the clock is too coarse for this limit";
-	return (struct range){ figure - step_ns, figure + step_ns };
+			       : "the clock or the histogram is too coarse for this limit";
+	return latency_limits[limit].one_in ? range_of_percentile(figure, step_ns)
+					    : range_of_time(figure, step_ns);
 }
 
 static void weigh_limit(struct worst_cpus *worst, const struct test_plan *plan,

@@ -1,5 +1,7 @@
 #include "results/analysis/judge.h"
 
+#include "common/histogram.h"
+
 enum rule_status judge_limit(struct range observed, double limit, bool is_complete)
 {
 	if (observed.low > limit)
@@ -20,6 +22,16 @@ struct change_judgement judge_change(struct range percent, double threshold_perc
 	else if (judgement.status == RULE_PASS && percent.low >= -threshold_percent)
 		judgement.direction = DIRECTION_SAME;
 	return judgement;
+}
+
+struct range range_of_time(double ns, double step_ns)
+{
+	return (struct range){ ns - fmax(step_ns, 0), ns + fmax(step_ns, 0) };
+}
+
+struct range range_of_percentile(double ns, double step_ns)
+{
+	return range_of_time(ns, fmax(step_ns, 0) + floor(ns / (2U << HISTOGRAM_STEP_BITS)));
 }
 
 /*

@@ -12,8 +12,6 @@ struct range {
  * Fails if all of `observed` is over the limit, even on part of the evidence. Passes if all of it
  * is at or below the limit, and the evidence is complete: nothing was cut short, left out, or
  * measured under easier conditions than were asked for. Anything else is inconclusive.
- *
- * A time from a clock that ticks every R ns is the range from time - R to time + R.
  */
 enum rule_status judge_limit(struct range observed, double limit, bool is_complete);
 
@@ -25,6 +23,12 @@ struct change_judgement {
 /* Of a time that changed by `percent`. */
 struct change_judgement judge_change(struct range percent, double threshold_percent,
 				     bool is_complete);
+
+/* A time from a clock that ticks every `step_ns`, which is NaN if it is not known. */
+struct range range_of_time(double ns, double step_ns);
+
+/* The same for a percentile, which is known only to half a bin of its histogram. */
+struct range range_of_percentile(double ns, double step_ns);
 
 /* By how many percent a time can have changed, from the best case to the worst. */
 struct range range_of_change(struct range base, struct range fresh);

@@ -32,12 +32,10 @@ static double judged_ns(const struct tail *tail)
 
 static enum rule_status judge_tail(const struct tail *tail)
 {
-	const double ns = judged_ns(tail), step_ns = fmax(tail->clock_resolution, 0);
-
 	if (isnan(tail->max_p999))
 		return RULE_SKIPPED;
-	return judge_limit((struct range){ ns - step_ns, ns + step_ns }, tail->max_p999,
-			   !tail->reason);
+	return judge_limit(range_of_percentile(judged_ns(tail), tail->clock_resolution),
+			   tail->max_p999, !tail->reason);
 }
 
 /* For a tail that has a limit. The caller frees it. */
@@ -54,7 +52,7 @@ static char *verdict_text(const struct tail *tail)
 	if (tail->reason || !isnan(judged_ns(tail)))
 		return alloc_printf("the limit of %s is undecided: %s", limit.text,
 				    tail->reason ? "the pass has not run to its end"
-						 : "the clock is too coarse");
+						 : "the clock or the histogram is too coarse");
 	return alloc_printf("the limit of %s is undecided: P99.9 needs %u hops; raise --tail-time",
 			    limit.text, SUPPORTS_P999);
 }

@@ -1,6 +1,9 @@
 /* The judge of limits and changes, from both sides of each threshold. */
 #include "tests/unit/unit.h"
 
+#include "common/alloc.h"
+#include "common/histogram.h"
+#include "common/random.h"
 #include "results/analysis/judge.h"
 
 static enum rule_status limit_of_10(double low, double high, bool is_complete)
@@ -66,6 +69,28 @@ TEST(a_range_of_change_goes_from_the_best_case_to_the_worst)
 	assert_true(range_of_change((struct range){ -1, 125 }, fresh).high == INFINITY);
 }
 
+/* Most samples take `ns`, and one each is far below and above, so that only the bin is known. */
+TEST(a_percentile_over_its_limit_never_passes_and_one_a_percent_below_does)
+{
+	uint64_t seed = 1;
+
+	for (unsigned i = 0; i < 200; i++) {
+		SCOPED_FREE struct histogram *times = alloc_zeroed(1, sizeof(*times));
+		const uint64_t ns = 100 + random_below(&seed, 200U << i % 16);
+
+		for (unsigned sample = 0; sample < 1000; sample++)
+			histogram_add(times, sample == 0 ? 1 : sample == 1 ? 2 * ns : ns);
+
+		const struct range p99 =
+			range_of_percentile(histogram_percentile_ns(times, 100), NAN);
+
+		assert_int_not_equal(judge_limit(p99, (double)ns - 0.5, true), RULE_PASS);
+		assert_int_not_equal(judge_limit(p99, (double)ns, true), RULE_FAIL);
+		assert_int_equal(judge_limit(p99, (double)ns * 1.01, true), RULE_PASS);
+		assert_int_equal(judge_limit(p99, (double)ns * 0.99, true), RULE_FAIL);
+	}
+}
+
 TEST(the_worst_result_is_the_verdict_and_gives_the_exit_status)
 {
 	static const enum rule_status worse[] = { RULE_SKIPPED, RULE_PASS, RULE_INCONCLUSIVE,
@@ -89,6 +114,8 @@ int main(void)
 		cmocka_unit_test(part_of_the_evidence_can_fail_but_cannot_pass),
 		cmocka_unit_test(a_change_has_a_status_and_a_direction),
 		cmocka_unit_test(a_range_of_change_goes_from_the_best_case_to_the_worst),
+		cmocka_unit_test(
+			a_percentile_over_its_limit_never_passes_and_one_a_percent_below_does),
 		cmocka_unit_test(the_worst_result_is_the_verdict_and_gives_the_exit_status),
 	};
 

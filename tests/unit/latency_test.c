@@ -185,8 +185,8 @@ static struct bench *new_bench(void)
 		latency->test = alloc_string("spin");
 		latency->sched = alloc_string("other");
 		latency->cpu = cpu;
-		latency->p99_ns = 10e3 - 1;
-		latency->p999_ns = 20e3 - 1;
+		latency->p99_ns = 10e3 - 39; /* a tick and half a bin below */
+		latency->p999_ns = 20e3 - 78;
 		latency->max_ns = 100e3 - 1;
 		latency->clock_resolution_ns = 1;
 		LIST_ADD_RECORD(bench->doc.points, &point_schema)->status = FIGURE_STABLE;
@@ -229,11 +229,20 @@ TEST(each_limit_blames_its_own_cpus)
 	expect(bench, RULE_PASS, "");
 	bench->on[1]->max_ns += 3;
 	expect(bench, RULE_FAIL, "max:fail:6");
-	bench->on[0]->p99_ns += 3;
+	bench->on[0]->p99_ns += 80;
 	expect(bench, RULE_FAIL, "max-p99:fail:4 max:fail:6");
-	bench->on[0]->p999_ns += 3;
-	bench->on[1]->p999_ns += 3;
+	bench->on[0]->p999_ns += 158;
+	bench->on[1]->p999_ns += 158;
 	expect(bench, RULE_FAIL, "max-p99:fail:4 max-p999:fail:4,6 max:fail:6");
+}
+
+TEST(a_limit_within_the_bin_of_a_percentile_is_undecided)
+{
+	SCOPED(free_bench) struct bench *bench = new_bench();
+
+	bench->on[0]->p99_ns += 1;
+	bench->on[1]->p999_ns += 157;
+	expect(bench, RULE_INCONCLUSIVE, "max-p99:?:4 max-p999:?:6");
 }
 
 TEST(a_cost_that_something_speaks_against_is_inconclusive)
@@ -408,6 +417,7 @@ int main(void)
 		cmocka_unit_test(every_long_spike_of_a_soak_is_listed_once_and_in_order),
 		cmocka_unit_test(each_key_of_each_section_has_its_own_place),
 		cmocka_unit_test(each_limit_blames_its_own_cpus),
+		cmocka_unit_test(a_limit_within_the_bin_of_a_percentile_is_undecided),
 		cmocka_unit_test(a_cost_that_something_speaks_against_is_inconclusive),
 		cmocka_unit_test(a_test_that_was_cut_short_can_fail_but_not_pass),
 		cmocka_unit_test(a_weakened_test_can_fail_but_not_pass),
