@@ -61,30 +61,35 @@ static struct latency_request request_of(enum latency_test test,
 	return request;
 }
 
-/* Any other period or scheduling policy may be the easier one: that depends on the host. */
+/*
+ * Against what the section alone would run, with its defaults. Any other period or scheduling
+ * policy may be the easier one: that depends on the host.
+ */
 static void judge_overrides(const struct test_plan *plan, const struct test_rules *rules,
 			    struct validation *validation)
 {
+	static const struct signoff_options none = { .time_ns = NAN, .period_ns = NAN };
 	const struct latency_request *request = &plan->request;
+	const struct latency_request own = request_of(request->test, &none, rules);
 	const struct latency_test_spec *test = &latency_tests[request->test];
 	SCOPED_FREE char *used = sched_format(&request->sched);
-	SCOPED_FREE char *stated = rules->sched.name ? sched_format(&rules->sched) : NULL;
+	SCOPED_FREE char *stated = sched_format(&own.sched);
 
+	if (!rules->is_stated)
+		return;
 	if (!plan->is_chosen) {
-		if (rules->is_stated)
-			validation_override(validation, test->section, "test", "that it runs",
-					    "--test without %s", test->name);
+		validation_override(validation, test->section, "test", "that it runs",
+				    "--test without %s", test->name);
 		return;
 	}
-	if (request->time_ns < rules->time_ns)
-		validation_override(validation, test->section, "time",
-				    units_time(rules->time_ns).text, "--tail-time %gs",
-				    request->time_ns / 1e9);
-	if (stated && !text_equal(used, stated))
+	if (request->time_ns < own.time_ns)
+		validation_override(validation, test->section, "time", units_time(own.time_ns).text,
+				    "--tail-time %gs", request->time_ns / 1e9);
+	if (!text_equal(used, stated))
 		validation_override(validation, test->section, "sched", stated, "--sched %s", used);
-	if (!isnan(rules->period_ns) && request->period_ns != rules->period_ns)
+	if (!isnan(own.period_ns) && request->period_ns != own.period_ns)
 		validation_override(validation, test->section, "period",
-				    units_time(rules->period_ns).text, "--period %gus",
+				    units_time(own.period_ns).text, "--period %gus",
 				    request->period_ns / 1e3);
 }
 

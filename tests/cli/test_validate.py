@@ -134,6 +134,13 @@ def test_an_option_that_weakens_the_policy_prevents_a_pass(policy, tmp_path, opt
     assert option in text.splitlines()[0]
 
 
+def test_what_a_section_leaves_to_the_defaults_can_be_weakened_too(policy):
+    site = policy(f"{ONE_CPU}[timer]\nmax = 1m\n")
+    options = ("--tail-time", "20ms", "--sched", "other", "--period", "1ms")
+    found = statuses(document(*VALIDATE, *site, *options, status=3))
+    assert {found[f"timer {key}"] for key in ("time", "sched", "period", "max")} == {"inconclusive"}
+
+
 def test_a_longer_time_is_no_weaker_and_a_pass_without_a_limit_says_so(policy):
     site = policy(f"{ONE_CPU}[spin]\ntime = 10ms\n")
     first = run(*VALIDATE, *site, "--tail-time", "20ms").stdout.splitlines()[0]
