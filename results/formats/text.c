@@ -495,10 +495,11 @@ static bool is_short(const struct report *report)
 }
 
 /*
- * A terminal shows the end, so the verdicts go there. One that opens the report stays there too.
- * The result borrows the report's blocks.
+ * A terminal shows the end, so the verdicts go there, and last those that keep `verdict` from being
+ * a pass. One that opens the report stays there too. The result borrows the report's blocks.
  */
-static struct report end_with_verdicts(const struct report *report, bool verdicts_only)
+static struct report end_with_verdicts(const struct report *report, enum rule_status verdict,
+				       bool verdicts_only)
 {
 	struct report arranged = { 0 };
 	size_t opening = 0;
@@ -515,9 +516,17 @@ static struct report end_with_verdicts(const struct report *report, bool verdict
 		if (!has_body || block->kind != BLOCK_VERDICT)
 			LIST_ADD(arranged.blocks, block);
 	}
-	for (size_t i = has_body && !is_short(report) ? 0 : opening; i < report->blocks.count; i++)
-		if (report->blocks.items[i]->kind == BLOCK_VERDICT)
-			LIST_ADD(arranged.blocks, report->blocks.items[i]);
+	for (int last = 0; last <= 1; last++) {
+		for (size_t i = has_body && !is_short(report) ? 0 : opening;
+		     i < report->blocks.count; i++) {
+			struct block *block = report->blocks.items[i];
+			const bool decides = rule_status_exit(verdict) != STATUS_FINE &&
+					     block->tone == tone_of_rule(verdict);
+
+			if (block->kind == BLOCK_VERDICT && decides == last)
+				LIST_ADD(arranged.blocks, block);
+		}
+	}
 	return arranged;
 }
 
@@ -530,7 +539,7 @@ int text_write(FILE *out, const struct document *doc, UNUSED struct error *err)
 	views_report(doc, &report);
 
 	const struct report arranged =
-		end_with_verdicts(&report, doc->verbosity == VERBOSITY_QUIET);
+		end_with_verdicts(&report, views_verdict(doc), doc->verbosity == VERBOSITY_QUIET);
 
 	text_put_report(&screen, &arranged);
 	free(arranged.blocks.items);

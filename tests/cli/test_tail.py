@@ -6,6 +6,7 @@ import signal
 import time
 from pathlib import Path
 
+import made_up
 import planted
 import pytest
 from processes import CPU, CPUS, Held, as_ordinary_user, realtime_guard, stat_fields, wait_for
@@ -267,6 +268,22 @@ def test_golden_remarks(tmp_path):
         "too few hops for the limit": shown(tmp_path, tail_ns={"samples": 9, "max_p999": 4000}),
     }
     assert_golden("tail-remarks", scenes)
+
+
+@pytest.mark.parametrize(
+    "first, last_line",
+    [
+        ({"tail_ns": {"p999": 5000, "max_p999": 4000}}, "over the limit"),
+        ({"tail_ns": {"p999": 3995, "max_p999": 4000}}, "undecided"),
+        ({"tail_ns": {"p999": 3000, "max_p999": 4000, "reason": "still running"}}, "undecided"),
+        ({"tail_ns": {"p999": 3000, "max_p999": 4000, "clock_resolution": 1e3}}, "undecided"),
+        ({"status": "unstable"}, "unstable"),
+    ],
+)
+def test_a_limit_that_is_met_is_not_the_last_word_if_something_else_is_no_pass(first, last_line):
+    within = made_up.point(4, tail_ns={"p999": 3000, "max_p999": 4000})
+    text = made_up.show(made_up.result([made_up.point(**first), within])).stdout
+    assert last_line in text.splitlines()[-1]
 
 
 def test_a_tail_with_absurd_figures_is_still_shown(tmp_path):
