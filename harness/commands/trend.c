@@ -6,6 +6,7 @@
 #include "results/analysis/trend.h"
 #include "results/formats/input/input.h"
 #include "results/formats/output.h"
+#include "results/model/merge.h"
 #include "results/views/view.h"
 
 static const struct usage usage = {
@@ -45,7 +46,7 @@ static enum status follow(const struct word_list *paths, double threshold_percen
 			continue;
 		}
 		status = program_fail(&err);
-		document_add_finding(&doc, UNKNOWN_COUNT, "input", true, "left out: %s",
+		document_add_finding(&doc, UNKNOWN_COUNT, FINDING_UNREAD, true, "left out: %s",
 				     err.message);
 	}
 	if (count && (trend_of_files(files, count, threshold_percent, &doc, &err) < 0 ||

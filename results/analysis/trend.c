@@ -10,6 +10,7 @@
 #include "results/analysis/judge.h"
 #include "results/analysis/stats.h"
 #include "results/model/config.h"
+#include "results/model/merge.h"
 
 /* After so many results without a usable figure, the newest level is not known. */
 #define STALE_RESULTS 3U
@@ -55,7 +56,8 @@ struct fitting {
 	struct trend *trend;
 	int64_t host;
 	const struct host_result *host_newest;
-	double newest_s; /* of all hosts */
+	double newest_s;		 /* of all hosts */
+	const struct host_result *moved; /* the first on the present CPUs, after a move; or NULL */
 	struct trend_history *history;
 	const struct entry *entries; /* one for each of its values */
 	unsigned state;		     /* the commonest state_of(); only such values are used */
@@ -271,7 +273,8 @@ static struct change_side level_at_end(const struct fitting *fitting, bool newes
 
 static bool is_over(const struct fitting *fitting, double base_ns, double new_ns)
 {
-	const double percent = shift_of(base_ns, new_ns).percent;
+	const double percent =
+		base_ns <= 0 && new_ns > 0 ? INFINITY : shift_of(base_ns, new_ns).percent;
 
 	return judge_change((struct range){ percent, percent }, fitting->trend->threshold_percent,
 			    true)
@@ -295,6 +298,30 @@ static char *why_overdue(const struct fitting *fitting)
 	return NULL;
 }
 
+/* Outliers that keep coming back may be the new level, every other night. */
+static bool has_many_outliers(const struct fitting *fitting)
+{
+	const struct trend_history *history = fitting->history;
+	const size_t count = fitting->places.count;
+	size_t over = 0;
+
+	for (size_t i = count - MIN(count, 2 * (size_t)END_RESULTS); i < count; i++) {
+		const struct trend_value *value = &history->values.items[fitting->places.items[i]];
+
+		over += value->outlier && is_over(fitting, history->first_ns, value->ns);
+	}
+	return over >= END_RESULTS;
+}
+
+/* A move to faster CPUs must not hide a rise on them. NaN if there was no move. */
+static double level_after_move(const struct fitting *fitting)
+{
+	for (size_t i = 0; fitting->moved && i < fitting->levels.count; i++)
+		if (fitting->entries[place_of(fitting, i)].result >= fitting->moved)
+			return exp(fit_of(fitting, i)->level);
+	return NAN;
+}
+
 /* What the two levels do not tell, and so keeps them from passing; NULL for nothing. */
 static char *why_partial(const struct fitting *fitting)
 {
@@ -307,12 +334,17 @@ static char *why_partial(const struct fitting *fitting)
 	if (count - 1 - last >= STALE_RESULTS)
 		return alloc_printf("the last %zu results are unstable, contended or outliers",
 				    count - 1 - last);
-	for (size_t i = last; i < count; i++)
+	for (size_t i = last; i < count; i++) {
 		if (is_over(fitting, history->first_ns, values[i].ns))
 			return alloc_printf("%s is over the threshold, but is not yet a level",
 					    values[i].file);
-	if (values[count - 1].status == FIGURE_FAILED)
-		return alloc_string("it failed in the newest result");
+		if (values[i].status == FIGURE_FAILED)
+			return alloc_printf("it failed in %s", values[i].file);
+	}
+	if (has_many_outliers(fitting))
+		return alloc_string("half of the newest results are outliers over the threshold");
+	if (is_over(fitting, level_after_move(fitting), history->newest_ns))
+		return alloc_string("it has risen by more than the threshold on its present CPUs");
 	for (size_t i = 0; i <= first; i++) {
 		if (values[first].contended && values[i].status == FIGURE_STABLE &&
 		    !values[i].contended)
@@ -457,7 +489,7 @@ static char *cpus_of(const struct entry *entry)
 }
 
 /* CPUs that are measured in turn have a history each. A move to another CPU keeps the history. */
-static void add_configuration(const struct fitting *fitting, struct history *all)
+static void add_configuration(struct fitting fitting, struct history *all)
 {
 	SCOPED(histories_free) struct histories by_cpus = { 0 };
 	const struct entry *located = all->entries.items; /* a failure may not state its CPUs */
@@ -470,14 +502,15 @@ static void add_configuration(const struct fitting *fitting, struct history *all
 		const size_t number = histories_add(&by_cpus, cpus_of(located), *entry);
 
 		come_back |= number < latest;
+		fitting.moved = come_back ? NULL : number > latest ? entry->result : fitting.moved;
 		latest = number;
 	}
 	if (!come_back)
-		add_history(*fitting, all, NULL);
+		add_history(fitting, all, NULL);
 	for (size_t i = 0; come_back && i < by_cpus.list.count; i++) {
 		SCOPED_FREE char *cpus = cpus_of(by_cpus.list.items[i].entries.items);
 
-		add_history(*fitting, &by_cpus.list.items[i], cpus);
+		add_history(fitting, &by_cpus.list.items[i], cpus);
 	}
 }
 
@@ -527,7 +560,7 @@ static void add_host(struct document *doc, struct host_result *results, size_t c
 					(struct entry){ result, entry->series, entry->point,
 							entry->op });
 	for (size_t i = 0; i < histories.list.count; i++)
-		add_configuration(&fitting, &histories.list.items[i]);
+		add_configuration(fitting, &histories.list.items[i]);
 }
 
 static void add_results(struct host_results *results, const struct compared_file *file,
@@ -573,8 +606,9 @@ static int compare_changes(const void *left, const void *right)
 }
 
 /* Nothing counts without a threshold. With one, a trend that has no level is no pass. */
-static void conclude(struct trend *trend)
+static void conclude(const struct document *doc)
 {
+	struct trend *trend = doc->trend;
 	bool has_level = false;
 
 	list_for_each(history, trend->series)
@@ -589,6 +623,9 @@ static void conclude(struct trend *trend)
 			*verdict = RULE_INCONCLUSIVE;
 		trend->overall = rule_status_worse(trend->overall, *verdict);
 	}
+	list_for_each(finding, doc->findings)
+		if (text_equal(finding->id, FINDING_UNREAD) && trend->overall == RULE_PASS)
+			trend->overall = RULE_INCONCLUSIVE;
 }
 
 int trend_of_files(const struct compared_file *files, size_t count, double threshold_percent,
@@ -620,7 +657,7 @@ int trend_of_files(const struct compared_file *files, size_t count, double thres
 	if (trend->changes.count)
 		qsort(trend->changes.items, trend->changes.count, sizeof(struct trend_change),
 		      compare_changes);
-	conclude(trend);
+	conclude(doc);
 	return trend->series.count
 		       ? 0
 		       : error_set(err, -EINVAL, "no file holds a measured point or operation");

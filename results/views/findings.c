@@ -1,11 +1,15 @@
 /* What was learnt while measuring or reading. */
 #include <stdlib.h>
 
+#include "common/text.h"
+#include "results/model/merge.h"
 #include "results/views/names.h"
 #include "results/views/view.h"
 
 static void findings_report(const struct document *doc, struct report *report)
 {
+	size_t unread = 0;
+
 	if (doc->findings.count)
 		report_heading(report, "Findings");
 	list_for_each(finding, doc->findings) {
@@ -13,7 +17,11 @@ static void findings_report(const struct document *doc, struct report *report)
 
 		report_item(report, finding->warning ? TONE_WARN : TONE_FAINT,
 			    finding->warning ? "warning" : "note", "%s", text);
+		unread += text_equal(finding->id, FINDING_UNREAD);
 	}
+	if (unread)
+		report_verdict(report, TONE_BAD, "Error: %zu file%s could not be read.", unread,
+			       names_plural(unread));
 }
 
 static const struct metric_family warning_family = {
@@ -33,4 +41,12 @@ static void findings_metrics(const struct document *doc, struct metrics *metrics
 	}
 }
 
-const struct view findings_view = { findings_report, findings_metrics };
+static void findings_rules(const struct document *doc, struct rule_results *results)
+{
+	list_for_each(finding, doc->findings)
+		if (text_equal(finding->id, FINDING_UNREAD))
+			rule_results_printf(results, "command", UNKNOWN_COUNT, "input", RULE_ERROR,
+					    "%s", finding->text);
+}
+
+const struct view findings_view = { findings_report, findings_metrics, findings_rules };

@@ -5,6 +5,7 @@ import datetime
 import io
 import json
 import random
+import re
 from xml.etree import ElementTree
 
 import pytest
@@ -177,12 +178,20 @@ def on_cpu(cpu, ns):
         ([2000] * 9 + [4000, UNSTABLE], "25", 3),
         ([2000] * 9 + [4000, FAILED], "25", 3),
         ([2000] * 9 + [FAILED], "25", 3),
+        ([2000] * 9 + [FAILED, UNSTABLE], "25", 3),
         ([2000] * 9 + [FAILED, 2000], "25", 0),
+        ([2000] * 20 + [4000, 2000] * 3, "25", 3),
+        ([2000] * 20 + [4000, 2000] * 3 + [2000], "25", 0),
+        ([2000] * 20 + [2400, 2000] * 3, "25", 0),
+        ([[point(ns=-50, below_resolution=True)]] * 9 + [2000] * 10, "25", 3),
         ([2000] * 9 + [contended(4000)], "25", 3),
         ([2000] * 9 + [contended(2000)] * 3, "25", 3),
         ([2000] * 3 + [contended(2000)] * 9, "25", 3),
         ([contended(2000)] * 3 + [2000] * 9, "25", 0),
         ([contended(2000)] * 9, "25", 0),
+        # A rise after a move to a faster CPU.
+        ([on_cpu(2, 4000)] * 5 + [on_cpu(3, 2000)] * 5 + [on_cpu(3, 2510)] * 5, "25", 3),
+        ([on_cpu(2, 4000)] * 5 + [on_cpu(3, 2000)] * 5 + [on_cpu(3, 2490)] * 5, "25", 0),
         # A point that is no longer measured, is measured less often, or is new.
         ([2000] * 9 + [SKIPPED] * 2, "25", 0),
         ([2000] * 9 + [SKIPPED] * 3, "25", 3),
@@ -293,6 +302,18 @@ def test_a_copy_counts_once_and_a_bad_file_hides_no_other(nights, tmp_path):
     assert len(doc["findings"]) == 2 and "cut.json" in done.stderr
     assert "no file holds" in refusal(CTXBENCH, "trend", "checks.json")
     assert "nightly/*.json" in refusal(CTXBENCH, "trend")
+
+
+@pytest.mark.parametrize("command", [["trend", "--threshold", "15"], ["show"]])
+def test_a_file_that_cannot_be_read_is_an_error_in_every_output(nights, tmp_path, command):
+    (tmp_path / "cut.json").write_text('{"format": "ctx')
+    outputs = ("-o", "junit:t.xml", "-o", "t.prom", "-o", "t.json")
+    text = run(CTXBENCH, *command, *nights([2000] * 9), "cut.json", *outputs, status=2).stdout
+    assert text.endswith("Error: 1 file could not be read.\n") and "Pass" not in text
+    (error,) = ElementTree.parse("t.xml").findall(".//error")
+    assert "cut.json" in error.text
+    assert re.search(r"^ctxbench_status\S* 2$", (tmp_path / "t.prom").read_text(), re.MULTILINE)
+    assert '"pass"' not in re.findall(r'"overall": *(".*?")', (tmp_path / "t.json").read_text())
 
 
 @pytest.mark.parametrize("merged", ["all.json", "all.csv"])

@@ -222,7 +222,7 @@ int input_read_all(const struct word_list *paths, struct document *doc, struct e
 		}
 		failures++;
 		input_note_once(err->message);
-		document_add_finding(doc, UNKNOWN_COUNT, FINDING_INPUT, true, "%s", err->message);
+		document_add_finding(doc, UNKNOWN_COUNT, FINDING_UNREAD, true, "%s", err->message);
 	}
 	if ((size_t)failures == paths->count) {
 		document_clear(doc);

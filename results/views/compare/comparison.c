@@ -39,7 +39,7 @@ void changes_verdict(struct report *report, const struct rule_results *results,
 		{ RULE_SKIPPED, "without a baseline" },
 	};
 	const enum rule_status verdict = rule_results_verdict(results);
-	const char *lead = verdict == RULE_FAIL ? "Regression" : "Inconclusive";
+	const char *lead = rule_results_count(results, RULE_FAIL) ? "Regression" : "Inconclusive";
 	SCOPED(text_free) struct text counts = { 0 };
 
 	for (size_t i = 0; i < COUNT_OF(order); i++)

@@ -312,7 +312,7 @@ static void add_verdict(struct report *report, const struct document *doc)
 	else
 		report_verdict(report, TONE_WARN,
 			       "There are too few stable results to find a level.");
-	trend_rules(doc, &results);
+	views_rules(doc, &results);
 	if (!isnan(trend->threshold_percent))
 		changes_verdict(report, &results, trend->threshold_percent, "");
 }
