@@ -125,7 +125,7 @@ def test_a_check_that_failed_for_the_kept_points_stays_failed(saved, measured, s
     (host,) = measured["hosts"]
     checks = [{**check, "status": status, "observed": "planted"} for check in host["checks"]]
     path = saved([planted()], hosts=[{**host, "checks": checks}])
-    checks = [c for c in resume(path, status=0)["hosts"][0]["checks"] if not c.get("advisory")]
+    checks = resume(path, status=0)["hosts"][0]["checks"]
     if status == "fail":
         assert {check["status"] for check in checks} == {"fail"}
     else:
