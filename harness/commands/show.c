@@ -61,8 +61,7 @@ static int show(const struct word_list *paths, struct output *output, struct cha
 
 	const int unread = input_read_all(paths, &doc, err);
 
-	/* A merged file lacks the command, the rule and the verdict of its parts. */
-	if (paths->count == 1)
+	if (!doc.lacks_parts)
 		output_allow_rewriting(output, false);
 	doc.chart = chart;
 

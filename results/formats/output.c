@@ -9,6 +9,7 @@
 #include "results/analysis/analysis.h"
 #include "results/formats/format.h"
 #include "results/formats/input/input.h"
+#include "results/formats/lmbench/scan.h"
 
 #define PARTIAL ".partial"
 
@@ -140,6 +141,29 @@ static int render(FILE *out, const void *context, struct error *err)
 	return what->format->write(out, what->doc, err);
 }
 
+/* A report holds no data, so its verdict is all that there is to go by. No label starts a line. */
+static bool holds_plan(const struct output_file *file)
+{
+	static struct pattern verdict = {
+		"^(\\*\\*|<p class=\"verdict [a-z]*\"><span>)?[0-9][^.:]*\\. Nothing was "
+		"measured\\."
+	};
+
+	if (!file->format->has_findings || file->format->write == json_write)
+		return input_holds_plan(file->path);
+
+	FILE *report = fopen(file->path, "re");
+	SCOPED_FREE char *line = NULL;
+	bool is_plan = false;
+
+	if (!report)
+		return false;
+	for (size_t size = 0; !is_plan && getline(&line, &size, report) >= 0;)
+		is_plan = pattern_find(&verdict, line, NULL);
+	fclose(report);
+	return is_plan;
+}
+
 /* Why the file's content is worth more than the new result; NULL if it may be replaced. */
 static const char *reason_to_keep(const struct output *output, const struct output_file *file)
 {
@@ -148,13 +172,10 @@ static const char *reason_to_keep(const struct output *output, const struct outp
 
 	/* People add --dry-run to their usual command, whose -o may hold their last result. */
 	if (output->is_dry_run)
-		return input_holds_plan(file->path)
-			       ? NULL
-			       : "--dry-run replaces only a plan in JSON or CSV";
+		return holds_plan(file) ? NULL : "--dry-run replaces only a plan";
 
 	/* What reports a state, such as JUnit, must not go on showing a success that is past. */
-	if (output->measured_nothing && !file->format->reports_state &&
-	    !input_holds_plan(file->path))
+	if (output->measured_nothing && !file->format->reports_state && !holds_plan(file))
 		return "nothing was measured";
 	return NULL;
 }

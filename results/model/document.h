@@ -106,6 +106,7 @@ struct document {
 	enum verbosity verbosity;  /* set before each writing, and never saved */
 	char *later_keys;	   /* see struct schema */
 	struct chart_choice chart; /* never saved */
+	bool lacks_parts;	   /* of the files that were merged; never saved */
 	bool plans_timer_test;	   /* never saved */
 };
 

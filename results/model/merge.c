@@ -72,6 +72,8 @@ void merge_documents(struct document *whole, struct document *part, const char *
 	}
 	for (size_t i = 0; part->hosts.count == 1 && i < part->findings.count; i++)
 		part->findings.items[i].host = 0;
+	whole->lacks_parts |=
+		part->comparison || part->trend || part->reproduction || part->later_keys;
 	if (part->comparison || part->trend || part->reproduction)
 		document_add_finding(whole, UNKNOWN_COUNT, FINDING_INPUT, true,
 				     "%s: its %s is left out; show that file alone to see it", name,

@@ -34,7 +34,7 @@ ENDLESS = ("--min-time", "1h", "--max-time", "2h")
         "run --baseline two.json -o two.json",
         "run --baseline ops.json -o ops.json",
         "trace --baseline b.json --timeline b.json",
-        "show b.json two.json -o b.json",
+        "show later.json b.json -o later.json",
         "validate --policy site.ini -o text:site.ini",
         "show b.json -o a.json -o csv:./a.json",
         "show b.json -o a.json -o to-a.csv",
@@ -46,6 +46,7 @@ def test_an_output_never_destroys_an_input_or_another_output(tmp_path, arguments
         "b.json": DOCUMENT,
         "two.json": json.dumps(result([point(), point(host=1)], [host("db1"), host("db2")])),
         "ops.json": (FIXTURES / "version-1/ops.json").read_text(),
+        "later.json": json.dumps({**result([point()]), "later": 1}),
         "site.ini": POLICY,
         "empty.txt": "notes",
     }
@@ -62,6 +63,15 @@ def test_an_output_never_destroys_an_input_or_another_output(tmp_path, arguments
     refused = run(CTXBENCH, *arguments.split(), cwd=tmp_path, status=2)
     assert refused.stdout == "" and re.search("is an input|cannot hold both", refused.stderr)
     assert files() == before
+
+
+def test_a_file_collects_the_hosts_of_others(tmp_path):
+    everything = saved(tmp_path, DOCUMENT, "all.json")
+    for name in "db2", "db3":
+        other = saved(tmp_path, json.dumps(result([point()], [host(name)])), "new.json")
+        run(CTXBENCH, "show", everything, other, "-o", everything)
+    doc = json.loads(everything.read_text())
+    assert [doc["hosts"][each["host"]]["name"] for each in doc["points"]] == ["db1", "db2", "db3"]
 
 
 def test_envcheck_keeps_its_policy_and_its_capture(tmp_path):

@@ -9,7 +9,7 @@ from support import CTXBENCH, ENVCHECK, SANITIZED, document, run
 FORMATS = {"json": "json", "csv": "csv", "md": "markdown", "txt": "text", "html": "html"}
 
 
-@pytest.mark.parametrize("extension", ["json", "csv"])
+@pytest.mark.parametrize("extension", FORMATS)
 def test_a_plan_replaces_a_plan(tmp_path, extension):
     path = tmp_path / f"out.{extension}"
     run(CTXBENCH, "run", "--dry-run", "--transport", "pipe", "-o", path)
