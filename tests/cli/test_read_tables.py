@@ -75,6 +75,11 @@ def test_a_label_names_its_configuration_wherever_it_stands(table, label, kb, pr
     "text",
     [
         "| _Board_ | __2p/0K__ | __8p/16K__ |\n|-|-|-|\n| **old** | *2.10* | `5.00` |\n| new | 2.40 | 5.50 |\n",
+        "| os | 2p/0K | 8p/16K |\n|-|-|-|\n| old | <b>2.10</b> | 5.00† |\n| new | 2.40<sup>1</sup> | 5.50 |\n",
+        "os,2p/0K,8p/16K\nold,2.10E+00,5.00E+00\nnew,24.0e-1,5.50\n",
+        "kernel  2p/0K  8p/16K\nold  2.10  5.00\n95% CI  0.1  0.2\nnew  2.40  5.50\nIQR  0.1  0.3\n",
+        "os,size,procs,us\nold,0,2,2.1\nold sd,0,2,0.1\nold,16,8,5\nnew,0,2,2.4\nnew,16,8,5.5\n",
+        "切换（ns，越小越好）\n| 指标 | old | new |\n|-|-|-|\n| 2p/0K | 2100 | 2400 |\n| 8p/16K | 5000 | 5500 |\n",
         "||Board||2p/0K||8p/16K||\n||old||2.10||5.00||\n||new||2.40||5.50||\n",
         "+--+--+--+\n| os | 2p/0K | 8p/16K |\n+==+==+==+\n| old | 2.10 | 5.00 |\n+--+--+--+\n| new | 2.40 | 5.50 |\n",
         "┌─┬─┬─┐\n│ test │ old │ new │\n├─┼─┼─┤\n│ 2p/0K │ 2.10 │ 2.40 │\n│ 8p/16K │ 5.00 │ 5.50 │\n└─┴─┴─┘\n",
@@ -142,6 +147,22 @@ def test_runs_under_a_title(title, table):
         ("2p/0K 2.0\n2p/0K 2.1\n\n2p/0K 2.4\n2p/0K 2.5\n", ["group 1", "group 2"]),
         ("os  2p/0K\nold  2.0\n     2.1\nnew  2.4\n     2.5\n", ["old", "new"]),
         ("Host,HZ,2p/0K\na,100,2.0\na,100,2.1\na,250,2.4\na,250,2.5\n", ["HZ 100", "HZ 250"]),
+        (",size,procs,us\nold,0,2,2.0\nold,0,2,2.1\nnew,0,2,2.4\nnew,0,2,2.5\n", ["old", "new"]),
+        ("pti,size,procs,us\n✓,0,2,2.0\n✓,0,2,2.1\n✗,0,2,2.4\n✗,0,2,2.5\n", ["✓", "✗"]),
+        ("Host,2p/0K,GHz\na,2.0,3.2\na,2.1,3.2\na,2.4,2.6\na,2.5,2.6\n", ["GHz 3.2", "GHz 2.6"]),
+        (
+            f"$ cat old\n{block(2)}{block(2.1)}$ cat new\n{block(2.4)}{block(2.5)}",
+            ["cat old", "cat new"],
+        ),
+        (
+            "Host 2p/0K\n     ctxsw  ctxsw\ndb1 2.0\ndb1 2.1\nHost 2p/0K\n     ctxsw  ctxsw\ndb1 2.4\ndb1 2.5\n",
+            ["group 1", "group 2"],
+        ),
+        ("test  mean  mean\n2p/0K  2.0  2.4\n4p/0K  2.1  2.5\n", [None, "column 2"]),
+        (
+            f"$ lat_ctx 2\n{block(2)}{block(2.1)}$ bw_mem 1g rd &\n$ lat_ctx 2\n{block(2.4)}{block(2.5)}",
+            [None, "bw_mem 1g rd"],
+        ),
         ("Host,run,2p/0K\na,1,2.0\na,2,2.1\nb,1,2.4\nb,2,2.5\n", ["a", "b"]),
         ("size,procs,us\n0,2,2.0\n0,2,2.1\n\n0,2,2.4\n0,2,2.5\n", ["group 1", "group 2"]),
         ("# old\nsize,procs,us\n0,2,2.0\n0,2,2.1\n# new\n0,2,2.4\n0,2,2.5\n", ["old", "new"]),
@@ -153,6 +174,28 @@ def test_runs_under_a_title(title, table):
 )
 def test_rows_that_anything_tells_apart_are_series(text, names):
     assert series(read(text)) == list(zip(names, ([2, 2.1], [2.4, 2.5])))
+
+
+@pytest.mark.parametrize(
+    "text, named",
+    [
+        *(
+            (f"| os | 2p/0K |\n|-|-|\n| old | 2.10 |\n| new | {cell} |\n", cell)
+            for cell in ("~2.4", "<2.4", ">2.4", "~~2.40~~")
+        ),
+        ("os,2p/0K,8p/16K\nold,2.10,about 5.0\n", "about 5.0"),
+        ("os  2p/0K  8p/16K\nold  2.10\nnewest  timeout  5.50\n", "timeout"),
+        ("os  2p/0K\nold  2.10\n\n" + "some words\n" * 4 + "\nnew  2.40\n", "2.40"),
+        ("size,procs,us,unit\n0,2,2.10,us\n0,4,900,misses\n", "misses"),
+    ],
+)
+def test_what_looks_like_a_figure_and_is_not_used_is_named(text, named):
+    assert runs(read(text, warns=named)) == [(0, 2, 2.1)]
+
+
+def test_each_value_of_a_setting_is_a_series():
+    text = "linux,size,procs,us\n5.4,0,2,2.0\n5.10,0,2,2.1\n5.15,0,2,2.2\n6.1,0,2,2.3\n"
+    assert [usec for _, usec in series(read(text))] == [[2], [2.1], [2.2], [2.3]]
 
 
 def test_the_groups_of_a_summary_are_series():
@@ -196,6 +239,15 @@ def test_a_command_between_blocks_tells_them_apart(pattern, names):
         ("Unit: instructions\nOn the big server\n\ntest  old  new\n2p/0K  6000  9000\n", "instr"),
         ("Context switching - bigger is better\nHost 2p/0K\ndb1 500\n", "bigger is better"),
         ("Context switch rate\ntest  old  new\n2p/0K  500  250\n", "switch rate"),
+        ("Results [Mops]\ntest  old  new\n2p/0K  500  250\n", "Mops"),
+        ("Cache misses per switch\ntest  old  new\n2p/0K  500  250\n", "misses"),
+        ("| test | unit | old |\n|-|-|-|\n| 2p/0K | bogomarks | 500 |\n", "bogomarks"),
+        ("os  2p/0K\nold  500\n\n(all figures are switches per second)\n", "per second"),
+        ("os  2p/0K [1/s]\nold  500\n", "1/s"),
+        (
+            "Switching (ctxsw/sec)\n\n" + "It ran at night.\n" * 6 + "\nos  2p/0K\nold  500\n",
+            "/sec",
+        ),
         ("Rate (kHz)\ntest  old  new\n2p/0K  500  250\n", "kHz"),
         ("times in furlongs\ntest  old  new\n2p/0K  500  250\n", "furlongs"),
         ("lmbench3.CTX.2P.0K.latency.cycles: 6000\n", "cycles"),
@@ -229,6 +281,9 @@ def test_prose_and_other_output_give_no_figures(text):
         ("base", "base+patch"),
         ("6.1", "6.1 with my fix"),
         ("baseline", "eevdf"),
+        ("Patch reverted", "Patch applied"),
+        ("base", "new (on top of base)"),
+        ("PrePatch", "PostPatch"),
         ("修改前", "修改后"),
     ],
 )

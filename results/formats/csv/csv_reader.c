@@ -169,7 +169,7 @@ struct csv_heading {
 	const struct csv_column *point, *op, *host;
 	double unit;	   /* what 1 in the column is in the record */
 	const char *label; /* the key of a host's label */
-	bool is_host_index;
+	bool is_host_index, is_unit;
 };
 
 struct csv_header {
@@ -247,6 +247,7 @@ static struct csv_heading heading_of(const struct csv_vocabulary *vocabulary, co
 	for (size_t i = 0; i < COUNT_OF(names); i++)
 		letters = pattern_find(&names[i].others, own, NULL) ? names[i].letters : letters;
 	heading.is_host_index = is_named("host_index", letters);
+	heading.is_unit = text_after(letters, "unit");
 	heading.point = find_column(&vocabulary->point, letters, &heading.unit);
 	heading.op = find_column(&vocabulary->op, letters, &heading.unit);
 	heading.host = find_column(&vocabulary->host, letters, &heading.unit);
@@ -260,7 +261,7 @@ static const struct csv_column *column_of(const struct csv_heading *heading)
 
 static bool is_known(const struct csv_heading *heading)
 {
-	return column_of(heading) || heading->label || heading->is_host_index;
+	return column_of(heading) || heading->label || heading->is_host_index || heading->is_unit;
 }
 
 /* The place of the column of that name, or SIZE_MAX. */
@@ -432,11 +433,13 @@ static int csv_header_search(const struct csv_vocabulary *vocabulary, const char
 	return rc < 0 ? error_wrap(err, rc, "line %zu", place->line) : 0;
 }
 
+#define MOST_SETTINGS 8
+
 /* A column that we do not know. It may say what a row measured: "variant", with "old" and "new". */
 struct unknown_column {
 	size_t rows, values;
 	bool parts_rows; /* two rows of one point differ in it */
-	bool has_words, has_decimals;
+	bool has_words;
 	bool is_no_setting; /* by its title */
 };
 
@@ -525,21 +528,22 @@ static void learn_unknown_cell(struct csv_parser *csv, const char *title, const 
 					   : ARRAY_PUSH(csv->unknown.items, csv->unknown.count);
 	SCOPED_FREE char *timeless = is_number(cell) && strlen(cell) < strlen("2026-01-02")
 					     ? alloc_string(cell)
-					     : caption_of(csv_is_missing(cell) ? "" : cell).text;
-	SCOPED_FREE char *value_key = alloc_printf("%zu=%s", index, timeless);
+					     : caption_of(cell).text;
+	const char *text = strpbrk(cell, "0123456789") ? timeless : cell;
+	SCOPED_FREE char *value_key = alloc_printf("%zu=%s", index, text);
 	SCOPED_FREE char *point_key = alloc_printf("%zu@%s", index, point);
 	const size_t value = *map_add(&csv->values, value_key, column->values);
 
 	if (!column->rows++) {
 		const struct table_label label = label_parse(title);
 
-		column->is_no_setting = label.statistic || column_role_of(title) >= COLUMN_RUN;
+		column->is_no_setting = !*title || label.statistic || label.unit.ns ||
+					column_role_of(title) >= COLUMN_RUN;
 		free(label.name);
 	}
 	column->values += value == column->values;
 	column->parts_rows |= *map_add(&csv->values, point_key, value) != value;
-	column->has_words |= *timeless && !is_number(timeless);
-	column->has_decimals |= strpbrk(timeless, ".,") != NULL;
+	column->has_words |= !csv_is_missing(text) && !is_number(text);
 }
 
 /* Numbers are a setting, unless their title says otherwise, or there are many and most are new. */
@@ -550,8 +554,8 @@ static bool gives_caption(const struct csv_parser *csv, const struct csv_heading
 
 	return column && column->parts_rows &&
 	       (column->has_words ||
-		(!column->is_no_setting && (column->values <= (column->has_decimals ? 3 : 8) ||
-					    2 * column->values <= column->rows)));
+		(!column->is_no_setting &&
+		 (column->values <= MOST_SETTINGS || 2 * column->values <= column->rows)));
 }
 
 /* Keeps track of the groups of rows. False unless the record is a gap or a remark. */
@@ -764,16 +768,30 @@ static bool is_cut_short(struct csv_parser *csv)
 	       (ends_in_time && mark && !mark[1]);
 }
 
+/* A row that we wrote has a status, and any name for a host. */
+static bool sums_up_rows(const struct csv_parser *csv)
+{
+	static struct pattern sum = { "^((grand |sub)?totals?|sum|average|avg|mean|median)$" };
+
+	if (*cell_named(csv, "status"))
+		return false;
+	for (size_t i = 0; i < csv->record.starts.count; i++)
+		if (!is_number(csv_record_cell(&csv->record, i)) &&
+		    names_deviation(csv_record_cell(&csv->record, i)))
+			return true;
+	return pattern_find(&sum, csv_record_cell(&csv->record, 0), NULL);
+}
+
 static bool states_other_unit(const struct csv_parser *csv)
 {
 	const struct csv_heading *headings = csv->header.headings.items;
 	const size_t time = csv_header_find(&csv->header, "usec");
 
 	for (size_t i = 0; time != SIZE_MAX && i < csv->header.headings.count; i++) {
-		if (strncasecmp(headings[i].title, "unit", strlen("unit")) != 0)
+		if (!headings[i].is_unit)
 			continue;
 
-		const struct unit unit = unit_find(csv_record_cell(&csv->record, i), true);
+		const struct unit unit = unit_stated(csv_record_cell(&csv->record, i));
 
 		return *unit.name && unit.ns != headings[time].unit;
 	}
@@ -783,12 +801,7 @@ static bool states_other_unit(const struct csv_parser *csv)
 /* Why the record is no row of figures, or NULL if it is one. */
 static const char *why_not_figures(struct csv_parser *csv)
 {
-	static struct pattern sum = {
-		"^((grand |sub)?totals?|sum|average|avg|mean|median|s\\.?d\\.?|std ?dev|stdev)$"
-	};
-
-	if (!*cell_named(csv, "status") &&
-	    pattern_find(&sum, csv_record_cell(&csv->record, 0), NULL))
+	if (sums_up_rows(csv))
 		return "it sums up other rows";
 	if (states_other_unit(csv))
 		return "its unit is not that of the column of times";
@@ -852,7 +865,7 @@ static int learn_columns(struct csv_parser *csv, UNUSED struct error *err)
 
 		if (field && field->kind != FIELD_STRING && !field->is_list)
 			csv_locale_learn(&csv->locale, cell);
-		if (point && *heading->title && !is_known(heading))
+		if (point && (*heading->title || *cell) && !is_known(heading))
 			learn_unknown_cell(csv, heading->title, cell, point);
 	}
 	return 0;

@@ -77,25 +77,25 @@ int64_t one_series_find(const struct document *doc, const char *word, struct err
 }
 
 /* -1 if the name is that of a baseline, 1 if it is that of a change, or 0. */
-static int side_of(const struct document *doc, int64_t host)
+static int side_of(const char *name)
 {
 	/* The first that fits, so that "before the patch" and "base+patch" are both right. */
 	static struct {
 		struct pattern pattern;
 		int side;
 	} sides[] = {
-		{ { WORD("before|pre|vorher|avant|antes|до") "|前($|[^端])" }, -1 },
-		{ { WORD("after|post|nachher|après|después|после") "|[后後]($|[^端])" }, 1 },
-		{ { WORD("without|w/o|un(patched|modified)|(no|not)[- "
-			 "]?patch(es|ed)?|ohne|sans") "|^-" },
+		{ { WORD("before|pre(patch)?|vorher|avant|antes|до") "|前($|[^端])" }, -1 },
+		{ { WORD("after|post(patch)?|nachher|après|después|после") "|[后後]($|[^端])" },
+		  1 },
+		{ { WORD("without|w/o|un(patched|modified)|(no|not)[- ]?patch(es|ed)?|"
+			 "revert(ed)?|ohne|sans") "|^-" },
 		  -1 },
 		{ { WORD("patch(es|ed)?|modified|mine|my|fix(ed)?|proposed") "|^\\+" }, 1 },
-		{ { WORD("old(er)?|base(line)?|vanilla|stock|orig(inal)?|previous|prev|ref("
-			 "erence)?|mainline|upstream|master|control|good|alt") },
+		{ { WORD("old(er)?|base(line)?|vanilla|stock|orig(inal)?|previous|prev|default|tip|"
+			 "ref(erence)?|mainline|upstream|master|control|good|alt") },
 		  -1 },
-		{ { WORD("new(er)?|with|changed?|candidate|bad|neu|mit") }, 1 },
+		{ { WORD("new(er)?|with|changed?|candidate|optimi[sz]ed|bad|neu|mit") }, 1 },
 	};
-	SCOPED_FREE char *name = one_series_name(doc, host);
 
 	for (size_t i = 0; i < COUNT_OF(sides); i++)
 		if (pattern_find(&sides[i].pattern, name, NULL))
@@ -103,9 +103,18 @@ static int side_of(const struct document *doc, int64_t host)
 	return 0;
 }
 
+/* A remark in brackets counts less: "new (on top of base)". */
+static int weighted_side(const struct document *doc, int64_t host)
+{
+	SCOPED_FREE char *name = one_series_name(doc, host);
+	SCOPED_FREE char *start = alloc_substring(name, strcspn(name, "(["));
+
+	return 2 * side_of(start) ?: side_of(name);
+}
+
 int64_t one_series_baseline(const struct document *doc)
 {
-	return side_of(doc, 0) > side_of(doc, 1);
+	return weighted_side(doc, 0) > weighted_side(doc, 1);
 }
 
 #define COPY_ITEMS_OF_HOST(list, schema)                                                      \

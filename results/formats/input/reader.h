@@ -22,6 +22,7 @@ void input_warn(struct input_file *file, size_t line, const char *format, ...) P
 void input_leave_out(struct input_file *file, size_t line, const char *row, const char *why);
 
 #define CUT_SHORT "the file ends in the middle of this row, so it is cut short"
+#define APART_FROM_HEADER "other text comes between it and the header above"
 #define NOT_A_COST "a time of zero or less is no measurement"
 
 /* For a file that has warnings and no figures: the first is the likeliest cause. */

@@ -447,7 +447,7 @@ static void read_row_in_block(struct blocks *blocks, struct stream *stream, cons
 	else if (block->row_count && block->after_gap && !same_form)
 		leave_out(blocks, line, "it is apart from the rows above, and unlike them");
 	else if (block->interruptions && (!same_form || row->processes <= block->last_processes))
-		leave_out(blocks, line, "other text comes between it and the header above");
+		leave_out(blocks, line, APART_FROM_HEADER);
 	else
 		add_row(blocks, stream, line, row);
 }
@@ -526,7 +526,7 @@ static void read_outside_block(struct blocks *blocks, struct stream *stream,
 		adopt_latest_block(blocks, stream);
 		add_row(blocks, stream, line, &row);
 	} else if (stream->state == STREAM_AFTER_BLOCK) {
-		leave_out(blocks, line, "other text comes between it and the header above");
+		leave_out(blocks, line, APART_FROM_HEADER);
 	} else if (!blocks->first_lonely_row) {
 		blocks->first_lonely_row = line->number;
 	}

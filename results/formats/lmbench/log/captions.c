@@ -428,20 +428,25 @@ static void read_command(struct walk *walk, const char *text)
 static void add_command(struct walk *walk, const char *command, size_t length)
 {
 	static struct pattern harmless = {
-		"^(sudo "
-		"+)?((sleep|true|sync|clear|exit|history|date|uptime|uname|hostname|nproc|free|ps|"
-		"top|"
-		"ls[a-z]*|pwd|cd|pushd|popd|ssh|which|man|for|done|seq|(lat|bw)_[a-z_]+|lat_ctx|[]["
-		"]+|"
-		"(export|unset) LMBENCH_SCHED)([ =].*)?|[a-z_]+=[^ ]*|"
-		"(echo|printf|z?cat|tail|head|less|more|grep|awk|sort|wc)( [^|>]*( [|] "
-		"(grep|awk|tail|head|less)[^|>]*)*)?|)$"
+		"^(sudo +)?((sleep|true|sync|clear|exit|history|date|uptime|uname|hostname|nproc|"
+		"free|ps|top|ls[a-z]*|pwd|cd|pushd|popd|ssh|which|man|for|done|seq|(lat|bw)_[a-z_]+"
+		"|"
+		"[][]+|(export|unset) LMBENCH_SCHED)([ =].*)?|[a-z_]+=[^ ]*|"
+		"(echo|printf|z?cat|tail|head|less|more|grep|awk|sort|wc)"
+		"( [^|>]*( [|] (grep|awk|tail|head|less)[^|>]*)*)?|)$"
 	};
+	static struct pattern shows_file = { "^(sudo +)?(z?cat|tail|head|less|more|grep) " };
 	char **commands = &walk->found->settings[SETTING_COMMANDS];
 	SCOPED_FREE char *copy = alloc_substring(command, length);
 	const char *text = text_trim(copy);
+	const bool is_background =
+		length && text_after(command + length - 1, " &") && command[length + 1] != '&';
 
-	if (pattern_find(&harmless, text, NULL))
+	/* With no lat_ctx below it, "cat old.txt" is where the figures come from. */
+	if (!is_background && pattern_find(&harmless, text, NULL) &&
+	    (walk->in_command || walk->found->settings[SETTING_PROGRAM] || *commands ||
+	     strstr(text, " /proc/") || strstr(text, " /sys/") ||
+	     !pattern_find(&shows_file, text, NULL)))
 		return;
 
 	SCOPED_FREE char *below = *commands;

@@ -9,6 +9,7 @@
 
 #define TAB_STOP 8
 #define MOST_LABEL_WORDS 6
+#define MOST_EXPONENT 15
 
 /* "2p", "2 procs", "2-proc" */
 static bool scan_processes(const char **cursor, uint64_t *count)
@@ -116,7 +117,9 @@ bool configuration_find(const char *text, struct configuration *found)
 }
 
 /* In each of these patterns the second group is the word. "3 ms" is an amount, and no unit. */
-#define MARKED(words) "(^|[[(_.]|, |\\<in |units?[:=] ?)(" words ")([])/,:;]|\\.?$|\\. | [-(]| per)"
+#define MARKED(words)                                                   \
+	"(^|[[(_.]|, |（|，|：|\\<in |\\<are |units?[:=] ?)(" words ")" \
+	"([])/,:;]|）|，|\\.?$|\\. | [-(]| per)"
 #define ANYWHERE(words) "(^|[^0-9] |[^-[:alnum:] ])(" words ")($|[^-[:alnum:]=])"
 #define UNIT(ns, abbreviations, words)                   \
 	{                                                \
@@ -126,7 +129,7 @@ bool configuration_find(const char *text, struct configuration *found)
 		}                                        \
 	}
 
-#define PER_TIME "[a-z]*( per |/)(m?s|sec|(milli|micro)?second|minute)|[a-z]+( per |/)(us|usec)"
+#define PER_TIME "1?[a-z]*( per |/)(m?s|sec|(milli|micro)?second|minute)|[a-z]+( per |/)(us|usec)"
 
 static struct {
 	double ns; /* 0 for no time, and NaN for a factor */
@@ -136,14 +139,14 @@ static struct {
 	{ 0, { "([[(]|\\<in )([km]?hz)\\>" }, { "(^| )(per sec(ond)?)\\>" } },
 	UNIT(1e3, "us", "usecs?|µs|μs|µsecs?|microsec(ond)?s?|微秒"),
 	UNIT(1, "ns", "nsecs?|nanosec(ond)?s?|纳秒"),
+	UNIT(1e-3, "ps", "picosec(ond)?s?"),
 	UNIT(1e6, "ms", "msecs?|millisec(ond)?s?|毫秒"),
 	UNIT(1e9, "s|secs?", "seconds"),
 	UNIT(0,
-	     "cyc|clks?|ops|count|points|rate|insns|[kmg]i?b|bytes|[mnu]j|watts|[a-z]+ "
-	     "(cycles|ticks|units)",
-	     "switch(ing)? "
-	     "rate|[km]?cycles|clocks|ticks|jiffies|instructions|throughput|scores?|周期|"
-	     "(higher|bigger|larger|more) is better"),
+	     "cyc|clks?|[kmg]?ops|counts?|points|rate|insns|[kmg]i?b|bytes|[mnu]j|watts|"
+	     "[a-z]+ (cycles|ticks|units|counts)",
+	     "switch(ing)? rate|[km]?cycles|clocks|ticks|jiffies|instructions|misses|throughput|"
+	     "scores?|周期|(higher|bigger|larger|more) is better"),
 	UNIT(NAN, "pct",
 	     "%|percent[a-z]*|factors?|ratios?|relative to|times "
 	     "slower|speed-?up|normali[sz]ed"),
@@ -174,23 +177,37 @@ struct unit unit_find(const char *text, bool is_certain)
 	return find_unit(text, is_certain, match);
 }
 
+struct unit unit_stated(const char *cell)
+{
+	struct unit unit = unit_find(cell, true);
+
+	if (!*unit.name && !csv_is_missing(cell))
+		snprintf(unit.name, sizeof(unit.name), "%s", cell);
+	return unit;
+}
+
 #define WHOLE(words) "(^[[(% ]*)(" words ")[])%.: ]*$"
 #define LAST(words) "(^|[-_[(%, .])(" words ")[]).: ]*$"
+
+#define DEVIATION                                                                      \
+	"s\\.? ?d|s\\.e|std?[-_. ]*(dev(iation)?|err(or)?)|std|(standard )?deviation|" \
+	"sigma|σ|variance|coeffvar|cv|rsd|iqr|[0-9]+ ?% ?ci|ci[-_ ]?[0-9]+|±|\\+/?-|标准差"
+#define CHANGE "(rel|abs)?[. ]*(change|delta|diff|difference)|gain|loss|improvement|regression|Δ|∆"
+#define SPREAD "total|sum|range|spread|err|error|dev|var|mad|ci|sem|runs|samples"
 
 static struct pattern statistics[] = {
 	[STATISTIC_MEDIAN] = { LAST("median|p50") },
 	[STATISTIC_MEAN] = { LAST("(a|h|g|geo)?mean|avg|average|平均值?") },
 	[STATISTIC_EXTREME] = { LAST("min|max|minimum|maximum|best|worst|p9[0-9.]+") },
-	[STATISTIC_NEVER] = { LAST(
-		"s\\.? ?d|s\\.e|std?[-_. ]*(dev(iation)?|err(or)?)|std|(standard "
-		")?deviation|sigma|σ|"
-		"variance|coeffvar|cv|rsd|±|\\+/?-|标准差") "|" WHOLE("change|delta|diff|"
-								      "difference|gain|loss|"
-								      "improvement|regression|Δ|∆|"
-								      "total|sum|range|spread|err|"
-								      "error|dev|var|ci|sem|runs|"
-								      "samples") },
+	[STATISTIC_NEVER] = { LAST(DEVIATION) "|" WHOLE(CHANGE "|" SPREAD) },
 };
+
+bool names_deviation(const char *text)
+{
+	static struct pattern deviation = { LAST(DEVIATION) };
+
+	return pattern_find(&deviation, text, NULL);
+}
 
 /* Takes that part out of `text`, with the marks that joined it to the rest. */
 static void cut_out(char *text, size_t start, size_t end)
@@ -253,6 +270,7 @@ enum column_role column_role_of(const char *title)
 				  "commit)\\>" },
 		[COLUMN_PROCESSES] = { "^[n#_ ]*(proc|procs|processes|tasks)$" },
 		[COLUMN_SIZE] = { "^size\\>" },
+		[COLUMN_UNIT] = { "^units?\\>" },
 		[COLUMN_RUN] = { "^([#in]|no\\.?|nr|id|index|seq|pid|try|pass|sample|attempt)$|"
 				 "(^|[^a-z])(run|iter|iteration|trial|round|rep|repeat|repetition|"
 				 "date|timestamp)"
@@ -295,6 +313,12 @@ static enum cell_kind parse_figure(struct cell *cell)
 			: scan_word(&number, "M") ? 1e6
 						  : 1);
 	cell->decimals = figure.decimals;
+	if (toupper((unsigned char)*number) == 'E' && strchr("+-", number[1] ?: ' ') &&
+	    is_digit(number[2])) {
+		const long exponent = strtol(number + 1, (char **)&number, 10);
+
+		cell->number *= pow(10, (double)MIN(exponent, MOST_EXPONENT));
+	}
 	c = skip_blanks(number);
 	if (*c == '%' || (number[-1] != '.' && scan_word(&c, "x")) || scan_text(&c, "×") ||
 	    (is_change && strchr(")]", *c)))
@@ -312,6 +336,12 @@ static enum cell_kind parse_figure(struct cell *cell)
 	return is_best ? CELL_BEST : CELL_NUMBER;
 }
 
+bool cell_looks_like_figure(const struct cell *cell)
+{
+	return cell->kind == CELL_TEXT && !is_letter(*cell->text) &&
+	       strcspn(cell->text, "0123456789") < MIN(strlen(cell->text), sizeof("≈ "));
+}
+
 void cell_extend(struct cell *cell, const char *word)
 {
 	SCOPED_FREE char *before = cell->text;
@@ -321,15 +351,31 @@ void cell_extend(struct cell *cell, const char *word)
 	cell->has_configuration = configuration_find(cell->text, &(struct configuration){ 0 });
 }
 
-/* A star before a figure, and none after it, is LMbench's mark. */
+/* The length of the markup, or the sign of a footnote, at `text`; or 0. */
+static size_t emphasis_length(const char *text)
+{
+	static struct pattern markup = { "^(</?(b|i|u|em|strong|code)>|<sup>[^<]*</sup>|†|‡)" };
+	regmatch_t match[PATTERN_GROUPS];
+
+	if (strchr("*`\"", *text))
+		return 1;
+	return strchr("<\xe2", *text) && pattern_find(&markup, text, match) ? (size_t)match->rm_eo
+									    : 0;
+}
+
+/* A star before a figure, and none after it, is LMbench's mark. ">5" is no quotation. */
 static char *without_emphasis(char *text)
 {
-	char *to = text += strspn(text, "> ");
+	char *to = text += *text == '>' && is_digit(text[1]) ? 0 : strspn(text, "> ");
 	const bool is_best = *text == '*' && is_digit(text[1]) && !strchr(text + 1, '*');
 
-	for (const char *from = text; *from; from++)
-		if (!strchr("*`\"", *from) || is_best)
-			*to++ = *from;
+	for (const char *from = text; *from;) {
+		const size_t length = is_best ? 0 : emphasis_length(from);
+
+		from += length;
+		if (!length)
+			*to++ = *from++;
+	}
 	while (to > text && strchr(": ", to[-1]))
 		to--;
 	for (; to - text > 2 && *text == '_' && to[-1] == '_'; to--)

@@ -25,6 +25,12 @@ struct unit {
 /* `is_certain` asks for a form that prose does not have, such as "in cycles" or "(ns)". */
 struct unit unit_find(const char *text, bool is_certain);
 
+/* Of a cell in a column of units. One that we do not know is no time. */
+struct unit unit_stated(const char *cell);
+
+/* "stddev", "old (s.d.)" */
+bool names_deviation(const char *text);
+
 /* In the order in which they may stand in for the runs. */
 enum statistic {
 	STATISTIC_NONE,
@@ -59,6 +65,7 @@ enum column_role {
 	COLUMN_NAME,
 	COLUMN_PROCESSES,
 	COLUMN_SIZE,
+	COLUMN_UNIT,
 	COLUMN_RUN,	 /* its number, or its date */
 	COLUMN_MEASURED, /* by another benchmark, or beside ours */
 };
@@ -103,6 +110,9 @@ struct cells {
 /* Without quotes and emphasis. At blanks, a configuration stays whole, and a unit with its cell. */
 struct cells cells_split(const char *line, char separator);
 void cells_free(struct cells *cells);
+
+/* Text such as "~2.8" or "2.1/2.2", which must not be dropped in silence. */
+bool cell_looks_like_figure(const struct cell *cell);
 
 /* Adds a word to the text of `cell`, which may start as { 0 }. */
 void cell_extend(struct cell *cell, const char *word);

@@ -101,7 +101,7 @@ static bool holds_figures(const struct table *table, size_t index)
 					   : column->role == COLUMN_OTHER);
 }
 
-/* A number beside the figures is a setting, such as HZ, unless its title or its decimals say no. */
+/* A number beside the figures is a setting, such as HZ, unless its title says no. */
 static bool is_label(const struct table *table, size_t index, const struct cell *cell)
 {
 	const struct table_column *column = &table->columns.items[index];
@@ -111,7 +111,8 @@ static bool is_label(const struct table *table, size_t index, const struct cell 
 		return false;
 	return cell->kind == CELL_TEXT || column->role != COLUMN_OTHER ||
 	       (cell->kind == CELL_NUMBER && !holds_figures(table, index) &&
-		(index < table->first || !cell->decimals));
+		(index < table->first || !cell->decimals ||
+		 (*column->title && !column->label.unit.ns)));
 }
 
 static void read_label(const struct table *table, size_t index, const struct cell *cell,
@@ -121,9 +122,10 @@ static void read_label(const struct table *table, size_t index, const struct cel
 	const struct table_label label = label_parse(cell->text);
 	const bool is_whole = cell->kind == CELL_NUMBER && !cell->decimals;
 	SCOPED_FREE char *rest = label.name;
-	SCOPED_FREE char *name = is_whole && *column->title
-					 ? alloc_printf("%s %s", column->title, rest)
-					 : alloc_string(rest);
+	SCOPED_FREE char *name =
+		(is_whole || (cell->kind == CELL_NUMBER && index > table->last)) && *column->title
+			? alloc_printf("%s %s", column->title, rest)
+			: alloc_string(rest);
 
 	if (label.has_configuration) {
 		labels->label.processes = label.processes;
@@ -138,7 +140,10 @@ static void read_label(const struct table *table, size_t index, const struct cel
 					     ? label.unit
 					     : labels->label.unit;
 	}
-	if (column->role == COLUMN_RUN || holds_figures(table, index))
+	if (column->role == COLUMN_UNIT)
+		labels->label.unit = unit_stated(cell->text);
+	if (column->role == COLUMN_RUN || column->role == COLUMN_UNIT ||
+	    holds_figures(table, index))
 		return;
 	if (table->kind == TABLE_ABOVE && is_whole &&
 	    (column->role == COLUMN_PROCESSES || !*column->title))
@@ -234,25 +239,34 @@ static void tell_rows_apart(struct reading *reading)
 
 /*
  * What else the title of a configuration says counts only if two columns have the same one.
+ * Other columns with one title, such as "mean" under "old" and under "new", are told apart too.
  * Under a title, 1, 2, 3... are runs, and other numbers may be the counts of its command.
  */
 static void tell_columns_apart(struct reading *reading)
 {
 	const struct table *table = reading->table;
+	enum statistic best = STATISTIC_NEVER;
 	struct map seen = { 0 };
 	bool has_repeats = false;
 
+	for (size_t i = table->first; i <= table->last; i++)
+		best = MIN(best, table->columns.items[i].label.statistic);
 	for (size_t i = table->first; i <= table->last; i++) {
+		const char *title = table->columns.items[i].title;
 		struct table_label *label = &table->columns.items[i].label;
-		SCOPED_FREE char *key =
-			alloc_printf("%d %" PRId64 " %" PRId64, label->statistic, label->processes,
-				     label->conditions.size_bytes);
-		const size_t repeats = label->has_configuration ? (*map_add(&seen, key, 0))++ : 0;
+		SCOPED_FREE char *key = alloc_printf(
+			"%d %" PRId64 " %" PRId64 " %s", label->statistic, label->processes,
+			label->conditions.size_bytes, label->has_configuration ? "" : title);
+		const bool may_repeat =
+			label->has_configuration ||
+			(table->kind != TABLE_ALONG && *title && label->statistic == best);
+		const size_t repeats = may_repeat ? (*map_add(&seen, key, 0))++ : 0;
 		SCOPED_FREE char *number = alloc_printf("column %zu", repeats + 1);
 		uint64_t count;
 
 		has_repeats |= repeats > 0;
-		add_to_name(label, repeats && !*label->name ? number : "");
+		add_to_name(label,
+			    repeats && !(label->has_configuration && *label->name) ? number : "");
 
 		const char *rest = label->name;
 
@@ -323,8 +337,10 @@ static void add_figure(struct reading *reading, struct table_figure figure)
 
 	figure.ns = cell->number * unit.ns;
 	reading->has_changes |= cell->kind == CELL_CHANGE;
-	if (cell->kind == CELL_BLANK || (cell->kind == CELL_TEXT && !is_digit(*cell->text)) ||
-	    (cell->kind == CELL_CHANGE && reading->table->kind != TABLE_ALONG) ||
+	if (cell->kind == CELL_BLANK ||
+	    (reading->table->kind != TABLE_ALONG &&
+	     (cell->kind == CELL_CHANGE ||
+	      (cell->kind == CELL_TEXT && !cell_looks_like_figure(cell)))) ||
 	    (reading->table->kind == TABLE_ABOVE &&
 	     column_role_of(figure.labels->label.name) == COLUMN_MEASURED))
 		return;

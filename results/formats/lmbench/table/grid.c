@@ -271,7 +271,8 @@ static enum row_fit place_figures(struct placing *placing, bool is_aligned)
 	for (size_t numbers = 0; is_aligned && numbers <= placing->most_numbers; numbers++) {
 		placing->start = placing->words.start + numbers;
 		placing->first = placing->system ? placing->system + 1 : table->first;
-		if (placing->start <= placing->words.end && place_by_position(placing))
+		if (placing->start + (numbers && !placing->system) <= placing->words.end &&
+		    place_by_position(placing))
 			return ROW_PARTIAL;
 	}
 	return table->columns.items[table->last + 1].role != COLUMN_MEASURED &&
@@ -330,7 +331,8 @@ enum row_fit table_place_cells(const struct table *table, const char *text, stru
 		cell_extend(ARRAY_PUSH(row->items, row->count), "");
 	if (!count)
 		return place_words(table, text, row);
-	if (!row->figures ||
+	if ((!row->figures &&
+	     !(table->kind == TABLE_ALONG && cell_looks_like_figure(&row->items[table->first]))) ||
 	    (table->separator == ',' && count <= table->last && strstr(text, ", ")))
 		return ROW_TEXT;
 	for (size_t i = width + (table->separator == '|'); i < count; i++)

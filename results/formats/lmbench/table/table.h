@@ -46,7 +46,7 @@ struct table {
 	size_t first, last;		      /* the columns that may hold our figures */
 	struct cell label;		      /* where the latest row has its configuration */
 	LIST_OF(struct table_row) rows;
-	size_t group;			/* 0 before the first row */
+	size_t group;			/* the line on which it starts; 0 under a header */
 	struct unit unit, unit_below;	/* the latter is in the text since the last row */
 	size_t text_lines, blank_lines; /* since the last row */
 	size_t line_spacing;		/* blank lines within the header */

@@ -5,9 +5,11 @@
 
 #define LONGEST_LINE 2048
 #define MOST_TEXT_LINES 3	/* mails put a remark between the rows of one table */
+#define WATCHED_LINES 20	/* after more text, what would be a row is reported */
 #define MOST_ROWS_AT_ONCE 10000 /* so that the limits on memory see a longer table */
 #define HEADER_REACH_LINES 120	/* it may stand above the rows of other benchmarks */
 #define TITLE_REACH_LINES 8
+#define UNIT_REACH_LINES 12
 
 static bool is_empty(const char *text)
 {
@@ -40,7 +42,7 @@ static void end_table(struct tables *tables, bool owns_text_below)
 	    table->columns.items[0].role == COLUMN_HOST)
 		input_warn(tables->file, table->header_line,
 			   "a table of context switches without any row");
-	if (!*table->unit.name && owns_text_below)
+	if (!*table->unit.name && (owns_text_below || table->text_lines > MOST_TEXT_LINES))
 		table->unit = table->unit_below;
 	if (table->rows.count)
 		table_import(tables);
@@ -63,16 +65,24 @@ static void find_unit(struct tables *tables, size_t header_back)
 {
 	struct table *table = &tables->table;
 	size_t texts = 0;
+	bool is_nearest = true;
 
 	for (size_t i = 0; i < table->first && !*table->unit.name; i++)
 		if (i < 2 || table->columns.items[i].role == COLUMN_NAME)
 			table->unit = table->columns.items[i].label.unit;
 	for (size_t back = header_back + 1;
-	     back <= header_back + TITLE_REACH_LINES && texts <= MOST_TEXT_LINES &&
+	     back <= header_back + UNIT_REACH_LINES && texts <= MOST_TEXT_LINES &&
 	     !*table->unit.name && captions_role(tables->captions, back) != ROLE_FIGURES;
-	     back++)
-		if (text_kind_of(captions_line(tables->captions, back)) > TEXT_RULER)
-			table->unit = unit_find(captions_line(tables->captions, back), texts++ > 0);
+	     back++) {
+		const char *text = captions_line(tables->captions, back);
+		const enum text_kind kind = text_kind_of(text);
+
+		if (kind <= TEXT_RULER)
+			continue;
+		table->unit = unit_find(text, !is_nearest);
+		is_nearest = false;
+		texts += kind != TEXT_SENTENCE;
+	}
 }
 
 static void add_row(struct tables *tables, const struct line *line)
@@ -91,8 +101,8 @@ static void add_row(struct tables *tables, const struct line *line)
 	}
 	if (table->rows.count == MOST_ROWS_AT_ONCE)
 		table_import(tables);
-	table->group +=
-		!table->group || table->text_lines || table->blank_lines > table->line_spacing;
+	if (!table->group || table->text_lines || table->blank_lines > table->line_spacing)
+		table->group = line->number;
 	LIST_ADD(table->rows,
 		 ((struct table_row){
 			 .text = alloc_string(shape_skip(&table->prefix, line->text) ?: line->text),
@@ -206,6 +216,12 @@ static bool read_header(struct tables *tables, const struct line *line,
 	    !table->text_lines && table->header.length < LONGEST_LINE &&
 	    skip_blanks(text) == label->start && !strchr(text, '.')) {
 		table->is_wrapped = true;
+	} else if (table->kind == TABLE_ALONG && !table->text_lines &&
+		   text_equal(text, table->header.bytes)) {
+		table->group = table->blank_lines = 0;
+		table->has_ruler = false;
+		captions_mark(tables->captions, 0, ROLE_OTHER);
+		return true;
 	} else if (!is_header(text, separator, label->is_command)) {
 		return false;
 	} else if (tables->has_main_table && host && strcasestr(label->end, " Pipe ")) {
@@ -379,7 +395,10 @@ static bool read_row(struct tables *tables, const struct line *line, const char 
 	SCOPED_CELLS row = { 0 };
 	const enum row_fit fit = table_place_cells(table, text, &row);
 
-	if (fit == ROW_TEXT || (table->kind != TABLE_ALONG && table->text_lines))
+	if (fit == ROW_COMPLETE && table->text_lines > MOST_TEXT_LINES)
+		input_leave_out(tables->file, line->number, text, APART_FROM_HEADER);
+	if (fit == ROW_TEXT ||
+	    table->text_lines > (table->kind == TABLE_ALONG ? MOST_TEXT_LINES : 0))
 		return false;
 	if (table->kind != TABLE_DOWN || (long)strspn(line->text, "> ") > table->label.end ||
 	    (table->label.column < row.count && !*row.items[table->label.column].text &&
@@ -431,12 +450,14 @@ static void read_text(struct tables *tables, const char *text)
 		text, (char)(table->separator == AT_BLANKS ? AT_GAPS : table->separator));
 	const struct unit unit = unit_find(text, true);
 
-	table->unit_below = *unit.name ? unit : table->unit_below;
+	if (*unit.name && table->text_lines <= MOST_TEXT_LINES)
+		table->unit_below = unit;
 	if (strstr(text, " is better") ||
 	    (table->group && table->blank_lines && !titles.figures && !strstr(text, ", ") &&
 	     titles.count > MAX(table->last - table->first, 1)))
 		end_table(tables, false);
-	else if (++table->text_lines > MOST_TEXT_LINES)
+	else if (++table->text_lines >
+		 (table->kind == TABLE_ALONG ? WATCHED_LINES : MOST_TEXT_LINES))
 		end_table(tables, true);
 }
 
