@@ -231,13 +231,8 @@ void document_init(struct document *doc)
 	doc->version = DOCUMENT_VERSION;
 }
 
-void document_start(struct document *doc)
+void document_name_tool(struct document *doc)
 {
-	const time_t now = time(NULL);
-	char stamp[32];
-	struct tm utc;
-
-	document_init(doc);
 	doc->tool.version = alloc_string(VERSION);
 	doc->tool.build = alloc_string(version_build());
 	doc->tool.subcommand = alloc_string(subcommand);
@@ -245,6 +240,16 @@ void document_start(struct document *doc)
 		LIST_ADD(doc->tool.command,
 			 alloc_string(doc->tool.command.count ? *word
 							      : program_invocation_short_name));
+}
+
+void document_start(struct document *doc)
+{
+	const time_t now = time(NULL);
+	char stamp[32];
+	struct tm utc;
+
+	document_init(doc);
+	document_name_tool(doc);
 	if (gmtime_r(&now, &utc) && strftime(stamp, sizeof(stamp), "%Y-%m-%dT%H:%M:%SZ", &utc))
 		doc->started = alloc_string(stamp);
 }

@@ -131,6 +131,9 @@ void document_upgrade(struct document *doc);
 /* An empty document; and one that says which program started it, and when. */
 void document_init(struct document *doc);
 void document_start(struct document *doc);
+
+/* Names this program and its command line as the tool, of a document that has none. */
+void document_name_tool(struct document *doc);
 void document_clear(struct document *doc);
 
 /* Times of the probe compare only between documents with the same estimator. It may be NULL. */

@@ -66,14 +66,6 @@ const struct option_spec input_options[] = {
 	{ 0 },
 };
 
-/* A document that we put together names us as its tool. When it was measured is not known. */
-static void start_document(struct document *doc)
-{
-	document_start(doc);
-	free(doc->started);
-	doc->started = NULL;
-}
-
 void input_note_once(const char *text)
 {
 	if (!(*map_add(&notes, text, 0))++)
@@ -94,7 +86,7 @@ static size_t choose_reader(const struct source *source)
 void input_start_over(struct input_file *file)
 {
 	document_clear(file->doc);
-	start_document(file->doc);
+	document_init(file->doc);
 	list_free_words(&file->warnings);
 	file->warning_count = 0;
 }
@@ -131,14 +123,18 @@ static void finish_import(struct input_file *file)
 		list_add_word(&file->warnings, doc->findings.items[i].text);
 }
 
-int input_read_stream(FILE *stream, const char *name, struct document *doc,
-		      struct word_list *warnings, struct error *err)
+/*
+ * A document that we put together names us as its tool, if it `is_shown` as it is. One of many
+ * files does not, since our command line lists them all.
+ */
+static int read_stream(FILE *stream, const char *name, bool is_shown, struct document *doc,
+		       struct word_list *warnings, struct error *err)
 {
 	struct input_file file = { .name = name, .doc = doc };
 	int rc = source_open(&file.source, stream, err);
 	const size_t reader = choose_reader(&file.source);
 
-	start_document(doc);
+	document_init(doc);
 	if (rc == 0)
 		rc = read_with(readers[reader], &file, err);
 	source_close(&file.source);
@@ -150,12 +146,20 @@ int input_read_stream(FILE *stream, const char *name, struct document *doc,
 	}
 	if (readers[reader]->imports)
 		finish_import(&file);
+	if (is_shown && readers[reader] != &json_reader)
+		document_name_tool(doc);
 	*warnings = file.warnings;
 	document_upgrade(doc);
 	for (size_t i = 0; i < doc->points.count; i++)
 		if (doc->points.items[i].status != FIGURE_IMPORTED)
 			config_fill_implied(&doc->points.items[i].config);
 	return 0;
+}
+
+int input_read_stream(FILE *stream, const char *name, struct document *doc,
+		      struct word_list *warnings, struct error *err)
+{
+	return read_stream(stream, name, true, doc, warnings, err);
 }
 
 bool input_holds_plan(const char *path)
@@ -186,7 +190,7 @@ const char *input_name(const char *path)
 	return text_equal(path, "-") ? "standard input" : path;
 }
 
-int input_read(const char *path, struct document *doc, struct error *err)
+static int read_path(const char *path, bool is_shown, struct document *doc, struct error *err)
 {
 	FILE *stream = text_equal(path, "-") ? stdin : fopen(path, "re");
 
@@ -196,7 +200,7 @@ int input_read(const char *path, struct document *doc, struct error *err)
 	}
 
 	SCOPED(list_free_words) struct word_list warnings = { 0 };
-	const int rc = input_read_stream(stream, input_name(path), doc, &warnings, err);
+	const int rc = read_stream(stream, input_name(path), is_shown, doc, &warnings, err);
 
 	/* Here, since most output formats have no place for a finding. */
 	for (size_t i = 0; i < warnings.count; i++)
@@ -206,13 +210,19 @@ int input_read(const char *path, struct document *doc, struct error *err)
 	return rc;
 }
 
+int input_read(const char *path, struct document *doc, struct error *err)
+{
+	return read_path(path, false, doc, err);
+}
+
 int input_read_all(const struct word_list *paths, struct document *doc, struct error *err)
 {
 	int failures = 0;
 
 	if (paths->count == 1)
-		return input_read(paths->items[0], doc, err);
-	start_document(doc);
+		return read_path(paths->items[0], true, doc, err);
+	document_init(doc);
+	document_name_tool(doc);
 	for (size_t i = 0; i < paths->count; i++) {
 		struct document part;
 
