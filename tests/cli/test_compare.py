@@ -317,7 +317,11 @@ def test_a_percentile_has_an_interval_from_its_histogram(files, scale, verdict):
         return {"samples": 10000 * scale, "p999": 24000 * factor, "histogram": buckets}
 
     command = files([point(tail_ns=tail(1))], [point(tail_ns=tail(1.3))])
-    assert changes(command, "--metric", "p999", status=STATUS[verdict])[0]["verdict"] == verdict
+    (change,) = changes(command, "--metric", "p999", status=STATUS[verdict])
+    assert change["verdict"] == verdict
+    play = 2000 / scale * 2 * (9.99 * scale) ** 0.5  # ns between two hops, by two deviations
+    high = 100 * (1.3 * (24000 + play) / (24000 - play) - 1)
+    assert change["change_high_percent"] == pytest.approx(high, rel=1e-3)
 
 
 @pytest.mark.parametrize("tail", [None, {**TAIL, "p999": None}, {**TAIL, "reason": "cut short"}])

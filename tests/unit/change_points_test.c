@@ -106,6 +106,15 @@ TEST(a_small_step_in_a_long_history_is_not_forgotten)
 	assert_true(values[1200].step);
 }
 
+TEST(a_line_ends_in_a_step_only_if_the_values_jump_by_three_sigmas)
+{
+	plant(100, 0.001, 50, 100, 0.0135);
+	assert_int_equal(steps(100, 0), 0);
+	assert_near(values[50].level - values[49].level, 0.0145, 1e-9);
+	plant(100, 0.001, 50, 100, 0.0145);
+	assert_int_equal(steps(100, 0), 1);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -116,6 +125,7 @@ int main(void)
 		cmocka_unit_test(a_slope_needs_eight_values),
 		cmocka_unit_test(noise_comes_from_neighbours_but_not_from_a_step_or_a_steady_rise),
 		cmocka_unit_test(a_small_step_in_a_long_history_is_not_forgotten),
+		cmocka_unit_test(a_line_ends_in_a_step_only_if_the_values_jump_by_three_sigmas),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -285,6 +285,23 @@ TEST(what_is_expected_of_this_cpu_agrees_with_the_kernel)
 	job_close(&job, 0, NULL);
 }
 
+/* Each interval takes 1% longer than the one before. In run 1, the last hops share a CPU. */
+SCRIPT(coming_together_late)
+{
+	moment->unpinned = true;
+	moment->across_cpus = moment->run != 1 || moment->probe < 7;
+	moment->switch_factor = 1;
+	moment->slowdown = moment->is_interval ? 1 + 0.01 * moment->probe : 1;
+}
+
+TEST(the_hop_time_comes_from_the_hops_in_the_mode_of_the_run)
+{
+	host_play(coming_together_late, 1);
+	assert_near(point->runs.items[0].hop_ns, 3000 * 1.05, 0.01);
+	assert_int_equal(point->runs.items[1].disturbance, DISTURBANCE_NONE);
+	assert_near(point->runs.items[1].hop_ns, 3000 * 1.03, 0.01);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -299,6 +316,7 @@ int main(void)
 		cmocka_unit_test(what_is_expected_of_this_cpu_agrees_with_the_kernel),
 		ON_A_NEW_HOST(
 			a_sibling_that_changes_its_work_gives_the_figure_beside_its_usual_work),
+		ON_A_NEW_HOST(the_hop_time_comes_from_the_hops_in_the_mode_of_the_run),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, host_reset);

@@ -245,6 +245,20 @@ TEST(a_multiplexed_counter_is_scaled_and_one_that_never_ran_is_unknown)
 	assert_true(isnan(counter.per_hop));
 }
 
+TEST(merged_histograms_are_one_of_all_their_times)
+{
+	static const uint64_t times_ns[] = { 700, 900, 30, 50000, 700, 800 };
+	static struct histogram all, parts[4], merged;
+
+	for (size_t i = 0; i < COUNT_OF(times_ns); i++) {
+		histogram_add(&all, times_ns[i]);
+		histogram_add(&parts[i / 2], times_ns[i]);
+	}
+	for (size_t i = 0; i < COUNT_OF(parts); i++)
+		histogram_merge(&merged, &parts[i]);
+	assert_memory_equal(&merged, &all, sizeof(all));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -261,6 +275,7 @@ int main(void)
 		cmocka_unit_test(slow_hops_in_a_row_are_no_period),
 		cmocka_unit_test(the_timeline_keeps_an_early_worst_spike_through_a_day),
 		cmocka_unit_test(a_multiplexed_counter_is_scaled_and_one_that_never_ran_is_unknown),
+		cmocka_unit_test(merged_histograms_are_one_of_all_their_times),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

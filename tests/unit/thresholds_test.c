@@ -302,6 +302,23 @@ TEST(only_a_narrow_ci_at_the_usual_clock_ends_it_before_3_s)
 	assert_near(seconds_of(wandering, 0.045), 3.4, 0.4);
 }
 
+SCRIPT(steady_and_slow_and_then_noisy)
+{
+	if ((double)moment->run < amount)
+		moment->width = 3.47;
+	else
+		moment->switch_factor += 0.4 * host_noise();
+}
+
+TEST(steady_slow_runs_give_the_figure_only_if_they_are_the_majority)
+{
+	play_runs(steady_and_slow_and_then_noisy, 50, RUNS);
+	assert_int_equal(point->status, FIGURE_UNSTABLE);
+	host_reset(NULL);
+	play_runs(steady_and_slow_and_then_noisy, 51, RUNS);
+	assert_true(point->status == FIGURE_STABLE && point->contended);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -319,6 +336,7 @@ int main(void)
 		ON_A_NEW_HOST(the_cv_and_each_side_of_the_ci_have_a_limit),
 		ON_A_NEW_HOST(a_point_is_judged_again_when_a_fifth_of_its_runs_are_new),
 		ON_A_NEW_HOST(only_a_narrow_ci_at_the_usual_clock_ends_it_before_3_s),
+		ON_A_NEW_HOST(steady_slow_runs_give_the_figure_only_if_they_are_the_majority),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, host_reset);
