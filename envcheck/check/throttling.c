@@ -133,7 +133,7 @@ static void judge_clocks(const struct subject *subject, const struct cpuset *ste
 	unsigned probes = most_to_probe(subject);
 	int64_t slow_khz = 0;
 	struct cpuset slow = { 0 };
-	struct cpuset doubtful = { 0 };
+	struct cpuset unconfirmed = { 0 };
 	int64_t most_events = 0;
 
 	cpuset_for_each(cpu, steady) {
@@ -147,7 +147,7 @@ static void judge_clocks(const struct subject *subject, const struct cpuset *ste
 			cpuset_add(&slow, cpu);
 			slow_khz = khz;
 		} else if (!has_window && (looks_slow ? events != 0 : !khz && events > 0)) {
-			cpuset_add(&doubtful, cpu);
+			cpuset_add(&unconfirmed, cpu);
 		}
 	}
 	if (!cpuset_is_empty(&during))
@@ -162,9 +162,9 @@ static void judge_clocks(const struct subject *subject, const struct cpuset *ste
 	}
 	if (!cpuset_is_empty(&during) || !cpuset_is_empty(&slow))
 		advise_cooling(verdict);
-	if (!cpuset_is_empty(&doubtful))
+	if (!cpuset_is_empty(&unconfirmed))
 		verdict_unshown(verdict, "%s may be throttled, which a copy cannot show",
-				verdict_cpus(verdict, &doubtful));
+				verdict_cpus(verdict, &unconfirmed));
 	if (most_events)
 		verdict_add(verdict, CHECK_PASS, "throttled %lld time%s since boot",
 			    (long long)most_events, most_events == 1 ? "" : "s");

@@ -137,7 +137,7 @@ static void judge_time(const struct test_plan *plan, const struct cpuset *target
 
 /* Where the true figure can lie, and why it may be so unsure. */
 static struct range range_of(const struct test_plan *plan, enum latency_limit limit,
-			     const struct latency *latency, const char **doubt)
+			     const struct latency *latency, const char **why_unsure)
 {
 	const double figure = latency_figure(latency, limit);
 	const double step_ns = latency->clock_resolution_ns;
@@ -148,22 +148,23 @@ static struct range range_of(const struct test_plan *plan, enum latency_limit li
 
 	switch (latency_limits[limit].unit) {
 	case LIMIT_IN_PERCENT:
-		*doubt = "the test took no sample";
+		*why_unsure = "the test took no sample";
 		return (struct range){ figure * done, figure };
 	case LIMIT_PER_SECOND:
 		if (!latency->traced) {
-			*doubt = isnan(figure) ? "neither a trace nor /proc/interrupts counts them"
-					       : "without a trace, that count includes the test's "
-						 "own start; run as root, or for longer";
+			*why_unsure = isnan(figure)
+					      ? "neither a trace nor /proc/interrupts counts them"
+					      : "without a trace, that count includes the test's "
+						"own start; run as root, or for longer";
 			return (struct range){ latency->least_interruptions_per_s * done, figure };
 		}
-		*doubt = "trace events were lost";
+		*why_unsure = "trace events were lost";
 		return (struct range){ figure * done, latency->lost_events ? INFINITY : figure };
 	case LIMIT_IN_NS:
 		break;
 	}
-	*doubt = isnan(figure) ? "too few samples for this percentile; raise the time"
-			       : "the clock or the histogram is too coarse for this limit";
+	*why_unsure = isnan(figure) ? "too few samples for this percentile; raise the time"
+				    : "the clock or the histogram is too coarse for this limit";
 	return latency_limits[limit].one_in ? range_of_percentile(figure, step_ns)
 					    : range_of_time(figure, step_ns);
 }
@@ -171,9 +172,9 @@ static struct range range_of(const struct test_plan *plan, enum latency_limit li
 static void weigh_limit(struct worst_cpus *worst, const struct test_plan *plan,
 			enum latency_limit limit, const struct latency *latency, int cpu)
 {
-	const char *why = shortfall_of(plan, latency), *doubt = NULL;
+	const char *why = shortfall_of(plan, latency), *why_unsure = NULL;
 	const struct range range =
-		latency ? range_of(plan, limit, latency, &doubt) : (struct range){ NAN, NAN };
+		latency ? range_of(plan, limit, latency, &why_unsure) : (struct range){ NAN, NAN };
 
 	if (!why && plan->is_weakened)
 		why = "an option has made the test easier";
@@ -181,7 +182,7 @@ static void weigh_limit(struct worst_cpus *worst, const struct test_plan *plan,
 	const enum rule_status status = judge_limit(range, plan->request.limits[limit], !why);
 
 	weigh(worst, cpu, status, latency ? latency_figure(latency, limit) : NAN,
-	      status == RULE_INCONCLUSIVE ? why ?: doubt : NULL);
+	      status == RULE_INCONCLUSIVE ? why ?: why_unsure : NULL);
 }
 
 static char *remedy_of(const struct test_plan *plan, enum latency_limit limit,

@@ -10,7 +10,7 @@
 
 /*
  * Each round gives a ladder of times from 0 to the hop, and part N lies between steps N and N + 1.
- * So a step that is in doubt makes two parts unknown, but not their sum.
+ * So a step that cannot be used makes two parts unknown, but not their sum.
  */
 enum step {
 	STEP_ZERO,
@@ -27,7 +27,7 @@ _Static_assert(STEP_COUNT == HOP_PART_COUNT + 1, "a part lies between two steps"
 struct ladders {
 	const struct point *rings;
 	LIST_OF(size_t) rounds;
-	char *doubts[STEP_COUNT]; /* NULL for a step that can be used */
+	char *why_unusable[STEP_COUNT]; /* NULL for a step that can be used */
 };
 
 typedef double round_value(const struct ladders *ladders, size_t round, size_t which);
@@ -41,7 +41,7 @@ static double step_ns(const struct ladders *ladders, size_t round, size_t step)
 {
 	const struct run *run = run_of(ladders, RING_OF_PROCESSES, round);
 
-	if (ladders->doubts[step])
+	if (ladders->why_unusable[step])
 		return NAN;
 	switch (step) {
 	case STEP_CALLS:
@@ -107,14 +107,14 @@ static bool choose_rounds(struct ladders *ladders, bool (*counts)(const struct r
 	return ladders->rounds.count >= SERIES_LEAST_KEPT_RUNS;
 }
 
-static char *doubt_of_ring(const struct point *ring, const char *name)
+static char *fault_of_ring(const struct point *ring, const char *name)
 {
 	return point_is_measured(ring) ? NULL
 				       : alloc_printf("the ring of %s was not measured: %s", name,
 						      ring->reason ?: "it had no run");
 }
 
-static char *doubt_of_threads(const struct ladders *ladders)
+static char *fault_of_threads(const struct ladders *ladders)
 {
 	const double of_threads = ladders->rings[RING_OF_THREADS].switches_per_hop;
 	const double of_processes = ladders->rings[RING_OF_PROCESSES].switches_per_hop;
@@ -125,7 +125,7 @@ static char *doubt_of_threads(const struct ladders *ladders)
 			    of_threads, of_processes);
 }
 
-static char *doubt_of_yields(const struct ladders *ladders)
+static char *fault_of_yields(const struct ladders *ladders)
 {
 	const double yields = figure_of(ladders, yields_per_hop, RING_OF_YIELDS).median;
 
@@ -137,12 +137,12 @@ static char *doubt_of_yields(const struct ladders *ladders)
 
 /* A part cannot take less than no time. If it does, the simpler ring is not simpler on this host.
  */
-static void doubt_negative_parts(struct ladders *ladders, double hop_ns)
+static void reject_negative_parts(struct ladders *ladders, double hop_ns)
 {
 	static const struct {
 		enum hop_part_id part;
 		enum step step;
-		const char *doubt;
+		const char *why;
 	} signs[] = {
 		{ HOP_PIPE, STEP_CALLS, "an empty system call is slower than one on a pipe" },
 		{ HOP_ADDRESS_SPACE, STEP_THREADS, "threads are slower than processes" },
@@ -153,18 +153,18 @@ static void doubt_negative_parts(struct ladders *ladders, double hop_ns)
 
 	for (size_t i = 0; i < COUNT_OF(signs); i++)
 		if (figure_of(ladders, part_ns, signs[i].part).ci_high < -MOST_BELOW_ZERO * hop_ns)
-			ladders->doubts[signs[i].step] = alloc_string(signs[i].doubt);
+			ladders->why_unusable[signs[i].step] = alloc_string(signs[i].why);
 }
 
-static void find_doubts(struct ladders *ladders, double hop_ns)
+static void find_unusable_steps(struct ladders *ladders, double hop_ns)
 {
 	const struct point *rings = ladders->rings;
 
-	ladders->doubts[STEP_THREADS] =
-		doubt_of_ring(&rings[RING_OF_THREADS], "threads") ?: doubt_of_threads(ladders);
-	ladders->doubts[STEP_YIELDS] =
-		doubt_of_ring(&rings[RING_OF_YIELDS], "yields") ?: doubt_of_yields(ladders);
-	doubt_negative_parts(ladders, hop_ns);
+	ladders->why_unusable[STEP_THREADS] =
+		fault_of_ring(&rings[RING_OF_THREADS], "threads") ?: fault_of_threads(ladders);
+	ladders->why_unusable[STEP_YIELDS] =
+		fault_of_ring(&rings[RING_OF_YIELDS], "yields") ?: fault_of_yields(ladders);
+	reject_negative_parts(ladders, hop_ns);
 }
 
 static void scale_median(struct figure *figure, double factor)
@@ -202,7 +202,8 @@ static void add_parts(struct explanation *explanation, const struct ladders *lad
 
 		part->name = alloc_string(hop_part_name(id));
 		part->ns = figure_of(ladders, part_ns, id);
-		part->reason = alloc_string(ladders->doubts[id] ?: ladders->doubts[id + 1]);
+		part->reason =
+			alloc_string(ladders->why_unusable[id] ?: ladders->why_unusable[id + 1]);
 		if (part->reason)
 			explanation->unknown_ns = figure_of(ladders, unknown_ns, 0);
 	}
@@ -247,14 +248,14 @@ struct explanation *explain_hop(const struct point rings[EXPLAINED_RINGS], doubl
 						     HOPS_PER_PERF_OP * hop_ns->ci_low,
 						     HOPS_PER_PERF_OP * hop_ns->ci_high, NAN };
 	if (ladders.rounds.count)
-		find_doubts(&ladders, hop_ns->median);
+		find_unusable_steps(&ladders, hop_ns->median);
 	add_parts(explanation, &ladders);
 	explanation->reason = instability(explanation, processes, has_enough, reach_percent);
 	explanation->status = processes->status == FIGURE_STABLE && explanation->reason
 				      ? FIGURE_UNSTABLE
 				      : processes->status;
 	for (size_t step = 0; step < STEP_COUNT; step++)
-		free(ladders.doubts[step]);
+		free(ladders.why_unusable[step]);
 	free(ladders.rounds.items);
 	return explanation;
 }

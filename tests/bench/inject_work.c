@@ -16,8 +16,8 @@
 
 #define MOST_DESCRIPTORS 4096
 #define TOKEN_BYTES sizeof(uint32_t)
-#define TRIAL_STEPS 20000U
-#define TRIALS 200U
+#define TIMED_STEPS 20000U
+#define TIMINGS 200U
 
 static ssize_t (*real_read)(int, void *, size_t);
 static ssize_t (*real_write)(int, const void *, size_t);
@@ -47,16 +47,16 @@ __attribute__((constructor)) static void start(void)
 	real_pipe = dlsym(RTLD_NEXT, "pipe");
 	if (!wanted_ns || strcmp(program_invocation_short_name, "sh") == 0)
 		return;
-	for (unsigned i = 0; i < TRIALS; i++) {
+	for (unsigned i = 0; i < TIMINGS; i++) {
 		const uint64_t began_ns = clock_now_ns();
 
-		work(TRIAL_STEPS);
+		work(TIMED_STEPS);
 
 		const double took_ns = (double)(clock_now_ns() - began_ns);
 
 		least_ns = MIN(least_ns, took_ns);
 	}
-	work_steps = (uint64_t)(strtod(wanted_ns, NULL) * TRIAL_STEPS / least_ns);
+	work_steps = (uint64_t)(strtod(wanted_ns, NULL) * TIMED_STEPS / least_ns);
 }
 
 int pipe(int pipedes[2])

@@ -188,7 +188,7 @@ def test_a_busy_task_on_a_target_is_named(tmp_path):
     assert "partial" in found or any(line.split()[::2] == [str(cpu), "hog"] for line in found)
 
 
-def test_the_trial_agrees_with_the_kernel():
+def test_the_check_agrees_with_the_kernel():
     ask = "import os; os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(80)); os._exit(0)"
     granted = run("timeout", "-s", "KILL", "20", sys.executable, "-c", ask, status=None)
     check = by_id(describe("--only", "sched-fifo"))["sched-fifo"]

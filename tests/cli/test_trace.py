@@ -224,8 +224,8 @@ def test_golden_opening_sentences(tmp_path):
     def task(name, total_ns):
         return {"kind": "task", "name": name, "pid": 812, "total_ns": total_ns}
 
-    def opening(hop_ns, culprits, **more):
-        worst = [{"hop_ns": hop_ns, "intruders": culprits}]
+    def opening(hop_ns, sources, **more):
+        worst = [{"hop_ns": hop_ns, "intruders": sources}]
         text = shown(tmp_path, hop_ns={"p50": 4000}, worst_hops=worst, **more)
         return text.split("\n\n")[0] + "\n"
 

@@ -1,4 +1,4 @@
-/* The operations themselves, and the trials that keep them from crashing the program. */
+/* The operations themselves, and try_op(), which keeps them from crashing the program. */
 #include "tests/unit/unit.h"
 
 #include <signal.h>
@@ -28,7 +28,7 @@ static double least_ns(const struct op *op, struct op_state *opened, uint64_t ba
 	return (double)least;
 }
 
-/* An operation must have a process of its own, and a trial gives it one. */
+/* An operation must have a process of its own, and try_op() gives it one. */
 static const struct op *growing;
 
 static int check_growth(struct op_state *opened, struct error *why)

@@ -751,7 +751,7 @@ static void note_unknown_columns(struct csv_parser *csv)
 	text_free(&unknown);
 }
 
-/* A spreadsheet drops zeros and the last line end, so only a time without decimals is in doubt. */
+/* A spreadsheet drops zeros and the last line end, so only a time without decimals is ambiguous. */
 static bool is_cut_short(struct csv_parser *csv)
 {
 	const size_t count = csv->record.starts.count;

@@ -420,10 +420,10 @@ static void add_row(struct blocks *blocks, struct stream *stream, const struct l
 		find_host(blocks, stream, row);
 	blocks->last_row = line->number;
 	captions_mark(blocks->captions, 0, ROLE_FIGURES);
-	context_mark_doubts(&blocks->context,
-			    conditions_import(&block->conditions, blocks->import, block->host,
-					      row->processes,
-					      import_run_of(row->cost.ns, block->overhead_ns)));
+	context_mark_caveats(&blocks->context,
+			     conditions_import(&block->conditions, blocks->import, block->host,
+					       row->processes,
+					       import_run_of(row->cost.ns, block->overhead_ns)));
 }
 
 /* A line that the kernel or another program wrote into a block: "[ 1.2] ...", "strace: ...". */

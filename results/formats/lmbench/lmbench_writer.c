@@ -106,8 +106,8 @@ static void put_header(FILE *out, const struct document *doc, const struct point
 	}
 }
 
-/* The rows have no room for a mark, so the header lists those with a doubt. */
-static void put_doubts(FILE *out, const struct selection *rows)
+/* The rows have no room for a mark, so the header lists those with a caveat. */
+static void put_caveats(FILE *out, const struct selection *rows)
 {
 	size_t count = 0;
 
@@ -174,7 +174,7 @@ static void put_file(FILE *out, const struct document *doc, const struct selecti
 	struct groups blocks = selection_split(rows, AXIS_BIT(AXIS_SIZE), false);
 
 	put_header(out, doc, rows->points.items[0]);
-	put_doubts(out, rows);
+	put_caveats(out, rows);
 	if (left_out->count) {
 		char *name = names_benchmark(left_out->first);
 

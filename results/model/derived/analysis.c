@@ -29,7 +29,7 @@ static const struct field size_cost_fields[] = {
 	FIELD(struct size_cost, point, FIELD_COUNT),
 	FIELD(struct size_cost, base_point, FIELD_COUNT),
 	FIELD(struct size_cost, rise_ns, FIELD_NUMBER),
-	FIELD(struct size_cost, in_doubt, FIELD_FLAG),
+	{ "in_doubt", offsetof(struct size_cost, is_unsure), FIELD_FLAG },
 	{ 0 },
 };
 static const struct schema size_cost_schema = { sizeof(struct size_cost), size_cost_fields };

@@ -25,7 +25,7 @@ struct size_cost {
 	int64_t point;	    /* an index into the document's points */
 	int64_t base_point; /* the same configuration at size 0 */
 	double rise_ns;
-	bool in_doubt; /* one end is unstable or below resolution */
+	bool is_unsure; /* one end is unstable or below resolution */
 };
 
 /* The fastest stable pair of one matrix. Only the host is known if no pair is stable. */

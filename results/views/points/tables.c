@@ -23,8 +23,8 @@ static void size_cost_cell(struct table *table, const struct document *doc,
 	const struct size_cost *cost = size_cost_of(doc, point);
 
 	if (cost)
-		table_cell(table, cost->in_doubt ? TONE_WARN : TONE_PLAIN, "%s%+.2f",
-			   cost->in_doubt ? "? " : "",
+		table_cell(table, cost->is_unsure ? TONE_WARN : TONE_PLAIN, "%s%+.2f",
+			   cost->is_unsure ? "? " : "",
 			   fabs(cost->rise_ns) < 5 ? 0 : cost->rise_ns / (double)NS_PER_US);
 	else
 		table_text(table, TONE_PLAIN, NULL);
@@ -46,7 +46,7 @@ static void size_cost_explain(struct report *report, const struct document *doc,
 	bool is_marked = false;
 
 	selection_for_each(point, selection)
-		is_marked |= size_cost_of(doc, point) && size_cost_of(doc, point)->in_doubt;
+		is_marked |= size_cost_of(doc, point) && size_cost_of(doc, point)->is_unsure;
 	if (report->is_verbose)
 		report_note(
 			report, TONE_FAINT,

@@ -85,7 +85,7 @@ struct footers {
 enum caption_side {
 	CAPTIONS_ABOVE,
 	CAPTIONS_BELOW,
-	CAPTIONS_IN_DOUBT,
+	CAPTIONS_AMBIGUOUS,
 };
 
 /* From a line directly above a header to the first row. */
@@ -139,13 +139,13 @@ static enum caption_side footers_side(const struct footers *footers, struct foot
 	/* A line above the first figures may be their caption, or the end of an introduction. */
 	if (footers->heading.kind != TEXT_BLANK)
 		return is_alike && last.gap == first.gap && !same_form(footers->heading, first.form)
-			       ? CAPTIONS_IN_DOUBT
+			       ? CAPTIONS_AMBIGUOUS
 			       : CAPTIONS_ABOVE;
 	if (!is_alike)
-		return first.gap || last.gap ? CAPTIONS_ABOVE : CAPTIONS_IN_DOUBT;
+		return first.gap || last.gap ? CAPTIONS_ABOVE : CAPTIONS_AMBIGUOUS;
 	return footers->is_irregular || last.gap != first.gap || points_down ||
 			       last.form.kind == TEXT_SENTENCE
-		       ? CAPTIONS_IN_DOUBT
+		       ? CAPTIONS_AMBIGUOUS
 		       : CAPTIONS_BELOW;
 }
 
@@ -890,9 +890,10 @@ void captions_finish(struct captions *captions, struct input_file *file, struct 
 {
 	struct document *doc = file->doc;
 	const enum caption_side side = captions_side(captions);
-	const bool in_doubt = side == CAPTIONS_IN_DOUBT || (side == CAPTIONS_BELOW && !footers);
+	const bool is_ambiguous =
+		side == CAPTIONS_AMBIGUOUS || (side == CAPTIONS_BELOW && !footers);
 
-	if (in_doubt)
+	if (is_ambiguous)
 		input_warn(file, captions->below.number,
 			   "'%s' is below the last figures, so the captions may belong to the "
 			   "figures above them. The series have numbers for names, and may be "
@@ -911,10 +912,10 @@ void captions_finish(struct captions *captions, struct input_file *file, struct 
 		caption_series_warn(&captions->series.items[i], file);
 	for (size_t i = 0; i < captions->series_of_host.count; i++) {
 		const size_t series = captions->series_of_host.items[i];
-		char *label = in_doubt ? alloc_printf("series %zu", series + 1)
-				       : caption_series_label(captions->series.items,
-							      captions->series.count, series,
-							      doc->hosts.items[i].name);
+		char *label = is_ambiguous ? alloc_printf("series %zu", series + 1)
+					   : caption_series_label(captions->series.items,
+								  captions->series.count, series,
+								  doc->hosts.items[i].name);
 
 		const char *own = host_label(&doc->hosts.items[i], LABEL_CAPTION);
 		SCOPED_FREE char *whole = alloc_printf("%s%s%s", label, own ? ", " : "", own ?: "");

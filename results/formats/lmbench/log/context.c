@@ -97,7 +97,7 @@ static void add_row(struct config_index *rows, const char *label)
 			rows, &(struct point){ .config = { found.processes, found.size_bytes } });
 }
 
-void context_mark_doubts(const struct context *context, struct point *point)
+void context_mark_caveats(const struct context *context, struct point *point)
 {
 	point->contended |= config_index_find(&context->contended, point) != CONFIG_NONE;
 	if (config_index_find(&context->unstable, point) != CONFIG_NONE)

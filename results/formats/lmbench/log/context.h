@@ -34,7 +34,7 @@ void context_clear(struct context *context);
 /* Learns from a line. Any but ROLE_TEXT starts something new, and so ends the output before it. */
 enum line_role context_read(struct context *context, const struct line *line);
 
-void context_mark_doubts(const struct context *context, struct point *point);
+void context_mark_caveats(const struct context *context, struct point *point);
 
 /* Whether a command, or a row of its output, came just before this line. */
 bool context_awaits_block(const struct context *context, size_t line);

@@ -83,7 +83,7 @@ static void place_cells(struct reading *reading, struct table_row *row, bool is_
 
 	if (is_cut_off && (fit != ROW_COMPLETE || is_cut_short(reading->table, row)))
 		leave_out(reading, row, row->text, CUT_SHORT);
-	else if (fit != ROW_COMPLETE && (fit != ROW_PARTIAL || row->is_in_doubt))
+	else if (fit != ROW_COMPLETE && (fit != ROW_PARTIAL || row->may_have_moved))
 		leave_out(reading, row, row->text,
 			  strchr(row->text, '%') ? HOLDS_CHANGES
 						 : "cannot tell which column each figure is in");

@@ -30,10 +30,10 @@ struct table_row {
 	char *text;
 	struct cells cells; /* one for each column; none if it cannot be read */
 	size_t line;
-	size_t captions;  /* its series there */
-	size_t group;	  /* a gap, a ruler or text starts another */
-	struct unit unit; /* as text between the rows states */
-	bool is_in_doubt; /* its cells may have moved, so it must have every one */
+	size_t captions;     /* its series there */
+	size_t group;	     /* a gap, a ruler or text starts another */
+	struct unit unit;    /* as text between the rows states */
+	bool may_have_moved; /* its cells may have moved, so it must have every one */
 };
 
 struct table {

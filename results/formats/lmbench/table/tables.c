@@ -111,7 +111,7 @@ static void add_row(struct tables *tables, const struct line *line)
 				 captions_series(tables->captions, &table->prefix, NULL, subject),
 			 .group = table->group,
 			 .unit = unit,
-			 .is_in_doubt = table->is_wrapped || table->text_lines,
+			 .may_have_moved = table->is_wrapped || table->text_lines,
 		 }));
 	table->is_cut_off = line->cut_off;
 	table->unit_below = (struct unit){ 0 };
@@ -381,7 +381,7 @@ static bool read_rest_of_row(struct tables *tables, const struct line *line, con
 	SCOPED_FREE char *start = row->text;
 
 	row->text = alloc_printf("%s %s", start, skip_blanks(text));
-	row->is_in_doubt = true;
+	row->may_have_moved = true;
 	table->is_cut_off = line->cut_off;
 	captions_mark(tables->captions, 0, ROLE_FIGURES);
 	return true;
