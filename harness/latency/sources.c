@@ -5,7 +5,7 @@
 
 #include "common/text.h"
 #include "harness/latency/counted_sources.h"
-#include "harness/trace/ledger.h"
+#include "harness/trace/attribution.h"
 
 /* Many seconds of a busy CPU's events; a timer test adds its own. */
 #define BUFFER_BYTES (4 * MIB)
@@ -18,7 +18,7 @@ struct named_spike {
 
 struct target {
 	const struct soak *soak;
-	struct ledger ledger;
+	struct attribution attribution;
 	uint64_t seen_ns;     /* the soak's, before the trace was last read */
 	uint64_t spike_count; /* the same */
 	uint64_t charged;     /* so many spikes are done with */
@@ -43,7 +43,7 @@ static void take_slice(void *context, const struct slice *slice)
 {
 	struct source_watch *watch = context;
 
-	ledger_add_slice(&watch->on_cpu[slice->cpu]->ledger, slice);
+	attribution_add_slice(&watch->on_cpu[slice->cpu]->attribution, slice);
 }
 
 /* Inside a PID namespace a member does not know the id under which it is traced. */
@@ -69,7 +69,7 @@ struct source_watch *sources_start(enum latency_test test, const struct cpuset *
 	watch->targets = alloc_zeroed(soaks->count, sizeof(*watch->targets));
 	for (unsigned i = 0; i < soaks->count; i++) {
 		watch->targets[i].soak = &soaks->items[i];
-		watch->targets[i].ledger.test = test;
+		watch->targets[i].attribution.test = test;
 		watch->on_cpu[cpuset_nth(cpus, i)] = &watch->targets[i];
 	}
 	watch->is_open = tracer_prepare(&watch->tracer, &watch->failure) == 0;
@@ -100,8 +100,9 @@ static void charge_spikes(struct target *target)
 			continue;
 		}
 
-		const char *source = ledger_charge(&target->ledger, from_ns, from_ns + spike.ns,
-						   (double)spike.ns - usual_ns);
+		const char *source =
+			attribution_charge(&target->attribution, from_ns, from_ns + spike.ns,
+					   (double)spike.ns - usual_ns);
 		struct named_spike *named = ARRAY_PUSH(target->names.items, target->names.count);
 
 		named->at_ns = spike.at_ns;
@@ -121,7 +122,7 @@ void sources_follow(struct source_watch *watch)
 	for (struct target *target = watch->targets; target < end; target++) {
 		target->seen_ns = target->soak->seen_ns;
 		atomic_thread_fence(memory_order_acquire);
-		target->ledger.began_ns = target->soak->resumed_ns;
+		target->attribution.began_ns = target->soak->resumed_ns;
 		target->spike_count = target->soak->log.spike_count;
 	}
 	if (tracer_read(&watch->tracer, &events, &watch->failure) < 0) {
@@ -136,14 +137,14 @@ void sources_follow(struct source_watch *watch)
 
 		replay_event(watch->replay, event);
 		if (target && event->kind == EVENT_LOST) {
-			target->ledger.unknown_until_ns = event->at_ns;
+			target->attribution.unknown_until_ns = event->at_ns;
 			target->has_lost_events = true;
 		}
 	}
 	for (struct target *target = watch->targets; target < end; target++) {
 		target->has_lost_events |= events.lost > 0;
 		charge_spikes(target);
-		ledger_settle(&target->ledger, target->seen_ns);
+		attribution_settle(&target->attribution, target->seen_ns);
 	}
 	watch->lost_events = events.lost + events.overwritten;
 	free(events.items);
@@ -198,11 +199,11 @@ static void record_trace(const struct source_watch *watch, struct target *target
 	latency->lost_events =
 		(int64_t)(target->lost_spikes +
 			  (target->has_lost_events ? MAX(watch->lost_events, 1) : 0));
-	latency->sources = tally_sources(&target->ledger.tally);
+	latency->sources = tally_sources(&target->attribution.tally);
 	name_spikes(target, &latency->spikes);
-	if (target->ledger.test == LATENCY_SPIN)
+	if (target->attribution.test == LATENCY_SPIN)
 		latency->interruptions_per_s =
-			1e9 * (double)target->ledger.interruptions / latency->elapsed_ns;
+			1e9 * (double)target->attribution.interruptions / latency->elapsed_ns;
 }
 
 void sources_record(struct source_watch *watch, size_t index, const struct host *host,
@@ -216,7 +217,7 @@ void sources_record(struct source_watch *watch, size_t index, const struct host 
 		record_trace(watch, target, latency);
 	else
 		latency->trace_note = alloc_string(watch->failure.message);
-	if (!watch->replay && target->ledger.test == LATENCY_SPIN && latency->activity)
+	if (!watch->replay && target->attribution.test == LATENCY_SPIN && latency->activity)
 		counted_sources_fill(latency, (double)watch->soaks->goal.settle_ns);
 	for (size_t i = 0; i < latency->sources.count; i++)
 		latency->sources.items[i].remedy = source_remedy(&latency->sources.items[i], host);
@@ -231,7 +232,7 @@ void sources_stop(struct source_watch *watch)
 	if (watch->is_open && tracer_close(&watch->tracer, &late) < 0)
 		error_print(&late);
 	for (size_t i = 0; i < watch->soaks->count; i++) {
-		ledger_free(&watch->targets[i].ledger);
+		attribution_free(&watch->targets[i].attribution);
 		free(watch->targets[i].names.items);
 	}
 	replay_free(watch->replay);

@@ -5,7 +5,7 @@
 
 #include "common/text.h"
 #include "harness/latency/counted_sources.h"
-#include "harness/trace/ledger.h"
+#include "harness/trace/attribution.h"
 
 enum {
 	TARGET = 4,
@@ -19,13 +19,13 @@ enum {
 #define WORK UINT64_C(0xffff888000000200)
 
 struct bench {
-	struct ledger ledger;
+	struct attribution attribution;
 	struct replay *replay;
 };
 
-static void take_slice(void *ledger, const struct slice *slice)
+static void take_slice(void *attribution, const struct slice *slice)
 {
-	ledger_add_slice(ledger, slice);
+	attribution_add_slice(attribution, slice);
 }
 
 static void happen(struct bench *bench, struct trace_event event)
@@ -38,9 +38,9 @@ static struct bench *new_bench(enum latency_test test)
 	struct bench *bench = alloc_zeroed(1, sizeof(*bench));
 	const struct cpuset cpus = cpuset_of(TARGET);
 
-	bench->ledger.test = test;
-	bench->ledger.began_ns = 100;
-	bench->replay = replay_new(&cpus, take_slice, &bench->ledger);
+	bench->attribution.test = test;
+	bench->attribution.began_ns = 100;
+	bench->replay = replay_new(&cpus, take_slice, &bench->attribution);
 	happen(bench, (struct trace_event){ 1, EVENT_SWITCH, TARGET, 0, MEMBER, .name = "ring" });
 	happen(bench, (struct trace_event){ 2, EVENT_MEMBER, TARGET, MEMBER });
 	return bench;
@@ -49,7 +49,7 @@ static struct bench *new_bench(enum latency_test test)
 static void free_bench(struct bench **bench)
 {
 	replay_free((*bench)->replay);
-	ledger_free(&(*bench)->ledger);
+	attribution_free(&(*bench)->attribution);
 	free(*bench);
 }
 
@@ -79,7 +79,7 @@ static void tick(struct bench *bench, uint64_t at_ns)
 
 static const char *gap(struct bench *bench, uint64_t from_ns, uint64_t ns)
 {
-	return ledger_charge(&bench->ledger, from_ns, from_ns + ns, (double)ns);
+	return attribution_charge(&bench->attribution, from_ns, from_ns + ns, (double)ns);
 }
 
 static void release(struct latency *latency)
@@ -107,9 +107,9 @@ static void expect(const struct bench *bench, uint64_t interruptions, const char
 	SCOPED(release) struct latency latency;
 
 	schema_init(&latency_schema, &latency);
-	latency.sources = tally_sources(&bench->ledger.tally);
+	latency.sources = tally_sources(&bench->attribution.tally);
 	expect_list(&latency.sources, expected);
-	assert_int_equal(bench->ledger.interruptions, interruptions);
+	assert_int_equal(bench->attribution.interruptions, interruptions);
 }
 
 TEST(a_gap_without_an_event_is_outside_and_no_interruption)
@@ -125,10 +125,10 @@ TEST(an_interrupt_is_charged_its_way_in_and_out_but_no_longer_absence)
 	SCOPED(free_bench) struct bench *bench = new_bench(LATENCY_SPIN);
 
 	tick(bench, 9000);
-	assert_string_equal(gap(bench, 1000, 1000 + LEDGER_EDGE_NS), "tick");
+	assert_string_equal(gap(bench, 1000, 1000 + ATTRIBUTION_EDGE_NS), "tick");
 	expect(bench, 1, "timer tick 1 11000");
 	tick(bench, 109000);
-	assert_string_equal(gap(bench, 101000, 1001 + LEDGER_EDGE_NS), "outside");
+	assert_string_equal(gap(bench, 101000, 1001 + ATTRIBUTION_EDGE_NS), "outside");
 	expect(bench, 2, "timer tick 2 12000, outside outside 1 10001");
 }
 
@@ -151,7 +151,7 @@ TEST(a_ring_may_report_a_later_stall_first)
 	tick(bench, 1000);
 	interrupt(bench, 5000, "eth0", 0, NULL);
 	assert_string_equal(gap(bench, 5000, 1000), "eth0");
-	ledger_settle(&bench->ledger, 500);
+	attribution_settle(&bench->attribution, 500);
 	assert_string_equal(gap(bench, 1000, 1000), "tick");
 }
 
@@ -233,7 +233,7 @@ TEST(a_gap_whose_events_were_lost_is_not_called_outside)
 {
 	SCOPED(free_bench) struct bench *bench = new_bench(LATENCY_SPIN);
 
-	bench->ledger.unknown_until_ns = 2000;
+	bench->attribution.unknown_until_ns = 2000;
 	assert_null(gap(bench, 1999, 1));
 	gap(bench, 2000, 500);
 	expect(bench, 0, "outside outside 1 500");
@@ -243,16 +243,16 @@ TEST(a_visit_waits_for_its_spike_and_counts_without_one_only_within_the_test)
 {
 	SCOPED(free_bench) struct bench *bench = new_bench(LATENCY_SPIN);
 
-	bench->ledger.began_ns = 5000;
+	bench->attribution.began_ns = 5000;
 	tick(bench, 1000);
 	tick(bench, 6000);
 	tick(bench, 9000);
-	ledger_settle(&bench->ledger, 8000);
+	attribution_settle(&bench->attribution, 8000);
 	expect(bench, 1, "timer tick 1 0");
 	gap(bench, 8500, 2000);
-	ledger_settle(&bench->ledger, 20000);
+	attribution_settle(&bench->attribution, 20000);
 	expect(bench, 2, "timer tick 2 2000");
-	assert_int_equal(bench->ledger.waiting.count, 0);
+	assert_int_equal(bench->attribution.waiting.count, 0);
 }
 
 TEST(idle_time_and_a_sleeper_s_timer_are_the_timer_test_s_own)
@@ -288,7 +288,7 @@ TEST(ever_new_names_fill_no_memory_and_lose_no_time)
 		gap(bench, at_ns, 500);
 	}
 	schema_init(&latency_schema, &latency);
-	latency.sources = tally_sources(&bench->ledger.tally);
+	latency.sources = tally_sources(&bench->attribution.tally);
 	assert_int_equal(latency.sources.count, TALLY_MOST_SOURCES + 1);
 	assert_string_equal(latency.sources.items->name, SOURCE_NAME_OTHERS);
 	assert_near(latency.sources.items->total_ns, 500 * more, 0);

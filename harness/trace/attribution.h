@@ -4,10 +4,10 @@
 #include "harness/trace/tally.h"
 
 /* The way into an interrupt and out of it is in no event. With a hypervisor it takes this long. */
-#define LEDGER_EDGE_NS 10000
+#define ATTRIBUTION_EDGE_NS 10000
 
 /* Start from zeros and the test. Its owner keeps the two times up to date. */
-struct ledger {
+struct attribution {
 	enum latency_test test;
 	uint64_t began_ns; /* of the test, or of its part since it was stopped; 0 until then */
 	uint64_t unknown_until_ns; /* events from before this were lost */
@@ -20,16 +20,17 @@ struct ledger {
 	uint64_t outside_visits;
 };
 
-void ledger_add_slice(struct ledger *ledger, const struct slice *slice);
+void attribution_add_slice(struct attribution *attribution, const struct slice *slice);
 
 /*
  * Charges `lost_ns` of a spike, all of whose slices have been added. Only a ring's come out of
  * order. Returns the name of the source that took the most, until the next call; or NULL if events
  * of that time were lost.
  */
-const char *ledger_charge(struct ledger *ledger, uint64_t from_ns, uint64_t to_ns, double lost_ns);
+const char *attribution_charge(struct attribution *attribution, uint64_t from_ns, uint64_t to_ns,
+			       double lost_ns);
 
 /* No further spike begins before this time. */
-void ledger_settle(struct ledger *ledger, uint64_t until_ns);
+void attribution_settle(struct attribution *attribution, uint64_t until_ns);
 
-void ledger_free(struct ledger *ledger);
+void attribution_free(struct attribution *attribution);
