@@ -115,7 +115,8 @@ def test_golden_hosts_beside_a_measurement():
 
 def checked(name, thp="never", **statuses):
     checks = [
-        {"id": id, "status": status, "core": True, "observed": "as seen", "remedy": "fix it"}
+        {"id": id, "status": status, "core": True, "observed": "as seen"}
+        | ({} if status == "pass" else {"remedy": "fix it"})
         for id, status in {
             "isolation": "pass",
             "governor": "pass",
