@@ -68,7 +68,7 @@ static const struct {
 	{ "hz" },
 	{ "governor" },
 	{ "idle_driver" },
-	{ "smt" },
+	{ "smt_active" },
 	{ "clocksource" },
 	{ "thp" },
 	{ "isolated" },

@@ -34,3 +34,18 @@ def test_the_feature_is_restored_after_sigkill(one_cpu):
         job.wait(status=None)
         one_cpu.wait_until("! pidof ctxbench variant-guard")
     assert one_cpu.read(FEATURES) == before
+
+
+def test_compare_names_a_feature_and_a_tunable_that_changed(one_cpu):
+    before = one_cpu.read(FEATURES)
+    save = "envcheck --only governor --format json > /tmp/{}.json || true"
+    one_cpu.run(save.format("on"))
+    with one_cpu.setting("/sys/kernel/debug/sched/migration_cost_ns", "123456"):
+        one_cpu.run(f"echo NO_WAKEUP_PREEMPTION > {FEATURES}; {save.format('off')}")
+        one_cpu.run(f"echo WAKEUP_PREEMPTION > {FEATURES}")
+    doc = one_cpu.document("ctxbench compare /tmp/on.json /tmp/off.json", status=1)
+    assert {d["name"]: d["new_value"] for d in doc["comparison"]["differences"]} == {
+        "sched_features": "NO_WAKEUP_PREEMPTION",
+        "sched_tunables": "migration_cost_ns=123456",
+    }
+    assert one_cpu.read(FEATURES) == before
