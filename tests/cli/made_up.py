@@ -82,7 +82,7 @@ def result(points, hosts=None, **fields):
     return {
         "format": "ctxbench",
         "version": 1,
-        "tool": {"version": "0.1.0", "command": ["ctxbench", "run", "--label", "why=a test"]},
+        "tool": {"version": "0.2.0", "command": ["ctxbench", "run", "--label", "why=a test"]},
         "started": "2026-01-01T00:00:00Z",
         "hosts": hosts or [host()],
         "points": points,
