@@ -202,7 +202,8 @@ static void keep(struct needs *profile, const struct tune_plan *plan, const char
 					  ? setting_value(text)
 					  : NULL;
 
-	if (value && !text_equal(value, at_boot))
+	if (value && !text_equal(value, at_boot) &&
+	    !sysroot_is_read_only(plan->subject->root, path))
 		needs_add_setting(profile, path, value, NULL);
 }
 

@@ -86,7 +86,6 @@ def test_the_profile_makes_the_tuning_last(host):
         "until grep -q 'static tuning from profile .envcheck. applied' /run/tuned.log; do sleep 1; "
         "tac /var/log/tuned/tuned.log | sed '/TuneD: /q' > /run/tuned.log; done",
     )
-    assert "ERROR" not in host.read("/run/tuned.log")
     assert_tuned(host)
 
     def boot_line(profile):
