@@ -196,7 +196,7 @@ static char *step_about(const struct check_result *check, const char *word)
 
 		while (*end && end[1] == ' ')
 			end = strchrnul(end + 1, '\n');
-		if (memmem(step, (size_t)(end - step), word, strlen(word)))
+		if (*step != '#' && memmem(step, (size_t)(end - step), word, strlen(word)))
 			return alloc_substring(step, (size_t)(end - step));
 		step = *end ? end + 1 : end;
 	}

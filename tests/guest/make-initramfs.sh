@@ -22,7 +22,7 @@ cp -r "$kernels"/*/modules "$tree/lib"
 install "$(dirname "$0")/init.sh" "$tree/init"
 printf '%s\n' root:x:0:0::/:/bin/sh user:x:1000:1000::/tmp:/bin/sh > "$tree/etc/passwd"
 add bin "$(command -v busybox)"
-for program in "$(command -v chrt)" "$(command -v setcap)" "$@" $(command -v rtla); do
+for program in "$(command -v chrt)" "$(command -v setcap)" "$@"; do
 	add usr/bin "$program"
 done
 

@@ -39,7 +39,7 @@ static int open_msr(int cpu)
 	return open(path, O_RDONLY);
 }
 
-/* The socket is never bound or connected. */
+/* The socket is never bound or connected. One for datagrams would be freed only some time later. */
 static bool flip_stamps(void)
 {
 	static int fd = -1;
@@ -49,7 +49,7 @@ static bool flip_stamps(void)
 		fd = -1;
 		return true;
 	}
-	fd = socket(AF_INET, SOCK_DGRAM, 0);
+	fd = socket(AF_INET, SOCK_STREAM, 0);
 	return setsockopt(fd, SOL_SOCKET, SO_TIMESTAMP, &(int){ 1 }, sizeof(int)) == 0;
 }
 
