@@ -26,10 +26,6 @@ char *alloc_string(const char *text);
 /* Makes room for a zeroed item at `count`. The array must only ever have grown by this call. */
 ALLOCATES void *alloc_grow(void *items, size_t count, size_t item_bytes);
 
-/* Appends a zeroed item to the array `items` of `count` items, and yields a pointer to it. */
-#define ARRAY_PUSH(items, count) \
-	((items) = alloc_grow(items, count, sizeof(__typeof__(*(items)))), &(items)[(count)++])
-
 /* For a local pointer, which must have a value from the start: it is freed when its block ends. */
 #define SCOPED_FREE SCOPED(alloc_release)
 

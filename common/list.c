@@ -37,7 +37,7 @@ bool list_has_number(const struct number_list *list, uint64_t number)
 
 void list_add_word(struct word_list *list, const char *word)
 {
-	*ARRAY_PUSH(list->items, list->count) = alloc_string(word);
+	*LIST_PUSH(*list) = alloc_string(word);
 }
 
 int list_parse_words(const char *text, struct word_list *list, struct error *err)
@@ -109,7 +109,7 @@ static int expand(const struct range *range, struct number_list *list, struct er
 			return error_set(err, -EINVAL,
 					 "the list is over the limit of %u points in one sweep",
 					 LIMIT_POINTS);
-		*ARRAY_PUSH(list->items, list->count) = value;
+		*LIST_PUSH(*list) = value;
 		if (range->multiplies ? __builtin_mul_overflow(value, range->step, &value)
 				      : __builtin_add_overflow(value, range->step, &value))
 			break;

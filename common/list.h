@@ -4,17 +4,24 @@
 #include "common/alloc.h"
 #include "common/error.h"
 
-/* Start from { 0 }, and grow it with LIST_ADD(), which may move its items. End with free(items). */
+/* Start from { 0 }, and grow it with the next two, which may move its items. End with free(items).
+ */
 #define LIST_OF(type)         \
 	struct {              \
 		type *items;  \
 		size_t count; \
 	}
+
+/* Appends a zeroed item, and yields a pointer to it. */
+#define LIST_PUSH(list)                                                                            \
+	((list).items = alloc_grow((list).items, (list).count, sizeof(__typeof__(*(list).items))), \
+	 &(list).items[(list).count++])
+
 #define LIST_ADD(list, value)                                     \
 	do {                                                      \
 		const __typeof__(*(list).items) value_ = (value); \
                                                                   \
-		*ARRAY_PUSH((list).items, (list).count) = value_; \
+		*LIST_PUSH(list) = value_;                        \
 	} while (0)
 
 /* `item` points at each in turn. The list must not grow meanwhile. */

@@ -157,7 +157,7 @@ void verdict_remedy(struct verdict *verdict, const char *format, ...)
 
 const char *verdict_keep(struct verdict *verdict, char *allocated)
 {
-	*ARRAY_PUSH(verdict->scratch.items, verdict->scratch.count) = allocated;
+	*LIST_PUSH(verdict->scratch) = allocated;
 	return allocated;
 }
 

@@ -256,7 +256,7 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 		return;
 	audit_isolation(&audit);
 	for (size_t i = 0; i < subject->boot.cmdline.count; i++)
-		audit_parameter(&audit, &subject->boot.cmdline.parameters[i]);
+		audit_parameter(&audit, &subject->boot.cmdline.items[i]);
 	if (verdict->observed[CHECK_FAIL].length || verdict->observed[CHECK_WARN].length)
 		verdict_remedy(verdict,
 			       "correct the kernel's command line in the boot loader, and reboot");

@@ -112,8 +112,8 @@ static struct exposed_irqs gather(const struct subject *subject, const struct in
 	struct error err;
 
 	verdict_optional(verdict, irqs_find_managed(subject, listed, &managed, &err), &err);
-	for (size_t i = 0; i < listed->row_count; i++) {
-		const struct interrupt *row = &listed->rows[i];
+	for (size_t i = 0; i < listed->rows.count; i++) {
+		const struct interrupt *row = &listed->rows.items[i];
 		const uint64_t fired =
 			listed == rises ? interrupts_on(rises, row, &subject->targets) : 0;
 		struct exposed_irq irq = { row, .count = fired };
@@ -121,8 +121,8 @@ static struct exposed_irqs gather(const struct subject *subject, const struct in
 		if (!row->is_device)
 			continue;
 		irq.is_managed = list_has_number(&managed, (uint64_t)row->irq);
-		if (!fired && i < table->row_count && table->rows[i].irq == row->irq)
-			irq.count = interrupts_on(table, &table->rows[i], &subject->targets);
+		if (!fired && i < table->rows.count && table->rows.items[i].irq == row->irq)
+			irq.count = interrupts_on(table, &table->rows.items[i], &subject->targets);
 		/* Also for one that fired: a capture needs its masks, to judge other targets. */
 		irq.exposure = find_exposure(subject, &irq, verdict);
 		if (fired)

@@ -25,8 +25,7 @@ static void name_bad_files(const struct subject *subject, struct verdict *verdic
 
 	verdict_optional(verdict, sysroot_read_cpus(subject->root, &set, &err, SYS_NODE "/online"),
 			 &err);
-	for (size_t i = 0; i < subject->topology->node_count; i++) {
-		const struct topology_node *node = &subject->topology->nodes[i];
+	list_for_each(node, subject->topology->nodes) {
 		SCOPED_FREE char *meminfo = NULL;
 
 		verdict_optional(verdict,
@@ -53,8 +52,7 @@ static void judge_nodes(const struct subject *subject, struct verdict *verdict)
 	struct cpuset with_memory = { 0 };
 	struct cpuset ids = { 0 };
 
-	for (size_t i = 0; i < topology->node_count; i++) {
-		const struct topology_node *node = &topology->nodes[i];
+	list_for_each(node, topology->nodes) {
 		struct cpuset *kind = node->memory_bytes ? &with_memory : &without_memory;
 
 		*kind = cpuset_or(kind, &node->cpus);
@@ -75,16 +73,16 @@ static void judge_nodes(const struct subject *subject, struct verdict *verdict)
 			verdict_remedy(verdict, "choose among --cpus %s",
 				       verdict_list(verdict, &with_memory));
 	}
-	if (topology->node_count == 1)
+	if (topology->nodes.count == 1)
 		verdict_add(verdict, CHECK_PASS, "one node is listed");
 	else if (!cpuset_is_empty(&ids))
 		verdict_add(verdict, CHECK_PASS, "%zu nodes, the targets on %s",
-			    topology->node_count, verdict_list(verdict, &ids));
+			    topology->nodes.count, verdict_list(verdict, &ids));
 }
 
 static void judge(const struct subject *subject, struct verdict *verdict)
 {
-	const size_t node_count = subject->topology->node_count;
+	const size_t node_count = subject->topology->nodes.count;
 	struct error err;
 	int64_t balancing = 0;
 	int refusal;

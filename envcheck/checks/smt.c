@@ -85,8 +85,8 @@ static void judge_irqs(const struct subject *subject, const struct cpuset *spare
 		interrupts_read(subject->root, &since_boot, NULL);
 		table = &since_boot;
 	}
-	for (const struct interrupt *row = table->rows; row < table->rows + table->row_count;
-	     row++) {
+	for (const struct interrupt *row = table->rows.items;
+	     row < table->rows.items + table->rows.count; row++) {
 		struct cpuset directed = *spare;
 
 		if (!row->is_device || interrupts_on(table, row, spare) <=

@@ -25,8 +25,8 @@ static void judge_lockups(const struct subject *subject, struct verdict *verdict
 static bool has_tsc_word(const struct cmdline *cmdline, const char *word)
 {
 	for (size_t i = 0; i < cmdline->count; i++)
-		if (cmdline_is(&cmdline->parameters[i], "tsc") &&
-		    text_equal(cmdline->parameters[i].value, word))
+		if (cmdline_is(&cmdline->items[i], "tsc") &&
+		    text_equal(cmdline->items[i].value, word))
 			return true;
 	return false;
 }

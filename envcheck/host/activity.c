@@ -114,8 +114,7 @@ static void start_idle(struct sysroot *root, const struct cpuset *watched,
 
 		for (int state = 0; (entries = sample_entries(root, "before", cpu, state)) >= 0;
 		     state++)
-			*ARRAY_PUSH(activity->entered, activity->entered_count) =
-				(struct idle_usage){ cpu, state, entries };
+			*LIST_PUSH(activity->entered) = (struct idle_usage){ cpu, state, entries };
 	}
 }
 
@@ -123,15 +122,15 @@ static void finish_idle(struct sysroot *root, struct host_activity *activity)
 {
 	size_t kept = 0;
 
-	for (size_t i = 0; i < activity->entered_count; i++) {
-		struct idle_usage usage = activity->entered[i];
+	for (size_t i = 0; i < activity->entered.count; i++) {
+		struct idle_usage usage = activity->entered.items[i];
 
 		usage.entries =
 			sample_entries(root, "after", usage.cpu, usage.state) - usage.entries;
 		if (usage.entries > 0)
-			activity->entered[kept++] = usage;
+			activity->entered.items[kept++] = usage;
 	}
-	activity->entered_count = kept;
+	activity->entered.count = kept;
 }
 
 static uint64_t rise(uint64_t after, uint64_t before)
@@ -142,11 +141,11 @@ static uint64_t rise(uint64_t after, uint64_t before)
 static void subtract_times(struct cpu_times *after, const struct cpu_times *before)
 {
 	for (size_t cpu = 0; cpu < after->count; cpu++) {
-		const struct cpu_time now = after->cpus[cpu];
+		const struct cpu_time now = after->items[cpu];
 		const struct cpu_time then =
-			cpu < before->count && before->cpus[cpu].total ? before->cpus[cpu] : now;
+			cpu < before->count && before->items[cpu].total ? before->items[cpu] : now;
 
-		after->cpus[cpu] =
+		after->items[cpu] =
 			(struct cpu_time){ rise(now.busy, then.busy), rise(now.steal, then.steal),
 					   rise(now.total, then.total) };
 	}
@@ -190,7 +189,7 @@ void host_activity_end(struct sysroot *root, struct host_activity *activity)
 				 : activity->smis_since_boot - smis;
 	subtract_times(&activity->times, &times);
 	interrupts_subtract(&activity->interrupts, &interrupts);
-	free(times.cpus);
+	free(times.items);
 }
 
 void host_activity_sample(struct sysroot *root, const struct cpuset *watched,
@@ -205,8 +204,8 @@ void host_activity_sample(struct sysroot *root, const struct cpuset *watched,
 void host_activity_free(struct host_activity *activity)
 {
 	interrupts_free(&activity->interrupts);
-	free(activity->times.cpus);
-	free(activity->entered);
+	free(activity->times.items);
+	free(activity->entered.items);
 	list_free_numbers(&activity->throttles_before);
 	*activity = (struct host_activity){ 0 };
 }
@@ -219,9 +218,9 @@ struct cpu_time host_activity_time_on(const struct host_activity *activity,
 	cpuset_for_each(cpu, cpus) {
 		if ((size_t)cpu >= activity->times.count)
 			break;
-		sum.busy += activity->times.cpus[cpu].busy;
-		sum.steal += activity->times.cpus[cpu].steal;
-		sum.total += activity->times.cpus[cpu].total;
+		sum.busy += activity->times.items[cpu].busy;
+		sum.steal += activity->times.items[cpu].steal;
+		sum.total += activity->times.items[cpu].total;
 	}
 	return sum;
 }
@@ -238,6 +237,7 @@ bool host_activity_entered(const struct host_activity *activity, int cpu, int st
 {
 	const struct idle_usage key = { .cpu = cpu, .state = state };
 
-	return activity->entered_count && bsearch(&key, activity->entered, activity->entered_count,
-						  sizeof(key), compare_usage);
+	return activity->entered.count &&
+	       bsearch(&key, activity->entered.items, activity->entered.count, sizeof(key),
+		       compare_usage);
 }

@@ -31,8 +31,8 @@ struct host_activity {
 	struct number_list throttles_before; /* of each watched CPU */
 	struct cpuset throttled;	     /* those that heat or a power limit slowed */
 
-	struct idle_usage *entered; /* the idle states that were used, in order of CPU and state */
-	size_t entered_count;
+	LIST_OF(struct idle_usage)
+	entered; /* the idle states that were used, in order of CPU and state */
 };
 
 /* Idle states and throttling are watched on `watched` alone. The activity can be read once it has

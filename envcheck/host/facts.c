@@ -429,9 +429,7 @@ static void describe_layout(struct sysroot *root, const struct topology *topolog
 
 	host->cpus_online = cpuset_format_list(&topology->online);
 	host->cpus_target = cpuset_format_list(targets);
-	for (size_t i = 0; i < topology->node_count; i++) {
-		const struct topology_node *node = &topology->nodes[i];
-
+	list_for_each(node, topology->nodes) {
 		LIST_ADD(host->nodes,
 			 ((struct host_node){ node->id, cpuset_format_list(&node->cpus),
 					      node->memory_bytes }));
@@ -446,9 +444,8 @@ static void describe_layout(struct sysroot *root, const struct topology *topolog
 static void describe_boot(const struct cmdline *cmdline, struct host *host)
 {
 	for (size_t i = 0; i < cmdline->count; i++)
-		if (!cmdline->parameters[i].for_init &&
-		    !cmdline_misspelling_of(&cmdline->parameters[i]))
-			LIST_ADD(host->boot_parameters, cmdline_format(&cmdline->parameters[i]));
+		if (!cmdline->items[i].for_init && !cmdline_misspelling_of(&cmdline->items[i]))
+			LIST_ADD(host->boot_parameters, cmdline_format(&cmdline->items[i]));
 }
 
 static void describe_mitigations(struct sysroot *root, struct host *host)

@@ -21,13 +21,13 @@ static int parse_header(const char **cursor, struct interrupts *table, struct er
 		uint64_t cpu;
 
 		if (!parse_digits(&digits, &cpu) || cpu >= LIMIT_CPUS ||
-		    (table->cpu_count && (int)cpu <= table->cpus[table->cpu_count - 1]))
+		    (table->cpus.count && (int)cpu <= table->cpus.items[table->cpus.count - 1]))
 			break;
-		*ARRAY_PUSH(table->cpus, table->cpu_count) = (int)cpu;
+		*LIST_PUSH(table->cpus) = (int)cpu;
 		*cursor = digits;
 	}
 	*cursor = skip_blanks(*cursor);
-	if (!table->cpu_count || (**cursor && **cursor != '\n'))
+	if (!table->cpus.count || (**cursor && **cursor != '\n'))
 		return error_set(err, -EBADMSG, "the first line does not name CPUs");
 	return 0;
 }
@@ -140,17 +140,18 @@ static int parse_row(const char *line, struct interrupts *table, uint32_t *count
 		return error_set(err, -EBADMSG, "a row is cut short or has no label");
 
 	const char *cursor = line + label_length + 1;
-	const size_t taken = take_counts(&cursor, counts, table->cpu_count);
+	const size_t taken = take_counts(&cursor, counts, table->cpus.count);
 	const char *tail = skip_blanks(cursor);
 	const bool ended = strchr(tail, '\n');
 
-	if (!numbered && taken == 1 && (*tail == '\n' || !*tail || (ended && table->cpu_count > 1)))
+	if (!numbered && taken == 1 &&
+	    (*tail == '\n' || !*tail || (ended && table->cpus.count > 1)))
 		return 0;
-	if (taken < table->cpu_count || (numbered && !ended))
+	if (taken < table->cpus.count || (numbered && !ended))
 		return error_set(err, -EBADMSG, "row %.*s is cut short", (int)MIN(label_length, 20),
 				 line);
 
-	struct interrupt *row = ARRAY_PUSH(table->rows, table->row_count);
+	struct interrupt *row = LIST_PUSH(table->rows);
 
 	row->label = alloc_substring(line, label_length);
 	row->counts = alloc_copy(counts, taken, sizeof(*counts));
@@ -163,14 +164,14 @@ int interrupts_parse(const char *text, struct interrupts *table, struct error *e
 	*table = (struct interrupts){ 0 };
 
 	int rc = parse_header(&text, table, err);
-	SCOPED_FREE uint32_t *counts = alloc_zeroed(table->cpu_count + 1, sizeof(*counts));
+	SCOPED_FREE uint32_t *counts = alloc_zeroed(table->cpus.count + 1, sizeof(*counts));
 
 	while (rc == 0 && (text = strchr(text, '\n'))) {
 		text = skip_blanks(text + 1);
 		if (*text && *text != '\n')
 			rc = parse_row(text, table, counts, err);
 	}
-	if (rc == 0 && !table->row_count)
+	if (rc == 0 && !table->rows.count)
 		rc = error_set(err, -EBADMSG, "the table has no rows");
 	if (rc < 0)
 		interrupts_free(table);
@@ -197,13 +198,13 @@ int interrupts_read(struct sysroot *root, struct interrupts *table, struct error
 
 void interrupts_free(struct interrupts *table)
 {
-	for (size_t i = 0; i < table->row_count; i++) {
-		free(table->rows[i].label);
-		free(table->rows[i].name);
-		free(table->rows[i].counts);
+	for (size_t i = 0; i < table->rows.count; i++) {
+		free(table->rows.items[i].label);
+		free(table->rows.items[i].name);
+		free(table->rows.items[i].counts);
 	}
-	free(table->rows);
-	free(table->cpus);
+	free(table->rows.items);
+	free(table->cpus.items);
 	*table = (struct interrupts){ 0 };
 }
 
@@ -212,8 +213,8 @@ uint64_t interrupts_on(const struct interrupts *table, const struct interrupt *r
 {
 	uint64_t sum = 0;
 
-	for (size_t i = 0; i < table->cpu_count; i++)
-		if (row->counts[i] && cpuset_has(cpus, table->cpus[i]))
+	for (size_t i = 0; i < table->cpus.count; i++)
+		if (row->counts[i] && cpuset_has(cpus, table->cpus.items[i]))
 			sum += row->counts[i];
 	return sum;
 }
@@ -223,9 +224,10 @@ int64_t interrupts_of_kind(const struct interrupts *table, enum interrupt_kind k
 {
 	int64_t sum = -1;
 
-	for (size_t i = 0; i < table->row_count; i++)
-		if (table->rows[i].kind == kind)
-			sum = MAX(sum, 0) + (int64_t)interrupts_on(table, &table->rows[i], cpus);
+	for (size_t i = 0; i < table->rows.count; i++)
+		if (table->rows.items[i].kind == kind)
+			sum = MAX(sum, 0) +
+			      (int64_t)interrupts_on(table, &table->rows.items[i], cpus);
 	return sum;
 }
 
@@ -233,12 +235,12 @@ int64_t interrupts_of_kind(const struct interrupts *table, enum interrupt_kind k
 static const struct interrupt *find_row(const struct interrupts *table, const char *label,
 					size_t *next)
 {
-	for (size_t i = 0; i < table->row_count; i++) {
-		const size_t at = (*next + i) % table->row_count;
+	for (size_t i = 0; i < table->rows.count; i++) {
+		const size_t at = (*next + i) % table->rows.count;
 
-		if (text_equal(table->rows[at].label, label)) {
+		if (text_equal(table->rows.items[at].label, label)) {
 			*next = at + 1;
-			return &table->rows[at];
+			return &table->rows.items[at];
 		}
 	}
 	return NULL;
@@ -248,14 +250,16 @@ void interrupts_subtract(struct interrupts *later, const struct interrupts *earl
 {
 	size_t next = 0;
 
-	for (size_t i = 0; i < later->row_count; i++) {
-		uint32_t *counts = later->rows[i].counts;
-		const struct interrupt *old = find_row(earlier, later->rows[i].label, &next);
+	for (size_t i = 0; i < later->rows.count; i++) {
+		uint32_t *counts = later->rows.items[i].counts;
+		const struct interrupt *old = find_row(earlier, later->rows.items[i].label, &next);
 
-		for (size_t column = 0, at = 0; column < later->cpu_count; column++) {
-			while (at < earlier->cpu_count && earlier->cpus[at] < later->cpus[column])
+		for (size_t column = 0, at = 0; column < later->cpus.count; column++) {
+			while (at < earlier->cpus.count &&
+			       earlier->cpus.items[at] < later->cpus.items[column])
 				at++;
-			if (at == earlier->cpu_count || earlier->cpus[at] != later->cpus[column])
+			if (at == earlier->cpus.count ||
+			    earlier->cpus.items[at] != later->cpus.items[column])
 				counts[column] = 0; /* it was offline, and has kept older counts */
 			else if (old && counts[column] - old->counts[at] <= INT32_MAX)
 				counts[column] -= old->counts[at]; /* a wrap; more is a reset */

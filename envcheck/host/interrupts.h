@@ -23,10 +23,8 @@ struct interrupt {
 
 /* Rows that hold one total for all CPUs (ERR, MIS) are left out. */
 struct interrupts {
-	int *cpus; /* of each column: the CPUs that were online */
-	size_t cpu_count;
-	struct interrupt *rows;
-	size_t row_count;
+	LIST_OF(int) cpus; /* of each column: the CPUs that were online */
+	LIST_OF(struct interrupt) rows;
 };
 
 /* -EBADMSG for a table that is cut short or is none. On failure `table` is empty. */

@@ -83,13 +83,13 @@ static int observe_immovable(const void *context, struct text *out)
 {
 	const struct table_on *host = context;
 
-	for (size_t i = 0; i < host->table->row_count; i++) {
-		SCOPED_FREE char *path =
-			alloc_printf("/proc/irq/%d/smp_affinity_list", host->table->rows[i].irq);
+	for (size_t i = 0; i < host->table->rows.count; i++) {
+		SCOPED_FREE char *path = alloc_printf("/proc/irq/%d/smp_affinity_list",
+						      host->table->rows.items[i].irq);
 
 		if (sysroot_is_read_only(host->root, path) &&
 		    !sysroot_is_read_only(host->root, "/proc/irq/default_smp_affinity"))
-			text_add_item(out, " ", "%d", host->table->rows[i].irq);
+			text_add_item(out, " ", "%d", host->table->rows.items[i].irq);
 	}
 	text_add(out, "\n");
 	return 0;
@@ -131,9 +131,7 @@ int irqs_find_managed(const struct subject *subject, const struct interrupts *ta
 	const bool has_marks = marked && isdigit((unsigned char)*marked);
 
 	*irqs = (struct number_list){ 0 };
-	for (size_t i = 0; i < table->row_count; i++) {
-		const struct interrupt *row = &table->rows[i];
-
+	list_for_each(row, table->rows) {
 		/* The PC's legacy timer stays on CPU 0, whatever its mask says. */
 		if (row->is_device &&
 		    ((row->irq == 0 && text_equal(row->name, "timer")) ||

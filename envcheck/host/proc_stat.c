@@ -48,14 +48,14 @@ int proc_stat_parse(const char *text, struct cpu_times *times, struct error *err
 		line += strlen("\ncpu");
 		whole = parse_digits(&line, &cpu) && cpu < LIMIT_CPUS;
 		while (whole && times->count <= cpu)
-			(void)ARRAY_PUSH(times->cpus, times->count);
-		whole = whole && take_time(line, &times->cpus[cpu]);
+			(void)LIST_PUSH(*times);
+		whole = whole && take_time(line, &times->items[cpu]);
 	}
 	if (switches)
 		parse_digits(&(const char *){ switches + strlen("\nctxt ") }, &times->switches);
 	if (whole && times->count)
 		return 0;
-	free(times->cpus);
+	free(times->items);
 	*times = (struct cpu_times){ 0 };
 	return error_set(err, -EBADMSG, "/proc/stat is cut short");
 }

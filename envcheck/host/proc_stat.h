@@ -11,7 +11,7 @@ struct cpu_time {
 };
 
 struct cpu_times {
-	struct cpu_time *cpus; /* indexed by CPU; all 0 for one that is not listed */
+	struct cpu_time *items; /* indexed by CPU; all 0 for one that is not listed */
 	size_t count;
 	uint64_t switches; /* of the whole host; 0 if it does not count them */
 };

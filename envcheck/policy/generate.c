@@ -27,9 +27,7 @@ static void write_checks(FILE *out, const struct host *host, const struct check_
 	fputc('\n', out);
 	comment(out, "Each of these must pass. 'envcheck --list' describes them.");
 	fputs("require =", out);
-	for (size_t i = 0; i < host->checks.count; i++) {
-		const struct check_result *check = &host->checks.items[i];
-
+	list_for_each(check, host->checks) {
 		if (!check->core && (check->status != CHECK_PASS || !is_worth_requiring(check)))
 			continue;
 		column += strlen(", ") + strlen(check->id);
@@ -39,9 +37,7 @@ static void write_checks(FILE *out, const struct host *host, const struct check_
 		separator = ",";
 	}
 	fputc('\n', out);
-	for (size_t i = 0; i < host->checks.count; i++) {
-		const struct check_result *check = &host->checks.items[i];
-
+	list_for_each(check, host->checks) {
 		if (check->status != CHECK_PASS && is_worth_requiring(check))
 			comment(out, "%s: %s (%s: %s)",
 				check->core ? "Required, but not met here" : "Left out", check->id,

@@ -243,7 +243,7 @@ static int parse_switch(const struct fact *fact, char **word, struct error *err)
 static int add_fact(const struct fact *fact, const char *value, struct policy *policy,
 		    struct error *err)
 {
-	struct fact_rule *rule = ARRAY_PUSH(policy->checks.facts.items, policy->checks.facts.count);
+	struct fact_rule *rule = LIST_PUSH(policy->checks.facts);
 	struct cpuset cpus;
 	int rc = 0;
 

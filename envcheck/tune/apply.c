@@ -22,7 +22,7 @@ int tune_apply(struct tune_plan *plan, struct journal *journal, enum journal_lay
 	       struct error *err)
 {
 	for (size_t i = 0; i < plan->count; i++) {
-		struct tune_change *change = &plan->changes[i];
+		struct tune_change *change = &plan->items[i];
 
 		if (change->state == TUNE_PLANNED || change->state == TUNE_SIDE_EFFECT)
 			change->journalled =
@@ -34,7 +34,7 @@ int tune_apply(struct tune_plan *plan, struct journal *journal, enum journal_lay
 	if (rc < 0)
 		return error_wrap(err, rc, "nothing was changed");
 	for (size_t i = 0; i < plan->count; i++) {
-		struct tune_change *change = &plan->changes[i];
+		struct tune_change *change = &plan->items[i];
 
 		if (change->state != TUNE_PLANNED)
 			continue;

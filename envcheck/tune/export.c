@@ -50,10 +50,10 @@ static char *lasting_parameters(const struct tune_plan *plan)
 	if (needed)
 		text_add(&words, "%s", needed);
 	for (size_t i = 0; i < cmdline->count; i++) {
-		SCOPED_FREE char *word = cmdline_format(&cmdline->parameters[i]);
+		SCOPED_FREE char *word = cmdline_format(&cmdline->items[i]);
 
 		for (size_t n = 0; n < COUNT_OF(names); n++)
-			if (cmdline_is(&cmdline->parameters[i], names[n]) &&
+			if (cmdline_is(&cmdline->items[i], names[n]) &&
 			    !has_parameter(needed, names[n]) && is_plain(word))
 				text_add_item(&words, " ", "%s", word);
 	}
@@ -212,9 +212,7 @@ static struct needs list_settings(const struct tune_plan *plan)
 {
 	struct needs profile = { 0 };
 
-	for (size_t i = 0; i < plan->count; i++) {
-		const struct tune_change *change = &plan->changes[i];
-
+	list_for_each(change, *plan) {
 		if (change->state == TUNE_PLANNED &&
 		    (text_after(change->path, "/sys/") || text_after(change->path, "/proc/sys/")))
 			needs_add_setting(&profile, change->path, change->wanted, change->caution);

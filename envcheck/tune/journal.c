@@ -333,7 +333,7 @@ struct word_list journal_paths(const struct journal *journal, enum journal_layer
 	json_t *value = NULL;
 
 	json_object_foreach(journal->layers[layer], path, value)
-		*ARRAY_PUSH(paths.items, paths.count) = alloc_string(path);
+		*LIST_PUSH(paths) = alloc_string(path);
 	return paths;
 }
 

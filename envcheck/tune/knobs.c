@@ -156,9 +156,9 @@ static void plan_irqs(struct tune_plan *plan)
 		plan_every_irq(plan);
 		return;
 	}
-	for (size_t i = 0; i < table.row_count; i++)
-		if (table.rows[i].is_device)
-			plan_irq(plan, table.rows[i].irq, table.rows[i].name);
+	for (size_t i = 0; i < table.rows.count; i++)
+		if (table.rows.items[i].is_device)
+			plan_irq(plan, table.rows.items[i].irq, table.rows.items[i].name);
 }
 
 /* An IRQ also keeps a sibling at work, and takes its thread along. */

@@ -95,12 +95,12 @@ void tune_plan_make(struct tune_plan *plan, struct sysroot *root, const struct t
 void tune_plan_free(struct tune_plan *plan)
 {
 	for (size_t i = 0; i < plan->count; i++) {
-		free(plan->changes[i].subject);
-		free(plan->changes[i].path);
-		free(plan->changes[i].old);
-		free(plan->changes[i].wanted);
+		free(plan->items[i].subject);
+		free(plan->items[i].path);
+		free(plan->items[i].old);
+		free(plan->items[i].wanted);
 	}
-	free(plan->changes);
+	free(plan->items);
 	needs_free(&plan->needs);
 	subject_free(plan->subject);
 }
@@ -111,8 +111,7 @@ size_t tune_plan_count(const struct tune_plan *plan, const struct tune_knob *kno
 	size_t count = 0;
 
 	for (size_t i = 0; i < plan->count; i++)
-		count +=
-			plan->changes[i].state == state && (!knob || plan->changes[i].knob == knob);
+		count += plan->items[i].state == state && (!knob || plan->items[i].knob == knob);
 	return count;
 }
 
@@ -133,7 +132,7 @@ bool tune_plan_read(struct tune_plan *plan, int rc, const struct error *err)
 	plan->knobs_seen |= bit_of(plan->knob);
 	if (rc < 0) {
 		error_note("%s: %s", plan->knob->name, err->message);
-		*ARRAY_PUSH(plan->changes, plan->count) =
+		*LIST_PUSH(*plan) =
 			(struct tune_change){ .knob = plan->knob, .state = TUNE_UNREADABLE };
 	}
 	return rc == 0;
@@ -162,7 +161,7 @@ void tune_plan_add(struct tune_plan *plan, const char *subject, const char *path
 	change.subject = alloc_string(subject);
 	change.path = alloc_string(path);
 	change.wanted = alloc_string(wanted);
-	*ARRAY_PUSH(plan->changes, plan->count) = change;
+	*LIST_PUSH(*plan) = change;
 }
 
 /* Work that may run on `now` keeps as much of that as is meant for housekeeping, if any is. */

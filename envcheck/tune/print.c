@@ -78,9 +78,7 @@ void tune_print_outcome(const struct tune_plan *plan)
 	for (const struct tune_knob *const *knob = tune_knobs; *knob; knob++) {
 		if (tune_plan_used(plan, *knob))
 			say_heading("", plan, *knob, TUNE_APPLIED);
-		for (size_t i = 0; i < plan->count; i++) {
-			const struct tune_change *change = &plan->changes[i];
-
+		list_for_each(change, *plan) {
 			if (change->knob == *knob &&
 			    (change->state == TUNE_APPLIED || change->state == TUNE_FIXED))
 				say_change("  ", change);
@@ -122,7 +120,7 @@ int tune_print_script(const struct tune_plan *plan, struct error *err)
 		putchar('\n');
 		say_heading(COMMENT, plan, *knob, TUNE_PLANNED);
 		for (size_t i = 0; i < plan->count && rc == 0; i++) {
-			const struct tune_change *change = &plan->changes[i];
+			const struct tune_change *change = &plan->items[i];
 
 			if (change->knob == *knob && change->state == TUNE_PLANNED)
 				rc = print_command(plan, change, err);

@@ -63,8 +63,7 @@ static int start_guardian(struct temporary_tuning *tuning, int32_t latency_us, s
 		return rc;
 	close(latency_fd);
 	if (rc == 0)
-		*ARRAY_PUSH(host->tuned.items, host->tuned.count) =
-			alloc_printf("cpu_dma_latency: held at %d", latency_us);
+		*LIST_PUSH(host->tuned) = alloc_printf("cpu_dma_latency: held at %d", latency_us);
 	return rc;
 }
 
@@ -76,7 +75,7 @@ static void record_changes(const struct tune_plan *plan, struct host *host)
 				    tune_plan_count(plan, *knob, TUNE_REFUSED);
 
 		if (applied > 0)
-			*ARRAY_PUSH(host->tuned.items, host->tuned.count) =
+			*LIST_PUSH(host->tuned) =
 				alloc_printf("%s: %s (%zu of %zu)", (*knob)->name, (*knob)->effect,
 					     applied, applied + left);
 	}

@@ -76,8 +76,8 @@ enum tune_scope {
 struct tune_plan {
 	struct subject *subject;
 	unsigned scope;
-	struct needs needs;	     /* with a finished boot line */
-	struct tune_change *changes; /* undone from last to first */
+	struct needs needs;	   /* with a finished boot line */
+	struct tune_change *items; /* undone from last to first */
 	size_t count;
 	const struct tune_knob *knob; /* the one that is planning */
 	unsigned knobs_used;	      /* by index */

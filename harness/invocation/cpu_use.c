@@ -24,17 +24,17 @@ bool cpu_use_find_busy(struct sysroot *root, struct cpuset *busy, struct cpuset 
 	proc_stat_read(root, is_live ? NULL : "after", &after, NULL);
 	*busy = *never_idle = (struct cpuset){ 0 };
 	for (size_t cpu = 0; cpu < MIN(before.count, after.count); cpu++) {
-		const uint64_t ticks = after.cpus[cpu].total - before.cpus[cpu].total;
+		const uint64_t ticks = after.items[cpu].total - before.items[cpu].total;
 
 		counted |= ticks > 0;
-		if (after.cpus[cpu].busy >=
-		    before.cpus[cpu].busy + MAX(BUSY_TICKS, ticks / BUSY_ONE_IN))
+		if (after.items[cpu].busy >=
+		    before.items[cpu].busy + MAX(BUSY_TICKS, ticks / BUSY_ONE_IN))
 			cpuset_add(busy, (int)cpu);
-		if (ticks >= BUSY_TICKS && after.cpus[cpu].busy >= before.cpus[cpu].busy + ticks)
+		if (ticks >= BUSY_TICKS && after.items[cpu].busy >= before.items[cpu].busy + ticks)
 			cpuset_add(never_idle, (int)cpu);
 	}
-	free(before.cpus);
-	free(after.cpus);
+	free(before.items);
+	free(after.items);
 	return counted;
 }
 

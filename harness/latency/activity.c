@@ -177,9 +177,10 @@ static int64_t list_sources(const struct interrupts *rise, const struct cpuset *
 {
 	int64_t total = 0;
 
-	if (!rise->row_count)
+	if (!rise->rows.count)
 		return UNKNOWN_COUNT;
-	for (const struct interrupt *row = rise->rows; row < rise->rows + rise->row_count; row++) {
+	for (const struct interrupt *row = rise->rows.items;
+	     row < rise->rows.items + rise->rows.count; row++) {
 		const int64_t count = (int64_t)interrupts_on(rise, row, cpus);
 		const char *name =
 			row->irq != INTERRUPT_NAMED && *row->name ? row->name : row->label;
@@ -195,8 +196,8 @@ static int64_t list_sources(const struct interrupts *rise, const struct cpuset *
 
 static void list_idle_states(const struct activity_span *span, int cpu, struct named_counts *states)
 {
-	for (size_t i = 0; i < span->host.entered_count; i++) {
-		const struct idle_usage *usage = &span->host.entered[i];
+	for (size_t i = 0; i < span->host.entered.count; i++) {
+		const struct idle_usage *usage = &span->host.entered.items[i];
 		char *name = NULL;
 
 		if (usage->cpu == cpu && sysroot_read_line(span->root, &name, NULL,

@@ -103,7 +103,7 @@ static void charge_spikes(struct target *target)
 		const char *source =
 			attribution_charge(&target->attribution, from_ns, from_ns + spike.ns,
 					   (double)spike.ns - usual_ns);
-		struct named_spike *named = ARRAY_PUSH(target->names.items, target->names.count);
+		struct named_spike *named = LIST_PUSH(target->names);
 
 		named->at_ns = spike.at_ns;
 		snprintf(named->source, sizeof(named->source), "%s", source ?: "");

@@ -132,7 +132,7 @@ int ring_setup_open(struct ring_setup *setup, struct job *job, const struct plan
 	setup->spec.cpus = setup->cpus;
 	setup->spec.allowed = &job->machine.roaming;
 	setup->spec.hooks = &setup->hook;
-	setup->spec.move_parent = job->machine.topology.node_count > 1 ? move_parent : NULL;
+	setup->spec.move_parent = job->machine.topology.nodes.count > 1 ? move_parent : NULL;
 	setup->spec.move_context = setup;
 	setup->spec.tick = job_tick;
 	setup->spec.tick_context = job;

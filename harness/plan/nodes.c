@@ -4,9 +4,9 @@ static struct cpuset nodes_with_memory(const struct topology *topology)
 {
 	struct cpuset nodes = { 0 };
 
-	for (size_t i = 0; i < topology->node_count; i++)
-		if (topology->nodes[i].memory_bytes != 0)
-			cpuset_add(&nodes, topology->nodes[i].id);
+	for (size_t i = 0; i < topology->nodes.count; i++)
+		if (topology->nodes.items[i].memory_bytes != 0)
+			cpuset_add(&nodes, topology->nodes.items[i].id);
 	return nodes;
 }
 
@@ -121,11 +121,11 @@ struct cpuset nodes_remote_distances(const struct topology *topology, const stru
 {
 	struct cpuset distances = { 0 };
 
-	for (size_t i = 0; i < topology->node_count; i++) {
-		if (!cpuset_intersects(&topology->nodes[i].cpus, cpus))
+	for (size_t i = 0; i < topology->nodes.count; i++) {
+		if (!cpuset_intersects(&topology->nodes.items[i].cpus, cpus))
 			continue;
 
-		const int home = topology->nodes[i].id;
+		const int home = topology->nodes.items[i].id;
 		const struct cpuset remote = remote_nodes(topology, home);
 
 		cpuset_for_each(node, &remote)
@@ -139,12 +139,12 @@ struct cpuset nodes_cpus_at(const struct topology *topology, const struct cpuset
 {
 	struct cpuset cpus = { 0 };
 
-	for (size_t i = 0; i < topology->node_count; i++) {
+	for (size_t i = 0; i < topology->nodes.count; i++) {
 		const struct cpuset has =
-			nodes_remote_distances(topology, &topology->nodes[i].cpus);
+			nodes_remote_distances(topology, &topology->nodes.items[i].cpus);
 
 		if (cpuset_is_subset(distances, &has))
-			cpus = cpuset_or(&cpus, &topology->nodes[i].cpus);
+			cpus = cpuset_or(&cpus, &topology->nodes.items[i].cpus);
 	}
 	return cpus;
 }

@@ -54,7 +54,7 @@ enum placement placement_relation(const struct topology *topology, int a, int b)
 		return PLACEMENT_CROSS_NODE;
 	if (same(x->llc, y->llc) && differ(x->core, y->core))
 		return PLACEMENT_SAME_LLC;
-	if (differ(x->llc, y->llc) && (same(x->node, y->node) || !topology->node_count))
+	if (differ(x->llc, y->llc) && (same(x->node, y->node) || !topology->nodes.count))
 		return PLACEMENT_CROSS_LLC;
 	return PLACEMENT_COUNT;
 }

@@ -120,7 +120,7 @@ static int assign_memory(const struct plan *plan, const struct planned_point *pl
 	}
 	if (mem->kind != MEM_LOCAL && check_room(&plan->machine->topology, &used, point, err) < 0)
 		return -EOPNOTSUPP;
-	if (plan->machine->topology.node_count > 1)
+	if (plan->machine->topology.nodes.count > 1)
 		point->mem_distance = distance;
 	return mem->kind == MEM_LOCAL || !sysroot_is_live(plan->machine->root)
 		       ? 0

@@ -99,9 +99,9 @@ static void rate_tracing(struct trace *trace, const struct trace_passes *passes)
 {
 	struct distribution before;
 
-	analysis_summarise_hops(schema_init(&distribution_schema, &before), passes->before.hops,
+	analysis_summarise_hops(schema_init(&distribution_schema, &before), passes->before.items,
 				passes->before.count);
-	analysis_summarise_hops(&trace->untraced_hop_ns, passes->untraced.hops,
+	analysis_summarise_hops(&trace->untraced_hop_ns, passes->untraced.items,
 				passes->untraced.count);
 	trace->tracing_cost_ns = trace->hop_ns.p50 - trace->untraced_hop_ns.p50;
 	trace->untraced_drift_ns = trace->untraced_hop_ns.p50 - before.p50;
@@ -142,7 +142,7 @@ static int add_trace(const struct trace_passes *passes, const struct timeline *t
 	const struct timed_hops *traced = &passes->traced;
 
 	if (traced->all.stopped && (!timeline->hop_count || timeline->hops + timeline->hop_count !=
-								    traced->hops + traced->count))
+								    traced->items + traced->count))
 		return error_set(err, -ENOBUFS,
 				 "a hop of %s stopped the trace, but the buffer has lost its "
 				 "events: raise --hops, which makes the buffer larger",
@@ -195,9 +195,9 @@ int trace_measure(const struct trace_request *request, struct tracer *tracer, st
 		rc = atomic_file_write(request->timeline, chrome_write, timeline, err);
 	long_pass_close(&pass);
 	timeline_free(timeline);
-	free(passes.before.hops);
-	free(passes.untraced.hops);
-	free(passes.traced.hops);
+	free(passes.before.items);
+	free(passes.untraced.items);
+	free(passes.traced.items);
 	free(passes.events.items);
 	return rc;
 }

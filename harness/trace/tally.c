@@ -45,7 +45,7 @@ static struct tally_entry *entry_of(struct tally *tally, const struct slice *sli
 		find_entry(tally, kind, slice->name) ?: find_entry(tally, kind, name);
 
 	if (!entry) {
-		entry = ARRAY_PUSH(tally->entries.items, tally->entries.count);
+		entry = LIST_PUSH(tally->entries);
 		entry->kind = kind;
 		entry->name = alloc_string(name);
 	}

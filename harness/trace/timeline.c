@@ -107,14 +107,14 @@ static void on_event(struct ring_replay *ring, const struct trace_event *event)
 static void take_hops(struct timeline *timeline, const struct timed_hops *timed,
 		      const struct trace_events *events)
 {
-	const struct stamped_hop *hop = timed->hops, *end = hop + timed->count;
+	const struct stamped_hop *hop = timed->items, *end = hop + timed->count;
 	struct hop_span *span = NULL;
 
 	while (hop < end && hop->from_ns < events->whole_from_ns)
 		hop++;
 	for (timeline->hops = hop; hop < end && hop->to_ns <= events->whole_until_ns; hop++) {
 		if (!span || span->to_ns != hop->from_ns) {
-			span = ARRAY_PUSH(timeline->spans.items, timeline->spans.count);
+			span = LIST_PUSH(timeline->spans);
 			span->from_ns = hop->from_ns;
 		}
 		span->to_ns = hop->to_ns;

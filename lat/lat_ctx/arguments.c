@@ -49,7 +49,7 @@ static int add_operand(struct arguments *arguments, const char *word, struct err
 	if (isdigit((unsigned char)*digits) && !parse_digits(&digits, &count))
 		count = UINT64_MAX;
 	if (count)
-		*ARRAY_PUSH(arguments->counts.items, arguments->counts.count) = count;
+		*LIST_PUSH(arguments->counts) = count;
 	return 0;
 }
 
@@ -153,7 +153,7 @@ static bool read_entries(const char *text, struct number_list *entries)
 	while (*(text += strspn(text, BLANKS ","))) {
 		if (!parse_digits(&text, &entry))
 			return false;
-		*ARRAY_PUSH(entries->items, entries->count) = entry;
+		*LIST_PUSH(*entries) = entry;
 	}
 	return true;
 }

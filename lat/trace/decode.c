@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <tracefs.h>
 
+#include "common/list.h"
 #include "common/parse.h"
 #include "common/text.h"
 
@@ -33,7 +34,7 @@ static uint64_t number_of(const struct record *record, const char *name)
 /* The result lasts until the next is added. */
 static struct trace_event *add_event(const struct record *record, enum trace_event_kind kind)
 {
-	struct trace_event *event = ARRAY_PUSH(record->events->items, record->events->count);
+	struct trace_event *event = LIST_PUSH(*record->events);
 
 	event->at_ns = record->raw->ts;
 	event->kind = kind;

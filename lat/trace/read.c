@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "common/clock.h"
+#include "common/list.h"
 #include "common/parse.h"
 #include "common/text.h"
 
@@ -23,7 +24,7 @@ static uint64_t read_page(struct tracer *tracer, struct kbuffer *page, int cpu,
 	uint64_t last_ns = 0;
 
 	if (kbuffer_missed_events(page))
-		*ARRAY_PUSH(events->items, events->count) =
+		*LIST_PUSH(*events) =
 			(struct trace_event){ kbuffer_timestamp(page), EVENT_LOST, cpu };
 	for (raw.data = kbuffer_read_event(page, &raw.ts); raw.data;
 	     raw.data = kbuffer_next_event(page, &raw.ts)) {
@@ -88,7 +89,7 @@ static void sort_until(uint64_t until_ns, struct trace_events *events, struct tr
 		if (events->items[i].at_ns <= until_ns)
 			kept++;
 		else
-			*ARRAY_PUSH(later->items, later->count) = events->items[i];
+			*LIST_PUSH(*later) = events->items[i];
 	}
 	events->count = kept;
 }

@@ -86,9 +86,9 @@ static void lead(struct leader *leader, void *context)
 static void keep_hops(struct timed_hops *timed, const struct notes *notes, size_t room)
 {
 	timed->count = (size_t)MIN(notes->all.count, room);
-	timed->hops = alloc_zeroed(timed->count, sizeof(*timed->hops));
+	timed->items = alloc_zeroed(timed->count, sizeof(*timed->items));
 	for (size_t i = 0; i < timed->count; i++)
-		timed->hops[i] = notes->hops[(notes->all.count - timed->count + i) % room];
+		timed->items[i] = notes->hops[(notes->all.count - timed->count + i) % room];
 }
 
 int timed_hops_run(const struct ring_spec *spec, const struct tracer *tracer,

@@ -14,7 +14,7 @@ struct timed_hops_goal {
 
 /* Hops in time order, by the tracer's clock. There is a gap after each chunk. */
 struct timed_hops {
-	struct stamped_hop *hops; /* the owner frees it */
+	struct stamped_hop *items; /* the owner frees it */
 	size_t count;
 
 	/* Of all hops, kept or not. */

@@ -88,10 +88,8 @@ struct groups selection_split(const struct selection *selection, axis_set dimens
 	for (size_t i = 0; i < selection->points.count; i++) {
 		const struct point *point = selection->points.items[i];
 		const size_t number = config_index_add(&index, point);
-		struct selection *group =
-			number < groups.list.count
-				? &groups.list.items[number]
-				: ARRAY_PUSH(groups.list.items, groups.list.count);
+		struct selection *group = number < groups.list.count ? &groups.list.items[number]
+								     : LIST_PUSH(groups.list);
 
 		LIST_ADD(group->points, point);
 	}

@@ -54,7 +54,7 @@ static int find_threads(const char *format, const struct document *doc, struct t
 		    latency->samples <= 0)
 			continue;
 
-		struct thread *thread = ARRAY_PUSH(threads->items, threads->count);
+		struct thread *thread = LIST_PUSH(*threads);
 
 		thread->timer = latency;
 		count_samples(thread);

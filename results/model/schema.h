@@ -51,7 +51,7 @@ struct schema {
 
 /* LIST_ADD() for a record with nothing known yet. Yields a pointer to it. */
 #define LIST_ADD_RECORD(list, schema) \
-	((__typeof__((list).items))schema_init(schema, ARRAY_PUSH((list).items, (list).count)))
+	((__typeof__((list).items))schema_init(schema, LIST_PUSH((list))))
 
 /* A table's row; after the member come the kind and any further designators. */
 #define FIELD(type, member, ...)                                              \

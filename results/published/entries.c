@@ -142,7 +142,7 @@ static int start_entry(struct parser *parser, const char *id)
 	for (size_t i = 0; i < entries->list.count; i++)
 		if (text_equal(entries->list.items[i].host.name, id))
 			return error_set(parser->err, -EINVAL, "the id %s is taken", id);
-	parser->entry = ARRAY_PUSH(entries->list.items, entries->list.count);
+	parser->entry = LIST_PUSH(entries->list);
 	schema_copy(&host_schema, &parser->entry->host, &parser->shared.host);
 	schema_copy(&point_schema, &parser->entry->model, &parser->shared.model);
 	parser->entry->host.name = alloc_string(id);

@@ -7,7 +7,7 @@
 struct metric *metrics_add(struct metrics *metrics, const struct metric_family *family,
 			   int64_t host, double value)
 {
-	struct metric *metric = ARRAY_PUSH(metrics->list.items, metrics->list.count);
+	struct metric *metric = LIST_PUSH(metrics->list);
 
 	*metric = (struct metric){ family, host, .value = value, .low = NAN, .high = NAN };
 	return metric;

@@ -34,13 +34,13 @@ TEST(columns_are_mapped_by_their_labels)
 					      "Err: 3\n");
 	const struct cpuset five = cpuset_of(5);
 
-	assert_int_equal(table.row_count, 3);
-	assert_false(table.rows[0].is_device);
-	assert_true(table.rows[1].is_device);
-	assert_string_equal(table.rows[1].name, "ttyS0, 8250 aux");
-	assert_int_equal(interrupts_on(&table, &table.rows[1], &five), 2);
-	assert_int_equal(table.rows[2].irq, INTERRUPT_NAMED);
-	assert_int_equal(table.rows[2].counts[0], 2768808080U);
+	assert_int_equal(table.rows.count, 3);
+	assert_false(table.rows.items[0].is_device);
+	assert_true(table.rows.items[1].is_device);
+	assert_string_equal(table.rows.items[1].name, "ttyS0, 8250 aux");
+	assert_int_equal(interrupts_on(&table, &table.rows.items[1], &five), 2);
+	assert_int_equal(table.rows.items[2].irq, INTERRUPT_NAMED);
+	assert_int_equal(table.rows.items[2].counts[0], 2768808080U);
 	interrupts_free(&table);
 }
 
@@ -70,9 +70,9 @@ TEST(rises_survive_wraps_resets_and_hotplug)
 		parse_table("CPU0 CPU1 CPU2\n 1: 4 77 53 a\n 2: 6 0 0 b\n 3: 2 0 0 c\n");
 
 	interrupts_subtract(&after, &before);
-	assert_memory_equal(after.rows[0].counts, ((uint32_t[]){ 5, 0, 3 }), 12);
-	assert_int_equal(after.rows[1].counts[0], 6);
-	assert_int_equal(after.rows[2].counts[0], 2);
+	assert_memory_equal(after.rows.items[0].counts, ((uint32_t[]){ 5, 0, 3 }), 12);
+	assert_int_equal(after.rows.items[1].counts[0], 6);
+	assert_int_equal(after.rows.items[2].counts[0], 2);
 	interrupts_free(&before);
 	interrupts_free(&after);
 }
@@ -148,10 +148,10 @@ TEST(waiting_and_steal_are_not_busy_time)
 	assert_int_equal(proc_stat_parse("cpu 1\ncpu2 1 2 4 8 16 32 64 128 256 0\n", &times, &err),
 			 0);
 	assert_int_equal(times.count, 3);
-	assert_int_equal(times.cpus[2].busy, 103);
-	assert_int_equal(times.cpus[2].steal, 128);
-	assert_int_equal(times.cpus[2].total, 255);
-	free(times.cpus);
+	assert_int_equal(times.items[2].busy, 103);
+	assert_int_equal(times.items[2].steal, 128);
+	assert_int_equal(times.items[2].total, 255);
+	free(times.items);
 }
 
 TEST(memory_fields_are_whole_words)

@@ -129,9 +129,9 @@ TEST(sparse_cpus_and_nodes_keep_their_numbers)
 	assert_int_equal(topology.cpus[1500].node, 8);
 	assert_int_equal(topology.cpus[2].node, TOPOLOGY_UNKNOWN);
 	assert_int_equal(topology.cpus[1].core_class, TOPOLOGY_UNKNOWN);
-	assert_int_equal(cpuset_count(&topology.nodes[0].cpus), 2);
-	assert_int_equal(topology.nodes[0].memory_bytes, 0);
-	assert_int_equal(topology.nodes[1].memory_bytes, TOPOLOGY_UNKNOWN);
+	assert_int_equal(cpuset_count(&topology.nodes.items[0].cpus), 2);
+	assert_int_equal(topology.nodes.items[0].memory_bytes, 0);
+	assert_int_equal(topology.nodes.items[1].memory_bytes, TOPOLOGY_UNKNOWN);
 	assert_int_equal(topology_distance(&topology, 8, 250), 80);
 	assert_int_equal(topology_distance(&topology, 250, 8), TOPOLOGY_UNKNOWN);
 	topology_free(&topology);

@@ -38,16 +38,16 @@ static void build_host(int nodes, int llcs_per_node, int cores_per_llc, int thre
 	topology_free(&host);
 	topology_init(&host, &online);
 	allowed_nodes = cpus("0-1023");
-	host.node_count = (size_t)nodes + 1;
-	host.nodes = alloc_zeroed(host.node_count, sizeof(*host.nodes));
+	host.nodes.count = (size_t)nodes + 1;
+	host.nodes.items = alloc_zeroed(host.nodes.count, sizeof(*host.nodes.items));
 	for (int i = 0; i <= nodes; i++) {
-		host.nodes[i] = (struct topology_node){ .id = 8 * i, .memory_bytes = GIB };
-		host.nodes[i].distances = alloc_zeroed(host.node_count, sizeof(int));
+		host.nodes.items[i] = (struct topology_node){ .id = 8 * i, .memory_bytes = GIB };
+		host.nodes.items[i].distances = alloc_zeroed(host.nodes.count, sizeof(int));
 		for (int j = 0; j <= nodes; j++)
-			host.nodes[i].distances[j] = i == j		  ? 10
-						     : MAX(i, j) == nodes ? 11
-						     : i / 2 == j / 2	  ? 12
-									  : 32;
+			host.nodes.items[i].distances[j] = i == j		? 10
+							   : MAX(i, j) == nodes ? 11
+							   : i / 2 == j / 2	? 12
+										: 32;
 	}
 	cpuset_for_each(cpu, &online) {
 		host.cpus[cpu] = (struct topology_cpu){
@@ -55,7 +55,7 @@ static void build_host(int nodes, int llcs_per_node, int cores_per_llc, int thre
 			.llc = cpu - cpu % per_llc,
 			.node = 8 * (cpu / per_node),
 		};
-		cpuset_add(&host.nodes[cpu / per_node].cpus, cpu);
+		cpuset_add(&host.nodes.items[cpu / per_node].cpus, cpu);
 	}
 }
 
@@ -224,7 +224,7 @@ TEST(nodes_without_cpus_or_memory)
 {
 	build_host(1, 1, 2, 1);
 	assert_nodes("remote", 0, "8");
-	host.nodes[0].memory_bytes = 0;
+	host.nodes.items[0].memory_bytes = 0;
 	assert_nodes("local", 0, "8");
 	assert_nodes("node:0", 0, "has no memory");
 	assert_nodes("remote", 0, "only one NUMA node");

@@ -29,13 +29,13 @@ static void parse_line(char *line, struct trace_events *events, struct timed_hop
 	for (size_t i = 0; i < COUNT_OF(numbers) && parse_digits(&cursor, &numbers[i]); i++)
 		cursor += *cursor == ' ';
 	if (text_equal(kind, "hop")) {
-		*ARRAY_PUSH(timed->hops, timed->count) =
+		*LIST_PUSH(*timed) =
 			(struct stamped_hop){ numbers[0], numbers[1], (unsigned)numbers[2] };
 		return;
 	}
 
 	const int index = choice_find(kind_name, "kind", kind, &err);
-	struct trace_event *event = ARRAY_PUSH(events->items, events->count);
+	struct trace_event *event = LIST_PUSH(*events);
 
 	assert_true(index >= 0);
 	*event = (struct trace_event){ numbers[0],	(enum trace_event_kind)index,
@@ -63,7 +63,7 @@ static struct trace analyse_stream(FILE *in, uint64_t whole_from_ns, uint64_t wh
 	analysis_fill(schema_init(&trace_schema, &trace), timeline);
 	timeline_free(timeline);
 	free(events.items);
-	free(timed.hops);
+	free(timed.items);
 	return trace;
 }
 

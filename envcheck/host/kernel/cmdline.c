@@ -108,10 +108,10 @@ void cmdline_parse(const char *text, struct cmdline *cmdline)
 
 		for_init |= !value && text_equal(name, "--");
 		if (after_list && !value && !for_init && !name[strspn(name, "0123456789,-")])
-			cmdline->parameters[cmdline->count - 1].split = true;
+			cmdline->items[cmdline->count - 1].split = true;
 		after_list = is_among(name, list_names, COUNT_OF(list_names));
 		if (is_known(name) || (!for_init && cmdline_misspelling_of(&found)))
-			*ARRAY_PUSH(cmdline->parameters, cmdline->count) = (struct boot_parameter){
+			*LIST_PUSH(*cmdline) = (struct boot_parameter){
 				.name = alloc_string(name),
 				.value = value ? alloc_string(unquote(value)) : NULL,
 				.for_init = for_init,
@@ -134,7 +134,7 @@ static char *redact(const struct cmdline *cmdline)
 
 	text_add(&line, "[redacted]");
 	for (size_t i = 0; i < cmdline->count; i++) {
-		const struct boot_parameter *parameter = &cmdline->parameters[i];
+		const struct boot_parameter *parameter = &cmdline->items[i];
 		const bool first_for_init = parameter->for_init && (!i || !parameter[-1].for_init);
 		const bool is_ours = !parameter->for_init && is_known(parameter->name);
 		SCOPED_FREE char *word =
@@ -165,10 +165,10 @@ int cmdline_read(struct sysroot *root, struct cmdline *cmdline, struct error *er
 void cmdline_free(struct cmdline *cmdline)
 {
 	for (size_t i = 0; i < cmdline->count; i++) {
-		free(cmdline->parameters[i].name);
-		free(cmdline->parameters[i].value);
+		free(cmdline->items[i].name);
+		free(cmdline->items[i].value);
 	}
-	free(cmdline->parameters);
+	free(cmdline->items);
 	*cmdline = (struct cmdline){ 0 };
 }
 
@@ -180,8 +180,8 @@ bool cmdline_is(const struct boot_parameter *parameter, const char *name)
 const char *cmdline_value(const struct cmdline *cmdline, const char *name)
 {
 	for (size_t i = cmdline->count; i--;)
-		if (cmdline_is(&cmdline->parameters[i], name))
-			return cmdline->parameters[i].value ? cmdline->parameters[i].value : "";
+		if (cmdline_is(&cmdline->items[i], name))
+			return cmdline->items[i].value ? cmdline->items[i].value : "";
 	return NULL;
 }
 

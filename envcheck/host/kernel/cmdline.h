@@ -12,7 +12,7 @@ struct boot_parameter {
 
 /* Only parameters that concern tuning, and misspellings of them: the rest can hold secrets. */
 struct cmdline {
-	struct boot_parameter *parameters;
+	struct boot_parameter *items;
 	size_t count;
 };
 

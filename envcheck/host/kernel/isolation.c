@@ -105,9 +105,7 @@ void cmdline_isolation(const struct cmdline *cmdline, const struct cpuset *possi
 		       struct isolation_request *request)
 {
 	*request = (struct isolation_request){ .rules = rules };
-	for (size_t i = 0; i < cmdline->count; i++) {
-		const struct boot_parameter *parameter = &cmdline->parameters[i];
-
+	list_for_each(parameter, *cmdline) {
 		if (cmdline_is(parameter, "isolcpus") || cmdline_is(parameter, "nohz_full")) {
 			SCOPED_FREE char *word = cmdline_format(parameter);
 

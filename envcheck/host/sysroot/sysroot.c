@@ -205,7 +205,7 @@ static int list_names(struct sysroot *root, const char *path, struct word_list *
 		alloc_fail();
 	for (const struct dirent *entry; (entry = readdir(entries));)
 		if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))
-			*ARRAY_PUSH(names->items, names->count) = alloc_string(entry->d_name);
+			*LIST_PUSH(*names) = alloc_string(entry->d_name);
 	closedir(entries);
 	if (names->count)
 		qsort(names->items, names->count, sizeof(*names->items), compare_names);
@@ -238,7 +238,7 @@ int sysroot_list_numbered(struct sysroot *root, const char *prefix, struct numbe
 
 		SCOPED_FREE char *entry = alloc_printf("%s/%s", directory, names.items[i]);
 
-		*ARRAY_PUSH(numbers->items, numbers->count) = number;
+		*LIST_PUSH(*numbers) = number;
 		record_directory(root, entry, 0);
 	}
 	return rc;

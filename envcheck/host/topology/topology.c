@@ -67,7 +67,7 @@ static void read_nodes(struct sysroot *root, struct topology *topology)
 	const size_t node_count = cpuset_count(&ids);
 
 	cpuset_for_each(id, &ids) {
-		struct topology_node *node = ARRAY_PUSH(topology->nodes, topology->node_count);
+		struct topology_node *node = LIST_PUSH(topology->nodes);
 
 		if (sysroot_read_cpus(root, &node->cpus, NULL, SYS_NODE "/node%d/cpulist", id) < 0)
 			sysroot_read_mask(root, &node->cpus, NULL, SYS_NODE "/node%d/cpumap", id);
@@ -83,9 +83,9 @@ static void read_nodes(struct sysroot *root, struct topology *topology)
 
 const struct topology_node *topology_find_node(const struct topology *topology, int id)
 {
-	for (size_t i = 0; i < topology->node_count; i++)
-		if (topology->nodes[i].id == id)
-			return &topology->nodes[i];
+	for (size_t i = 0; i < topology->nodes.count; i++)
+		if (topology->nodes.items[i].id == id)
+			return &topology->nodes.items[i];
 	return NULL;
 }
 
@@ -94,7 +94,7 @@ int topology_distance(const struct topology *topology, int from_node, int to_nod
 	const struct topology_node *from = topology_find_node(topology, from_node);
 	const struct topology_node *to = topology_find_node(topology, to_node);
 
-	return from && to && from->distances ? from->distances[to - topology->nodes]
+	return from && to && from->distances ? from->distances[to - topology->nodes.items]
 					     : TOPOLOGY_UNKNOWN;
 }
 
@@ -258,8 +258,8 @@ static struct cpuset read_online(struct sysroot *root, const struct interrupts *
 
 	sysroot_read_cpus(root, &online, NULL, SYS_CPU "/online");
 	if (cpuset_is_empty(&online))
-		for (size_t i = 0; i < interrupts->cpu_count; i++)
-			cpuset_add(&online, interrupts->cpus[i]);
+		for (size_t i = 0; i < interrupts->cpus.count; i++)
+			cpuset_add(&online, interrupts->cpus.items[i]);
 	if (cpuset_is_empty(&online))
 		online_by_directories(root, &online);
 	if (cpuset_is_empty(&online))
@@ -341,14 +341,14 @@ void topology_read_caches(struct sysroot *root, int cpu, uint64_t bytes[TOPOLOGY
 
 static void add_interrupts(struct topology *topology, const struct interrupts *table)
 {
-	SCOPED_FREE uint64_t *sums = alloc_zeroed(table->cpu_count + 1, sizeof(*sums));
+	SCOPED_FREE uint64_t *sums = alloc_zeroed(table->cpus.count + 1, sizeof(*sums));
 
-	for (size_t row = 0; row < table->row_count; row++)
-		for (size_t i = 0; table->rows[row].is_device && i < table->cpu_count; i++)
-			sums[i] += table->rows[row].counts[i];
-	for (size_t i = 0; i < table->cpu_count; i++)
-		if (cpuset_has(&topology->online, table->cpus[i]))
-			topology->cpus[table->cpus[i]].interrupts = (int64_t)sums[i];
+	for (size_t row = 0; row < table->rows.count; row++)
+		for (size_t i = 0; table->rows.items[row].is_device && i < table->cpus.count; i++)
+			sums[i] += table->rows.items[row].counts[i];
+	for (size_t i = 0; i < table->cpus.count; i++)
+		if (cpuset_has(&topology->online, table->cpus.items[i]))
+			topology->cpus[table->cpus.items[i]].interrupts = (int64_t)sums[i];
 }
 
 void topology_read(struct sysroot *root, struct topology *topology)
@@ -399,9 +399,9 @@ void topology_init(struct topology *topology, const struct cpuset *online)
 
 void topology_free(struct topology *topology)
 {
-	for (size_t i = 0; i < topology->node_count; i++)
-		free(topology->nodes[i].distances);
-	free(topology->nodes);
+	for (size_t i = 0; i < topology->nodes.count; i++)
+		free(topology->nodes.items[i].distances);
+	free(topology->nodes.items);
 	free(topology->cpus);
 	*topology = (struct topology){ 0 };
 }

@@ -40,9 +40,8 @@ struct topology {
 	struct cpuset permitted;   /* online, and in this process's cpuset; in a tree, all online */
 	struct topology_cpu *cpus; /* indexed by CPU number, up to the last online one */
 	size_t cpu_count;
-	struct topology_node *nodes; /* by rising id; none where the host shows no NUMA */
-	size_t node_count;
-	const char *class_source; /* what told the core classes apart; static */
+	LIST_OF(struct topology_node) nodes; /* by rising id; none where the host shows no NUMA */
+	const char *class_source;	     /* what told the core classes apart; static */
 };
 
 /* Never fails: what the host does not show is unknown. Works without /proc and /sys. */

@@ -276,7 +276,7 @@ static int switches_of_host(struct sysroot *root, uint64_t *count, struct error 
 	struct cpu_times times;
 	int rc = proc_stat_read(root, NULL, &times, err);
 
-	free(times.cpus);
+	free(times.items);
 	*count = times.switches;
 
 	/* A sandbox's /proc can hold a 0 for ever. */

@@ -524,8 +524,7 @@ static void learn_unknown_cell(struct csv_parser *csv, const char *title, const 
 {
 	const size_t index = *map_add(&csv->unknown_by_title, title, csv->unknown.count);
 	struct unknown_column *column =
-		index < csv->unknown.count ? &csv->unknown.items[index]
-					   : ARRAY_PUSH(csv->unknown.items, csv->unknown.count);
+		index < csv->unknown.count ? &csv->unknown.items[index] : LIST_PUSH(csv->unknown);
 	SCOPED_FREE char *timeless = is_number(cell) && strlen(cell) < strlen("2026-01-02")
 					     ? alloc_string(cell)
 					     : caption_of(cell).text;

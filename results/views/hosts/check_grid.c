@@ -32,10 +32,9 @@ static struct check_columns columns_of(const struct document *doc)
 		columns.host_count += host->checks.count > 0;
 		list_for_each(check, host->checks) {
 			const size_t number = *map_add(&numbers, check->id, columns.list.count);
-			struct check_column *column =
-				number < columns.list.count
-					? &columns.list.items[number]
-					: ARRAY_PUSH(columns.list.items, columns.list.count);
+			struct check_column *column = number < columns.list.count
+							      ? &columns.list.items[number]
+							      : LIST_PUSH(columns.list);
 
 			column->id = check->id;
 			column->counts[check->status]++;

@@ -31,7 +31,7 @@ static void count_failure(struct failures *failures, size_t host, const struct c
 		free(line);
 		return;
 	}
-	*ARRAY_PUSH(failures->items, failures->count) = (struct failure){ line, host, 1 };
+	*LIST_PUSH(*failures) = (struct failure){ line, host, 1 };
 }
 
 static void add_failure(struct report *report, const struct document *doc,

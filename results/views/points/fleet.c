@@ -35,7 +35,7 @@ static struct fleet fleet_of(const struct document *doc, const struct selection 
 	fleet.configurations = selection_split(selection, fleet.dimensions, false);
 	for (size_t i = 0; i < hosts.list.count; i++) {
 		const struct selection *own = &hosts.list.items[i];
-		struct fleet_host *host = ARRAY_PUSH(fleet.hosts.items, fleet.hosts.count);
+		struct fleet_host *host = LIST_PUSH(fleet.hosts);
 
 		host->analysis = &doc->analysis.hosts.items[groups_first(&hosts, i)->host];
 		host->own.axes = dimension_axes(fleet.dimensions);

@@ -455,7 +455,7 @@ static struct cells split_at_marks(const char *line, char separator)
 	if (csv_record_read(&cursor, &record, NULL) < 0)
 		return cells;
 	for (size_t i = 0; i < record.starts.count; i++)
-		cell_extend(ARRAY_PUSH(cells.items, cells.count),
+		cell_extend(LIST_PUSH(cells),
 			    without_emphasis(record.cells.bytes + record.starts.items[i]));
 	return cells;
 }

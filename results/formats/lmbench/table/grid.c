@@ -328,7 +328,7 @@ enum row_fit table_place_cells(const struct table *table, const char *text, stru
 	const size_t count = row->count;
 
 	while (row->count <= width)
-		cell_extend(ARRAY_PUSH(row->items, row->count), "");
+		cell_extend(LIST_PUSH(*row), "");
 	if (!count)
 		return place_words(table, text, row);
 	if ((!row->figures &&
