@@ -156,7 +156,8 @@ def test_an_option_that_weakens_the_policy_allows_no_pass(site, options, overrid
     validation = site.judge(SITE, *options.split())
     assert validation.get("overridden") == overridden
     assert validation["verdict"] == ("inconclusive" if overridden else "pass")
-    first_line = run(*site.command(SITE, *options.split()), status=(0, 3)).stdout.split("\n")[0]
+    done = run(*site.command(SITE, *options.split()), status=3 if overridden else 0)
+    first_line = done.stdout.split("\n")[0]
     assert (f"(overridden: {overridden})" in first_line) == bool(overridden)
     assert site.change(POWERSAVE).judge(SITE, *options.split())["verdict"] == "fail"
 
