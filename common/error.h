@@ -20,18 +20,19 @@ void error_format(struct error *err, const char *format, ...) PRINTF_LIKE(2);
 void error_append_cause(struct error *err, int code);
 void error_prefix(struct error *err, const char *format, ...) PRINTF_LIKE(2);
 
-/* The next three yield the code, for `return error_set(...)`. Macros, so analysers see that. */
+/* The next four yield the code, for `return error_set(...)`. Macros, so analysers see that. */
 #define error_set(err, code, ...) (error_format(err, __VA_ARGS__), (code))
 #define error_wrap(err, code, ...) (error_prefix(err, __VA_ARGS__), (code))
 
-/* For a libc call that has just failed: "message: text of errno". Yields -errno. */
-#define error_errno(err, ...)                   \
+/* "message: text of the code"; and the same for a libc call that has just failed. */
+#define error_cause(err, code, ...)             \
 	({                                      \
-		const int code_ = error_code(); \
+		const int code_ = (code);       \
 		error_format(err, __VA_ARGS__); \
 		error_append_cause(err, code_); \
 		code_;                          \
 	})
+#define error_errno(err, ...) error_cause(err, error_code(), __VA_ARGS__)
 
 /* -errno, and never 0. */
 static inline int error_code(void)

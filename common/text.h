@@ -31,6 +31,17 @@ const char *text_string(const struct text *text);
 ALLOCATES char *text_take(struct text *text);
 void text_free(struct text *text);
 
+/* In a function that takes `format, ...`: the string that they give. The caller frees it. */
+#define TEXT_FORMATTED(format)                      \
+	({                                          \
+		struct text text_ = { 0 };          \
+		va_list args_;                      \
+		va_start(args_, format);            \
+		text_add_va(&text_, format, args_); \
+		va_end(args_);                      \
+		text_take(&text_);                  \
+	})
+
 /* strcmp() == 0, where NULL equals only NULL. */
 bool text_equal(const char *a, const char *b);
 

@@ -86,14 +86,10 @@ void utf8_put_printable(const char *text, FILE *out)
 
 void utf8_put_line(FILE *out, const char *prefix, const char *format, ...)
 {
-	SCOPED(text_free) struct text line = { 0 };
-	va_list args;
+	SCOPED_FREE char *line = TEXT_FORMATTED(format);
 
-	va_start(args, format);
-	text_add_va(&line, format, args);
-	va_end(args);
 	fputs(prefix, out);
-	utf8_put_printable(text_string(&line), out);
+	utf8_put_printable(line, out);
 	fputc('\n', out);
 }
 

@@ -46,6 +46,15 @@ struct cpuset cpuset_minus(const struct cpuset *a, const struct cpuset *b);
  */
 int cpuset_parse_list(const char *text, int last_cpu, struct cpuset *set, struct error *err);
 
+/* For a list that needs no error: NULL, or one that cannot be parsed, gives the empty set. */
+static inline struct cpuset cpuset_of_list(const char *text)
+{
+	struct cpuset set;
+
+	return text && cpuset_parse_list(text, CPU_NONE, &set, NULL) == 0 ? set
+									  : (struct cpuset){ 0 };
+}
+
 /* Comma-separated 32-bit hexadecimal words, the highest first. */
 int cpuset_parse_mask(const char *text, struct cpuset *set, struct error *err);
 

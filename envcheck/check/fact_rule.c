@@ -3,14 +3,6 @@
 #include <string.h>
 #include <strings.h>
 
-/* FACT_NONE gives the empty set. */
-static struct cpuset cpus_of(const char *list)
-{
-	struct cpuset cpus;
-
-	return cpuset_parse_list(list, CPU_NONE, &cpus, NULL) == 0 ? cpus : (struct cpuset){ 0 };
-}
-
 /* A list that must hold the targets keeps the CPUs that it has. */
 static struct cpuset cpus_wanted(const struct fact_rule *rule, const struct cpuset *present,
 				 const struct cpuset *targets)
@@ -18,7 +10,7 @@ static struct cpuset cpus_wanted(const struct fact_rule *rule, const struct cpus
 	const char *wanted = rule->allowed.items[0];
 
 	return strcasecmp(wanted, POLICY_TARGETS) == 0 ? cpuset_or(present, targets)
-						       : cpus_of(wanted);
+						       : cpuset_of_list(wanted);
 }
 
 struct cpuset fact_rule_cpus_at_fault(const struct fact_rule *rule, const char *value,
@@ -27,7 +19,7 @@ struct cpuset fact_rule_cpus_at_fault(const struct fact_rule *rule, const char *
 	if (rule->fact->kind != FACT_CPUS)
 		return (struct cpuset){ 0 };
 
-	const struct cpuset present = cpus_of(value);
+	const struct cpuset present = cpuset_of_list(value);
 	const struct cpuset wanted = cpus_wanted(rule, &present, targets);
 	const struct cpuset missing = cpuset_minus(&wanted, &present);
 	const struct cpuset extra = cpuset_minus(&present, &wanted);
@@ -63,7 +55,7 @@ char *fact_rule_correction(const struct fact_rule *rule, const char *value,
 			       ? NULL
 			       : text_lower(alloc_string(rule->allowed.items[0]));
 
-	const struct cpuset present = cpus_of(value);
+	const struct cpuset present = cpuset_of_list(value);
 	const struct cpuset wanted = cpus_wanted(rule, &present, targets);
 
 	if (cpuset_equal(&wanted, &present))

@@ -36,9 +36,8 @@ void needs_add_boot_line(struct needs *needs, const struct boot_line *line)
 static void add_cpus(struct boot_line *line, const struct subject *subject, const char *name,
 		     const char *list)
 {
-	struct cpuset cpus = { 0 };
+	const struct cpuset cpus = cpuset_of_list(list);
 
-	cpuset_parse_list(list, CPU_NONE, &cpus, NULL);
 	if (!cpuset_is_subset(&subject->targets, &cpus) ||
 	    cpuset_is_empty(&subject->housekeeping.cpus))
 		return;

@@ -110,9 +110,8 @@ void verdict_list_irq(struct verdict *verdict, const struct check_irq *irq)
 bool verdict_blame_task(struct verdict *verdict, const struct subject *subject,
 			const struct check_task *task)
 {
-	struct cpuset cpus = { 0 };
+	struct cpuset cpus = cpuset_of_list(task->cpus);
 
-	cpuset_parse_list(task->cpus, CPU_NONE, &cpus, NULL);
 	cpus = cpuset_and(&cpus, &subject->targets);
 	if (cpuset_is_empty(&cpus))
 		return false;
@@ -143,16 +142,12 @@ void verdict_find_tasks(struct verdict *verdict, const struct subject *subject,
 
 void verdict_remedy(struct verdict *verdict, const char *format, ...)
 {
-	SCOPED(text_free) struct text line = { 0 };
-	va_list args;
+	SCOPED_FREE char *line = TEXT_FORMATTED(format);
 
-	va_start(args, format);
-	text_add_va(&line, format, args);
-	va_end(args);
-	text_add_item(&verdict->remedy, "\n", "%s", line.bytes);
-	text_add(&verdict->other_steps, "\n%s", line.bytes);
+	text_add_item(&verdict->remedy, "\n", "%s", line);
+	text_add(&verdict->other_steps, "\n%s", line);
 	if (!verdict->first_step)
-		verdict->first_step = text_take(&line);
+		verdict->first_step = alloc_string(line);
 }
 
 const char *verdict_keep(struct verdict *verdict, char *allocated)

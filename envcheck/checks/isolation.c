@@ -54,9 +54,8 @@ static void judge_affinity(const struct subject *subject, const struct cpuset *c
 		    verdict_cpus(verdict, cpus),
 		    subject->boot.isolation.off_init_is_seen ? "" : ", according to its settings");
 	list_for_each(task, found.tasks) {
-		struct cpuset allowed = { 0 };
+		const struct cpuset allowed = cpuset_of_list(task->cpus);
 
-		cpuset_parse_list(task->cpus, CPU_NONE, &allowed, NULL);
 		if (task->kernel_thread || !cpuset_intersects(&allowed, cpus) ||
 		    !cpuset_intersects(&allowed, &subject->housekeeping.cpus))
 			continue;

@@ -24,14 +24,6 @@ static void judge_check(const struct check_result *check, struct validation *val
 		       });
 }
 
-/* FACT_NONE gives the empty set. */
-static struct cpuset cpus_of(const char *list)
-{
-	struct cpuset cpus;
-
-	return cpuset_parse_list(list, CPU_NONE, &cpus, NULL) == 0 ? cpus : (struct cpuset){ 0 };
-}
-
 static char *remedy_of(const struct fact *fact, const char *wanted)
 {
 	const char *gap = fact->set_by ? strstr(fact->set_by, FACT_WANTED) : NULL;
@@ -56,7 +48,7 @@ static void judge_fact(const struct fact_rule *rule, const struct host *host,
 		       struct validation *validation)
 {
 	const char *value = host_fact(host, rule->fact->name);
-	const struct cpuset targets = cpus_of(host->cpus_target);
+	const struct cpuset targets = cpuset_of_list(host->cpus_target);
 	const struct cpuset at_fault =
 		value ? fact_rule_cpus_at_fault(rule, value, &targets) : (struct cpuset){ 0 };
 	SCOPED(text_free) struct text wanted = { 0 };
@@ -85,8 +77,8 @@ static void judge_overrides(const struct policy *policy, const struct host *host
 			    struct validation *validation)
 {
 	const struct check_options *checks = &policy->checks;
-	const struct cpuset online = cpus_of(host->cpus_online);
-	const struct cpuset targets = cpus_of(host->cpus_target);
+	const struct cpuset online = cpuset_of_list(host->cpus_online);
+	const struct cpuset targets = cpuset_of_list(host->cpus_target);
 	SCOPED_FREE char *limit = alloc_printf("%g µs", policy->own_idle_latency_ns / NS_PER_US);
 	struct cpuset wanted = online;
 

@@ -82,9 +82,8 @@ static void find_bound(struct machine *machine)
 
 	tasks_find_movable(machine->root, &topology->reserved, true, &found, NULL);
 	list_for_each(task, found.tasks) {
-		struct cpuset cpus = { 0 };
+		struct cpuset cpus = cpuset_of_list(task->cpus);
 
-		cpuset_parse_list(task->cpus, CPU_NONE, &cpus, NULL);
 		cpus = cpuset_and(&cpus, &topology->online);
 		if (task->kernel_thread || !cpuset_is_subset(&cpus, &topology->reserved) ||
 		    cpuset_is_subset(&cpus, &machine->taken) || waits_for_us(machine->root, task))
@@ -164,9 +163,8 @@ int cpu_use_check_bound(const struct machine *machine, const struct cpuset *cpus
 
 	tasks_find_movable(machine->root, cpus, true, &found, NULL);
 	list_for_each(task, found.tasks) {
-		struct cpuset allowed = { 0 };
+		const struct cpuset allowed = cpuset_of_list(task->cpus);
 
-		cpuset_parse_list(task->cpus, CPU_NONE, &allowed, NULL);
 		if (task->kernel_thread || !cpuset_is_subset(&allowed, cpus) ||
 		    cpuset_is_subset(&machine->topology.permitted, &allowed) ||
 		    waits_for_us(machine->root, task))

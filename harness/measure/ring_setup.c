@@ -87,11 +87,10 @@ static int take_name_and_policy(void *context, UNUSED unsigned task,
 	const int rc = privilege_set_scheduler(setup->settings->sched.policy,
 					       setup->settings->sched.priority);
 
-	if (rc < 0) {
-		error_format(err, "a member was not allowed to use the scheduling policy '%s'",
-			     setup->settings->sched.name);
-		error_append_cause(err, rc);
-	}
+	if (rc < 0)
+		return error_cause(err, rc,
+				   "a member was not allowed to use the scheduling policy '%s'",
+				   setup->settings->sched.name);
 	return rc;
 }
 

@@ -7,30 +7,13 @@
 #include "common/text.h"
 #include "lat/ring/mempolicy.h"
 
-static const char *mem_name(size_t index)
-{
-	static const char *const names[] = { "local", "remote", "interleave", "node", NULL };
-
-	return names[index];
-}
+static CHOICE_NAMES(mem_name, "local", "remote", "interleave", "node");
+static CHOICE_NAMES(tasks_name, "process", "thread");
+static CHOICE_NAMES(method_name, "paired", "lat_ctx");
 
 static const char *mem_or_all(size_t index)
 {
 	return index <= MEM_NODE ? mem_name(index) : index == MEM_NODE + 1 ? SETTINGS_ALL : NULL;
-}
-
-static const char *tasks_name(size_t index)
-{
-	static const char *const names[] = { "process", "thread", NULL };
-
-	return names[index];
-}
-
-static const char *method_name(size_t index)
-{
-	static const char *const names[] = { "paired", "lat_ctx", NULL };
-
-	return names[index];
 }
 
 static const char *placement_or_all(size_t index)

@@ -132,11 +132,8 @@ static int open_meter(void *context, unsigned task, UNUSED const struct working_
 	for (size_t i = 0; i < COUNTING_EVENTS; i++) {
 		const int fd = meter->fds[i] = open_event(i, pmu);
 
-		if (fd < 0 && fd != -EACCES && fd != -EOPNOTSUPP) {
-			error_format(err, "opening the counter '%s'", events[i].name);
-			error_append_cause(err, fd);
-			return fd;
-		}
+		if (fd < 0 && fd != -EACCES && fd != -EOPNOTSUPP)
+			return error_cause(err, fd, "opening the counter '%s'", events[i].name);
 	}
 	return 0;
 }

@@ -76,9 +76,7 @@ int op_repeat(const struct op *op, struct op_state *state, uint64_t batches, uin
 	rc = op->loop(state, batches);
 	if (elapsed_ns)
 		*elapsed_ns = clock_now_ns() - start_ns;
-	if (rc < 0) {
-		error_format(err, "the call fails here");
-		error_append_cause(err, rc);
-	}
+	if (rc < 0)
+		return error_cause(err, rc, "the call fails here");
 	return rc;
 }

@@ -113,11 +113,8 @@ static int try_in_child(const struct op *op, bool watch, struct outcome *outcome
 	shared_unmap(shared);
 	if (WIFSIGNALED(status))
 		outcome->signal = WTERMSIG(status);
-	if (rc < 0) {
-		error_format(err, "starting a process to try %s", op->name);
-		error_append_cause(err, rc);
-		return rc;
-	}
+	if (rc < 0)
+		return error_cause(err, rc, "starting a process to try %s", op->name);
 	return program_interrupted() ? error_set(err, -EINTR, "interrupted") : 0;
 }
 

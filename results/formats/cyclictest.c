@@ -169,12 +169,12 @@ static void put_sysinfo(FILE *out, const struct host *host)
 
 static int64_t node_of(const struct host *host, int64_t cpu)
 {
-	struct cpuset cpus;
+	list_for_each(node, host->nodes) {
+		const struct cpuset cpus = cpuset_of_list(node->cpus);
 
-	list_for_each(node, host->nodes)
-		if (node->cpus && cpuset_parse_list(node->cpus, CPU_NONE, &cpus, NULL) == 0 &&
-		    cpuset_has(&cpus, (int)MIN(cpu, LIMIT_CPUS)))
+		if (cpuset_has(&cpus, (int)MIN(cpu, LIMIT_CPUS)))
 			return node->id;
+	}
 	return UNKNOWN_COUNT;
 }
 

@@ -1,16 +1,6 @@
 #include "results/model/counters.h"
 
-const char *counter_status_name(size_t index)
-{
-	static const char *const names[] = {
-		[COUNTER_NOT_COUNTED] = "not counted",
-		[COUNTER_COUNTED] = "counted",
-		[COUNTER_NOT_SUPPORTED] = "not supported",
-		[COUNTER_NOT_PERMITTED] = "not permitted",
-	};
-
-	return index < COUNT_OF(names) ? names[index] : NULL;
-}
+CHOICE_NAMES(counter_status_name, "not counted", "counted", "not supported", "not permitted");
 
 static const struct field counter_fields[] = {
 	FIELD(struct counter, name, FIELD_STRING, .required = true),

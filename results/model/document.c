@@ -39,36 +39,36 @@ const struct schema finding_schema = { sizeof(struct finding), finding_fields };
 
 static CHOICE_NAMES(kind_name, "", "checks", "plan", "figures", "trace", "signoff", "signoffs",
 		    "budget", "comparison", "drift", "trend", "published", "reproduction",
-		    "explanation")
+		    "explanation");
 
 #define DOCUMENT(...) FIELD(struct document, __VA_ARGS__)
 
-	static const struct field document_fields[] = {
-		DOCUMENT(format, FIELD_STRING, .required = true),
-		DOCUMENT(version, FIELD_COUNT, .required = true),
-		DOCUMENT(kind, FIELD_CHOICE, .names = kind_name),
-		DOCUMENT(tool, FIELD_RECORD, .schema = &tool_schema),
-		DOCUMENT(started, FIELD_STRING),
-		DOCUMENT(elapsed_ns, FIELD_NUMBER),
-		DOCUMENT(estimated_ns, FIELD_NUMBER),
-		DOCUMENT(partial, FIELD_FLAG),
-		DOCUMENT(strict, FIELD_FLAG),
-		DOCUMENT(rule, FIELD_POINTER, .schema = &rule_record_schema),
-		DOCUMENT(hosts, FIELD_RECORDS(&host_schema), .always = true),
-		DOCUMENT(points, FIELD_RECORDS(&point_schema), .always = true),
-		DOCUMENT(ops, FIELD_RECORDS(&op_result_schema), .always = true),
-		DOCUMENT(latency, FIELD_RECORDS(&latency_schema)),
-		DOCUMENT(traces, FIELD_RECORDS(&trace_schema)),
-		DOCUMENT(budgets, FIELD_RECORDS(&budget_schema)),
-		DOCUMENT(findings, FIELD_RECORDS(&finding_schema)),
-		DOCUMENT(validation, FIELD_POINTER, .schema = &validation_schema),
-		DOCUMENT(explanation, FIELD_POINTER, .schema = &explanation_schema),
-		DOCUMENT(comparison, FIELD_POINTER, .schema = &comparison_schema),
-		DOCUMENT(reproduction, FIELD_POINTER, .schema = &reproduction_schema),
-		DOCUMENT(trend, FIELD_POINTER, .schema = &trend_schema),
-		DOCUMENT(analysis, FIELD_RECORD, .schema = &analysis_schema),
-		{ 0 },
-	};
+static const struct field document_fields[] = {
+	DOCUMENT(format, FIELD_STRING, .required = true),
+	DOCUMENT(version, FIELD_COUNT, .required = true),
+	DOCUMENT(kind, FIELD_CHOICE, .names = kind_name),
+	DOCUMENT(tool, FIELD_RECORD, .schema = &tool_schema),
+	DOCUMENT(started, FIELD_STRING),
+	DOCUMENT(elapsed_ns, FIELD_NUMBER),
+	DOCUMENT(estimated_ns, FIELD_NUMBER),
+	DOCUMENT(partial, FIELD_FLAG),
+	DOCUMENT(strict, FIELD_FLAG),
+	DOCUMENT(rule, FIELD_POINTER, .schema = &rule_record_schema),
+	DOCUMENT(hosts, FIELD_RECORDS(&host_schema), .always = true),
+	DOCUMENT(points, FIELD_RECORDS(&point_schema), .always = true),
+	DOCUMENT(ops, FIELD_RECORDS(&op_result_schema), .always = true),
+	DOCUMENT(latency, FIELD_RECORDS(&latency_schema)),
+	DOCUMENT(traces, FIELD_RECORDS(&trace_schema)),
+	DOCUMENT(budgets, FIELD_RECORDS(&budget_schema)),
+	DOCUMENT(findings, FIELD_RECORDS(&finding_schema)),
+	DOCUMENT(validation, FIELD_POINTER, .schema = &validation_schema),
+	DOCUMENT(explanation, FIELD_POINTER, .schema = &explanation_schema),
+	DOCUMENT(comparison, FIELD_POINTER, .schema = &comparison_schema),
+	DOCUMENT(reproduction, FIELD_POINTER, .schema = &reproduction_schema),
+	DOCUMENT(trend, FIELD_POINTER, .schema = &trend_schema),
+	DOCUMENT(analysis, FIELD_RECORD, .schema = &analysis_schema),
+	{ 0 },
+};
 const struct schema document_schema = { sizeof(struct document), document_fields,
 					offsetof(struct document, later_keys) };
 
@@ -262,12 +262,6 @@ void document_clear(struct document *doc)
 void document_add_finding(struct document *doc, int64_t host, const char *id, bool warning,
 			  const char *format, ...)
 {
-	struct text text = { 0 };
-	va_list args;
-
-	va_start(args, format);
-	text_add_va(&text, format, args);
-	va_end(args);
 	LIST_ADD(doc->findings,
-		 ((struct finding){ host, alloc_string(id), warning, text_take(&text) }));
+		 ((struct finding){ host, alloc_string(id), warning, TEXT_FORMATTED(format) }));
 }

@@ -274,3 +274,13 @@ double latency_time_s(const struct latency *latency, double at_ns)
 
 	return fraction ? (double)timegm(&utc) + strtod(fraction, NULL) + at_ns / 1e9 : NAN;
 }
+
+const struct latency_spike *latency_worst_spike(const struct latency *latency)
+{
+	const struct latency_spike *worst = NULL;
+
+	list_for_each(spike, latency->spikes)
+		if (!worst || spike->ns > worst->ns)
+			worst = spike;
+	return worst;
+}

@@ -252,5 +252,8 @@ struct quantity latency_limit_text(enum latency_limit limit, double value);
 /* The moment `at_ns` into the test, in seconds since 1970; NaN if the record does not say. */
 double latency_time_s(const struct latency *latency, double at_ns);
 
+/* NULL if it has no spike. */
+const struct latency_spike *latency_worst_spike(const struct latency *latency);
+
 extern const struct schema cpu_activity_schema, tail_schema, interference_sender_schema,
 	interference_schema, latency_schema;

@@ -60,13 +60,8 @@ struct rule_result *rule_results_printf(struct rule_results *results, const char
 	struct rule_result *result = rule_results_add(
 		results,
 		&(struct rule_result){ host, (char *)section, (char *)subject, .status = status });
-	struct text observed = { 0 };
-	va_list args;
 
-	va_start(args, format);
-	text_add_va(&observed, format, args);
-	va_end(args);
-	result->observed = text_take(&observed);
+	result->observed = TEXT_FORMATTED(format);
 	return result;
 }
 

@@ -7,32 +7,9 @@
 
 CHOICE_NAMES(run_mode_name, "", "one-cpu", "apart");
 static CHOICE_NAMES(disturbance_name, "", "cpu-shared", "host-speed", "migration", "other-mode");
-
-const char *series_cause_name(size_t index)
-{
-	static const char *const names[] = {
-		[SERIES_NO_CAUSE] = "",
-		[SERIES_CPU_SHARED] = "cpu-shared",
-		[SERIES_CPU_UNCHECKED] = "cpu-unchecked",
-		[SERIES_HOST_SPEED] = "host-speed",
-		[SERIES_TOO_FEW_RUNS] = "too-few-runs",
-		[SERIES_MIGRATIONS] = "migrations",
-		[SERIES_DRIFT] = "drift",
-		[SERIES_TWO_MODES] = "two-modes",
-		[SERIES_INTERRUPTS] = "interrupts",
-		[SERIES_FAILED_CHECK] = "failed-check",
-		[SERIES_UNKNOWN_CAUSE] = "unknown",
-		[SERIES_BELOW_RESOLUTION] = "below-resolution",
-		[SERIES_INTERRUPTED] = "interrupted",
-		[SERIES_UNFINISHED] = "unfinished",
-		[SERIES_UNSUPPORTED] = "unsupported",
-		[SERIES_ERROR] = "error",
-		NULL,
-	};
-
-	return names[index];
-}
-
+CHOICE_NAMES(series_cause_name, "", "cpu-shared", "cpu-unchecked", "host-speed", "too-few-runs",
+	     "migrations", "drift", "two-modes", "interrupts", "failed-check", "unknown",
+	     "below-resolution", "interrupted", "unfinished", "unsupported", "error");
 static CHOICE_NAMES(lack_name, "", "free-cpu", "runs", "low-cv", "narrow-interval");
 
 #define QUANTITY(name, ...) \

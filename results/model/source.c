@@ -7,7 +7,7 @@
 #include "common/text.h"
 
 CHOICE_NAMES(source_kind_name, "task", "irq", "ipi", "timer", "softirq", "workqueue", "nmi",
-	     "outside")
+	     "outside");
 
 #define STOP_THE_TICK                                                                              \
 	"the tick stops only on a nohz_full CPU with one runnable task, and no perf event or CPU " \
@@ -242,7 +242,7 @@ static const struct interference *most_frequent(const struct interference_list *
 
 const struct interference *source_at_fault(const struct latency *latency, enum latency_limit limit)
 {
-	const struct latency_spike *worst = NULL;
+	const struct latency_spike *worst = latency_worst_spike(latency);
 
 	if (limit == LIMIT_INTERRUPTIONS)
 		return most_frequent(&latency->sources);
@@ -250,9 +250,6 @@ const struct interference *source_at_fault(const struct latency *latency, enum l
 		return NULL;
 	if (limit != LIMIT_MAX)
 		return latency->sources.items;
-	list_for_each(spike, latency->spikes)
-		if (!worst || spike->ns > worst->ns)
-			worst = spike;
 	list_for_each(source, latency->sources)
 		if (worst && text_equal(source->name, worst->source))
 			return source;

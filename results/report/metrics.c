@@ -23,7 +23,7 @@ void metric_label(struct metric *metric, const char *key, const char *value)
 void metric_track(struct metric *metric, const char *format, ...)
 {
 	free(metric->benchmark);
-	metric->benchmark = PRINTABLE_FORMATTED(format);
+	metric->benchmark = printable_take(TEXT_FORMATTED(format));
 }
 
 void metrics_free(struct metrics *metrics)

@@ -29,17 +29,17 @@ static struct block *add_block(struct report *report, enum block_kind kind, enum
 
 void report_verdict(struct report *report, enum tone tone, const char *format, ...)
 {
-	add_block(report, BLOCK_VERDICT, tone)->text = PRINTABLE_FORMATTED(format);
+	add_block(report, BLOCK_VERDICT, tone)->text = printable_take(TEXT_FORMATTED(format));
 }
 
 void report_heading(struct report *report, const char *format, ...)
 {
-	add_block(report, BLOCK_HEADING, TONE_PLAIN)->text = PRINTABLE_FORMATTED(format);
+	add_block(report, BLOCK_HEADING, TONE_PLAIN)->text = printable_take(TEXT_FORMATTED(format));
 }
 
 void report_note(struct report *report, enum tone tone, const char *format, ...)
 {
-	add_block(report, BLOCK_NOTE, tone)->text = PRINTABLE_FORMATTED(format);
+	add_block(report, BLOCK_NOTE, tone)->text = printable_take(TEXT_FORMATTED(format));
 }
 
 void report_item(struct report *report, enum tone tone, const char *tag, const char *format, ...)
@@ -47,7 +47,7 @@ void report_item(struct report *report, enum tone tone, const char *tag, const c
 	struct block *block = add_block(report, BLOCK_ITEM, tone);
 
 	block->tag = printable_take(alloc_string(tag));
-	block->text = PRINTABLE_FORMATTED(format);
+	block->text = printable_take(TEXT_FORMATTED(format));
 }
 
 void report_fact(struct report *report, enum tone tone, const char *name, const char *text)
@@ -80,7 +80,7 @@ struct chart *report_chart(struct report *report, struct chart_axis x, struct ch
 {
 	struct block *block = add_block(report, BLOCK_CHART, TONE_PLAIN);
 
-	block->text = PRINTABLE_FORMATTED(format);
+	block->text = printable_take(TEXT_FORMATTED(format));
 	block->chart = (struct chart){ x, y };
 	return &block->chart;
 }

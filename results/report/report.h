@@ -16,17 +16,6 @@
  */
 ALLOCATES char *printable_take(char *text);
 
-/* The same for what the calling function's `format` and further arguments give. */
-#define PRINTABLE_FORMATTED(format)                 \
-	({                                          \
-		struct text text_ = { 0 };          \
-		va_list args_;                      \
-		va_start(args_, format);            \
-		text_add_va(&text_, format, args_); \
-		va_end(args_);                      \
-		printable_take(text_take(&text_));  \
-	})
-
 /* The terminal columns that the first `length` bytes of printable text fill. */
 size_t printable_width(const char *text, size_t length);
 

@@ -7,7 +7,8 @@
 struct column_spec *table_column(struct table *table, enum column_kind kind, const char *format,
 				 ...)
 {
-	LIST_ADD(table->columns, ((struct column_spec){ PRINTABLE_FORMATTED(format), kind }));
+	LIST_ADD(table->columns,
+		 ((struct column_spec){ printable_take(TEXT_FORMATTED(format)), kind }));
 	return &table->columns.items[table->columns.count - 1];
 }
 
@@ -68,7 +69,7 @@ void table_finish(struct table *table, bool is_verbose)
 
 void table_cell(struct table *table, enum tone tone, const char *format, ...)
 {
-	LIST_ADD(table->cells, ((struct cell){ PRINTABLE_FORMATTED(format), tone }));
+	LIST_ADD(table->cells, ((struct cell){ printable_take(TEXT_FORMATTED(format)), tone }));
 }
 
 void table_text(struct table *table, enum tone tone, const char *text)

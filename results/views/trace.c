@@ -207,13 +207,9 @@ static void add_notes(struct report *report, const struct trace *trace)
 /* Each of the traced CPUs had all of the hops' time to give. NaN if a file does not name them. */
 static double cpu_time_ns(const struct trace *trace)
 {
-	struct error ignored;
-	struct cpuset cpus;
+	const struct cpuset cpus = cpuset_of_list(trace->cpus);
 
-	if (!trace->cpus || cpuset_parse_list(trace->cpus, CPU_NONE, &cpus, &ignored) < 0 ||
-	    cpuset_is_empty(&cpus))
-		return NAN;
-	return trace->elapsed_ns * cpuset_count(&cpus);
+	return cpuset_is_empty(&cpus) ? NAN : trace->elapsed_ns * cpuset_count(&cpus);
 }
 
 static void add_sources(struct report *report, const struct trace *trace)

@@ -16,17 +16,6 @@
 #include "common/utf8.h"
 #include "envcheck/host/sysroot/tree.h"
 
-/* The caller frees it. */
-#define FORMAT_PATH(format)                         \
-	({                                          \
-		struct text path_ = { 0 };          \
-		va_list args_;                      \
-		va_start(args_, format);            \
-		text_add_va(&path_, format, args_); \
-		va_end(args_);                      \
-		text_take(&path_);                  \
-	})
-
 struct sysroot {
 	char *directory; /* NULL for the running host */
 	int tree_fd;
@@ -59,9 +48,7 @@ static int explain(int code, const char *path, struct error *err)
 	if (code == -EFBIG)
 		return error_set(err, code, "%s is over the limit of %u MiB", path,
 				 (unsigned)(LIMIT_INPUT_BYTES / MIB));
-	error_format(err, "%s is unreadable", path);
-	error_append_cause(err, code);
-	return code;
+	return error_cause(err, code, "%s is unreadable", path);
 }
 
 /* The size that /sys and /proc state for a file says nothing of its content. */
@@ -166,7 +153,7 @@ static int fetch(struct sysroot *root, const char *path, const char *name,
 
 int sysroot_read(struct sysroot *root, char **text, struct error *err, const char *path, ...)
 {
-	SCOPED_FREE char *file = FORMAT_PATH(path);
+	SCOPED_FREE char *file = TEXT_FORMATTED(path);
 
 	return fetch(root, file, file, NULL, NULL, text, err);
 }
@@ -215,7 +202,7 @@ static int list_names(struct sysroot *root, const char *path, struct word_list *
 int sysroot_list(struct sysroot *root, struct word_list *names, struct error *err, const char *path,
 		 ...)
 {
-	SCOPED_FREE char *directory = FORMAT_PATH(path);
+	SCOPED_FREE char *directory = TEXT_FORMATTED(path);
 
 	return list_names(root, directory, names, err);
 }
@@ -223,7 +210,7 @@ int sysroot_list(struct sysroot *root, struct word_list *names, struct error *er
 int sysroot_list_numbered(struct sysroot *root, const char *prefix, struct number_list *numbers,
 			  struct error *err, const char *path, ...)
 {
-	SCOPED_FREE char *directory = FORMAT_PATH(path);
+	SCOPED_FREE char *directory = TEXT_FORMATTED(path);
 	SCOPED(list_free_words) struct word_list names = { 0 };
 	const int rc = list_names(root, directory, &names, err);
 
@@ -247,13 +234,11 @@ int sysroot_list_numbered(struct sysroot *root, const char *prefix, struct numbe
 int sysroot_open_file(const struct sysroot *root, int flags, struct error *err, const char *path,
 		      ...)
 {
-	SCOPED_FREE char *file = FORMAT_PATH(path);
+	SCOPED_FREE char *file = TEXT_FORMATTED(path);
 	const int fd = open_path(root, file, flags);
 
-	if (fd < 0) {
-		error_format(err, "%s", file);
-		error_append_cause(err, fd);
-	}
+	if (fd < 0)
+		return error_cause(err, fd, "%s", file);
 	return fd;
 }
 
@@ -429,14 +414,14 @@ static int fetch_line(struct sysroot *root, const char *path, char **line, struc
 
 int sysroot_read_line(struct sysroot *root, char **line, struct error *err, const char *path, ...)
 {
-	SCOPED_FREE char *file = FORMAT_PATH(path);
+	SCOPED_FREE char *file = TEXT_FORMATTED(path);
 
 	return fetch_line(root, file, line, err);
 }
 
 bool sysroot_reads_as(struct sysroot *root, const char *line, const char *path, ...)
 {
-	SCOPED_FREE char *file = FORMAT_PATH(path);
+	SCOPED_FREE char *file = TEXT_FORMATTED(path);
 	SCOPED_FREE char *text = NULL;
 
 	return fetch_line(root, file, &text, NULL) == 0 && text_equal(text, line);
@@ -444,7 +429,7 @@ bool sysroot_reads_as(struct sysroot *root, const char *line, const char *path, 
 
 int sysroot_read_choice(struct sysroot *root, char **word, struct error *err, const char *path, ...)
 {
-	SCOPED_FREE char *file = FORMAT_PATH(path);
+	SCOPED_FREE char *file = TEXT_FORMATTED(path);
 	SCOPED_FREE char *line = NULL;
 	const int rc = fetch_line(root, file, &line, err);
 	const char *mark = rc < 0 ? NULL : strpbrk(line, "[(");
@@ -459,7 +444,7 @@ int sysroot_read_choice(struct sysroot *root, char **word, struct error *err, co
 int sysroot_read_number(struct sysroot *root, int64_t *value, struct error *err, const char *path,
 			...)
 {
-	SCOPED_FREE char *file = FORMAT_PATH(path);
+	SCOPED_FREE char *file = TEXT_FORMATTED(path);
 	uint64_t size;
 	SCOPED_FREE char *line = NULL;
 	int rc = fetch_line(root, file, &line, err);
@@ -507,7 +492,7 @@ static int fetch_set(struct sysroot *root, const char *path, bool is_mask, struc
 int sysroot_read_cpus(struct sysroot *root, struct cpuset *set, struct error *err, const char *path,
 		      ...)
 {
-	SCOPED_FREE char *file = FORMAT_PATH(path);
+	SCOPED_FREE char *file = TEXT_FORMATTED(path);
 
 	return fetch_set(root, file, false, set, err);
 }
@@ -515,7 +500,7 @@ int sysroot_read_cpus(struct sysroot *root, struct cpuset *set, struct error *er
 int sysroot_read_mask(struct sysroot *root, struct cpuset *set, struct error *err, const char *path,
 		      ...)
 {
-	SCOPED_FREE char *file = FORMAT_PATH(path);
+	SCOPED_FREE char *file = TEXT_FORMATTED(path);
 
 	return fetch_set(root, file, true, set, err);
 }

@@ -118,12 +118,10 @@ static int uring_open(struct op_state *state, struct error *err)
 		clock_sleep_ns(SET_UP_PAUSE_NS);
 		rc = io_uring_queue_init(OP_BATCH, &ring, 0);
 	}
-	if (rc < 0) {
-		error_format(err,
-			     "the kernel, a sandbox or kernel.io_uring_disabled refuses io_uring");
-		error_append_cause(err, rc);
-		return rc;
-	}
+	if (rc < 0)
+		return error_cause(
+			err, rc,
+			"the kernel, a sandbox or kernel.io_uring_disabled refuses io_uring");
 	return records_open(state, err);
 }
 

@@ -28,20 +28,14 @@ void validation_override(struct validation *validation, const char *section, con
 			 const char *wanted, const char *option, ...)
 {
 	SCOPED_FREE char *earlier = validation->overridden;
-	SCOPED(text_free) struct text given = { 0 };
-	va_list args;
+	SCOPED_FREE char *given = TEXT_FORMATTED(option);
+	SCOPED_FREE char *observed = alloc_printf("overridden: %s", given);
 
-	va_start(args, option);
-	text_add_va(&given, option, args);
-	va_end(args);
-
-	SCOPED_FREE char *observed = alloc_printf("overridden: %s", given.bytes);
-
-	if (earlier && strstr(earlier, given.bytes)) /* one option can override several tests */
+	if (earlier && strstr(earlier, given)) /* one option can override several tests */
 		validation->overridden = alloc_string(earlier);
 	else
 		validation->overridden =
-			earlier ? alloc_printf("%s, %s", earlier, given.bytes) : text_take(&given);
+			earlier ? alloc_printf("%s, %s", earlier, given) : alloc_string(given);
 	validation_add(validation, &(struct rule_result){ .section = (char *)section,
 							  .rule = (char *)rule,
 							  .wanted = (char *)wanted,

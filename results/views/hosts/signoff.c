@@ -103,15 +103,10 @@ static void add_figures(struct report *report, const struct validation *validati
 
 static void add_worst_spike(struct report *report, const struct latency *latency)
 {
-	const struct latency_spike *worst = NULL;
+	const struct latency_spike *worst = latency_worst_spike(latency);
+	const double time_s = worst ? latency_time_s(latency, worst->at_ns) : NAN;
 	char date[32];
 	struct tm utc;
-
-	list_for_each(spike, latency->spikes)
-		if (!worst || spike->ns > worst->ns)
-			worst = spike;
-
-	const double time_s = worst ? latency_time_s(latency, worst->at_ns) : NAN;
 
 	if (!(time_s > 0 && time_s < UINT32_MAX))
 		return;
