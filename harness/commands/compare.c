@@ -238,14 +238,14 @@ static enum status for_git(enum status status)
 static enum status compare_main(int argc, char *const *argv)
 {
 	struct request request = { .options.threshold_percent = DEFAULT_THRESHOLD_PERCENT };
-	struct output output = { 0 };
+	SCOPED(output_free) struct output output = { 0 };
 	const struct option_group groups[] = {
 		{ "Judging", compare_options, &request },
 		INPUT_OPTION_GROUP,
 		{ "Output", output_options, &output },
 		{ 0 },
 	};
-	struct document doc;
+	SCOPED(document_clear) struct document doc;
 	struct error err;
 	int rc = options_parse(&usage, groups, argc, argv, &request.paths, &err);
 
@@ -261,10 +261,8 @@ static enum status compare_main(int argc, char *const *argv)
 				   : rc == 0 ? rule_status_exit(views_verdict(&doc))
 					     : STATUS_FINE;
 
-	document_clear(&doc);
 	list_free_words(&request.series);
 	list_free_words(&request.paths);
-	output_free(&output);
 	return request.bisect ? for_git(status) : status;
 }
 

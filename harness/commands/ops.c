@@ -52,13 +52,12 @@ static bool is_wanted(const struct job *job, const struct word_list *names, cons
 
 static enum guest read_guest(const struct job *job)
 {
-	enum guest guest = GUEST_UNKNOWN;
 	SCOPED(cpuinfo_free) struct cpuinfo info;
 
 	cpuinfo_read(job->machine.root, cpuset_first(&job->targets), &info, NULL);
-	if (info.flags)
-		guest = cpuinfo_has_flag(&info, "hypervisor") ? GUEST_YES : GUEST_NO;
-	return guest;
+	if (!info.flags)
+		return GUEST_UNKNOWN;
+	return cpuinfo_has_flag(&info, "hypervisor") ? GUEST_YES : GUEST_NO;
 }
 
 static int measure(struct job *job, const struct word_list *names, struct error *err)

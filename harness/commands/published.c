@@ -33,10 +33,10 @@ static int search(const struct word_list *words, struct document *doc, struct er
 
 static enum status published_main(int argc, char *const *argv)
 {
-	struct output output = { 0 };
+	SCOPED(output_free) struct output output = { 0 };
 	SCOPED(list_free_words) struct word_list words = { 0 };
 	const struct option_group groups[] = { { "Output", output_options, &output }, { 0 } };
-	struct document doc;
+	SCOPED(document_clear) struct document doc;
 	struct error err;
 	int rc = options_parse(&usage, groups, argc, argv, &words, &err);
 
@@ -46,8 +46,6 @@ static enum status published_main(int argc, char *const *argv)
 		rc = search(&words, &doc, &err);
 	if (rc == 0)
 		rc = output_write(&output, &doc, &err);
-	document_clear(&doc);
-	output_free(&output);
 	return rc < 0 ? program_fail(&err) : STATUS_FINE;
 }
 

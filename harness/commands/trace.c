@@ -63,8 +63,8 @@ static const struct option_spec trace_options[] = {
 
 static int check_plan(const struct trace_request *request, const struct job *job, struct error *err)
 {
-	for (size_t i = 0; i < job->result.doc.points.count; i++)
-		if (job->result.doc.points.items[i].config.rings > 1)
+	list_for_each(point, job->result.doc.points)
+		if (point->config.rings > 1)
 			return error_set(err, -EINVAL, "--rings: a trace follows one ring");
 	if (!isnan(request->stop_at_ns) && job->result.doc.points.count > 1)
 		return error_set(err, -EINVAL,
@@ -79,8 +79,8 @@ static int check_plan(const struct trace_request *request, const struct job *job
 		return error_set(err, -EINVAL,
 				 "--timeline holds one point, and these options give %zu",
 				 job->result.doc.points.count);
-	for (size_t i = 0; i < job->result.output.files.count; i++)
-		if (atomic_file_is_same(job->result.output.files.items[i].path, request->timeline))
+	list_for_each(file, job->result.output.files)
+		if (atomic_file_is_same(file->path, request->timeline))
 			return error_set(err, -EINVAL,
 					 "'%s' cannot hold both a timeline and a result",
 					 request->timeline);

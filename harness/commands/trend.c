@@ -33,7 +33,7 @@ static enum status follow(const struct word_list *paths, double threshold_percen
 {
 	SCOPED_FREE struct compared_file *files = alloc_zeroed(paths->count, sizeof(*files));
 	enum status status = STATUS_FINE;
-	struct document doc;
+	SCOPED(document_clear) struct document doc;
 	struct error err;
 	size_t count = 0;
 
@@ -56,14 +56,13 @@ static enum status follow(const struct word_list *paths, double threshold_percen
 		status = status_worse(status, rule_status_exit(views_verdict(&doc)));
 	for (size_t i = 0; i < count; i++)
 		document_clear(&files[i].doc);
-	document_clear(&doc);
 	return status;
 }
 
 static enum status trend_main(int argc, char *const *argv)
 {
 	double threshold_percent = NAN;
-	struct output output = { 0 };
+	SCOPED(output_free) struct output output = { 0 };
 	SCOPED(list_free_words) struct word_list paths = { 0 };
 	const struct option_group groups[] = {
 		{ "Judging", trend_options, &threshold_percent },
@@ -79,7 +78,6 @@ static enum status trend_main(int argc, char *const *argv)
 		rc = error_set(&err, -EINVAL, "name the result files, such as nightly/*.json");
 	if (rc == 0)
 		status = follow(&paths, threshold_percent, &output);
-	output_free(&output);
 	return rc < 0 ? program_fail(&err) : status;
 }
 

@@ -78,7 +78,7 @@ static bool waits_for_us(struct sysroot *root, const struct check_task *task)
 static void find_bound(struct machine *machine)
 {
 	const struct topology *topology = &machine->topology;
-	struct task_list found;
+	SCOPED(task_list_free) struct task_list found;
 
 	tasks_find_movable(machine->root, &topology->reserved, true, &found, NULL);
 	list_for_each(task, found.tasks) {
@@ -93,7 +93,6 @@ static void find_bound(struct machine *machine)
 			 ((struct bound_task){
 				 cpus, alloc_printf("%s (pid %d)", task->name, (int)task->pid) }));
 	}
-	task_list_free(&found);
 }
 
 static void rate_cpus(struct topology *topology, const struct cpuset *cpus, enum cpu_use use,

@@ -25,10 +25,9 @@ static int class_of(const struct topology *topology, int64_t cpu)
 
 static void offer(struct search *search, int64_t host, int64_t cpu, double level_ns)
 {
-	const struct document *baseline = search->baseline;
+	const struct host *its = document_host(search->baseline, host);
 
-	if (level_ns > 0 && host >= 0 && (size_t)host < baseline->hosts.count &&
-	    text_equal(baseline->hosts.items[host].cpu_model, search->cpu_model) &&
+	if (level_ns > 0 && its && text_equal(its->cpu_model, search->cpu_model) &&
 	    class_of(search->topology, cpu) == search->core_class)
 		LIST_ADD(search->levels_ns, level_ns);
 }
@@ -41,9 +40,8 @@ static double level_for(struct search search)
 		offer(&search, point->host,
 		      point->member_cpus.count ? point->member_cpus.items[0] : -1,
 		      point->probe_quiet_ns);
-	for (size_t i = 0; i < baseline->ops.count; i++)
-		offer(&search, baseline->ops.items[i].host, baseline->ops.items[i].cpu,
-		      baseline->ops.items[i].probe_quiet_ns);
+	list_for_each(op, baseline->ops)
+		offer(&search, op->host, op->cpu, op->probe_quiet_ns);
 
 	const double level_ns = quantile_median(search.levels_ns.items, search.levels_ns.count);
 

@@ -230,9 +230,9 @@ static char *failed_checks(const struct host *host)
 {
 	struct text ids = { 0 };
 
-	for (size_t i = 0; i < host->checks.count; i++)
-		if (host->checks.items[i].status == CHECK_FAIL)
-			text_add_item(&ids, ", ", "%s", host->checks.items[i].id);
+	list_for_each(check, host->checks)
+		if (check->status == CHECK_FAIL)
+			text_add_item(&ids, ", ", "%s", check->id);
 	return ids.bytes;
 }
 

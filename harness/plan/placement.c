@@ -207,12 +207,11 @@ static void assign_pairs(const struct topology *topology, const struct cpuset *c
 	}
 	if (best.count)
 		qsort(best.items, best.count, sizeof(*best.items), by_distance);
-	for (size_t i = 0; i < best.count; i++) {
-		struct cpu_assignment *assignment =
-			add_assignment(assignments, best.items[i].distance);
+	list_for_each(pair, best) {
+		struct cpu_assignment *assignment = add_assignment(assignments, pair->distance);
 
-		LIST_ADD(assignment->cpus, best.items[i].first);
-		LIST_ADD(assignment->cpus, best.items[i].second);
+		LIST_ADD(assignment->cpus, pair->first);
+		LIST_ADD(assignment->cpus, pair->second);
 	}
 	free(best.items);
 }
@@ -235,14 +234,10 @@ static void assign_by_rank(const struct topology *topology, const struct cpuset 
 
 static bool host_has(const struct topology *topology, enum placement relation)
 {
-	struct cpu_assignments pairs = { 0 };
+	SCOPED(placement_free) struct cpu_assignments pairs = { 0 };
 
 	assign_pairs(topology, &topology->online, relation, &pairs);
-
-	const bool has = pairs.list.count > 0;
-
-	placement_free(&pairs);
-	return has;
+	return pairs.list.count > 0;
 }
 
 struct cpu_assignments placement_choose(const struct topology *topology,
@@ -274,8 +269,8 @@ struct cpu_assignments placement_choose(const struct topology *topology,
 
 void placement_free(struct cpu_assignments *assignments)
 {
-	for (size_t i = 0; i < assignments->list.count; i++)
-		free(assignments->list.items[i].cpus.items);
+	list_for_each(assignment, assignments->list)
+		free(assignment->cpus.items);
 	free(assignments->list.items);
 	*assignments = (struct cpu_assignments){ 0 };
 }

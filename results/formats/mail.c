@@ -113,8 +113,8 @@ int mail_write(FILE *out, const struct document *doc, UNUSED struct error *err)
 	if (!draft)
 		alloc_fail();
 	views_report(doc, &report);
-	for (size_t i = 0; i < report.blocks.count; i++)
-		make_block_ascii(report.blocks.items[i]);
+	list_for_each(block, report.blocks)
+		make_block_ascii(*block);
 	text_put_report(&(struct screen){ draft, MAIL_COLUMNS }, &report);
 	if (fclose(draft) != 0)
 		alloc_fail();

@@ -63,14 +63,14 @@ static void put_code(FILE *out, const char *code)
 
 static void put_table(FILE *out, const struct table *table)
 {
-	for (size_t i = 0; i < table->columns.count; i++) {
+	list_for_each(column, table->columns) {
 		fputs("| ", out);
-		put_text(out, table->columns.items[i].title);
+		put_text(out, column->title);
 		fputc(' ', out);
 	}
 	fputs("|\n", out);
-	for (size_t i = 0; i < table->columns.count; i++)
-		fputs(table->columns.items[i].kind == COLUMN_NUMBER ? "|--:" : "|:--", out);
+	list_for_each(column, table->columns)
+		fputs(column->kind == COLUMN_NUMBER ? "|--:" : "|:--", out);
 	fputs("|\n", out);
 	for (size_t row = 0; row < table_rows(table); row++) {
 		for (size_t i = 0; i < table->columns.count; i++) {

@@ -21,7 +21,7 @@ static const struct part {
 
 static void add_label(struct text *text, const char *key, const char *value)
 {
-	char *printable = printable_take(alloc_string(value));
+	SCOPED_FREE char *printable = printable_take(alloc_string(value));
 
 	text_add_item(text, ",", "%s=\"", key);
 	for (const char *at = printable; *at;) {
@@ -33,7 +33,6 @@ static void add_label(struct text *text, const char *key, const char *value)
 			text_add(text, "\\%c", *at++);
 	}
 	text_add_bytes(text, "\"", 1);
-	free(printable);
 }
 
 /* A series may appear only once, so one that would repeat is numbered. */
@@ -46,12 +45,12 @@ static char *labels_of(const struct document *doc, const struct metric *metric, 
 	list_for_each(label, metric->labels)
 		add_label(&labels, label->key, label->value);
 
-	char *series = alloc_printf("%s %s", metric->family->name, text_string(&labels));
+	SCOPED_FREE char *series =
+		alloc_printf("%s %s", metric->family->name, text_string(&labels));
 	const size_t count = ++*map_add(seen, series, 0);
 
 	if (count > 1)
 		text_add_item(&labels, ",", "repeat=\"%zu\"", count);
-	free(series);
 	return text_take(&labels);
 }
 
@@ -60,7 +59,8 @@ static void put_part(FILE *out, const struct metrics *metrics, char *const *labe
 		     const struct metric_family *family, const struct part *part)
 {
 	const bool is_time = family->unit == METRIC_NS;
-	char *name = alloc_printf("%s%s%s", family->name, part->suffix, is_time ? "_seconds" : "");
+	SCOPED_FREE char *name =
+		alloc_printf("%s%s%s", family->name, part->suffix, is_time ? "_seconds" : "");
 	bool begun = false;
 
 	for (size_t i = 0; i < metrics->list.count; i++) {
@@ -76,13 +76,12 @@ static void put_part(FILE *out, const struct metrics *metrics, char *const *labe
 		fprintf(out, *labels[i] ? "%s{%s} %.10g\n" : "%s%s %.10g\n", name, labels[i],
 			is_time ? value / (double)NS_PER_S : value);
 	}
-	free(name);
 }
 
 int prometheus_write(FILE *out, const struct document *doc, UNUSED struct error *err)
 {
-	struct map series = { 0 }, families = { 0 };
-	struct metrics metrics = { 0 };
+	SCOPED(map_free) struct map series = { 0 }, families = { 0 };
+	SCOPED(metrics_free) struct metrics metrics = { 0 };
 
 	views_metrics(doc, &metrics);
 
@@ -101,8 +100,5 @@ int prometheus_write(FILE *out, const struct document *doc, UNUSED struct error 
 			put_part(out, &metrics, labels.items, metric->family, &parts[part]);
 	}
 	list_free_words(&labels);
-	metrics_free(&metrics);
-	map_free(&families);
-	map_free(&series);
 	return 0;
 }

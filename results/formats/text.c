@@ -285,18 +285,18 @@ static void put_cell(const struct screen *screen, unsigned level, const char *te
 		fputs(text, screen->out);
 }
 
-static void put_figures(const struct screen *screen, const struct heat_grid *grid)
+static void put_figures(const struct screen *screen, const struct heat_map *map)
 {
-	const int64_t *ids = grid->map->ids.items;
+	const int64_t *ids = map->ids.items;
 
 	fprintf(screen->out, "%*s", ID_WIDTH + 1, "µs"); /* µ is two bytes */
-	for (size_t column = 0; column < grid->side; column++)
+	for (size_t column = 0; column < map->side; column++)
 		fprintf(screen->out, "%*" PRId64, (int)FIGURE_WIDTH, ids[column]);
-	for (size_t row = 0; row < grid->side; row++) {
+	for (size_t row = 0; row < map->side; row++) {
 		fprintf(screen->out, "\n%*" PRId64 " ", ID_WIDTH, ids[row]);
-		for (size_t column = 0; column < grid->side; column++) {
-			const struct heat_cell *cell = heat_grid_at(grid, row, column);
-			const char *blank = screen->colour || column + 1 < grid->side ? " " : "";
+		for (size_t column = 0; column < map->side; column++) {
+			const struct heat_cell *cell = heat_map_at(map, row, column);
+			const char *blank = screen->colour || column + 1 < map->side ? " " : "";
 			struct quantity figure;
 
 			if (!cell) {
@@ -309,26 +309,26 @@ static void put_figures(const struct screen *screen, const struct heat_grid *gri
 			snprintf(figure.text, sizeof(figure.text), "%6.*f%s",
 				 us < 99.995 ? units_us_decimals(cell->ns) : 0, us,
 				 *heat_cell_mark(cell) ? heat_cell_mark(cell) : blank);
-			put_cell(screen, heat_grid_level(grid, cell->ns, LEVELS), figure.text);
+			put_cell(screen, heat_map_level(map, cell->ns, LEVELS), figure.text);
 		}
 	}
 	fputc('\n', screen->out);
 }
 
 /* Each id is written downwards, a digit to a line. */
-static void put_column_ids(const struct screen *screen, const struct heat_grid *grid, int width)
+static void put_column_ids(const struct screen *screen, const struct heat_map *map, int width)
 {
 	int64_t highest = 0;
 	int64_t place = 1;
 
-	for (size_t column = 0; column < grid->side; column++)
-		highest = MAX(highest, grid->map->ids.items[column]);
+	for (size_t column = 0; column < map->side; column++)
+		highest = MAX(highest, map->ids.items[column]);
 	while (place <= highest / 10)
 		place *= 10;
 	for (; place; place /= 10) {
 		put_spaces(screen, ID_WIDTH + 1);
-		for (size_t column = 0; column < grid->side; column++) {
-			const int64_t id = grid->map->ids.items[column];
+		for (size_t column = 0; column < map->side; column++) {
+			const int64_t id = map->ids.items[column];
 
 			fprintf(screen->out, "%*c", width,
 				id < place && place > 1 ? ' ' : (char)('0' + id / place % 10));
@@ -344,18 +344,18 @@ static void put_shade(const struct screen *screen, unsigned level, char mark, in
 	put_cell(screen, level, text + 2 - width);
 }
 
-static void put_shades(const struct screen *screen, const struct heat_grid *grid)
+static void put_shades(const struct screen *screen, const struct heat_map *map)
 {
-	const int width = ID_WIDTH + 1 + 2 * grid->side <= screen->width ? 2 : 1;
+	const int width = ID_WIDTH + 1 + 2 * map->side <= screen->width ? 2 : 1;
 
-	put_column_ids(screen, grid, width);
-	for (size_t row = 0; row < grid->side; row++) {
-		fprintf(screen->out, "%*" PRId64 " ", ID_WIDTH, grid->map->ids.items[row]);
-		for (size_t column = 0; column < grid->side; column++) {
-			const struct heat_cell *cell = heat_grid_at(grid, row, column);
+	put_column_ids(screen, map, width);
+	for (size_t row = 0; row < map->side; row++) {
+		fprintf(screen->out, "%*" PRId64 " ", ID_WIDTH, map->ids.items[row]);
+		for (size_t column = 0; column < map->side; column++) {
+			const struct heat_cell *cell = heat_map_at(map, row, column);
 
 			if (cell)
-				put_shade(screen, heat_grid_level(grid, cell->ns, LEVELS),
+				put_shade(screen, heat_map_level(map, cell->ns, LEVELS),
 					  *heat_cell_mark(cell), width);
 			else
 				fputs(width == 2 ? " ·" : "·", screen->out);
@@ -366,19 +366,17 @@ static void put_shades(const struct screen *screen, const struct heat_grid *grid
 		fputs(level % 4 ? "   " : "\n     ", screen->out);
 		put_shade(screen, level, '\0', 1);
 		fprintf(screen->out, " from %s",
-			units_time(heat_grid_level_ns(grid, level, LEVELS)).text);
+			units_time(heat_map_level_ns(map, level, LEVELS)).text);
 	}
 	fputc('\n', screen->out);
 }
 
 void text_put_heat_map(const struct screen *screen, const struct heat_map *map)
 {
-	SCOPED(heat_grid_free) struct heat_grid grid = heat_grid_of(map);
-
-	if (ID_WIDTH + 1 + FIGURE_WIDTH * grid.side <= MIN(screen->width, WIDEST_FIGURES))
-		put_figures(screen, &grid);
+	if (ID_WIDTH + 1 + FIGURE_WIDTH * map->side <= MIN(screen->width, WIDEST_FIGURES))
+		put_figures(screen, map);
 	else
-		put_shades(screen, &grid);
+		put_shades(screen, map);
 }
 
 #define TAG_GAP 2U

@@ -27,16 +27,6 @@ const struct axis_spec *axis_spec(enum axis axis)
 	return &axes[axis];
 }
 
-const char *axis_name(enum axis axis)
-{
-	return axes[axis].name;
-}
-
-const char *axis_key(enum axis axis)
-{
-	return axes[axis].key;
-}
-
 axis_set axes_details(void)
 {
 	axis_set details = 0;

@@ -61,8 +61,6 @@ struct axis_spec {
 };
 
 const struct axis_spec *axis_spec(enum axis axis);
-const char *axis_name(enum axis axis);
-const char *axis_key(enum axis axis);
 
 /* The axes that are another's detail. */
 axis_set axes_details(void);

@@ -176,7 +176,7 @@ char *config_label(const struct point *point, axis_set axes)
 		SCOPED_FREE char *value = config_value(point, axis);
 
 		if (value)
-			text_add_item(&label, " ", "%s=%s", axis_name(axis), value);
+			text_add_item(&label, " ", "%s=%s", axis_spec(axis)->name, value);
 	}
 	return text_take(&label);
 }

@@ -115,8 +115,8 @@ static void summarise_modes(struct point *point)
 	free(point->apart);
 	point->one_cpu = summarise_mode(point, MODE_ONE_CPU);
 	point->apart = summarise_mode(point, MODE_APART);
-	for (size_t i = 0; i < point->runs.count; i++)
-		is_kept[point->runs.items[i].mode] |= !point->runs.items[i].disturbed;
+	list_for_each(run, point->runs)
+		is_kept[run->mode] |= !run->disturbed;
 	point->mode = is_kept[MODE_ONE_CPU] == is_kept[MODE_APART] ? MODE_NONE
 		      : is_kept[MODE_APART]			   ? MODE_APART
 								   : MODE_ONE_CPU;

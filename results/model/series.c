@@ -88,8 +88,8 @@ size_t series_kept_runs(const struct series *series)
 {
 	size_t kept = 0;
 
-	for (size_t i = 0; i < series->runs.count; i++)
-		kept += !series->runs.items[i].disturbed;
+	list_for_each(run, series->runs)
+		kept += !run->disturbed;
 	return kept;
 }
 

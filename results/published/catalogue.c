@@ -34,8 +34,8 @@ static void add_figure(struct document *doc, const struct entry *entry,
 static void add_entry(struct document *doc, const struct entry *entry)
 {
 	schema_copy(&host_schema, LIST_ADD_RECORD(doc->hosts, &host_schema), &entry->host);
-	for (size_t i = 0; i < entry->figures.count; i++)
-		add_figure(doc, entry, &entry->figures.items[i]);
+	list_for_each(figure, entry->figures)
+		add_figure(doc, entry, figure);
 }
 
 static bool mentions(const struct entry *entry, const char *word)
@@ -52,8 +52,8 @@ static bool mentions(const struct entry *entry, const char *word)
 	for (size_t i = 0; i < COUNT_OF(texts); i++)
 		if (texts[i] && strcasestr(texts[i], word))
 			return true;
-	for (size_t i = 0; i < host->labels.count; i++)
-		if (strcasestr(host->labels.items[i].value, word))
+	list_for_each(label, host->labels)
+		if (strcasestr(label->value, word))
 			return true;
 	return false;
 }

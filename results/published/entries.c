@@ -139,8 +139,8 @@ static int start_entry(struct parser *parser, const char *id)
 	if (id[strspn(id, ID_CHARACTERS)])
 		return error_set(parser->err, -EINVAL,
 				 "an [id] has only a-z, digits, dots and hyphens");
-	for (size_t i = 0; i < entries->list.count; i++)
-		if (text_equal(entries->list.items[i].host.name, id))
+	list_for_each(entry, entries->list)
+		if (text_equal(entry->host.name, id))
 			return error_set(parser->err, -EINVAL, "the id %s is taken", id);
 	parser->entry = LIST_PUSH(entries->list);
 	schema_copy(&host_schema, &parser->entry->host, &parser->shared.host);

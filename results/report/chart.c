@@ -58,16 +58,16 @@ void chart_limit(struct chart *chart, bool on_x, double at, const char *label, b
 
 void chart_clear(struct chart *chart)
 {
-	for (size_t i = 0; i < chart->series.count; i++) {
-		free(chart->series.items[i].name);
-		free(chart->series.items[i].dots.items);
+	list_for_each(series, chart->series) {
+		free(series->name);
+		free(series->dots.items);
 	}
-	for (size_t i = 0; i < chart->rows.count; i++) {
-		free(chart->rows.items[i].name);
-		free(chart->rows.items[i].figure);
+	list_for_each(row, chart->rows) {
+		free(row->name);
+		free(row->figure);
 	}
-	for (size_t i = 0; i < chart->rules.count; i++)
-		free(chart->rules.items[i].label);
+	list_for_each(rule, chart->rules)
+		free(rule->label);
 	free(chart->series.items);
 	free(chart->rows.items);
 	free(chart->rules.items);

@@ -4,56 +4,49 @@
 
 #define LEAST_SPAN 1.5
 
-struct heat_grid heat_grid_of(const struct heat_map *map)
+void heat_map_finish(struct heat_map *map)
 {
-	const size_t side = map->ids.count;
-	struct heat_grid grid = { side, alloc_zeroed(side * side, sizeof(uint32_t)), map, NAN,
-				  NAN };
+	uint32_t number = 0;
 
-	for (size_t i = 0; i < map->cells.count; i++) {
-		const struct heat_cell *cell = &map->cells.items[i];
-
-		grid.numbers[cell->a * side + cell->b] = (uint32_t)i + 1;
-		grid.numbers[cell->b * side + cell->a] = (uint32_t)i + 1;
-		grid.least_ns = fmin(grid.least_ns, cell->ns);
-		grid.most_ns = fmax(grid.most_ns, cell->ns);
+	map->side = map->ids.count;
+	map->numbers = alloc_zeroed(map->side * map->side, sizeof(*map->numbers));
+	map->least_ns = map->most_ns = NAN;
+	list_for_each(cell, map->cells) {
+		map->numbers[cell->a * map->side + cell->b] = ++number;
+		map->numbers[cell->b * map->side + cell->a] = number;
+		map->least_ns = fmin(map->least_ns, cell->ns);
+		map->most_ns = fmax(map->most_ns, cell->ns);
 	}
-	return grid;
 }
 
-const struct heat_cell *heat_grid_at(const struct heat_grid *grid, size_t row, size_t column)
+const struct heat_cell *heat_map_at(const struct heat_map *map, size_t row, size_t column)
 {
-	const uint32_t number = grid->numbers[row * grid->side + column];
+	const uint32_t number = map->numbers[row * map->side + column];
 
-	return number ? &grid->map->cells.items[number - 1] : NULL;
+	return number ? &map->cells.items[number - 1] : NULL;
 }
 
-static double span(const struct heat_grid *grid)
+static double span(const struct heat_map *map)
 {
-	return fmax(grid->most_ns / grid->least_ns, LEAST_SPAN);
+	return fmax(map->most_ns / map->least_ns, LEAST_SPAN);
 }
 
-unsigned heat_grid_level(const struct heat_grid *grid, double ns, unsigned levels)
+unsigned heat_map_level(const struct heat_map *map, double ns, unsigned levels)
 {
-	const double level = levels * log(ns / grid->least_ns) / log(span(grid));
+	const double level = levels * log(ns / map->least_ns) / log(span(map));
 
 	return level > 0 ? (unsigned)fmin(level, levels - 1) : 0;
 }
 
-double heat_grid_level_ns(const struct heat_grid *grid, unsigned level, unsigned levels)
+double heat_map_level_ns(const struct heat_map *map, unsigned level, unsigned levels)
 {
-	return grid->least_ns * pow(span(grid), (double)level / levels);
-}
-
-void heat_grid_free(struct heat_grid *grid)
-{
-	free(grid->numbers);
-	*grid = (struct heat_grid){ 0 };
+	return map->least_ns * pow(span(map), (double)level / levels);
 }
 
 void heat_map_clear(struct heat_map *map)
 {
 	free(map->ids.items);
 	free(map->cells.items);
+	free(map->numbers);
 	*map = (struct heat_map){ 0 };
 }

@@ -31,9 +31,9 @@ void metrics_free(struct metrics *metrics)
 	for (size_t i = 0; i < metrics->list.count; i++) {
 		struct metric *metric = &metrics->list.items[i];
 
-		for (size_t j = 0; j < metric->labels.count; j++) {
-			free(metric->labels.items[j].key);
-			free(metric->labels.items[j].value);
+		list_for_each(label, metric->labels) {
+			free(label->key);
+			free(label->value);
 		}
 		free(metric->labels.items);
 		free(metric->benchmark);

@@ -183,6 +183,8 @@ void report_finish(struct report *report)
 
 		if (block->kind == BLOCK_TABLE)
 			table_finish(&block->table, report->is_verbose);
+		if (block->kind == BLOCK_HEAT_MAP)
+			heat_map_finish(&block->heat_map);
 		if (block->detail && !report->shows_detail)
 			free_block(block);
 		else

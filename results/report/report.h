@@ -77,6 +77,8 @@ void table_finish(struct table *table, bool is_verbose);
 void table_cell(struct table *table, enum tone tone, const char *format, ...) PRINTF_LIKE(3);
 
 /* In each of these, what is not known (NULL, NaN) is a faint "-". */
+void table_cell_if(struct table *table, bool is_known, enum tone tone, const char *format, ...)
+	PRINTF_LIKE(4);
 void table_text(struct table *table, enum tone tone, const char *text);
 void table_count(struct table *table, int64_t count); /* unknown if negative */
 void table_time(struct table *table, enum tone tone, double ns);

@@ -78,6 +78,13 @@ void table_text(struct table *table, enum tone tone, const char *text)
 					       text ? tone : TONE_FAINT }));
 }
 
+void table_cell_if(struct table *table, bool is_known, enum tone tone, const char *format, ...)
+{
+	SCOPED_FREE char *text = is_known ? TEXT_FORMATTED(format) : NULL;
+
+	table_text(table, tone, text);
+}
+
 void table_time(struct table *table, enum tone tone, double ns)
 {
 	table_text(table, tone, isnan(ns) ? NULL : units_time(ns).text);
@@ -86,10 +93,7 @@ void table_time(struct table *table, enum tone tone, double ns)
 void table_number(struct table *table, enum tone tone, double value, int decimals,
 		  const char *suffix)
 {
-	if (isnan(value))
-		table_text(table, tone, NULL);
-	else
-		table_cell(table, tone, "%.*f%s", decimals, value, suffix);
+	table_cell_if(table, !isnan(value), tone, "%.*f%s", decimals, value, suffix);
 }
 
 void table_count(struct table *table, int64_t count)
@@ -125,18 +129,18 @@ const struct cell *table_at(const struct table *table, size_t row, size_t column
 
 bool table_has_header(const struct table *table)
 {
-	for (size_t i = 0; i < table->columns.count; i++)
-		if (*table->columns.items[i].title)
+	list_for_each(column, table->columns)
+		if (*column->title)
 			return true;
 	return false;
 }
 
 void table_clear(struct table *table)
 {
-	for (size_t i = 0; i < table->columns.count; i++)
-		free((char *)table->columns.items[i].title);
-	for (size_t i = 0; i < table->cells.count; i++)
-		free(table->cells.items[i].text);
+	list_for_each(column, table->columns)
+		free((char *)column->title);
+	list_for_each(cell, table->cells)
+		free(cell->text);
 	free(table->columns.items);
 	free(table->cells.items);
 	*table = (struct table){ 0 };

@@ -37,10 +37,7 @@ static struct quantity number_text(double value)
 
 static void number_cell(struct table *table, double value, const char *suffix)
 {
-	if (isnan(value))
-		table_text(table, TONE_PLAIN, NULL);
-	else
-		table_cell(table, TONE_PLAIN, "%s%s", number_text(value).text, suffix);
+	table_cell_if(table, !isnan(value), TONE_PLAIN, "%s%s", number_text(value).text, suffix);
 }
 
 #define MOST_PIDS_NAMED 4U
@@ -324,8 +321,8 @@ static void add_budget(struct report *report, const struct document *doc,
 
 static void budget_report(const struct document *doc, struct report *report)
 {
-	for (size_t i = 0; i < doc->budgets.count; i++)
-		add_budget(report, doc, &doc->budgets.items[i]);
+	list_for_each(budget, doc->budgets)
+		add_budget(report, doc, budget);
 }
 
 static const struct metric_family share_family = {

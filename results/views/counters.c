@@ -6,9 +6,9 @@
 
 static const struct counter *find_counter(const struct counters *counters, const char *name)
 {
-	for (size_t i = 0; i < counters->events.count; i++)
-		if (text_equal(counters->events.items[i].name, name))
-			return &counters->events.items[i];
+	list_for_each(event, counters->events)
+		if (text_equal(event->name, name))
+			return event;
 	return NULL;
 }
 
@@ -80,8 +80,7 @@ static void counters_report(const struct document *doc, struct report *report)
 		report_heading(report, "Counters");
 	if (counted.points.count)
 		add_table(report, doc, varying, &counted);
-	for (size_t i = 0; i < failed.points.count; i++) {
-		const struct point *point = failed.points.items[i];
+	selection_for_each(point, &failed) {
 		SCOPED_FREE char *name = names_point(doc, point, varying);
 
 		report_item(report, TONE_BAD, "failed", "%s: %s", name, point->counters->reason);

@@ -36,11 +36,8 @@ static void add_row(struct table *table, const struct explanation *explanation, 
 		table_text(table, TONE_WARN, "unknown");
 	else
 		table_number(table, TONE_PLAIN, ns->median, 0, "");
-	if (isnan(ns->ci_low))
-		table_text(table, TONE_PLAIN, NULL);
-	else
-		table_cell(table, TONE_PLAIN, "%ld to %ld", lround(ns->ci_low),
-			   lround(ns->ci_high));
+	table_cell_if(table, !isnan(ns->ci_low), TONE_PLAIN, "%ld to %ld", lround(ns->ci_low),
+		      lround(ns->ci_high));
 	table_number(table, TONE_PLAIN, round(share_percent(explanation, ns)) + 0.0, 0, "%");
 	table_text(table, TONE_FAINT, meaning);
 }

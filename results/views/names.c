@@ -17,9 +17,8 @@ const char *host_name_among_many(const struct document *doc, int64_t host)
 
 void names_add_labels(struct text *text, const char *separator, const struct host *host)
 {
-	for (size_t i = 0; i < host->labels.count; i++)
-		text_add_item(text, separator, "%s=%s", host->labels.items[i].key,
-			      host->labels.items[i].value ?: "");
+	list_for_each(label, host->labels)
+		text_add_item(text, separator, "%s=%s", label->key, label->value ?: "");
 }
 
 void names_add_host(struct text *text, const char *name, const struct host *host)
@@ -79,10 +78,10 @@ void names_label_point(struct metric *metric, const struct point *point)
 	/* A new label would end every series that an earlier release began. */
 	const axis_set axes = AXES_ALL & ~config_as_in_older_files(point);
 
-	for (enum axis axis = axes_first(axes); axis < AXIS_COUNT; axis = axes_next(axes, axis)) {
+	axes_for_each(axis, axes) {
 		SCOPED_FREE char *value = config_exact_value(point, axis);
 
-		metric_label(metric, axis_key(axis), value);
+		metric_label(metric, axis_spec(axis)->key, value);
 	}
 }
 

@@ -154,8 +154,8 @@ static void add_list(struct report *report, const struct document *doc, const st
 	const char *host = host_name_among_many(doc, list->host);
 	struct series_tally tally = { 0 };
 
-	for (size_t i = 0; i < doc->budgets.count; i++)
-		is_evidence |= doc->budgets.items[i].host == list->host;
+	list_for_each(budget, doc->budgets)
+		is_evidence |= budget->host == list->host;
 	report->detail = is_evidence;
 	report_heading(report, "Operations%s%s", host ? " of " : "", host ? host : "");
 	add_table(report, list);

@@ -154,8 +154,8 @@ static void add_timeline(struct report *report, const struct entry *entry)
 		"Spikes over %s, the worst of each period", units_time(tail->spike_threshold).text);
 
 	chart_series(chart, SERIES_STEMS, "");
-	for (size_t i = 0; i < tail->spikes.count; i++)
-		chart_dot(chart, tail->spikes.items[i].at_ns, tail->spikes.items[i].ns, false);
+	list_for_each(spike, tail->spikes)
+		chart_dot(chart, spike->at_ns, spike->ns, false);
 	chart_rule_y(chart, tail->hops.mean, "mean");
 }
 
@@ -237,8 +237,8 @@ static void tail_report(const struct document *doc, struct report *report)
 						  point->config.priority > 0 }));
 	if (entries.count)
 		report_entries(report, entries.items, entries.count);
-	for (size_t i = 0; i < entries.count; i++)
-		free(entries.items[i].name);
+	list_for_each(entry, entries)
+		free(entry->name);
 	free(entries.items);
 }
 
@@ -267,9 +267,9 @@ static void add_metrics(struct metrics *metrics, const struct point *point)
 
 static void tail_metrics(const struct document *doc, struct metrics *metrics)
 {
-	for (size_t i = 0; i < doc->points.count; i++)
-		if (doc->points.items[i].tail_ns)
-			add_metrics(metrics, &doc->points.items[i]);
+	list_for_each(point, doc->points)
+		if (point->tail_ns)
+			add_metrics(metrics, point);
 }
 
 /* In a sign-off, the policy's rules speak for the tails. */

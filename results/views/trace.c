@@ -36,8 +36,8 @@ static const struct interference *add_cause(struct text *text, const struct trac
 	const double usual_ns = usual_hop_ns(trace);
 	double taken_ns = 0;
 
-	for (size_t i = 0; i < hop->sources.count; i++)
-		taken_ns += hop->sources.items[i].total_ns;
+	list_for_each(source, hop->sources)
+		taken_ns += source->total_ns;
 	if (hop->hop_ns <= SPIKE_RATIO * usual_ns) {
 		text_add(text, ", which is no spike beside the median of %s",
 			 units_time(usual_ns).text);
@@ -303,8 +303,8 @@ static void add_trace(struct report *report, const struct document *doc, const s
 
 static void trace_report(const struct document *doc, struct report *report)
 {
-	for (size_t i = 0; i < doc->traces.count; i++)
-		add_trace(report, doc, &doc->traces.items[i]);
+	list_for_each(trace, doc->traces)
+		add_trace(report, doc, trace);
 }
 
 static void trace_metrics(const struct document *doc, struct metrics *metrics)

@@ -189,18 +189,14 @@ static void batching_gain(struct draft *draft)
 /* The check has read them, and knows where each one costs. */
 static void mitigations_paid(struct draft *draft)
 {
-	const struct host *host = &draft->doc->hosts.items[0];
+	const struct check_result *check = host_check(draft->doc->hosts.items, "mitigations");
 	const struct op_result *call = quote(draft, &getpid_syscall_op);
 
-	for (size_t i = 0; call && i < host->checks.count; i++) {
-		const struct check_result *check = &host->checks.items[i];
-
-		if (text_equal(check->id, "mitigations") && check->status == CHECK_PASS)
-			text_add(&draft->text,
-				 "Mitigations that cost time on this host: %s. A system call takes "
-				 "%s here.",
-				 check->observed, time_of(call).text);
-	}
+	if (call && check && check->status == CHECK_PASS)
+		text_add(
+			&draft->text,
+			"Mitigations that cost time on this host: %s. A system call takes %s here.",
+			check->observed, time_of(call).text);
 }
 
 void findings_draw(struct document *doc, enum guest guest)

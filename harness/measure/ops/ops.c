@@ -147,7 +147,7 @@ static int prepare(struct batch *batch, bool multiples, struct error *err)
 	struct document *doc = &batch->job->result.doc;
 	int rc = 0;
 
-	for (size_t i = 0; i < doc->ops.count && rc == 0; i++) {
+	for (size_t i = 0; i < doc->ops.count; i++) {
 		const char *name = doc->ops.items[i].name;
 		const bool of_threads = text_equal(name, thread_switch_op.name);
 		const int row = of_threads ? 0 : choice_find(op_name, "operation", name, err);
@@ -157,8 +157,8 @@ static int prepare(struct batch *batch, bool multiples, struct error *err)
 		add_ring(batch, of_threads ? &thread_switch_op : op_at((size_t)row),
 			 &doc->ops.items[i]);
 	}
-	if (rc < 0 || !batch->rings.count)
-		return rc;
+	if (!batch->rings.count)
+		return 0;
 	if (multiples)
 		rc = add_reference(batch, &batch->add, err);
 	if (multiples && rc == 0)
@@ -204,7 +204,7 @@ static int converge(struct batch *batch, struct error *err)
 {
 	struct job *job = batch->job;
 	const size_t count = batch->rings.count;
-	struct measurement *measurements = alloc_zeroed(count, sizeof(*measurements));
+	SCOPED_FREE struct measurement *measurements = alloc_zeroed(count, sizeof(*measurements));
 
 	for (size_t i = 0; i < count; i++)
 		measurements[i] = (struct measurement){ take_run, &batch->rings.items[i],
@@ -218,7 +218,6 @@ static int converge(struct batch *batch, struct error *err)
 		derive(batch, batch->rings.items[i].result);
 		measurement_free(&measurements[i]);
 	}
-	free(measurements);
 	return rc;
 }
 
@@ -233,8 +232,8 @@ int ops_measure(struct job *job, bool multiples, struct error *err)
 
 	if (rc == 0 && batch.rings.count)
 		rc = converge(&batch, err);
-	for (size_t i = 0; i < batch.rings.count; i++)
-		free(batch.rings.items[i].planned.cpus.items);
+	list_for_each(ring, batch.rings)
+		free(ring->planned.cpus.items);
 	free(batch.rings.items);
 	schema_clear(&op_result_schema, &batch.add.unlisted);
 	schema_clear(&op_result_schema, &batch.syscall.unlisted);

@@ -175,7 +175,7 @@ void differences_of_rings(struct host_differences *list, const struct point *bas
 	const struct listing listing = { list, base->host, fresh->host };
 
 	axes_for_each(axis, config_differences(base, fresh))
-		add_taken(&listing, "ring", axis_name(axis), config_value(base, axis),
+		add_taken(&listing, "ring", axis_spec(axis)->name, config_value(base, axis),
 			  config_value(fresh, axis));
 }
 

@@ -254,8 +254,8 @@ static char *list_unstated(const struct point *base, const struct point *fresh)
 		(details & config_differences(base, fresh));
 	struct text names = { 0 };
 
-	for (enum axis axis = axes_first(axes); axis < AXIS_COUNT; axis = axes_next(axes, axis))
-		text_add_item(&names, ", ", "%s", axis_name(axis));
+	axes_for_each(axis, axes)
+		text_add_item(&names, ", ", "%s", axis_spec(axis)->name);
 	return axes ? text_take(&names) : NULL;
 }
 

@@ -92,7 +92,7 @@ static bool is_axis(const struct field *field)
 {
 	enum axis axis = 0;
 
-	while (axis < AXIS_COUNT && !text_equal(field->key, axis_key(axis)))
+	while (axis < AXIS_COUNT && !text_equal(field->key, axis_spec(axis)->key))
 		axis++;
 	return axis < AXIS_COUNT;
 }

@@ -176,8 +176,8 @@ static void fill_with_checks(struct csv_table *table, const struct document *doc
 {
 	table->parts[PART_FIRST] = csv_columns_of(&check_result_schema);
 	for (size_t i = 0; i < doc->hosts.count; i++)
-		for (size_t j = 0; j < doc->hosts.items[i].checks.count; j++)
-			add_row(table, (int64_t)i, &doc->hosts.items[i].checks.items[j], NULL);
+		list_for_each(check, doc->hosts.items[i].checks)
+			add_row(table, (int64_t)i, check, NULL);
 }
 
 /* What the command was run for, rather than what it measured on the way. */
@@ -203,10 +203,10 @@ static void fill(struct csv_table *table, const struct document *doc)
 		fill_with_section(table, &explanation_schema, document_explanation(doc, 0), 1);
 	else if (kind == DOCUMENT_TRACE)
 		fill_with_section(table, &trace_schema, doc->traces.items, doc->traces.count);
-	else if (kind != DOCUMENT_CHECKS)
-		fill_with_figures(table, doc);
-	else
+	else if (kind == DOCUMENT_CHECKS)
 		fill_with_checks(table, doc);
+	else
+		fill_with_figures(table, doc);
 }
 
 static struct heading *heading_named(struct csv_table *table, const char *name)
@@ -244,29 +244,28 @@ static void add_headings(struct csv_table *table, enum part first, enum part las
 static void add_named_headings(struct csv_table *table, enum part first, enum part last,
 			       const char *names)
 {
-	char *copy = alloc_string(names);
+	SCOPED_FREE char *copy = alloc_string(names);
 
 	for (char *rest = copy; rest;)
 		add_headings(table, first, last, strsep(&rest, " "));
-	free(copy);
 }
 
 /* Two keys can look the same once their control characters are escaped; the second is numbered. */
 static void add_label_headings(struct csv_table *table, const struct host *host)
 {
-	for (size_t i = 0; i < host->labels.count; i++) {
-		const char *key = host->labels.items[i].key;
+	list_for_each(label, host->labels) {
+		const char *key = label->key;
 		struct heading *heading = NULL;
 
 		for (unsigned number = 1;
 		     !heading || (heading->label && !text_equal(heading->label, key)); number++) {
-			char *name = utf8_take(alloc_printf(number > 1 ? CSV_LABEL_PREFIX "%s #%u"
-								       : CSV_LABEL_PREFIX "%s",
-							    key, number),
-					       UTF8_KEEP_LINES);
+			SCOPED_FREE char *name =
+				utf8_take(alloc_printf(number > 1 ? CSV_LABEL_PREFIX "%s #%u"
+								  : CSV_LABEL_PREFIX "%s",
+						       key, number),
+					  UTF8_KEEP_LINES);
 
 			heading = heading_named(table, name);
-			free(name);
 		}
 		heading->label = key;
 	}
@@ -281,8 +280,8 @@ static void choose_headings(struct csv_table *table)
 		add_named_headings(table, part, PART_SECOND,
 				   csv_released_columns(table->parts[part].schema));
 	add_named_headings(table, PART_HOST, PART_HOST, csv_released_columns(&host_schema));
-	for (size_t i = 0; i < table->rows.count; i++)
-		has_hosts |= table->rows.items[i].records[PART_HOST] != NULL;
+	list_for_each(row, table->rows)
+		has_hosts |= row->records[PART_HOST] != NULL;
 	if (has_hosts)
 		heading_named(table, "host_index")->is_host_index = true;
 	for (size_t i = 0; has_hosts && i < table->doc->hosts.count; i++)
@@ -296,7 +295,7 @@ static void put_text(FILE *out, const char *text)
 	const bool quoted = strpbrk(text, ",;\"\n") || strstr(text, "\u00a0") ||
 			    strstr(text, "\ufeff") || *text == ' ' ||
 			    (*text && text[strlen(text) - 1] == ' ');
-	char *printable = utf8_take(alloc_string(text), UTF8_KEEP_LINES);
+	SCOPED_FREE char *printable = utf8_take(alloc_string(text), UTF8_KEEP_LINES);
 
 	fputs(quoted ? "\"" : "", out);
 	fputs(csv_needs_guard(text) ? "'" : "", out);
@@ -304,7 +303,6 @@ static void put_text(FILE *out, const char *text)
 		fputs(strsep(&rest, "\""), out);
 		fputs(rest ? "\"\"" : "", out);
 	}
-	free(printable);
 	fputs(quoted ? "\"" : "", out);
 }
 
@@ -328,7 +326,7 @@ static void put_member(FILE *out, const struct csv_column *column, const void *m
 {
 	const struct field *field = csv_column_field(column);
 	const struct any_list *list = member;
-	struct text cell = { 0 };
+	SCOPED(text_free) struct text cell = { 0 };
 
 	if (!field->is_list) {
 		add_value(&cell, column, member);
@@ -346,7 +344,6 @@ static void put_member(FILE *out, const struct csv_column *column, const void *m
 		put_text(out, text_string(&cell));
 	else
 		fputs(text_string(&cell), out);
-	text_free(&cell);
 }
 
 static void put_cell(FILE *out, const struct csv_table *table, const struct csv_row *row,
@@ -381,9 +378,9 @@ static void put_table(FILE *out, const struct csv_table *table)
 		put_text(out, table->headings.items[j].name);
 		fputc(j + 1 < width ? ',' : '\n', out);
 	}
-	for (size_t i = 0; i < table->rows.count; i++) {
+	list_for_each(row, table->rows) {
 		for (size_t j = 0; j < width; j++) {
-			put_cell(out, table, &table->rows.items[i], &table->headings.items[j]);
+			put_cell(out, table, row, &table->headings.items[j]);
 			fputc(j + 1 < width ? ',' : '\n', out);
 		}
 	}
@@ -401,8 +398,8 @@ int csv_write(FILE *out, const struct document *doc, struct error *err)
 	else
 		rc = error_set(err, -EINVAL,
 			       "there are no figures and no checks to make a CSV table of");
-	for (size_t i = 0; i < table.headings.count; i++)
-		free(table.headings.items[i].name);
+	list_for_each(heading, table.headings)
+		free(heading->name);
 	for (enum part part = 0; part < PART_COUNT; part++)
 		csv_columns_free(&table.parts[part]);
 	free(table.headings.items);

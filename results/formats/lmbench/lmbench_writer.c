@@ -71,12 +71,12 @@ const char *lmbench_objection(const struct document *plan, bool measures)
 /* A field of the header is one word, and has no bracket that would end the line. */
 static void put_word(FILE *out, const char *word)
 {
-	char *printable = printable_take(alloc_string(word && *word ? word : "unknown"));
+	SCOPED_FREE char *printable =
+		printable_take(alloc_string(word && *word ? word : "unknown"));
 
 	fputc(' ', out);
 	for (const char *at = printable; *at; at++)
 		fputc(*at == ' ' || *at == '[' || *at == ']' || *at == '"' ? '_' : *at, out);
-	free(printable);
 }
 
 static void put_header(FILE *out, const struct document *doc, const struct point *first)
@@ -97,12 +97,11 @@ static void put_header(FILE *out, const struct document *doc, const struct point
 	if (lmbench_sched(first))
 		fprintf(out, "[LMBENCH_SCHED: %s]\n", lmbench_sched(first));
 	if (config_unusual(first) & AXIS_BIT(AXIS_SCHED)) {
-		char *policy = dimension_value(first, AXIS_SCHED);
+		SCOPED_FREE char *policy = dimension_value(first, AXIS_SCHED);
 
 		fputs("[CTXBENCH_POLICY:", out);
 		put_word(out, policy);
 		fputs("]\n", out);
-		free(policy);
 	}
 }
 
@@ -111,9 +110,7 @@ static void put_caveats(FILE *out, const struct selection *rows)
 {
 	size_t count = 0;
 
-	for (size_t i = 0; i < rows->points.count; i++) {
-		const struct point *point = rows->points.items[i];
-
+	selection_for_each(point, rows) {
 		if (point_is_trusted(point) && !point->contended)
 			continue;
 		fprintf(out, "[CTXBENCH_%s: %" PRId64 "p/%" PRId64 "K]\n",
@@ -132,16 +129,16 @@ static void put_block(FILE *out, const struct selection *block)
 {
 	const struct point *largest = block->points.items[0];
 
-	for (size_t i = 0; i < block->points.count; i++)
-		if (block->points.items[i]->config.processes > largest->config.processes)
-			largest = block->points.items[i];
+	selection_for_each(point, block)
+		if (point->config.processes > largest->config.processes)
+			largest = point;
 	fprintf(out, "\n\"size=%" PRId64 "k", largest->config.size_bytes / (int64_t)KIB);
 	if (!isnan(largest->overhead_ns.median))
 		fprintf(out, " ovr=%.2f", largest->overhead_ns.median / (double)NS_PER_US);
 	fputc('\n', out);
-	for (size_t i = 0; i < block->points.count; i++)
-		fprintf(out, "%" PRId64 " %.2f\n", block->points.items[i]->config.processes,
-			block->points.items[i]->switch_ns.median / (double)NS_PER_US);
+	selection_for_each(point, block)
+		fprintf(out, "%" PRId64 " %.2f\n", point->config.processes,
+			point->switch_ns.median / (double)NS_PER_US);
 }
 
 struct left_out {
@@ -171,42 +168,36 @@ static struct selection choose_rows(const struct document *doc, struct left_out 
 static void put_file(FILE *out, const struct document *doc, const struct selection *rows,
 		     const struct left_out *left_out)
 {
+	SCOPED(groups_free)
 	struct groups blocks = selection_split(rows, AXIS_BIT(AXIS_SIZE), false);
 
 	put_header(out, doc, rows->points.items[0]);
 	put_caveats(out, rows);
 	if (left_out->count) {
-		char *name = names_benchmark(left_out->first);
+		SCOPED_FREE char *name = names_benchmark(left_out->first);
 
 		fprintf(out, "[CTXBENCH_LEFT_OUT: %zu]\n", left_out->count);
 		error_note("lmbench: left out %zu point%s, such as %s: %s", left_out->count,
 			   names_plural(left_out->count), name, left_out->why);
-		free(name);
 	}
-	for (size_t i = 0; i < blocks.list.count; i++)
-		put_block(out, &blocks.list.items[i]);
+	list_for_each(block, blocks.list)
+		put_block(out, block);
 	fputc('\n', out);
-	groups_free(&blocks);
 }
 
 int lmbench_write(FILE *out, const struct document *doc, struct error *err)
 {
 	struct left_out left_out = { .why = "there are no points" };
-	struct selection rows = choose_rows(doc, &left_out);
-	struct groups hosts = selection_split(&rows, 0, true);
-	int rc = 0;
+	SCOPED(selection_free) struct selection rows = choose_rows(doc, &left_out);
+	SCOPED(groups_free) struct groups hosts = selection_split(&rows, 0, true);
 
-	/* getsummary would mix the figures of several hosts into one row, under the first's name.
-	 */
+	/* getsummary would mix several hosts' figures into one row, under the first's name. */
 	if (hosts.list.count > 1)
-		rc = error_set(err, -EINVAL, "an lmbench file holds one host, and here are %zu",
-			       hosts.list.count);
-	else if (!rows.points.count)
-		rc = error_set(err, -EINVAL, "the lmbench format can hold no point of these: %s",
-			       left_out.why);
-	else
-		put_file(out, doc, &rows, &left_out);
-	groups_free(&hosts);
-	selection_free(&rows);
-	return rc;
+		return error_set(err, -EINVAL, "an lmbench file holds one host, and here are %zu",
+				 hosts.list.count);
+	if (!rows.points.count)
+		return error_set(err, -EINVAL, "the lmbench format can hold no point of these: %s",
+				 left_out.why);
+	put_file(out, doc, &rows, &left_out);
+	return 0;
 }

@@ -108,50 +108,29 @@ static void put_cloud(const struct canvas *canvas, const struct chart_series *se
 	fputs("\"/>", canvas->out);
 }
 
-static void put_stems(const struct canvas *canvas, const struct chart_series *series)
+static void put_path(const struct canvas *canvas, const struct chart_series *series)
 {
-	fputs("<path class=\"whisker\" d=\"", canvas->out);
-	for (size_t i = 0; i < series->dots.count; i++) {
-		const double x = x_of(canvas, series->dots.items[i].x);
-		const double y = y_of(canvas, series->dots.items[i].y);
+	static const char *const classes[] = {
+		[SERIES_LINE] = "line", [SERIES_STEMS] = "whisker", [SERIES_STEPS] = "steps"
+	};
+	const struct chart_dot *before = NULL;
 
-		if (is_inside(canvas, x, y))
-			fprintf(canvas->out, "M%.1f %.1fV%.1f", x, y, canvas->bottom);
-	}
-	fputs("\"/>", canvas->out);
-}
-
-static void put_line(const struct canvas *canvas, const struct chart_series *series)
-{
-	size_t drawn = 0;
-
-	fputs("<path class=\"line\" d=\"", canvas->out);
-	list_for_each(dot, series->dots) {
-		const double x = x_of(canvas, dot->x);
-		const double y = y_of(canvas, dot->y);
-
-		if (is_inside(canvas, x, y))
-			fprintf(canvas->out, "%c%.1f %.1f", drawn++ ? 'L' : 'M', x, y);
-	}
-	fputs("\"/>", canvas->out);
-}
-
-static void put_steps(const struct canvas *canvas, const struct chart_series *series)
-{
-	double level = 0;
-
-	fputs("<path class=\"steps\" d=\"", canvas->out);
+	fprintf(canvas->out, "<path class=\"%s\" d=\"", classes[series->style]);
 	list_for_each(dot, series->dots) {
 		const double x = x_of(canvas, dot->x);
 		const double y = y_of(canvas, dot->y);
 
 		if (!is_inside(canvas, x, y))
 			continue;
-		if (level > 0)
+		if (series->style == SERIES_LINE)
+			fprintf(canvas->out, "%c%.1f %.1f", before ? 'L' : 'M', x, y);
+		else if (series->style == SERIES_STEMS)
+			fprintf(canvas->out, "M%.1f %.1fV%.1f", x, y, canvas->bottom);
+		else if (before && before->y > 0)
 			fprintf(canvas->out, "H%.1fV%.1f", x, y);
 		else
 			fprintf(canvas->out, "M%.1f %.1fV%.1f", x, canvas->bottom, y);
-		level = dot->y;
+		before = dot;
 	}
 	fputs("\"/>", canvas->out);
 }
@@ -182,18 +161,14 @@ static void put_dot(const struct canvas *canvas, const struct chart_series *seri
 static void put_series(const struct canvas *canvas, const struct chart_series *series, size_t index)
 {
 	pen_open_series(canvas->out, series->is_background ? PEN_BACKGROUND : index);
-	if (series->style == SERIES_STEMS)
-		put_stems(canvas, series);
-	if (series->style == SERIES_STEPS) {
-		put_steps(canvas, series);
-	} else if (series->style == SERIES_LINE) {
-		put_line(canvas, series);
-		for (size_t i = 0; i < series->dots.count; i++)
-			put_dot(canvas, series, index, &series->dots.items[i]);
-	} else {
+	if (series->style != SERIES_SCATTER)
+		put_path(canvas, series);
+	if (series->style == SERIES_LINE)
+		list_for_each(dot, series->dots)
+			put_dot(canvas, series, index, dot);
+	else if (series->style != SERIES_STEPS)
 		for (enum cloud kind = CLOUD_MARKED; kind <= CLOUD_LARGE; kind++)
 			put_cloud(canvas, series, kind);
-	}
 	fputs("</g>", canvas->out);
 }
 
@@ -223,8 +198,8 @@ static struct drawing drawing_of_lines(const struct chart *chart, const struct p
 		for (size_t i = 0; i < chart->series.count; i++)
 			if (chart->series.items[i].is_background == is_background)
 				put_series(&canvas, &chart->series.items[i], i);
-	for (size_t i = 0; i < chart->rules.count; i++)
-		rules += put_rule(&canvas, &chart->rules.items[i], rules);
+	list_for_each(rule, chart->rules)
+		rules += put_rule(&canvas, rule, rules);
 	return pen_close(&pen, width,
 			 thumbnail ? canvas.bottom + 22
 				   : legend_put(pen.out, chart, rules, canvas.bottom + 42, width));
@@ -274,8 +249,8 @@ static void put_grid(const struct frame *frame, const struct chart *chart, doubl
 		pen_line(frame->out, frame->scale->ticks[i] == 0 ? "axis" : "grid", x, ROWS_TOP, x,
 			 bottom);
 	}
-	for (size_t i = 0; i < chart->rules.count; i++) {
-		const double x = row_x(frame, chart->rules.items[i].at);
+	list_for_each(rule, chart->rules) {
+		const double x = row_x(frame, rule->at);
 
 		pen_line(frame->out, "rule", x, ROWS_TOP, x, bottom);
 	}
@@ -290,20 +265,20 @@ static struct drawing drawing_of_rows(const struct chart *chart, const struct pa
 	double names = ROW_GAP, figures = ROW_GAP, bottom = ROWS_TOP;
 	struct pen pen, rows;
 
-	for (size_t i = 0; i < chart->rows.count; i++) {
-		names = fmax(names, fmin(pen_text_width(chart->rows.items[i].name), WIDEST_NAME));
-		figures = fmax(figures, pen_text_width(chart->rows.items[i].figure));
+	list_for_each(row, chart->rows) {
+		names = fmax(names, fmin(pen_text_width(row->name), WIDEST_NAME));
+		figures = fmax(figures, pen_text_width(row->figure));
 	}
 
-	/* The rows decide the height of the grid, but lie on top of it. */
+	/* The rows decide the height of the map, but lie on top of it. */
 	pen_open(&rows);
 
 	struct frame frame = { rows.out, &panels->y, names + ROW_GAP + 8,
 			       names + ROW_GAP + 8 + (chart->for_paper ? 240 : 400) };
 	const double width = frame.right + 2 * ROW_GAP + figures;
 
-	for (size_t i = 0; i < chart->rows.count; i++)
-		bottom = put_row(&frame, &chart->rows.items[i], bottom);
+	list_for_each(row, chart->rows)
+		bottom = put_row(&frame, row, bottom);
 
 	const struct drawing above = pen_close(&rows, width, bottom);
 
@@ -314,6 +289,46 @@ static struct drawing drawing_of_rows(const struct chart *chart, const struct pa
 	free(above.elements);
 	return pen_close(&pen, width,
 			 legend_put(pen.out, chart, chart->rules.count, bottom + 42, width));
+}
+
+#define STACK_WIDTH 560.0
+#define STACK_TOP 6.0
+#define STACK_BOTTOM 46.0
+#define SWATCH 12.0
+
+static void put_box(FILE *out, size_t series, double x, double y, double width, double height)
+{
+	pen_open_series(out, series);
+	fprintf(out,
+		"<rect fill=\"currentColor\" x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" "
+		"height=\"%.1f\"/></g>",
+		x, y, width, height);
+}
+
+static struct drawing drawing_of_stack(const struct chart *chart, const struct scale *scale)
+{
+	struct pen pen;
+
+	pen_open(&pen);
+
+	const struct frame frame = { pen.out, scale, 12, STACK_WIDTH - 24 };
+	struct legend legend = { pen.out, STACK_WIDTH, 0, STACK_BOTTOM + 48 };
+
+	for (size_t i = 0; i < chart->rows.count; i++) {
+		const struct chart_row *row = &chart->rows.items[i];
+		const double left = row_x(&frame, row->dot.low),
+			     right = row_x(&frame, row->dot.high);
+		SCOPED_FREE char *entry = alloc_printf("%s: %s", row->name, row->figure);
+		const struct legend_place at = legend_add(&legend, SWATCH, entry);
+
+		put_box(pen.out, i, left, STACK_TOP, right - left, STACK_BOTTOM - STACK_TOP);
+		put_box(pen.out, i, at.x - SWATCH / 2, at.y - SWATCH / 2, SWATCH, SWATCH);
+	}
+	pen_line(pen.out, "axis", frame.left, STACK_BOTTOM + 4, frame.right, STACK_BOTTOM + 4);
+	pen_ticks(pen.out, scale, frame.left, frame.right, STACK_BOTTOM + 4);
+	pen_axis_title(pen.out, (frame.left + frame.right) / 2, STACK_BOTTOM + 39, chart->y.title,
+		       scale);
+	return pen_close(&pen, STACK_WIDTH, legend_bottom(&legend));
 }
 
 #define LEVELS 9U
@@ -330,10 +345,10 @@ static void put_colour(FILE *out, unsigned level)
 	fprintf(out, "hsl(%u,85%%,%u%%)", 52 - 11 * level / 2, 86 - 3 * level);
 }
 
-static void put_cell(FILE *out, const struct heat_grid *grid, size_t row, size_t column,
-		     size_t width, size_t height)
+static void put_cell(FILE *out, const struct heat_map *map, size_t row, size_t column, size_t width,
+		     size_t height)
 {
-	const struct heat_cell *cell = heat_grid_at(grid, row, column);
+	const struct heat_cell *cell = heat_map_at(map, row, column);
 	const size_t gap = width > 8;
 	const size_t x = MARGIN + column * width;
 	const size_t y = MARGIN + row * height;
@@ -342,9 +357,9 @@ static void put_cell(FILE *out, const struct heat_grid *grid, size_t row, size_t
 		return;
 	fprintf(out, "<rect x=\"%zu\" y=\"%zu\" width=\"%zu\" height=\"%zu\" fill=\"", x, y,
 		width - gap, height - gap);
-	put_colour(out, heat_grid_level(grid, cell->ns, LEVELS));
+	put_colour(out, heat_map_level(map, cell->ns, LEVELS));
 	fprintf(out, "\"><title>%" PRId64 " and %" PRId64 ": %s%s</title></rect>",
-		grid->map->ids.items[row], grid->map->ids.items[column], units_time(cell->ns).text,
+		map->ids.items[row], map->ids.items[column], units_time(cell->ns).text,
 		cell->unstable	  ? ", unstable"
 		: cell->contended ? ", contended"
 				  : "");
@@ -358,10 +373,10 @@ static void put_cell(FILE *out, const struct heat_grid *grid, size_t row, size_t
 	fprintf(out, "%s</text>", heat_cell_mark(cell));
 }
 
-static void put_ids(FILE *out, const struct heat_grid *grid, size_t width, size_t height)
+static void put_ids(FILE *out, const struct heat_map *map, size_t width, size_t height)
 {
-	for (size_t i = 0; i < grid->side; i += (LABEL_WIDTH + width - 1) / width) {
-		const int64_t id = grid->map->ids.items[i];
+	for (size_t i = 0; i < map->side; i += (LABEL_WIDTH + width - 1) / width) {
+		const int64_t id = map->ids.items[i];
 
 		fprintf(out, "<text class=\"mid\" x=\"%zu\" y=\"%u\">%" PRId64 "</text>",
 			MARGIN + i * width + width / 2, MARGIN - 7, id);
@@ -371,7 +386,7 @@ static void put_ids(FILE *out, const struct heat_grid *grid, size_t width, size_
 }
 
 /* Gives its bottom. */
-static double put_legend(FILE *out, const struct heat_grid *grid, double top, double width)
+static double put_legend(FILE *out, const struct heat_map *map, double top, double width)
 {
 	struct legend legend = { out, width, 0, top };
 
@@ -379,7 +394,7 @@ static double put_legend(FILE *out, const struct heat_grid *grid, double top, do
 	legend_add(&legend, 0, "Rows and columns are CPUs. Times are in µs; a colour starts at");
 	legend = (struct legend){ out, width, 0, legend_bottom(&legend) };
 	for (unsigned level = 0; level < LEVELS; level++) {
-		const double ns = heat_grid_level_ns(grid, level, LEVELS);
+		const double ns = heat_map_level_ns(map, level, LEVELS);
 		SCOPED_FREE char *from =
 			alloc_printf("%.*f", units_us_decimals(ns), ns / (double)NS_PER_US);
 		const struct legend_place at = legend_add(&legend, 12, from);
@@ -389,9 +404,9 @@ static double put_legend(FILE *out, const struct heat_grid *grid, double top, do
 		put_colour(out, level);
 		fputs("\"/>", out);
 	}
-	if (grid->map->has_unstable)
+	if (map->has_unstable)
 		legend_add_letter(&legend, "?", "unstable");
-	if (grid->map->has_contended)
+	if (map->has_contended)
 		legend_add_letter(&legend, "c", LEGEND_CONTENDED);
 	fputs("</g>", out);
 	return legend_bottom(&legend);
@@ -399,23 +414,22 @@ static double put_legend(FILE *out, const struct heat_grid *grid, double top, do
 
 static struct drawing drawing_of_heat_map(const struct heat_map *map)
 {
-	SCOPED(heat_grid_free) struct heat_grid grid = heat_grid_of(map);
-	const size_t width = MAX(MIN(MOST_WIDTH / MAX(grid.side, 1), WIDEST_CELL), 2);
+	const size_t width = MAX(MIN(MOST_WIDTH / MAX(map->side, 1), WIDEST_CELL), 2);
 	const size_t height = MIN(width, 30);
 	const double right =
-		(double)MAX(MARGIN + grid.side * width + LABEL_WIDTH / 2, LEGEND_WIDTH);
+		(double)MAX(MARGIN + map->side * width + LABEL_WIDTH / 2, LEGEND_WIDTH);
 	struct pen pen;
 
 	pen_open(&pen);
-	put_ids(pen.out, &grid, width, height);
-	for (size_t row = 0; row < grid.side; row++) {
-		for (size_t column = 0; column < grid.side; column++)
-			put_cell(pen.out, &grid, row, column, width, height);
+	put_ids(pen.out, map, width, height);
+	for (size_t row = 0; row < map->side; row++) {
+		for (size_t column = 0; column < map->side; column++)
+			put_cell(pen.out, map, row, column, width, height);
 		fputc('\n', pen.out);
 	}
 
 	const double bottom =
-		put_legend(pen.out, &grid, (double)(MARGIN + grid.side * height + 8), right);
+		put_legend(pen.out, map, (double)(MARGIN + map->side * height + 8), right);
 
 	return pen_close(&pen, right, bottom);
 }

@@ -17,9 +17,6 @@ struct drawing {
 struct drawing drawing_of_block(const struct report *report, size_t index, struct panels *panels,
 				bool may_be_small);
 
-/* For drawing_of_block(). */
-struct drawing drawing_of_stack(const struct chart *chart, const struct scale *scale);
-
 /* The rules for their classes. Colours are CSS variables, or else those of DRAWING_PALETTE. */
 void drawing_put_style(FILE *out, bool with_variables);
 

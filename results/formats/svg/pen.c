@@ -210,11 +210,11 @@ static struct marks marks_of(const struct chart *chart)
 {
 	struct marks marks = { 0 };
 
-	for (size_t i = 0; i < chart->rows.count; i++)
-		notice(&marks, &chart->rows.items[i].dot, true);
+	list_for_each(row, chart->rows)
+		notice(&marks, &row->dot, true);
 	list_for_each(series, chart->series)
-		for (size_t j = 0; j < series->dots.count; j++)
-			notice(&marks, &series->dots.items[j], series->style == SERIES_LINE);
+		list_for_each(dot, series->dots)
+			notice(&marks, dot, series->style == SERIES_LINE);
 	return marks;
 }
 

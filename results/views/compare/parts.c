@@ -24,11 +24,8 @@ static void add_row(struct table *table, const struct part_change *part, bool is
 		table_text(table, TONE_FAINT, "unknown");
 	else
 		table_cell(table, is_main ? TONE_WARN : TONE_PLAIN, "%+ld", lround(ns->median));
-	if (isnan(ns->ci_low))
-		table_text(table, TONE_PLAIN, NULL);
-	else
-		table_cell(table, TONE_PLAIN, "%+ld to %+ld", lround(ns->ci_low),
-			   lround(ns->ci_high));
+	table_cell_if(table, !isnan(ns->ci_low), TONE_PLAIN, "%+ld to %+ld", lround(ns->ci_low),
+		      lround(ns->ci_high));
 }
 
 static const char *in_words(const char *name)

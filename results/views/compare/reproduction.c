@@ -26,9 +26,9 @@ static void published_key_cells(struct table *table, const struct reproduced *ro
 
 static const struct point *first_point(const struct document *doc, int64_t host)
 {
-	for (size_t i = 0; i < doc->points.count; i++)
-		if (doc->points.items[i].host == host)
-			return &doc->points.items[i];
+	list_for_each(point, doc->points)
+		if (point->host == host)
+			return point;
 	return NULL;
 }
 
@@ -237,9 +237,9 @@ static void add_table(struct report *report, const struct document *doc,
 
 	point_axis_columns(table, dimensions);
 	table_columns(table, columns);
-	for (size_t i = 0; i < doc->reproduction->figures.count; i++)
-		if (doc->reproduction->figures.items[i].host == host)
-			add_row(table, doc, &doc->reproduction->figures.items[i], dimensions);
+	list_for_each(row, doc->reproduction->figures)
+		if (row->host == host)
+			add_row(table, doc, row, dimensions);
 }
 
 static void add_difference(struct report *report, const struct reproduction_condition *condition)
@@ -377,9 +377,8 @@ static void explain_ours(struct report *report, const struct document *doc,
 {
 	bool may_wake = false;
 
-	for (size_t i = 0; i < ours->points.count; i++)
-		may_wake |= ours->points.items[i]->cross_cpu ||
-			    text_equal(ours->points.items[i]->config.placement, "unpinned");
+	selection_for_each(point, ours)
+		may_wake |= point->cross_cpu || text_equal(point->config.placement, "unpinned");
 	reasons_list(report, doc, ours);
 	if (may_wake)
 		report_note(report, TONE_FAINT,

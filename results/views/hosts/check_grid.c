@@ -48,8 +48,8 @@ static void add_count(struct report *report, const struct document *doc, size_t 
 	size_t counts[RULE_STATUS_COUNT] = { 0 };
 	SCOPED(text_free) struct text rest = { 0 };
 
-	for (size_t i = 0; i < doc->analysis.hosts.count; i++)
-		counts[doc->analysis.hosts.items[i].verdict]++;
+	list_for_each(host, doc->analysis.hosts)
+		counts[host->verdict]++;
 	if (counts[RULE_INCONCLUSIVE])
 		text_add(&rest, ", and %zu cannot be judged", counts[RULE_INCONCLUSIVE]);
 	report_verdict(report,
@@ -74,9 +74,9 @@ static void note_alike(struct report *report, const struct check_columns *column
 {
 	SCOPED(text_free) struct text ids = { 0 };
 
-	for (size_t i = 0; i < columns->list.count; i++)
-		if (columns->list.items[i].counts[status] == columns->host_count)
-			text_add_item(&ids, ", ", "%s", columns->list.items[i].id);
+	list_for_each(column, columns->list)
+		if (column->counts[status] == columns->host_count)
+			text_add_item(&ids, ", ", "%s", column->id);
 	if (ids.length)
 		report_note(report, status == CHECK_WARN ? TONE_WARN : TONE_FAINT, "%s: %s.", lead,
 			    ids.bytes);

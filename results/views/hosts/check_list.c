@@ -56,8 +56,8 @@ void check_list_verdict(struct report *report, const struct document *doc, size_
 	const bool decides = doc->kind == DOCUMENT_CHECKS || host->require_tuned;
 	bool any_known = false;
 
-	for (size_t i = 0; i < host->checks.count; i++)
-		counts[group_of(&host->checks.items[i]) - groups]++;
+	list_for_each(check, host->checks)
+		counts[group_of(check) - groups]++;
 	for (size_t i = 0; i < COUNT_OF(groups); i++) {
 		if (counts[i])
 			text_add_item(&tally, ", ", "%zu %s", counts[i], groups[i].counted);
@@ -187,8 +187,8 @@ void check_list(struct report *report, const struct document *doc, size_t index)
 	size_t warnings = 0;
 
 	list.is_brief = !report->is_verbose && host->checks.count > MOST_CHECKS_IN_FULL;
-	for (size_t i = 0; i < host->checks.count; i++)
-		warnings += host->checks.items[i].status == CHECK_WARN;
+	list_for_each(check, host->checks)
+		warnings += check->status == CHECK_WARN;
 	list.folds_warnings = list.is_brief && warnings > MOST_WAITING_WARNINGS &&
 			      host_verdict(doc, host) == RULE_FAIL;
 	list_for_each(check, host->checks) {

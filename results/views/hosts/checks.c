@@ -55,14 +55,14 @@ static void add_failures(struct report *report, const struct document *doc)
 	struct failures failures = { 0 };
 
 	for (size_t i = 0; i < doc->hosts.count; i++)
-		for (size_t j = 0; j < doc->hosts.items[i].checks.count; j++)
-			if (doc->hosts.items[i].checks.items[j].status == CHECK_FAIL)
-				count_failure(&failures, i, &doc->hosts.items[i].checks.items[j]);
+		list_for_each(check, doc->hosts.items[i].checks)
+			if (check->status == CHECK_FAIL)
+				count_failure(&failures, i, check);
 	if (failures.count && doc->kind == DOCUMENT_CHECKS)
 		report_heading(report, "Failed checks");
-	for (size_t i = 0; i < failures.count; i++) {
-		add_failure(report, doc, &failures.items[i]);
-		free(failures.items[i].line);
+	list_for_each(failure, failures) {
+		add_failure(report, doc, failure);
+		free(failure->line);
 	}
 	if (failures.count)
 		report_item(report, TONE_FAINT, "", "%s to see the details and the fixes",
@@ -79,10 +79,10 @@ static void add_advice(struct report *report, const struct document *doc)
 	size_t distinct = 0;
 	size_t hosts = 0, checked = 0;
 
-	for (size_t i = 0; i < doc->hosts.count; i++) {
+	list_for_each(host, doc->hosts) {
 		bool fails = false;
 
-		list_for_each(check, doc->hosts.items[i].checks) {
+		list_for_each(check, host->checks) {
 			if (check->status != CHECK_FAIL)
 				continue;
 			fails = true;
@@ -92,7 +92,7 @@ static void add_advice(struct report *report, const struct document *doc)
 			}
 		}
 		hosts += fails;
-		checked += doc->hosts.items[i].checks.count > 0;
+		checked += host->checks.count > 0;
 	}
 	if (hosts && checked > 1)
 		report_note(report, TONE_FAINT, "Not tuned (%zu of %zu%s hosts): %s. Run envcheck.",
@@ -121,8 +121,8 @@ static bool are_irrelevant(const struct document *doc)
 {
 	bool irrelevant = doc->kind == DOCUMENT_BUDGET && !doc->ops.count;
 
-	for (size_t i = 0; i < doc->hosts.count; i++)
-		irrelevant &= !doc->hosts.items[i].require_tuned;
+	list_for_each(host, doc->hosts)
+		irrelevant &= !host->require_tuned;
 	return irrelevant;
 }
 
@@ -198,8 +198,8 @@ static void add_result(struct rule_results *results, const struct document *doc,
 static void checks_rules(const struct document *doc, struct rule_results *results)
 {
 	for (size_t i = 0; i < doc->hosts.count; i++)
-		for (size_t j = 0; j < doc->hosts.items[i].checks.count; j++)
-			add_result(results, doc, i, &doc->hosts.items[i].checks.items[j]);
+		list_for_each(check, doc->hosts.items[i].checks)
+			add_result(results, doc, i, check);
 }
 
 const struct view checks_view = { checks_report, checks_metrics, checks_rules };

@@ -47,9 +47,8 @@ static void add_tuning(struct report *report, const struct document *doc, size_t
 	if (host->tuned.count)
 		report_note(report, TONE_PLAIN, "--tune changed %s while it was measured:",
 			    host_name(doc, (int64_t)index));
-	for (size_t i = 0; i < host->tuned.count; i++)
-		report_item(report, TONE_FAINT, "tuned", "%s",
-			    host->tuned.items[i] ? host->tuned.items[i] : "");
+	list_for_each(setting, host->tuned)
+		report_item(report, TONE_FAINT, "tuned", "%s", *setting ?: "");
 }
 
 static void hosts_report(const struct document *doc, struct report *report)
@@ -98,10 +97,10 @@ static void hosts_metrics(const struct document *doc, struct metrics *metrics)
 
 		metric_label(metric, "kernel", host->kernel);
 		metric_label(metric, "cpu_model", host->cpu_model);
-		for (size_t j = 0; j < host->labels.count; j++) {
+		list_for_each(label, host->labels) {
 			metric = add_metric(metrics, &label_family, doc, (int64_t)i, 1);
-			metric_label(metric, "key", host->labels.items[j].key);
-			metric_label(metric, "value", host->labels.items[j].value);
+			metric_label(metric, "key", label->key);
+			metric_label(metric, "value", label->value);
 		}
 	}
 }

@@ -55,6 +55,13 @@ static bool breaks_limit(const struct validation *validation, const struct laten
 	return false;
 }
 
+static enum tone tone_of(const struct validation *validation, const struct latency_test_spec *test,
+			 enum latency_limit limit, int64_t cpu)
+{
+	return breaks_limit(validation, test, latency_limits[limit].key, cpu) ? TONE_BAD
+									      : TONE_PLAIN;
+}
+
 static void add_figures(struct report *report, const struct validation *validation,
 			const struct test_records *records)
 {
@@ -83,17 +90,9 @@ static void add_figures(struct report *report, const struct validation *validati
 		table_time(table, TONE_PLAIN, latency->min_ns);
 		table_time(table, TONE_PLAIN, latency->p50_ns);
 		for (enum latency_limit limit = 0; limit <= LIMIT_MAX; limit++)
-			table_time(table,
-				   breaks_limit(validation, records->test,
-						latency_limits[limit].key, latency->cpu)
-					   ? TONE_BAD
-					   : TONE_PLAIN,
+			table_time(table, tone_of(validation, records->test, limit, latency->cpu),
 				   latency_figure(latency, limit));
-		table_number(table,
-			     breaks_limit(validation, records->test, latency_limits[LIMIT_LOST].key,
-					  latency->cpu)
-				     ? TONE_BAD
-				     : TONE_PLAIN,
+		table_number(table, tone_of(validation, records->test, LIMIT_LOST, latency->cpu),
 			     latency->lost_percent, 3, "%");
 		table_count(table, latency->missed);
 		table_count(table,

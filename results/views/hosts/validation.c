@@ -67,11 +67,6 @@ static bool lacks_latency(const struct document *doc, const struct validation *v
 	return doc->kind == DOCUMENT_SIGNOFF && !has_latency_limit(validation);
 }
 
-static const char *wanted_of(const struct rule_result *rule)
-{
-	return rule->wanted ? rule->wanted : "unknown";
-}
-
 void validation_verdict(struct report *report, const struct document *doc, size_t host,
 			const struct validation *validation)
 {
@@ -135,7 +130,7 @@ static void add_rule(struct report *report, int width, const struct rule_result 
 		report_item(report, tone_of_rule(rule->status), tag, "%s", observed);
 	else
 		report_item(report, tone_of_rule(rule->status), tag, "%s (wanted: %s)", observed,
-			    wanted_of(rule));
+			    rule->wanted ?: "unknown");
 	if (check && check->why && report->is_verbose)
 		report_item(report, TONE_FAINT, "", "why it matters: %s", check->why);
 	if (rule->remedy)
@@ -160,9 +155,9 @@ static void add_passes(struct report *report, const struct validation *validatio
 {
 	SCOPED(text_free) struct text names = { 0 };
 
-	for (size_t i = 0; i < validation->rules.count; i++)
-		if (validation->rules.items[i].status == RULE_PASS)
-			text_add_item(&names, ", ", "%s", validation->rules.items[i].rule);
+	list_for_each(rule, validation->rules)
+		if (rule->status == RULE_PASS)
+			text_add_item(&names, ", ", "%s", rule->rule);
 	report_fact(report, TONE_GOOD, "pass", names.bytes);
 }
 
@@ -241,7 +236,8 @@ static void validation_rules(const struct document *doc, struct rule_results *re
 
 			rule_result_explain(rule_results_printf(results, "policy", (int64_t)i, name,
 								rule->status, "%s (wanted: %s)",
-								observed_of(rule), wanted_of(rule)),
+								observed_of(rule),
+								rule->wanted ?: "unknown"),
 					    rule->remedy);
 		}
 	}

@@ -20,13 +20,6 @@ struct fleet {
 	LIST_OF(struct fleet_host) hosts;
 };
 
-static const struct point *point_of(const struct fleet_host *host, const struct point *like)
-{
-	const size_t number = config_index_find(&host->own, like);
-
-	return number == CONFIG_NONE ? NULL : &host->own.firsts.items[number];
-}
-
 static struct fleet fleet_of(const struct document *doc, const struct selection *selection)
 {
 	SCOPED(groups_free) struct groups hosts = selection_split(selection, 0, true);
@@ -39,8 +32,8 @@ static struct fleet fleet_of(const struct document *doc, const struct selection 
 
 		host->analysis = &doc->analysis.hosts.items[groups_first(&hosts, i)->host];
 		host->own.axes = dimension_axes(fleet.dimensions);
-		for (size_t j = 0; j < own->points.count; j++)
-			config_index_add(&host->own, own->points.items[j]);
+		selection_for_each(point, own)
+			config_index_add(&host->own, point);
 	}
 	return fleet;
 }
@@ -60,10 +53,10 @@ static enum tone tone_of(const struct fleet_host *host)
 
 static void add_cell(struct table *table, const struct fleet_host *host, const struct point *like)
 {
-	const struct point *point = point_of(host, like);
+	const size_t number = config_index_find(&host->own, like);
 
-	if (point)
-		point_marked_cell(table, point, tone_of(host));
+	if (number != CONFIG_NONE)
+		point_marked_cell(table, &host->own.firsts.items[number], tone_of(host));
 	else
 		table_text(table, TONE_PLAIN, NULL);
 }
@@ -96,7 +89,7 @@ static void add_configuration_column(struct table *table, const struct point *li
 {
 	SCOPED(text_free) struct text title = { 0 };
 
-	for (enum axis axis = axes_first(shown); axis < AXIS_COUNT; axis = axes_next(shown, axis)) {
+	axes_for_each(axis, shown) {
 		SCOPED_FREE char *value = dimension_value(like, axis);
 
 		text_add_item(&title, "/", "%s%s", value, axis == AXIS_PROCESSES ? "p" : "");
@@ -158,9 +151,9 @@ static void note_unranked(struct report *report, const struct fleet *fleet)
 {
 	SCOPED(text_free) struct text names = { 0 };
 
-	for (size_t i = 0; i < fleet->hosts.count; i++)
-		if (isnan(fleet->hosts.items[i].analysis->ratio))
-			text_add_item(&names, ", ", "%s", fleet->hosts.items[i].analysis->name);
+	list_for_each(host, fleet->hosts)
+		if (isnan(host->analysis->ratio))
+			text_add_item(&names, ", ", "%s", host->analysis->name);
 	if (names.length)
 		report_verdict(
 			report, TONE_WARN,
@@ -215,9 +208,8 @@ static void note_unmatched(struct report *report, axis_set unmatched)
 {
 	SCOPED(text_free) struct text names = { 0 };
 
-	for (enum axis axis = axes_first(unmatched); axis < AXIS_COUNT;
-	     axis = axes_next(unmatched, axis))
-		text_add_item(&names, ", ", "%s", axis_name(axis));
+	axes_for_each(axis, unmatched)
+		text_add_item(&names, ", ", "%s", axis_spec(axis)->name);
 	if (unmatched)
 		report_note(
 			report, TONE_WARN,
@@ -238,8 +230,8 @@ void fleet_side_by_side(struct report *report, const struct document *doc,
 	add_table(report, &fleet, selection->points.count);
 	point_explain_marks(report, selection);
 	note_unmatched(report, varying & ~fleet.dimensions);
-	for (size_t i = 0; i < fleet.hosts.count; i++)
-		shown += fleet.hosts.items[i].own.firsts.count;
+	list_for_each(host, fleet.hosts)
+		shown += host->own.firsts.count;
 	if (shown < selection->points.count)
 		report_note(
 			report, TONE_WARN,

@@ -78,11 +78,9 @@ void point_range_cell(struct table *table, enum tone tone, double low_ns, double
 {
 	const int decimals = units_us_decimals(low_ns);
 
-	if (isnan(low_ns) || isnan(high_ns))
-		table_text(table, tone, NULL);
-	else
-		table_cell(table, tone, "%.*f%s%.*f", decimals, low_ns / (double)NS_PER_US,
-			   low_ns < 0 ? " to " : "–", decimals, high_ns / (double)NS_PER_US);
+	table_cell_if(table, !isnan(low_ns) && !isnan(high_ns), tone, "%.*f%s%.*f", decimals,
+		      low_ns / (double)NS_PER_US, low_ns < 0 ? " to " : "–", decimals,
+		      high_ns / (double)NS_PER_US);
 }
 
 static const char *kind_mark(const struct point *point)

@@ -229,8 +229,8 @@ static void add_point_metrics(struct metrics *metrics, const struct point *point
 
 static void points_metrics(const struct document *doc, struct metrics *metrics)
 {
-	for (size_t i = 0; i < doc->points.count; i++)
-		add_point_metrics(metrics, &doc->points.items[i]);
+	list_for_each(point, doc->points)
+		add_point_metrics(metrics, point);
 	versus_metrics(doc, metrics);
 }
 

@@ -141,7 +141,7 @@ static struct groups group_by_reason(const struct selection *selection)
 
 static void add_values(struct text *name, const struct groups *values, enum axis dimension)
 {
-	text_add_item(name, " ", "%s=", axis_name(dimension));
+	text_add_item(name, " ", "%s=", axis_spec(dimension)->name);
 	for (size_t i = 0; i < values->list.count; i++) {
 		SCOPED_FREE char *value = dimension_value(groups_first(values, i), dimension);
 

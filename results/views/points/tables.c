@@ -34,10 +34,7 @@ static void cache_cell(struct table *table, const struct document *doc, const st
 {
 	const int64_t level = size_cost_cache_passed(doc, point);
 
-	if (level)
-		table_cell(table, TONE_PLAIN, "L%" PRId64, level);
-	else
-		table_text(table, TONE_PLAIN, NULL);
+	table_cell_if(table, level, TONE_PLAIN, "L%" PRId64, level);
 }
 
 static void size_cost_explain(struct report *report, const struct document *doc,
@@ -302,8 +299,8 @@ static struct config_index index_of(const struct selection *selection, enum axis
 		LIST_ADD(sorted.points, point);
 	if (dimension == AXIS_PROCESSES || dimension == AXIS_SIZE)
 		selection_sort(&sorted, AXIS_BIT(dimension));
-	for (size_t i = 0; i < sorted.points.count; i++)
-		config_index_add(&index, sorted.points.items[i]);
+	selection_for_each(point, &sorted)
+		config_index_add(&index, point);
 	return index;
 }
 
@@ -315,7 +312,8 @@ static void orient(struct grid *grid)
 	if (grid->down == AXIS_SIZE ||
 	    (grid->across != AXIS_SIZE && grid->rows.firsts.count >= grid->columns.firsts.count))
 		return;
-	*grid = (struct grid){ before.across, before.down, before.columns, before.rows };
+	*grid = (struct grid){ before.across, before.down, before.columns, before.rows,
+			       .doc = before.doc };
 }
 
 /* False if most cells would be empty, or if one would have to hold two points. */
@@ -393,8 +391,9 @@ static void add_variation(struct report *report, const struct selection *selecti
 static void add_grids(struct report *report, const struct grid *grid,
 		      const struct selection *selection)
 {
-	SCOPED_FREE char *lead = alloc_printf("%s in µs, by %s and %s", point_cost_name(selection),
-					      axis_name(grid->down), axis_name(grid->across));
+	SCOPED_FREE char *lead =
+		alloc_printf("%s in µs, by %s and %s", point_cost_name(selection),
+			     axis_spec(grid->down)->name, axis_spec(grid->across)->name);
 
 	point_describe_shared(report, lead, selection,
 			      AXIS_BIT(grid->down) | AXIS_BIT(grid->across));
@@ -422,7 +421,7 @@ bool sweep_grid(struct report *report, const struct document *doc,
 		const struct selection *selection)
 {
 	const axis_set dimensions = selection_dimensions(selection);
-	struct grid grid = { axes_first(dimensions) };
+	struct grid grid = { axes_first(dimensions), .doc = doc };
 
 	if (__builtin_popcount(dimensions) != 2)
 		return false;
@@ -430,7 +429,6 @@ bool sweep_grid(struct report *report, const struct document *doc,
 	grid.rows = index_of(selection, grid.down);
 	grid.columns = index_of(selection, grid.across);
 	orient(&grid);
-	grid.doc = doc;
 
 	const bool fits = fill(&grid, selection);
 

@@ -129,19 +129,12 @@ static void add_cells(struct table *table, const struct figure *ns, const struct
 {
 	const int decimals = decimals_of(percent);
 
-	if (isnan(ns->median))
-		table_text(table, TONE_PLAIN, NULL);
-	else
-		table_cell(table, TONE_PLAIN, "%+.2f", ns->median / (double)NS_PER_US);
-	if (isnan(percent->median))
-		table_text(table, TONE_PLAIN, NULL);
-	else
-		table_cell(table, TONE_PLAIN, "%+.*f%%", decimals, percent->median);
-	if (isnan(percent->ci_low))
-		table_text(table, TONE_PLAIN, NULL);
-	else
-		table_cell(table, TONE_PLAIN, "%.*f to %.*f", decimals, percent->ci_low, decimals,
-			   percent->ci_high);
+	table_cell_if(table, !isnan(ns->median), TONE_PLAIN, "%+.2f",
+		      ns->median / (double)NS_PER_US);
+	table_cell_if(table, !isnan(percent->median), TONE_PLAIN, "%+.*f%%", decimals,
+		      percent->median);
+	table_cell_if(table, !isnan(percent->ci_low), TONE_PLAIN, "%.*f to %.*f", decimals,
+		      percent->ci_low, decimals, percent->ci_high);
 }
 
 static void add_row(struct table *table, const struct difference *difference)
