@@ -3,7 +3,7 @@
 
 #include "harness/commands/command.h"
 #include "harness/measure/points.h"
-#include "harness/plan/pairs.h"
+#include "harness/plan/placement.h"
 #include "harness/plan/plan.h"
 
 static const struct usage usage = {

@@ -1,8 +1,7 @@
 /* ctxbench run: a sweep over the axes of the ring. */
 #include "harness/commands/command.h"
 #include "harness/converge/rounds.h"
-#include "harness/invocation/resume.h"
-#include "harness/measure/passes.h"
+#include "harness/invocation/job.h"
 #include "harness/measure/points.h"
 #include "harness/plan/plan.h"
 #include "harness/plan/sweep.h"

@@ -9,7 +9,6 @@
 #include "common/text.h"
 #include "envcheck/check/table.h"
 #include "envcheck/tune/temporary.h"
-#include "harness/invocation/resume.h"
 #include "lat/ring/cpu_claim.h"
 #include "results/formats/input/input.h"
 

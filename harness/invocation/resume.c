@@ -1,4 +1,4 @@
-#include "harness/invocation/resume.h"
+#include "harness/invocation/job.h"
 
 #include "common/atomic_file.h"
 #include "common/text.h"

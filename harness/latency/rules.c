@@ -3,7 +3,7 @@
 #include "common/units.h"
 #include "results/analysis/judge.h"
 #include "results/model/source.h"
-#include "results/views/sources.h"
+#include "results/views/latency.h"
 
 /* One rule, while the CPUs are looked at. Start from { RULE_SKIPPED }. */
 struct worst_cpus {

@@ -1,4 +1,4 @@
-#include "harness/measure/passes.h"
+#include "harness/measure/points.h"
 
 #include "harness/latency/measure.h"
 #include "lat/methods/perf_counters.h"

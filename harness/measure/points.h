@@ -41,3 +41,18 @@ void ring_setup_close(struct ring_setup *setup);
  * `point`, unless that is NULL, and fails if they are not the intended ones.
  */
 int ring_setup_verify(const struct ring_setup *setup, struct point *point, struct error *err);
+
+/* The passes that --tail and --counters add to each point, after its main figure is taken. */
+
+/* Start from { 0 }. A time that was not given is 0. */
+struct passes {
+	bool tail;
+	bool counters;
+	double tail_time_ns;
+	double max_p999_ns;
+};
+
+extern const struct option_spec passes_options[];
+
+/* With --dry-run, only adds their time to the estimate. */
+int passes_run(const struct passes *passes, struct job *job, struct error *err);

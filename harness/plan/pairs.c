@@ -1,4 +1,4 @@
-#include "harness/plan/pairs.h"
+#include "harness/plan/placement.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -44,3 +44,25 @@ int64_t placement_distance(const struct topology *topology, int a, int b);
  */
 int placement_check_transport(const struct ring_spec *spec, const struct cpuset *cpus,
 			      struct error *err);
+
+/* Which pairs of CPUs a matrix measures: a pure function of the topology. */
+
+/* With more CPUs than this, or more groups of them, only representative pairs are taken. */
+#define PAIRS_ALL_UP_TO 16U
+
+struct cpu_pair {
+	int cpus[2];
+};
+
+/* The caller frees the items. */
+struct cpu_pairs {
+	LIST_OF(struct cpu_pair) list;
+};
+
+/*
+ * Pairs of `cpus`, in an order in which the CPUs first appear by node, cache and core. The
+ * representative ones are a pair of each relation within each group (the CPUs of one class that
+ * share a last cache), and a pair between groups. Fails past LIMIT_POINTS.
+ */
+int pairs_choose(const struct topology *topology, const struct cpuset *cpus, bool all,
+		 struct cpu_pairs *pairs, struct error *err);

@@ -5,6 +5,7 @@
 
 #include "common/error.h"
 #include "results/model/document.h"
+#include "results/report/report.h"
 
 /*
  * Errors of the stream are the caller's to notice. A writer fails only where its format cannot
@@ -40,3 +41,18 @@ void markup_put(FILE *out, const char *text);
 
 /* `before`, the escaped text, and `after`. */
 void markup_put_between(FILE *out, const char *before, const char *text, const char *after);
+
+/* The report as text, for a terminal or a log. Mail and Markdown draw with it too. */
+
+struct screen {
+	FILE *out;
+	size_t width; /* SIZE_MAX for a file or a pipe, where nothing is wrapped or left out */
+	bool colour;
+};
+
+void text_put_heat_map(const struct screen *screen, const struct heat_map *map);
+
+void text_put_report(const struct screen *screen, const struct report *report);
+
+/* A bar of block characters, at most `columns` long. The caller frees it. */
+ALLOCATES char *text_bar(double fraction, size_t columns);

@@ -8,7 +8,6 @@
 #include "common/text.h"
 #include "common/utf8.h"
 #include "results/formats/format.h"
-#include "results/formats/text.h"
 #include "results/views/view.h"
 
 #define MAIL_COLUMNS 76U /* leaves room for two levels of quoting */

@@ -4,7 +4,6 @@
 
 #include "common/text.h"
 #include "results/formats/format.h"
-#include "results/formats/text.h"
 #include "results/views/view.h"
 
 #define BAR_COLUMNS 10U

@@ -1,4 +1,3 @@
-#include "results/formats/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

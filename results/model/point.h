@@ -3,8 +3,9 @@
 
 #include "results/model/axes.h"
 #include "results/model/counters.h"
-#include "results/model/derived/versus.h"
+#include "results/model/figure.h"
 #include "results/model/latency.h"
+#include "results/model/rule_result.h"
 #include "results/model/series.h"
 
 /* A switch cost under this share of the hop time is below resolution. */
@@ -17,6 +18,22 @@ struct mode {
 	struct figure switch_ns;
 	struct figure hop_ns;
 	double cv_percent; /* of the hop time */
+};
+
+/*
+ * A point against its reference: the same configuration, but for one axis. Paired by round.
+ * Each figure is the median over the pairs, with its 95% confidence interval.
+ */
+struct versus {
+	int64_t point; /* the reference: an index into the document's points */
+	double precision_percent;
+	int64_t pairs;
+	enum direction verdict; /* by hop_percent */
+	bool contended;		/* most pairs were taken while the core was not at full speed */
+	struct figure switch_ns;
+	struct figure switch_percent;
+	struct figure hop_ns;
+	struct figure hop_percent;
 };
 
 struct point {
@@ -48,7 +65,7 @@ struct point {
 	char *later_keys; /* see struct schema */
 };
 
-extern const struct schema point_schema;
+extern const struct schema versus_schema, point_schema;
 
 /* The headline is what is judged, shown first and compared: the switch cost or the hop time. */
 bool point_headline_is_hop(const struct point *point);

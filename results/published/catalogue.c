@@ -4,7 +4,6 @@
 
 #include "common/text.h"
 #include "results/analysis/reproduce.h"
-#include "results/published/entries.h"
 
 #define SUGGESTIONS 3
 

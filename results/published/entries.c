@@ -1,4 +1,4 @@
-#include "results/published/entries.h"
+#include "results/published/catalogue.h"
 
 #include <ini.h>
 #include <stdio.h>

@@ -1,8 +1,6 @@
-#include "results/report/chart.h"
+#include "results/report/report.h"
 
 #include <stdlib.h>
-
-#include "results/report/report.h"
 
 #define MOST_ROWS 100U
 

@@ -1,4 +1,4 @@
-#include "results/report/heat_map.h"
+#include "results/report/report.h"
 
 #include <stdlib.h>
 

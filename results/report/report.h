@@ -7,8 +7,7 @@
 
 #include "common/text.h"
 #include "results/model/rule_result.h"
-#include "results/report/chart.h"
-#include "results/report/heat_map.h"
+#include "results/model/schema.h"
 
 /*
  * Text in a report holds no control character or bad byte. This takes `text`, and gives it back
@@ -96,6 +95,146 @@ size_t table_rows(const struct table *table);
 const struct cell *table_at(const struct table *table, size_t row, size_t column);
 bool table_has_header(const struct table *table);
 void table_clear(struct table *table);
+
+/* A report's chart, which HTML and SVG draw. Say in a table or a note what must reach everyone. */
+
+/* What an axis holds, and so how its ticks are written. */
+enum chart_unit {
+	CHART_NUMBER,
+	CHART_COUNT, /* for a logarithmic axis, by powers of ten */
+	CHART_NS,
+	CHART_BYTES,
+	CHART_DATE,	   /* seconds since 1970; the axis does not include 0 */
+	CHART_TIME_OF_DAY, /* the same, for hours or less */
+	CHART_CHANGE,	   /* in percent, with its sign */
+	CHART_PERCENTILE,  /* 50, 99, 99.9, below 100: each further nine gets the same room */
+};
+
+/*
+ * A linear axis includes 0, and a logarithmic one gives 0 a place of its own. A y axis of times
+ * turns logarithmic by itself when they span more than a decade. Charts that follow each other
+ * share the scale of y if it has one title, and that of x if that has one title too.
+ */
+struct chart_axis {
+	const char *title; /* a literal */
+	enum chart_unit unit;
+	bool log;
+};
+
+enum series_style {
+	SERIES_LINE, /* dots, joined in the order given */
+	SERIES_SCATTER,
+	SERIES_STEMS, /* each dot on a line from the x axis: events in time */
+	SERIES_STEPS, /* a histogram's outline: from 0, each y holds until the next x */
+};
+
+struct chart_dot {
+	double x, y;
+	double low, high; /* the interval of y; NaN for none */
+	bool marked;	  /* drawn hollow */
+	bool contended;
+	bool stands_out; /* in a scatter, it is larger */
+};
+
+struct chart_series {
+	char *name;
+	enum series_style style;
+	LIST_OF(struct chart_dot) dots;
+	bool is_background; /* pale, and under the others */
+};
+
+/* A named figure. A chart has either series or rows; with rows, y runs from left to right. */
+struct chart_row {
+	char *name;
+	char *figure; /* in words, as its table has it */
+	struct chart_dot dot;
+};
+
+/* A labelled line across the chart. One outside the range of the data is drawn only on y. */
+struct chart_rule {
+	char *label;
+	bool on_x;
+	double at;
+	bool is_limit;	/* its axis includes it */
+	bool is_strict; /* nothing may be beyond it */
+};
+
+struct chart {
+	struct chart_axis x, y;
+	const char *marked_means;   /* a literal for the legend: "unstable" */
+	const char *interval_means; /* the same for the intervals, unless they are 95% CIs */
+	const char *rules_mean;	    /* the same for the rules; optional */
+	const char *note;	    /* a literal for the end of the legend; optional */
+	bool for_paper;		    /* narrow, so that its text can be read in a printed column */
+	bool is_main;		    /* the answer of its result, and what an SVG file gets */
+	bool is_low;		    /* so that several rows of charts fit a screen */
+	double x_from, x_to;	    /* x includes these, if they differ */
+	bool small;		    /* one of many, several to a row */
+	bool is_stacked; /* its rows make one bar, in which each lies from `low` to `high` */
+	LIST_OF(struct chart_series) series;
+	LIST_OF(struct chart_row) rows;
+	size_t rows_left_out; /* for lack of room */
+	LIST_OF(struct chart_rule) rules;
+};
+
+/* Starts a series. One with an empty name is not in the legend. */
+void chart_series(struct chart *chart, enum series_style style, const char *name);
+
+/* Adds to the last series; a NaN adds nothing. */
+void chart_dot(struct chart *chart, double x, double y, bool marked);
+void chart_dot_within(struct chart *chart, struct chart_dot dot);
+
+/* The dot's x is not used; a y of NaN adds nothing. */
+void chart_row(struct chart *chart, const char *name, struct chart_dot dot, const char *figure);
+
+void chart_rule_x(struct chart *chart, double x, const char *label);
+void chart_rule_y(struct chart *chart, double y, const char *label);
+void chart_limit(struct chart *chart, bool on_x, double at, const char *label, bool is_strict);
+void chart_clear(struct chart *chart);
+
+/* A report's heat map: a time for pairs of numbered things, the same in both directions. */
+
+struct heat_cell {
+	size_t a, b; /* indexes into the ids */
+	double ns;
+	bool unstable;
+	bool contended;
+};
+
+/* As in the tables. */
+static inline const char *heat_cell_mark(const struct heat_cell *cell)
+{
+	return cell->unstable ? "?" : cell->contended ? "c" : "";
+}
+
+/* Pairs may be missing. */
+struct heat_map {
+	LIST_OF(int64_t) ids; /* in the order shown */
+	LIST_OF(struct heat_cell) cells;
+	bool has_unstable, has_contended;
+
+	/* For drawing, from heat_map_finish() on. */
+	size_t side;
+	uint32_t *numbers; /* side × side: an index into the cells plus one, or 0 */
+	double least_ns, most_ns;
+};
+
+/* No screen or page has room for more ids. */
+#define HEAT_MAP_MOST_IDS 512U
+
+void heat_map_finish(struct heat_map *map);
+
+/* NULL for a pair that is missing. */
+const struct heat_cell *heat_map_at(const struct heat_map *map, size_t row, size_t column);
+
+/*
+ * 0 to `levels` - 1, on a logarithmic scale that spans at least a factor of 1.5, so that noise
+ * between equal pairs does not look like structure. And the time at which a level starts.
+ */
+unsigned heat_map_level(const struct heat_map *map, double ns, unsigned levels);
+double heat_map_level_ns(const struct heat_map *map, unsigned level, unsigned levels);
+
+void heat_map_clear(struct heat_map *map);
 
 enum block_kind {
 	BLOCK_VERDICT,

@@ -4,7 +4,6 @@
 #include "common/text.h"
 #include "common/units.h"
 #include "results/views/names.h"
-#include "results/views/series_text.h"
 #include "results/views/view.h"
 
 #define BAR_FROM_NS 0.1

@@ -1,4 +1,3 @@
-#include "results/views/series_text.h"
 
 #include <stdio.h>
 #include <string.h>

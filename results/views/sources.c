@@ -1,4 +1,4 @@
-#include "results/views/sources.h"
+#include "results/views/latency.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -7,7 +7,6 @@
 #include "results/analysis/judge.h"
 #include "results/views/latency.h"
 #include "results/views/names.h"
-#include "results/views/sources.h"
 #include "results/views/view.h"
 
 #define SPIKE_RATIO 2 /* to the median hop */

@@ -2,7 +2,7 @@
 #include "tests/unit/unit.h"
 
 #include "results/model/host.h"
-#include "results/published/entries.h"
+#include "results/published/catalogue.h"
 
 TEST(keys_above_the_first_id_hold_for_that_file_alone)
 {

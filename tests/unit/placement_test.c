@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "harness/plan/nodes.h"
-#include "harness/plan/pairs.h"
 #include "harness/plan/placement.h"
 
 static struct topology host;

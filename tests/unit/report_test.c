@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "results/formats/format.h"
 #include "results/formats/svg/drawing.h"
-#include "results/formats/text.h"
 
 /* Frees the report. */
 static void assert_text(struct report *report, size_t width, const char *expected)

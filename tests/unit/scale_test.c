@@ -1,7 +1,7 @@
 #include "tests/unit/unit.h"
 
 #include "common/text.h"
-#include "results/formats/svg/scale.h"
+#include "results/formats/svg/drawing.h"
 
 static struct scale scale_over(enum chart_unit unit, bool log, double least, double most)
 {

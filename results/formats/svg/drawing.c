@@ -270,7 +270,7 @@ static struct drawing drawing_of_rows(const struct chart *chart, const struct pa
 		figures = fmax(figures, pen_text_width(row->figure));
 	}
 
-	/* The rows decide the height of the map, but lie on top of it. */
+	/* The rows decide the height of the grid, but lie on top of it. */
 	pen_open(&rows);
 
 	struct frame frame = { rows.out, &panels->y, names + ROW_GAP + 8,

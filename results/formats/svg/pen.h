@@ -2,7 +2,6 @@
 #pragma once
 
 #include "results/formats/svg/drawing.h"
-#include "results/formats/svg/pen.h"
 
 #define PEN_LINE_HEIGHT 16.0
 

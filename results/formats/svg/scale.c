@@ -1,4 +1,4 @@
-#include "results/formats/svg/scale.h"
+#include "results/formats/svg/drawing.h"
 
 #include <stdio.h>
 #include <string.h>

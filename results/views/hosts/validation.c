@@ -1,11 +1,9 @@
 /* The rules of a policy, and its verdict. */
-#include "results/views/hosts/validation.h"
-
 #include <string.h>
 
 #include "common/text.h"
 #include "results/analysis/host_verdict.h"
-#include "results/views/hosts/check_list.h"
+#include "results/views/hosts/hosts.h"
 #include "results/views/names.h"
 #include "results/views/view.h"
 

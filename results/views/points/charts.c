@@ -6,7 +6,6 @@
 #include "common/units.h"
 #include "results/views/names.h"
 #include "results/views/points/points.h"
-#include "results/views/series_text.h"
 #include "results/views/view.h"
 
 #define MOST_CHARTS 12U

@@ -4,7 +4,6 @@
 #include "common/text.h"
 #include "common/units.h"
 #include "results/views/names.h"
-#include "results/views/series_text.h"
 #include "results/views/view.h"
 
 #define USUAL_SWITCHES_PER_HOP 1.05

@@ -6,7 +6,6 @@
 #include "common/units.h"
 #include "results/views/names.h"
 #include "results/views/points/points.h"
-#include "results/views/series_text.h"
 
 static const char *const places[] = { [MODE_ONE_CPU] = "on one CPU", [MODE_APART] = "apart" };
 

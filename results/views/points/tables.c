@@ -7,7 +7,6 @@
 #include "results/analysis/analysis.h"
 #include "results/views/names.h"
 #include "results/views/points/points.h"
-#include "results/views/series_text.h"
 
 static bool size_cost_any(const struct document *doc, const struct selection *selection)
 {

@@ -1,8 +1,11 @@
-/* How a policy's verdict and the status of a rule are shown. */
+/* What the views of hosts share: their checks, and the rules of a policy. */
 #pragma once
 
 #include "results/model/document.h"
 #include "results/report/report.h"
+
+/* The kernel parameters for all that fails, if there are any. */
+void check_list_boot_line(struct report *report, const struct host *host);
 
 void validation_verdict(struct report *report, const struct document *doc, size_t host,
 			const struct validation *validation);
