@@ -1,6 +1,5 @@
 /* ctxbench trace: a ring under the kernel's tracer. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "common/atomic_file.h"
 #include "common/parse.h"

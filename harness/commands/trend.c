@@ -1,9 +1,7 @@
 /* ctxbench trend: the steps and drifts in many saved results. */
-#include <stdlib.h>
-
+#include "results/analysis/trend.h"
 #include "common/cli/program.h"
 #include "harness/commands/command.h"
-#include "results/analysis/trend.h"
 #include "results/formats/input/input.h"
 #include "results/formats/output.h"
 #include "results/model/merge.h"

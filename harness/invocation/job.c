@@ -10,7 +10,6 @@
 #include "envcheck/check/table.h"
 #include "envcheck/tune/temporary.h"
 #include "lat/ring/cpu_claim.h"
-#include "results/formats/input/input.h"
 
 static int option_label(void *field, const char *value, struct error *err)
 {

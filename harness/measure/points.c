@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "harness/converge/rounds.h"
-#include "harness/invocation/job.h"
 #include "harness/plan/plan.h"
 #include "lat/methods/method.h"
 

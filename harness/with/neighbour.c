@@ -1,7 +1,6 @@
 /* neighbour: a process on another CPU of the members' last cache streams through memory. */
 #include <math.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>

@@ -4,7 +4,6 @@
 
 #include "common/clock.h"
 #include "lat/ring/leader.h"
-#include "lat/ring/ring.h"
 #include "lat/timed/ops/counter.h"
 
 #define INTERVALS 5U

@@ -8,7 +8,6 @@
 #include "common/child.h"
 #include "common/cli/program.h"
 #include "common/host/seccomp.h"
-#include "lat/ring/ring.h"
 
 #define WATCHED_BATCHES 32U
 

@@ -4,7 +4,6 @@
 
 #include "results/formats/format.h"
 #include "results/formats/svg/drawing.h"
-#include "results/report/report.h"
 #include "results/views/names.h"
 #include "results/views/view.h"
 

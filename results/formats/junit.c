@@ -2,7 +2,6 @@
 #include "common/text.h"
 #include "common/utf8.h"
 #include "results/formats/format.h"
-#include "results/report/report.h"
 #include "results/views/names.h"
 #include "results/views/view.h"
 

@@ -1,10 +1,8 @@
 /* Prometheus's text format, as the node exporter's textfile collector reads it. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "common/map.h"
 #include "results/formats/format.h"
-#include "results/report/report.h"
 #include "results/views/names.h"
 #include "results/views/view.h"
 

@@ -1,4 +1,3 @@
-
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -6,7 +5,6 @@
 #include "common/cli/terminal.h"
 #include "common/units.h"
 #include "results/formats/format.h"
-#include "results/report/report.h"
 #include "results/views/view.h"
 
 #define NARROWEST_PROSE 12U

@@ -3,7 +3,6 @@
 
 #include "results/model/axes.h"
 #include "results/model/counters.h"
-#include "results/model/figure.h"
 #include "results/model/latency.h"
 #include "results/model/rule_result.h"
 #include "results/model/series.h"

@@ -4,8 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "common/units.h"
-#include "results/views/names.h"
 #include "results/views/view.h"
 
 /* Three digits or a whole number, with no zeros after the point: "0.00003", "9", "1,250,000". */

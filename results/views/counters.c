@@ -1,7 +1,5 @@
 /* Performance counters. */
-#include "common/text.h"
 #include "results/analysis/selection.h"
-#include "results/views/names.h"
 #include "results/views/view.h"
 
 static const struct counter *find_counter(const struct counters *counters, const char *name)

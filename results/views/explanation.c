@@ -1,8 +1,6 @@
 /* The parts of a hop. */
 #include <ctype.h>
 
-#include "common/units.h"
-#include "results/views/names.h"
 #include "results/views/view.h"
 
 #define BAR_COLUMNS 70

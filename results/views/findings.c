@@ -1,9 +1,5 @@
 /* What was learnt while measuring or reading. */
-#include <stdlib.h>
-
-#include "common/text.h"
 #include "results/model/merge.h"
-#include "results/views/names.h"
 #include "results/views/view.h"
 
 static void findings_report(const struct document *doc, struct report *report)

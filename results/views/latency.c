@@ -2,10 +2,6 @@
 
 #include <inttypes.h>
 
-#include "common/text.h"
-#include "common/units.h"
-#include "results/views/names.h"
-
 #define MOST_TASKS 3U
 #define BRIEF_PERIODS 2U
 #define FINEST_ROWS_PER_DOUBLING 8

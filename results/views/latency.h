@@ -1,8 +1,7 @@
 /* What the views of tails, traces and latency tests share. */
 #pragma once
 
-#include "results/model/latency.h"
-#include "results/report/report.h"
+#include "results/views/view.h"
 
 /* Columns from the count to the maximum, and a row's cells in them. */
 void distribution_columns(struct table *table, const char *counted);

@@ -1,9 +1,5 @@
 #include "results/views/names.h"
 
-#include <stdlib.h>
-
-#include "results/report/report.h"
-
 const char *host_name(const struct document *doc, int64_t host)
 {
 	return (uint64_t)host < doc->analysis.hosts.count ? doc->analysis.hosts.items[host].name

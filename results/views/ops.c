@@ -1,9 +1,6 @@
 /* The cost of each operation. */
 #include <stdlib.h>
 
-#include "common/text.h"
-#include "common/units.h"
-#include "results/views/names.h"
 #include "results/views/view.h"
 
 #define BAR_FROM_NS 0.1

@@ -1,10 +1,6 @@
 /* Where a document came from: enough for its reader to measure the same again. */
-#include "common/text.h"
-#include "common/units.h"
 #include "results/analysis/analysis.h"
-#include "results/views/names.h"
 #include "results/views/points/points.h"
-#include "results/views/view.h"
 
 static void add_host_rows(struct table *table, const struct host *host)
 {

@@ -3,9 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "common/text.h"
 #include "results/model/source.h"
-#include "results/views/names.h"
 
 #define MOST_SENDERS 3U
 #define BRIEF_SENTENCES 3U

@@ -2,12 +2,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "common/text.h"
-#include "common/units.h"
 #include "results/analysis/judge.h"
 #include "results/views/latency.h"
-#include "results/views/names.h"
-#include "results/views/view.h"
 
 #define HISTOGRAM_ROWS 16U
 #define MOST_SOURCES 5U

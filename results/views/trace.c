@@ -2,12 +2,8 @@
 #include <inttypes.h>
 
 #include "common/host/cpuset.h"
-#include "common/text.h"
-#include "common/units.h"
 #include "results/analysis/judge.h"
 #include "results/views/latency.h"
-#include "results/views/names.h"
-#include "results/views/view.h"
 
 #define SPIKE_RATIO 2 /* to the median hop */
 

@@ -1,7 +1,5 @@
 #include "results/views/view.h"
 
-#include "common/text.h"
-
 /* Sets of kinds. */
 enum {
 	CHECKS = 1 << DOCUMENT_CHECKS,

@@ -8,9 +8,8 @@
  */
 #pragma once
 
-#include "results/model/document.h"
-#include "results/report/metrics.h"
-#include "results/report/report.h"
+#include "common/units.h"
+#include "results/views/names.h"
 
 /* Only `report` is required. */
 struct view {

@@ -1,14 +1,10 @@
 /* The document as one CSV table: a row for each point, operation, check or item of a section. */
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/text.h"
 #include "common/utf8.h"
 #include "results/formats/csv/csv.h"
 #include "results/formats/format.h"
-#include "results/model/document.h"
-#include "results/model/schema.h"
 
 /*
  * Scripts count columns, so those of the first release keep their places, however the structs

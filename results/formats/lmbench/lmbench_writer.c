@@ -3,10 +3,8 @@
  * count, for one host in one configuration; a point that is anything else is left out, and said so.
  */
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "results/formats/format.h"
-#include "results/report/report.h"
 #include "results/views/names.h"
 #include "results/views/points/points.h"
 

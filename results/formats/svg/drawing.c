@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/units.h"
 #include "results/formats/svg/pen.h"
 
 #define MOST_DOTS_ON_A_LINE 64U

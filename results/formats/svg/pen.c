@@ -5,7 +5,6 @@
 #include "common/text.h"
 #include "common/utf8.h"
 #include "results/formats/format.h"
-#include "results/report/report.h"
 
 #define CHARACTER_WIDTH 6.6
 #define TITLE_CHARACTER_WIDTH 9.2

@@ -1,6 +1,5 @@
 #include "results/formats/svg/drawing.h"
 
-#include <stdio.h>
 #include <string.h>
 #include <time.h>
 

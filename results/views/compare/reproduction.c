@@ -1,12 +1,8 @@
 /* Published figures, ours beside them, and what was not alike. */
 #include <inttypes.h>
 
-#include "common/text.h"
-#include "common/units.h"
 #include "results/analysis/reproduce.h"
-#include "results/views/names.h"
 #include "results/views/points/points.h"
-#include "results/views/view.h"
 
 /* More entries than this are a line each. */
 #define MOST_IN_FULL 4U

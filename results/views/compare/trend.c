@@ -1,10 +1,7 @@
 /* A trend: each figure's history, its steps and its drifts. */
-#include <string.h>
 #include <time.h>
 
-#include "common/text.h"
 #include "results/views/compare/comparison.h"
-#include "results/views/names.h"
 #include "results/views/view.h"
 
 #define HISTORY_WIDTH 30U

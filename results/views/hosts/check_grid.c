@@ -1,9 +1,6 @@
 /* The checks of several hosts at a glance: how many fail, and a grid of hosts by checks. */
 #include <stdlib.h>
 
-#include "common/map.h"
-#include "common/text.h"
-#include "results/views/names.h"
 #include "results/views/view.h"
 
 static const enum tone status_tones[] = {

@@ -2,12 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/map.h"
-#include "common/text.h"
 #include "results/analysis/host_verdict.h"
 #include "results/views/hosts/hosts.h"
-#include "results/views/names.h"
-#include "results/views/view.h"
 
 #define MOST_HOSTS_IN_FULL 2U /* with more, the grid tells the rest */
 #define LONGEST_TARGETS_BYTES 40

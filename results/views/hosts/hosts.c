@@ -1,6 +1,4 @@
 /* The hosts that were measured or checked, and where one differs from the others. */
-#include "common/text.h"
-#include "results/views/names.h"
 #include "results/views/view.h"
 
 #define PARTIAL "The command did not finish: this is what it had measured so far."

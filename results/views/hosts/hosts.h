@@ -1,8 +1,7 @@
 /* What the views of hosts share: their checks, and the rules of a policy. */
 #pragma once
 
-#include "results/model/document.h"
-#include "results/report/report.h"
+#include "results/views/view.h"
 
 /* The kernel parameters for all that fails, if there are any. */
 void check_list_boot_line(struct report *report, const struct host *host);

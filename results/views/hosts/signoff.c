@@ -6,11 +6,8 @@
 #include <time.h>
 
 #include "common/host/cpuset.h"
-#include "common/units.h"
 #include "results/views/hosts/hosts.h"
 #include "results/views/latency.h"
-#include "results/views/names.h"
-#include "results/views/view.h"
 
 #define MOST_IN_COLOUR 8U
 #define WORST_IN_COLOUR 4U /* with more CPUs than that */

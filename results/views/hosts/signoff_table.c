@@ -1,8 +1,6 @@
 /* The sign-offs of several hosts at a glance: each one's verdict, worst delays and unmet rules. */
 #include "results/analysis/host_verdict.h"
 #include "results/views/hosts/hosts.h"
-#include "results/views/names.h"
-#include "results/views/view.h"
 
 #define HASH_DIGITS 8
 

@@ -1,11 +1,8 @@
 /* The rules of a policy, and its verdict. */
 #include <string.h>
 
-#include "common/text.h"
 #include "results/analysis/host_verdict.h"
 #include "results/views/hosts/hosts.h"
-#include "results/views/names.h"
-#include "results/views/view.h"
 
 #define MOST_RULES_IN_FULL 8U
 

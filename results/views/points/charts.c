@@ -2,11 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "common/text.h"
-#include "common/units.h"
-#include "results/views/names.h"
 #include "results/views/points/points.h"
-#include "results/views/view.h"
 
 #define MOST_CHARTS 12U
 

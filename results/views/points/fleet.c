@@ -1,9 +1,7 @@
 /* The points of several hosts, side by side. */
 #include <stdlib.h>
 
-#include "common/text.h"
 #include "results/analysis/analysis.h"
-#include "results/views/names.h"
 #include "results/views/points/points.h"
 
 #define MOST_COLUMNS 7U /* of configurations; with more, the hosts are the columns */

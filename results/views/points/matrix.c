@@ -4,11 +4,8 @@
 
 #include "common/limits.h"
 #include "common/quantile.h"
-#include "common/units.h"
 #include "results/analysis/analysis.h"
-#include "results/views/names.h"
 #include "results/views/points/points.h"
-#include "results/views/view.h"
 
 #define OF_THE_PAIR (AXIS_BIT(AXIS_CPUS) | AXIS_BIT(AXIS_PLACEMENT))
 

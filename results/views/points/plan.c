@@ -1,8 +1,5 @@
 /* What --dry-run would have measured. */
-#include "common/units.h"
-#include "results/views/names.h"
 #include "results/views/points/points.h"
-#include "results/views/view.h"
 
 static void add_plan(struct report *report, const struct selection *selection)
 {

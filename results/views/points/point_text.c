@@ -4,9 +4,6 @@
 #include <string.h>
 
 #include "common/host/cpuset.h"
-#include "common/text.h"
-#include "common/units.h"
-#include "results/views/names.h"
 
 #define MOST_NODE_LISTS 8U
 

@@ -1,10 +1,6 @@
 /* The points of a sweep. Matrix cells have a report of their own, but share the metrics and cases.
  */
 #include "results/views/points/points.h"
-#include "common/text.h"
-#include "common/units.h"
-#include "results/views/names.h"
-#include "results/views/view.h"
 
 #define USUAL_SWITCHES_PER_HOP 1.05
 

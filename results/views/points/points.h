@@ -2,9 +2,6 @@
 #pragma once
 
 #include "results/analysis/selection.h"
-#include "results/report/metrics.h"
-#include "results/report/report.h"
-#include "results/views/names.h"
 #include "results/views/view.h"
 
 #define POINT_WAKE_UP_NOTE "Between CPUs a hop is a wake-up from idle, not a switch."

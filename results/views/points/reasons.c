@@ -2,9 +2,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "common/text.h"
-#include "common/units.h"
-#include "results/views/names.h"
 #include "results/views/points/points.h"
 
 static const char *const places[] = { [MODE_ONE_CPU] = "on one CPU", [MODE_APART] = "apart" };

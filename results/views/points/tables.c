@@ -2,10 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "common/text.h"
-#include "common/units.h"
 #include "results/analysis/analysis.h"
-#include "results/views/names.h"
 #include "results/views/points/points.h"
 
 static bool size_cost_any(const struct document *doc, const struct selection *selection)

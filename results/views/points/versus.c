@@ -1,9 +1,5 @@
 #include "results/views/points/points.h"
 
-#include "common/text.h"
-#include "common/units.h"
-#include "results/views/names.h"
-
 /* What it has in place of the other's value: "ibpb", "futex", "processes=4". */
 static char *value_name(const struct point *point, const struct point *other)
 {
