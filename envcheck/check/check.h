@@ -72,7 +72,9 @@ void verdict_list_irq(struct verdict *verdict, const struct check_irq *irq);
 bool verdict_blame_task(struct verdict *verdict, const struct subject *subject,
 			const struct check_task *task);
 
-/* The tasks that may run on a target, among others. Always free the result. */
+/* The runnable tasks; those that may run on a target, among others. Always free the result. */
+void verdict_find_runnable(struct verdict *verdict, const struct subject *subject,
+			   struct task_list *found);
 void verdict_find_tasks(struct verdict *verdict, const struct subject *subject,
 			struct task_list *found);
 

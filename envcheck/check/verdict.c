@@ -122,6 +122,28 @@ bool verdict_blame_task(struct verdict *verdict, const struct subject *subject,
 	return true;
 }
 
+static bool searches_all(const struct subject *subject)
+{
+	return subject->is_named || subject->options->strict || sysroot_is_capturing(subject->root);
+}
+
+static void judge_search(struct verdict *verdict, const struct task_list *found, int rc,
+			 const struct error *err)
+{
+	if (verdict_required(verdict, rc, err) && found->is_partial)
+		verdict_unshown(verdict, "there were too many tasks to search them all; --strict "
+					 "or --only searches on");
+}
+
+void verdict_find_runnable(struct verdict *verdict, const struct subject *subject,
+			   struct task_list *found)
+{
+	struct error err;
+	const int rc = tasks_find_runnable(subject->root, searches_all(subject), found, &err);
+
+	judge_search(verdict, found, rc, &err);
+}
+
 void verdict_find_tasks(struct verdict *verdict, const struct subject *subject,
 			struct task_list *found)
 {
@@ -129,15 +151,9 @@ void verdict_find_tasks(struct verdict *verdict, const struct subject *subject,
 					       ? &subject->topology->online
 					       : &subject->targets;
 	struct error err;
+	const int rc = tasks_find_movable(subject->root, watched, searches_all(subject), found, &err);
 
-	verdict_required(verdict,
-			 tasks_find_movable(subject->root, watched,
-					    subject->is_named || subject->options->strict, found,
-					    &err),
-			 &err);
-	if (found->is_partial)
-		verdict_unshown(verdict, "there were too many tasks to search them all; --strict "
-					 "or --only searches on");
+	judge_search(verdict, found, rc, &err);
 }
 
 void verdict_remedy(struct verdict *verdict, const char *format, ...)

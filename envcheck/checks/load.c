@@ -14,10 +14,9 @@ static void judge_tasks(const struct subject *subject, struct verdict *verdict)
 {
 	SCOPED(task_list_free) struct task_list runnable;
 	SCOPED(text_free) struct text names = { 0 };
-	struct error err;
 	size_t count = 0;
 
-	verdict_required(verdict, tasks_find_runnable(subject->root, &runnable, &err), &err);
+	verdict_find_runnable(verdict, subject, &runnable);
 	list_for_each(task, runnable.tasks)
 		if (verdict_blame_task(verdict, subject, task) && count++ < MOST_NAMED)
 			text_add_item(&names, ", ", "%.64s (%d) on CPU %s", task->name,
@@ -26,8 +25,6 @@ static void judge_tasks(const struct subject *subject, struct verdict *verdict)
 		text_add(&names, " and %zu more", count - MOST_NAMED);
 	if (count)
 		verdict_add(verdict, CHECK_WARN, "runnable: %s", text_string(&names));
-	if (runnable.is_partial)
-		verdict_add(verdict, CHECK_PASS, "there were too many tasks to search them all");
 }
 
 static void judge_time(const struct subject *subject, struct verdict *verdict)

@@ -137,9 +137,20 @@ static void add_if_runnable(struct sysroot *root, int pid, int tid, void *out)
 		text_add(out, "%d %d %s\n", (int)stat.field[TASK_CPU], tid, stat.printable_name);
 }
 
-static void search_runnable(struct sysroot *root, UNUSED const void *context, struct text *out)
+/* The kernel's count of runnable tasks, as in "0.20 0.18 0.12 1/80 11206", includes the reader. */
+static bool runs_alone(struct sysroot *root)
 {
-	const bool whole = tasks_visit(root, RUNNABLE_SEARCH_NS, add_if_runnable, out);
+	SCOPED_FREE char *load = NULL;
+
+	return sysroot_read_line(root, &load, NULL, "/proc/loadavg") == 0 && strstr(load, " 1/");
+}
+
+static void search_runnable(struct sysroot *root, const void *context, struct text *out)
+{
+	const bool *thorough = context;
+	const bool whole =
+		tasks_visit(root, *thorough ? 0 : RUNNABLE_SEARCH_NS, add_if_runnable, out) ||
+		runs_alone(root);
 
 	text_add(out, "%s\n", whole ? "end" : "partial");
 }
@@ -231,9 +242,9 @@ static int find_tasks(struct sysroot *root, const char *name, const struct reque
 	return rc < 0 ? rc : sysroot_cut_short(name, err);
 }
 
-int tasks_find_runnable(struct sysroot *root, struct task_list *found, struct error *err)
+int tasks_find_runnable(struct sysroot *root, bool thorough, struct task_list *found, struct error *err)
 {
-	return find_tasks(root, "runnable-tasks", &(struct request){ search_runnable },
+	return find_tasks(root, "runnable-tasks", &(struct request){ search_runnable, &thorough },
 			  parse_runnable, found, err);
 }
 

@@ -11,13 +11,13 @@ struct task_list {
 	char *text;	 /* which the tasks' strings are in */
 };
 
-/* The threads of other processes that are running or waiting to. Always free the result. */
-int tasks_find_runnable(struct sysroot *root, struct task_list *found, struct error *err);
-
 /*
- * At least those that may run on `cpus`, and whose affinity, or whose IRQ's, can be changed. Unless
- * it is `thorough`, the search of a running host stops after a short time. Always free the result.
+ * The threads of other processes that are running or waiting to. Unless it is `thorough`, the
+ * search of a running host stops after a short time. Always free the result.
  */
+int tasks_find_runnable(struct sysroot *root, bool thorough, struct task_list *found, struct error *err);
+
+/* Likewise, at least those that may run on `cpus`, and whose affinity or IRQ can be moved. */
 int tasks_find_movable(struct sysroot *root, const struct cpuset *cpus, bool thorough,
 		       struct task_list *found, struct error *err);
 void task_list_free(struct task_list *found);

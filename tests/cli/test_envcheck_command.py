@@ -5,6 +5,7 @@ import resource
 import shutil
 import subprocess
 import sys
+import threading
 import xml.etree.ElementTree as ElementTree
 
 import pytest
@@ -185,7 +186,19 @@ def test_a_busy_task_on_a_target_is_named(tmp_path):
             hog.terminate()
     assert by_id(describe("--root", tmp_path / "saved"))["load"]["status"] == "warn"
     found = (tmp_path / "saved/envcheck/runnable-tasks").read_text().splitlines()
-    assert "partial" in found or any(line.split()[::2] == [str(cpu), "hog"] for line in found)
+    assert any(line.split()[::2] == [str(cpu), "hog"] for line in found)
+
+
+def test_a_check_that_is_named_searches_all_tasks_however_long_it_takes():
+    slowly = ("strace", "-o", os.devnull, "-e", "inject=read:delay_enter=500", ENVCHECK)
+    done = threading.Event()
+    for _ in range(300):
+        threading.Thread(target=done.wait).start()
+    try:
+        found = describe("--only", "load,tasks", command=("env", "LSAN_OPTIONS=detect_leaks=0", *slowly))
+    finally:
+        done.set()
+    assert ["too many" in check["observed"] for check in found["checks"]] == [False, False]
 
 
 def test_the_check_agrees_with_the_kernel():

@@ -513,6 +513,8 @@ CASES = {
         ({"proc/7/task/8/stat": "8 (a) R b) S" + " 0" * 35 + " 3 0"}, "pass", {}),
         ({"envcheck/after/proc/stat": stat(120).split("\ncpu6")[0]}, "unknown", {}),
         ({"envcheck/runnable-tasks": "0 8 make\nend"}, "pass", {}),
+        ({"envcheck/runnable-tasks": "0 8 make\npartial"}, "unknown", {}),
+        ({"envcheck/runnable-tasks": "2 8 make\npartial"}, "warn", {}),
         ({"envcheck": None}, "unknown", {}),
     ],
     "virtualization": [
