@@ -71,6 +71,25 @@ static void plan_boot_line(struct tune_plan *plan)
 	boot_line_add(line, subject, &line->cpus, line->wanted);
 }
 
+/* Tuning stops no service, so it tells of one that would undo it. */
+static void warn_of_irqbalance(const struct subject *subject)
+{
+	struct check_options options = check_defaults;
+	struct host host;
+
+	list_add_word(&options.only, "irqbalance");
+	schema_init(&host_schema, &host);
+	checks_run(subject->root, subject->topology, &subject->targets, &options, &host);
+
+	const struct check_result *check = host.checks.items;
+
+	if (check->remedy)
+		error_note("irqbalance can undo the tuning: it is %s. To stop it: %s",
+			   check->summary, check->first_step);
+	schema_clear(&host_schema, &host);
+	check_options_free(&options);
+}
+
 void tune_plan_make(struct tune_plan *plan, struct sysroot *root, const struct topology *topology,
 		    const struct cpuset *targets, const struct check_options *options,
 		    unsigned scope)
@@ -90,6 +109,8 @@ void tune_plan_make(struct tune_plan *plan, struct sysroot *root, const struct t
 		plan->knobs_used |= bit_of(plan->knob);
 		plan->knob->plan(plan);
 	}
+	if (tune_plan_used(plan, &irq_knob) && !(scope & TUNE_LASTING))
+		warn_of_irqbalance(plan->subject);
 }
 
 void tune_plan_free(struct tune_plan *plan)

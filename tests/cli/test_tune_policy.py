@@ -160,3 +160,14 @@ def test_what_cannot_be_exported_is_refused(site):
     assert "tuned" in refusal(*site.command("--export", "puppet"))
     site.policy.write_text("[facts]\nclocksource = ${f:exec:reboot}\n")
     assert "cannot hold" in refusal(*site.command("--export", "tuned"))
+
+
+@pytest.mark.parametrize("options", [(), ("--dry-run",)])
+def test_an_irqbalance_that_would_move_the_irqs_back_is_named(site, options):
+    command = (ENVCHECK, "tune", "--root", site.root, "--cpus", TARGETS, *options)
+    site.change({"proc/900/comm": "irqbalance"})
+    assert "irqbalance" not in run(*command).stderr  # it avoids isolated CPUs
+    site.change(NOT_ISOLATED)
+    assert "systemctl disable --now irqbalance" in run(*command).stderr
+    site.change({"proc/900": None})
+    assert "irqbalance" not in run(*command).stderr
