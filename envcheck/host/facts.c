@@ -305,7 +305,7 @@ READER(read_cgroup_depth)
 static const struct fact facts[] = {
 	{ "isolated", "the CPUs without load balancing", FACT_CPUS, read_isolated,
 	  .set_by = "boot with the isolcpus= that the isolation check gives",
-	  .unset_by = "boot without isolcpus=, and isolate no cpuset" },
+	  .unset_by = "boot without isolcpus=, and isolate no cpuset", .changed_by = "isolation" },
 	{ "nohz_full", "the CPUs whose tick can stop", FACT_CPUS, read_nohz_full,
 	  .set_by = "boot with nohz_full=" FACT_WANTED
 		    "; before Linux 5.18, isolcpus= must have the same list",
@@ -323,13 +323,13 @@ static const struct fact facts[] = {
 	  .set_by = "boot a kernel with CONFIG_HZ=" FACT_WANTED },
 	{ "governor", "the targets' cpufreq governor", FACT_WORD, read_on_targets,
 	  "cpufreq/scaling_governor",
-	  .set_by = "write " FACT_WANTED " to each target's cpufreq/scaling_governor" },
+	  .set_by = "write " FACT_WANTED " to each target's cpufreq/scaling_governor", .changed_by = "governor" },
 	{ "cpufreq_driver", "the targets' cpufreq driver", FACT_WORD, read_on_targets,
 	  "cpufreq/scaling_driver", .set_by = "boot with intel_pstate= or amd_pstate=" },
 	{ "energy_preference", "the targets' energy preference", FACT_WORD, read_on_targets,
 	  "cpufreq/energy_performance_preference",
 	  .set_by =
-		  "write " FACT_WANTED " to each target's cpufreq/energy_performance_preference" },
+		  "write " FACT_WANTED " to each target's cpufreq/energy_performance_preference", .changed_by = "governor" },
 	{ "uncore_mhz", "the limits of the uncore frequency", FACT_WORD, read_uncore, UNCORE,
 	  .set_by = "write min_freq_khz and max_freq_khz in each folder of " UNCORE },
 	{ "idle_driver", "the cpuidle driver", FACT_WORD, read_line,

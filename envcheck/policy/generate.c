@@ -55,20 +55,32 @@ static bool holds_targets(const char *list, const struct host *host)
 	       cpuset_is_subset(&targets, &cpus);
 }
 
+/* The core checks are always required. What one of them fails for cannot be a rule as well. */
+static const char *failed_check_of(const struct fact *fact, const struct host *host)
+{
+	const struct check_result *check = fact->changed_by ? host_check(host, fact->changed_by) : NULL;
+
+	return check && check->status == CHECK_FAIL ? check->id : NULL;
+}
+
 static void write_fact(FILE *out, const struct fact *fact, const struct host *host)
 {
 	const char *value = host_fact(host, fact->name);
+	const char *failed = failed_check_of(fact, host);
 
 	if (value && fact->kind == FACT_CPUS && holds_targets(value, host))
 		value = POLICY_TARGETS;
 
 	/* The process may be another next time, and a list cannot hold every character. */
-	const bool is_rule = value && fact->kind != FACT_PROCESS &&
+	const bool is_rule = value && !failed && fact->kind != FACT_PROCESS &&
 			     !strpbrk(value, fact->kind == FACT_CPUS ? "" : ",#;\"'");
 	char *line = alloc_printf("%s%s = %s", is_rule ? "" : "# ", fact->name, value ? value : "");
 	SCOPED_FREE char *printable = utf8_take(line, UTF8_KEEP_PRINTABLE);
 
-	fprintf(out, "%-33s # %s%s\n", printable, value ? "" : "not shown: ", fact->about);
+	if (value && failed)
+		fprintf(out, "%-33s # must change for the check %s\n", printable, failed);
+	else
+		fprintf(out, "%-33s # %s%s\n", printable, value ? "" : "not shown: ", fact->about);
 }
 
 void policy_write(FILE *out, const struct host *host, const struct check_options *options)

@@ -282,6 +282,15 @@ def test_a_host_meets_its_own_policy_but_for_the_core_checks(site, files, unmet)
     assert all(name in done.stderr for name in unmet)
 
 
+def test_the_policy_of_an_untuned_host_is_met_once_it_is_tuned(site):
+    preference = f"{CPU}/cpu2/cpufreq/energy_performance_preference"
+    site.change(POWERSAVE | {f"{CPU}/isolated": "", preference: "power"})
+    written = run(ENVCHECK, "policy", "--root", site.root, "--cpus", 2).stdout
+    assert site.unmet(written).keys() == {"isolation", "governor"}
+    site.change(dict.fromkeys([*POWERSAVE, preference], "performance"))
+    assert site.change({f"{CPU}/isolated": TARGETS}).unmet(written) == {}
+
+
 def test_own_irqs_are_a_key_and_an_option_that_adds_to_them_is_an_override(site):
     site.change({"proc/irq/40/smp_affinity_list": 2, "proc/irq/40/effective_affinity_list": 2})
     written = run(ENVCHECK, "policy", "--root", site.root, "--own-irqs", "can0,eth0").stdout
