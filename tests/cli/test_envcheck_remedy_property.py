@@ -1,17 +1,17 @@
 """On generated hosts and kernels, a remedy makes its check pass and no other check worse."""
 
-import collections
 import copy
 import os
 import random
 import re
-import shutil
 from pathlib import Path
 
+import pytest
 from support import ENVCHECK, run
 from tuned_host import CGROUP, CLOCKS, CPU, IRQS, KERNEL_THREAD, MACHINE_CHECK, Host, stat, task
 
 ALL = set(range(8))
+SEEDS = range(int(os.environ.get("CTXBENCH_HOSTS", 25)))
 RANK = {"pass": 0, "unknown": 1, "warn": 2, "fail": 3}
 FAIR_SERVER = "sys/kernel/debug/sched/fair_server"
 WORKQUEUES = "sys/devices/virtual/workqueue/cpumask"
@@ -207,13 +207,13 @@ def put_back(root, files):
         Path(path).write_bytes(content)
 
 
-def try_remedies(folder, seed):
+def try_remedies(folder, seed, skipped=()):
     """Follows each remedy on one host as it was at first, and yields the checks that it tried."""
     original = Machine(folder, random.Random(seed))
     files = files_under(folder)
     before = original.checks("--cpus", original.targets)
     for name, check in before.items():
-        if check["status"] == "pass" or not check["remedy"]:
+        if check["status"] == "pass" or not check["remedy"] or name in skipped:
             continue
         machine = copy.copy(original)
         put_back(folder, files)
@@ -232,27 +232,33 @@ def try_remedies(folder, seed):
         yield name
 
 
-def test_a_remedy_fixes_its_check_and_harms_no_other(tmp_path):
-    tried = collections.Counter()
-    for seed in range(int(os.environ.get("CTXBENCH_HOSTS", 25))):
-        tried.update(try_remedies(tmp_path / "host", seed))
-        shutil.rmtree(tmp_path / "host")
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_remedy_fixes_its_check_and_harms_no_other(tmp_path, seed):
+    assert list(try_remedies(tmp_path, seed))
+
+
+def test_those_hosts_need_the_remedy_of_every_check(tmp_path):
     listed = {line.split()[0] for line in run(ENVCHECK, "--list").stdout.splitlines()}
-    assert listed - tried.keys() == NOTHING_TO_FOLLOW, tried
+    tried = set()
+    for seed in SEEDS:
+        if listed - tried <= NOTHING_TO_FOLLOW:
+            break
+        tried |= set(try_remedies(tmp_path / str(seed), seed, tried))
+    assert listed - tried == NOTHING_TO_FOLLOW
 
 
-def test_tuning_for_a_policy_makes_every_write_of_the_remedies_and_is_undone(tmp_path):
-    for seed in range(10):
-        machine = Machine(tmp_path / str(seed), random.Random(seed))
-        before, files = machine.checks("--cpus", machine.targets), files_under(machine.root)
-        required = sorted(before.keys() - NOTHING_TO_FOLLOW - {"cpu-quota"})
-        policy = tmp_path / "policy.ini"
-        policy.write_text("[checks]\nrequire = " + ",\n  ".join(required))
-        run(ENVCHECK, "tune", "--root", machine.root, "--policy", policy, "--cpus", machine.targets)
-        for name, now in machine.checks("--cpus", machine.targets).items():
-            story = (seed, name, now["observed"], now["remedy"])
-            first_choice = re.split("^or[ :]", now["remedy"] or "", flags=re.M)[0]
-            assert RANK[now["status"]] <= RANK[before[name]["status"]], story
-            assert name not in required or not re.search("echo|sysctl", first_choice), story
-        run(ENVCHECK, "restore", "--root", machine.root)
-        assert files_under(machine.root) == files
+@pytest.mark.parametrize("seed", range(10))
+def test_tuning_for_a_policy_makes_every_write_of_the_remedies_and_is_undone(tmp_path, seed):
+    machine = Machine(tmp_path / "host", random.Random(seed))
+    before, files = machine.checks("--cpus", machine.targets), files_under(machine.root)
+    required = sorted(before.keys() - NOTHING_TO_FOLLOW - {"cpu-quota"})
+    policy = tmp_path / "policy.ini"
+    policy.write_text("[checks]\nrequire = " + ",\n  ".join(required))
+    run(ENVCHECK, "tune", "--root", machine.root, "--policy", policy, "--cpus", machine.targets)
+    for name, now in machine.checks("--cpus", machine.targets).items():
+        story = (seed, name, now["observed"], now["remedy"])
+        first_choice = re.split("^or[ :]", now["remedy"] or "", flags=re.M)[0]
+        assert RANK[now["status"]] <= RANK[before[name]["status"]], story
+        assert name not in required or not re.search("echo|sysctl", first_choice), story
+    run(ENVCHECK, "restore", "--root", machine.root)
+    assert files_under(machine.root) == files
