@@ -151,7 +151,8 @@ void verdict_find_tasks(struct verdict *verdict, const struct subject *subject,
 					       ? &subject->topology->online
 					       : &subject->targets;
 	struct error err;
-	const int rc = tasks_find_movable(subject->root, watched, searches_all(subject), found, &err);
+	const int rc =
+		tasks_find_movable(subject->root, watched, searches_all(subject), found, &err);
 
 	judge_search(verdict, found, rc, &err);
 }

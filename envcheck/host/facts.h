@@ -27,7 +27,7 @@ struct fact {
 	const char *const *values; /* if only these can occur; NULL ends them */
 	const char *
 		set_by; /* how to change it to FACT_WANTED; NULL if `where` is a file to write to */
-	const char *unset_by; /* optional: the same for FACT_NONE and 0 */
+	const char *unset_by;	/* optional: the same for FACT_NONE and 0 */
 	const char *changed_by; /* optional: the core check whose remedy changes it */
 };
 

@@ -242,7 +242,8 @@ static int find_tasks(struct sysroot *root, const char *name, const struct reque
 	return rc < 0 ? rc : sysroot_cut_short(name, err);
 }
 
-int tasks_find_runnable(struct sysroot *root, bool thorough, struct task_list *found, struct error *err)
+int tasks_find_runnable(struct sysroot *root, bool thorough, struct task_list *found,
+			struct error *err)
 {
 	return find_tasks(root, "runnable-tasks", &(struct request){ search_runnable, &thorough },
 			  parse_runnable, found, err);

@@ -15,7 +15,8 @@ struct task_list {
  * The threads of other processes that are running or waiting to. Unless it is `thorough`, the
  * search of a running host stops after a short time. Always free the result.
  */
-int tasks_find_runnable(struct sysroot *root, bool thorough, struct task_list *found, struct error *err);
+int tasks_find_runnable(struct sysroot *root, bool thorough, struct task_list *found,
+			struct error *err);
 
 /* Likewise, at least those that may run on `cpus`, and whose affinity or IRQ can be moved. */
 int tasks_find_movable(struct sysroot *root, const struct cpuset *cpus, bool thorough,

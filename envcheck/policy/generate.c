@@ -58,7 +58,8 @@ static bool holds_targets(const char *list, const struct host *host)
 /* The core checks are always required. What one of them fails for cannot be a rule as well. */
 static const char *failed_check_of(const struct fact *fact, const struct host *host)
 {
-	const struct check_result *check = fact->changed_by ? host_check(host, fact->changed_by) : NULL;
+	const struct check_result *check =
+		fact->changed_by ? host_check(host, fact->changed_by) : NULL;
 
 	return check && check->status == CHECK_FAIL ? check->id : NULL;
 }

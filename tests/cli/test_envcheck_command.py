@@ -195,7 +195,9 @@ def test_a_check_that_is_named_searches_all_tasks_however_long_it_takes():
     for _ in range(300):
         threading.Thread(target=done.wait).start()
     try:
-        found = describe("--only", "load,tasks", command=("env", "LSAN_OPTIONS=detect_leaks=0", *slowly))
+        found = describe(
+            "--only", "load,tasks", command=("env", "LSAN_OPTIONS=detect_leaks=0", *slowly)
+        )
     finally:
         done.set()
     assert ["too many" in check["observed"] for check in found["checks"]] == [False, False]

@@ -514,7 +514,7 @@ CASES = {
         ({"envcheck/after/proc/stat": stat(120).split("\ncpu6")[0]}, "unknown", {}),
         ({"envcheck/runnable-tasks": "0 8 make\nend"}, "pass", {}),
         ({"envcheck/runnable-tasks": "0 8 make\npartial"}, "unknown", {}),
-        ({"envcheck/runnable-tasks": "2 8 make\npartial"}, "warn", {}),
+        ({"envcheck/runnable-tasks": "2 8 make\npartial"}, "warn", {"cpus": "2"}),
         ({"envcheck": None}, "unknown", {}),
     ],
     "virtualization": [
