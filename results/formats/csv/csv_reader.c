@@ -4,14 +4,11 @@
 #include <string.h>
 
 #include "common/parse.h"
-#include "common/text.h"
 #include "results/formats/csv/csv.h"
 #include "results/formats/input/import.h"
 #include "results/formats/input/reader.h"
 #include "results/formats/lmbench/log/caption_text.h"
 #include "results/formats/lmbench/table/cells.h"
-#include "results/model/config.h"
-#include "results/model/document.h"
 
 struct cell_type {
 	const struct csv_locale *locale;
@@ -37,7 +34,7 @@ static double written_unit(const struct csv_column *column, const char *unit)
 		return parse_size(one, 1, &bytes, NULL) < 0 ? NAN : (double)bytes;
 	if (strstr(key, "_percent"))
 		return text_equal(unit, "%") ? 1 : NAN;
-	return (strstr(key, "_ns") || text_equal(key, "ns")) && time.ns &&
+	return (strstr(key, "_ns") || text_equal(key, "ns")) && time.ns > 0 &&
 			       text_equal(time.name, unit)
 		       ? time.ns
 		       : NAN;
@@ -120,42 +117,29 @@ static int store_item(const struct cell_type *cell, const char *text, void *item
 	}
 }
 
-static int store_list(const struct cell_type *cell, const char *text, struct any_list *list,
+/* A missing value leaves the record as it is. An unknown word gives -ENOENT, and never a pass. */
+static int store_cell(const struct cell_type *cell, const char *text, void *record,
 		      struct error *err)
 {
 	const struct field *field = csv_column_field(cell->column);
-	char *copy = alloc_string(text);
-	int rc = 0;
-
-	for (char *rest = copy; rest && rc == 0;) {
-		const char *word = strsep(&rest, " ");
-		void *item = any_list_append(list, field);
-
-		if (*word)
-			rc = store_item(cell, word, item, err);
-	}
-	free(copy);
-	return rc;
-}
-
-/* `unit` is what 1 in the cell is in the record. A missing value leaves the record as it is. An
- * unknown word gives -ENOENT, and the first of its enum, which is never a pass. */
-static int store_cell(const struct csv_locale *locale, const char *cell,
-		      const struct csv_column *column, double unit, void *record, struct error *err)
-{
-	const struct cell_type how = { locale, column, unit };
-	const struct field *field = csv_column_field(column);
 
 	/* The number of runs is for people: the runs themselves are not in the file. */
-	if (field->schema || (field->kind == FIELD_STRING ? !*cell : csv_is_missing(cell)))
+	if (field->schema || (field->kind == FIELD_STRING ? !*text : csv_is_missing(text)))
 		return 0;
 
-	void *member = csv_column_reach(column, record);
+	void *member = csv_column_reach(cell->column, record);
+	SCOPED_FREE char *copy = alloc_string(without_guard(text));
+	int rc = 0;
 
-	cell = without_guard(cell);
+	if (!field->is_list)
+		return store_item(cell, copy, member, err);
+	for (char *rest = copy; rest && rc == 0;) {
+		const char *word = strsep(&rest, " ");
+		void *item = any_list_append(member, field);
 
-	return field->is_list ? store_list(&how, cell, member, err)
-			      : store_item(&how, cell, member, err);
+		rc = *word ? store_item(cell, word, item, err) : 0;
+	}
+	return rc;
 }
 
 #define SEPARATORS ",;\t|"
@@ -166,6 +150,7 @@ static int store_cell(const struct csv_locale *locale, const char *cell,
 /* A column of the file. One such as "status" is both a point's and an operation's. */
 struct csv_heading {
 	char *title; /* as the file has it */
+	size_t place;
 	const struct csv_column *point, *op, *host;
 	double unit;	   /* what 1 in the column is in the record */
 	const char *label; /* the key of a host's label */
@@ -177,10 +162,8 @@ struct csv_header {
 	bool has_guesses;
 };
 
-/* Every column that we know. */
-struct csv_vocabulary {
-	struct csv_columns point, op, host;
-};
+/* Every column that we know. The first search for a header lists them. */
+static struct csv_columns point_columns, op_columns, host_columns;
 
 /* In lower case, with a blank around each word: "numProcs (µs)" gives " num procs us ". */
 static char *words_of(const char *title, const char *blank)
@@ -224,7 +207,7 @@ static const struct csv_column *find_column(const struct csv_columns *columns, c
 	return NULL;
 }
 
-static struct csv_heading heading_of(const struct csv_vocabulary *vocabulary, const char *title)
+static struct csv_heading heading_of(const char *title)
 {
 	/* Other names that people give to the columns of the smallest file. */
 	static struct {
@@ -248,9 +231,9 @@ static struct csv_heading heading_of(const struct csv_vocabulary *vocabulary, co
 		letters = pattern_find(&names[i].others, own, NULL) ? names[i].letters : letters;
 	heading.is_host_index = is_named("host_index", letters);
 	heading.is_unit = text_after(letters, "unit");
-	heading.point = find_column(&vocabulary->point, letters, &heading.unit);
-	heading.op = find_column(&vocabulary->op, letters, &heading.unit);
-	heading.host = find_column(&vocabulary->host, letters, &heading.unit);
+	heading.point = find_column(&point_columns, letters, &heading.unit);
+	heading.op = find_column(&op_columns, letters, &heading.unit);
+	heading.host = find_column(&host_columns, letters, &heading.unit);
 	return heading;
 }
 
@@ -269,7 +252,7 @@ static size_t csv_header_find(const struct csv_header *header, const char *name)
 {
 	list_for_each(heading, header->headings)
 		if (column_of(heading) && text_equal(column_of(heading)->name, name))
-			return (size_t)(heading - header->headings.items);
+			return heading->place;
 	return SIZE_MAX;
 }
 
@@ -291,17 +274,17 @@ static int check_header(const struct csv_header *header, struct error *err)
 				"no column '%s'; a CSV file of results has size_kb, processes "
 				"and usec, or op and ns",
 				needed[i]);
-	for (size_t i = 0; i < header->headings.count; i++) {
-		const struct csv_heading *heading = &header->headings.items[i];
-		const size_t first =
-			column_of(heading) ? csv_header_find(header, column_of(heading)->name) : i;
+	list_for_each(heading, header->headings) {
+		const size_t first = column_of(heading)
+					     ? csv_header_find(header, column_of(heading)->name)
+					     : SIZE_MAX;
 
-		if (first != i)
+		if (first < heading->place)
 			return error_set(err, -EINVAL,
 					 "columns %zu ('%.40s') and %zu ('%.40s') mean the same; "
 					 "remove or rename one",
-					 first + 1, header->headings.items[first].title, i + 1,
-					 heading->title);
+					 first + 1, header->headings.items[first].title,
+					 heading->place + 1, heading->title);
 	}
 	return 0;
 }
@@ -330,15 +313,8 @@ static struct csv_heading *find_by_word(struct csv_header *header, struct patter
 	return count == 1 ? found : NULL;
 }
 
-/* People also call a column of captions "variant". The axis has its command beside it. */
-static void disown_variant(struct csv_header *header)
-{
-	if (has(header, "variant") && !has(header, "variant_command"))
-		header->headings.items[csv_header_find(header, "variant")].point = NULL;
-}
-
 /* A column that is needed may have another name. A time must name its unit. */
-static void guess_columns(const struct csv_vocabulary *vocabulary, struct csv_header *header)
+static void guess_columns(struct csv_header *header)
 {
 	static struct {
 		const char *letters;
@@ -355,7 +331,7 @@ static void guess_columns(const struct csv_vocabulary *vocabulary, struct csv_he
 
 	for (size_t i = 0; i < COUNT_OF(guesses); i++) {
 		const struct csv_column *column =
-			find_column(&vocabulary->point, guesses[i].letters, &(double){ 0 });
+			find_column(&point_columns, guesses[i].letters, &(double){ 0 });
 		struct csv_heading *heading =
 			has(header, column->name) ? NULL : find_by_word(header, &guesses[i].words);
 
@@ -376,8 +352,7 @@ static void csv_header_free(struct csv_header *header)
 }
 
 /* Replaces `header` by the record, if that is a whole one, or else has two columns of ours. */
-static bool csv_header_take(const struct csv_vocabulary *vocabulary,
-			    const struct csv_record *record, bool only_complete,
+static bool csv_header_take(const struct csv_record *record, bool only_complete,
 			    struct csv_header *header)
 {
 	struct csv_header found = { 0 };
@@ -388,11 +363,17 @@ static bool csv_header_take(const struct csv_vocabulary *vocabulary,
 	while (count && !*csv_record_cell(record, count - 1))
 		count--;
 	for (size_t i = 0; i < count; i++) {
-		LIST_ADD(found.headings, heading_of(vocabulary, csv_record_cell(record, i)));
+		LIST_ADD(found.headings, heading_of(csv_record_cell(record, i)));
+		found.headings.items[i].place = i;
 		known += is_known(&found.headings.items[i]);
 	}
-	disown_variant(&found);
-	guess_columns(vocabulary, &found);
+
+	/* People also call a column of captions "variant". The axis has its command beside it. */
+	const size_t variant = csv_header_find(&found, "variant");
+
+	if (variant < count && !has(&found, "variant_command"))
+		found.headings.items[variant].point = NULL;
+	guess_columns(&found);
 
 	const bool is_header = check_header(&found, NULL) == 0 || (known >= 2 && !only_complete);
 
@@ -406,12 +387,17 @@ static bool csv_header_take(const struct csv_vocabulary *vocabulary,
  * Takes the first complete header near the top of `text`, and sets `place` to its start and its
  * separator. After a failure `place` is at the first incomplete one, or at NULL.
  */
-static int csv_header_search(const struct csv_vocabulary *vocabulary, const char *text,
-			     struct csv_header *header, struct csv_cursor *place, struct error *err)
+static int csv_header_search(const char *text, struct csv_header *header, struct csv_cursor *place,
+			     struct error *err)
 {
 	SCOPED(csv_record_free) struct csv_record record = { 0 };
 	int rc = -EINVAL;
 
+	if (!point_columns.schema) {
+		point_columns = csv_columns_of(&point_schema);
+		op_columns = csv_columns_of(&op_result_schema);
+		host_columns = csv_columns_of_host();
+	}
 	place->at = NULL;
 	for (struct csv_cursor line = { text, 1 };
 	     rc < 0 && *line.at && line.line <= MOST_TITLE_LINES; csv_skip_line(&line)) {
@@ -420,8 +406,7 @@ static int csv_header_search(const struct csv_vocabulary *vocabulary, const char
 			struct csv_cursor cursor = start;
 
 			if (csv_record_read(&cursor, &record, NULL) < 0 ||
-			    record.starts.count < 2 ||
-			    !csv_header_take(vocabulary, &record, place->at, header))
+			    record.starts.count < 2 || !csv_header_take(&record, place->at, header))
 				continue;
 			*place = start;
 			rc = check_header(header, err);
@@ -443,13 +428,20 @@ struct unknown_column {
 	bool is_no_setting; /* by its title */
 };
 
+enum record_kind {
+	RECORD_GAP, /* or "|---|--:|", under the header of a Markdown table */
+	RECORD_REMARK,
+	RECORD_HEADER, /* which may come again further down, where files were joined */
+	RECORD_ROW,
+};
+
 struct csv_parser {
 	struct input_file *file;
 	struct import import;
-	struct csv_vocabulary vocabulary;
 	struct csv_header header;
 	struct csv_locale locale;
 	struct csv_record record;
+	enum record_kind kind;
 	LIST_OF(struct unknown_column) unknown;
 	struct map unknown_by_title;
 	struct map values;	    /* of each such column, and its first for each point */
@@ -457,15 +449,13 @@ struct csv_parser {
 	size_t group;		    /* a gap or a remark starts another */
 	size_t blank_rows, row_spacing; /* since the last row; and under the header */
 	char *title, *remark;		/* above the header, and above the group */
-	bool is_remark;
-	bool has_repeats;  /* some point is in two groups */
-	bool has_decimals; /* in the last cell of the row above */
+	bool has_repeats;		/* some point is in two groups */
+	bool has_decimals;		/* in the last cell of the row above */
 };
 
-/* A header may come again further down, where files were joined. */
-static bool take_header(struct csv_parser *csv)
+static const char *cell_under(const struct csv_parser *csv, const struct csv_heading *heading)
 {
-	return csv_header_take(&csv->vocabulary, &csv->record, true, &csv->header);
+	return csv_record_cell(&csv->record, heading->place);
 }
 
 static const char *cell_named(const struct csv_parser *csv, const char *name)
@@ -476,16 +466,15 @@ static const char *cell_named(const struct csv_parser *csv, const char *name)
 static int store_cells(const struct csv_parser *csv, struct host *host, struct point *point,
 		       struct op_result *op, struct error *err)
 {
-	for (size_t i = 0; i < csv->header.headings.count; i++) {
-		const struct csv_heading *heading = &csv->header.headings.items[i];
-		const char *cell = csv_record_cell(&csv->record, i);
-		const struct csv_column *column = heading->host
-							  ?: op ? heading->op
-								: heading->point;
+	list_for_each(heading, csv->header.headings) {
+		const char *cell = cell_under(csv, heading);
+		const struct cell_type type = { &csv->locale,
+						heading->host
+							?: op ? heading->op
+							      : heading->point,
+						heading->unit };
 		void *record = heading->host ? (void *)host : op ? (void *)op : point;
-		const int rc =
-			column ? store_cell(&csv->locale, cell, column, heading->unit, record, err)
-			       : 0;
+		const int rc = type.column ? store_cell(&type, cell, record, err) : 0;
 
 		if (heading->label && *cell)
 			host_set_label(host, heading->label, without_guard(cell));
@@ -503,20 +492,18 @@ static bool is_number(const char *cell)
 }
 
 /* The same for rows that would be runs of one point. */
-static char *point_of_row(const struct csv_parser *csv)
+static struct text point_of_row(const struct csv_parser *csv)
 {
 	struct text key = { 0 };
 
-	for (size_t i = 0; i < csv->header.headings.count; i++) {
-		const struct csv_heading *heading = &csv->header.headings.items[i];
-
+	list_for_each(heading, csv->header.headings) {
 		const struct field *field = heading->point ? heading->point->path[0] : NULL;
 
 		if (heading->host || heading->label || heading->is_host_index ||
 		    (field && (is_axis(field) || text_equal(field->key, "member_cpus"))))
-			text_add(&key, "%s\n", csv_record_cell(&csv->record, i));
+			text_add(&key, "%s\n", cell_under(csv, heading));
 	}
-	return text_take(&key);
+	return key;
 }
 
 static void learn_unknown_cell(struct csv_parser *csv, const char *title, const char *cell,
@@ -536,7 +523,7 @@ static void learn_unknown_cell(struct csv_parser *csv, const char *title, const 
 	if (!column->rows++) {
 		const struct table_label label = label_parse(title);
 
-		column->is_no_setting = !*title || label.statistic || label.unit.ns ||
+		column->is_no_setting = !*title || label.statistic || label.unit.ns > 0 ||
 					column_role_of(title) >= COLUMN_RUN;
 		free(label.name);
 	}
@@ -557,94 +544,85 @@ static bool gives_caption(const struct csv_parser *csv, const struct csv_heading
 		 (column->values <= MOST_SETTINGS || 2 * column->values <= column->rows)));
 }
 
-/* Keeps track of the groups of rows. False unless the record is a gap or a remark. */
-static bool starts_group(struct csv_parser *csv)
+/* Keeps track of the header, and of the groups of rows. */
+static enum record_kind classify_record(struct csv_parser *csv)
 {
 	const struct csv_record *record = &csv->record;
 	const char *first = csv_record_cell(record, 0);
+	bool is_ruler = true;
 
 	if (!csv_record_filled_cells(record)) {
 		csv->blank_rows++;
-		return true;
+		return RECORD_GAP;
 	}
 	csv->row_spacing = MIN(csv->row_spacing, csv->blank_rows);
 	csv->group += csv->blank_rows > csv->row_spacing;
 	csv->blank_rows = 0;
 
-	/* A row that we wrote starts with a host's name, which may be anything, and has a status.
+	/* A row that we wrote has a status, and starts with a host's name, which may be anything.
 	 */
-	if (!(*first == '#' && !*cell_named(csv, "status")) &&
-	    (csv_record_filled_cells(record) > 1 || csv_record_numeric_cells(record)))
-		return false;
-	free(csv->remark);
-	csv->remark = caption_of(first).text;
-	csv->group++;
-	return true;
+	if ((*first == '#' && !*cell_named(csv, "status")) ||
+	    (csv_record_filled_cells(record) == 1 && !csv_record_numeric_cells(record))) {
+		free(csv->remark);
+		csv->remark = caption_of(first).text;
+		csv->group++;
+		return RECORD_REMARK;
+	}
+	for (size_t i = 0; is_ruler && i < record->cells.length; i++)
+		is_ruler = strchr(":-", record->cells.bytes[i]);
+	return is_ruler					     ? RECORD_GAP
+	       : csv_header_take(record, true, &csv->header) ? RECORD_HEADER
+							     : RECORD_ROW;
 }
 
 /* What the unknown columns say of the row. */
-static char *describe_row(const struct csv_parser *csv)
+static void describe_row(const struct csv_parser *csv, struct text *words)
 {
-	struct text words = { 0 };
-
-	for (size_t i = 0; i < csv->header.headings.count; i++) {
-		const struct csv_heading *heading = &csv->header.headings.items[i];
-		const char *cell = csv_record_cell(&csv->record, i);
+	list_for_each(heading, csv->header.headings) {
+		const char *cell = cell_under(csv, heading);
 
 		if (!*cell || !gives_caption(csv, heading))
 			continue;
 		if (is_number(cell))
-			text_add_item(&words, ", ", "%s %s", heading->title, cell);
+			text_add_item(words, ", ", "%s %s", heading->title, cell);
 		else
-			text_add_item(&words, ", ", "%s", without_guard(cell));
+			text_add_item(words, ", ", "%s", without_guard(cell));
 	}
-	return text_take(&words);
 }
 
 /* In how many earlier groups the row's point was. */
 static size_t repeats_of_row(struct csv_parser *csv)
 {
-	SCOPED_FREE char *point = point_of_row(csv);
-	SCOPED_FREE char *words = describe_row(csv);
-	SCOPED_FREE char *key = alloc_printf("%s%s", point, words);
+	SCOPED(text_free) struct text key = point_of_row(csv);
 
-	size_t *latest = map_add(&csv->groups, key, csv->group);
-	size_t *repeats = map_add(&csv->repeats, key, 0);
+	describe_row(csv, &key);
+
+	size_t *latest = map_add(&csv->groups, key.bytes, csv->group);
+	size_t *repeats = map_add(&csv->repeats, key.bytes, 0);
 
 	*repeats += *latest != csv->group;
 	*latest = csv->group;
 	return *repeats;
 }
 
-static void add_caption(struct csv_parser *csv, struct host *host)
+static int64_t host_of_row(struct csv_parser *csv, struct host *host)
 {
 	SCOPED(text_free) struct text caption = { 0 };
-	SCOPED_FREE char *words = describe_row(csv);
+	SCOPED(text_free) struct text distinction = { 0 };
 
 	text_add(&caption, "%s", host_label(host, LABEL_CAPTION) ?: "");
-	if (*words)
-		text_add_item(&caption, ", ", "%s", words);
+	describe_row(csv, &caption);
 	if (csv->has_repeats && csv->remark && *csv->remark)
 		text_add_item(&caption, ", ", "%s", csv->remark);
 	else if (csv->has_repeats)
 		text_add_item(&caption, ", ", "group %zu", repeats_of_row(csv) + 1);
 	if (caption.length)
 		host_set_label(host, LABEL_CAPTION, caption.bytes);
-}
-
-static int64_t host_of_row(struct csv_parser *csv, struct host *host)
-{
-	const char *index = "";
-
-	add_caption(csv, host);
-	for (size_t i = 0; i < csv->header.headings.count; i++)
-		if (csv->header.headings.items[i].is_host_index)
-			index = csv_record_cell(&csv->record, i);
-
-	SCOPED_FREE char *distinction =
-		alloc_printf("%s %s %s", index, host->source ?: "", host->started ?: "");
-
-	return import_host(&csv->import, host, distinction);
+	text_add(&distinction, "%s %s ", host->source ?: "", host->started ?: "");
+	list_for_each(heading, csv->header.headings)
+		if (heading->is_host_index)
+			text_add(&distinction, "%s", cell_under(csv, heading));
+	return import_host(&csv->import, host, distinction.bytes);
 }
 
 /* A row is one run, unless it says that it sums up several. */
@@ -667,12 +645,11 @@ static void add_point(struct csv_parser *csv, struct point *point)
 
 static void leave_out(struct csv_parser *csv, const char *why)
 {
-	struct text row = { 0 };
+	SCOPED(text_free) struct text row = { 0 };
 
 	for (size_t i = 0; i < csv->record.starts.count; i++)
 		text_add_item(&row, ",", "%s", csv_record_cell(&csv->record, i));
 	input_leave_out(csv->file, csv->record.line, text_string(&row), why);
-	text_free(&row);
 }
 
 static void note_gaps(struct csv_parser *csv, const struct point *point)
@@ -686,8 +663,9 @@ static void note_gaps(struct csv_parser *csv, const struct point *point)
 		input_warn(csv->file, csv->record.line, "this row has no usec; it is left unknown");
 }
 
-static int read_figures(struct csv_parser *csv, bool is_op, struct error *err)
+static int read_figures(struct csv_parser *csv, struct error *err)
 {
+	const bool is_op = csv_is_missing(cell_named(csv, "processes"));
 	const bool has_status = !csv_is_missing(cell_named(csv, "status"));
 	struct op_result op;
 	struct point point;
@@ -739,7 +717,7 @@ static int check_width(const struct csv_parser *csv, struct error *err)
 
 static void note_unknown_columns(struct csv_parser *csv)
 {
-	struct text unknown = { 0 };
+	SCOPED(text_free) struct text unknown = { 0 };
 
 	list_for_each(heading, csv->header.headings)
 		if (*heading->title && !is_known(heading) && !gives_caption(csv, heading))
@@ -747,7 +725,6 @@ static void note_unknown_columns(struct csv_parser *csv)
 	if (unknown.length)
 		input_warn(csv->file, csv->record.line, "left out the unknown column %s",
 			   text_string(&unknown));
-	text_free(&unknown);
 }
 
 /* A spreadsheet drops zeros and the last line end, so only a time without decimals is ambiguous. */
@@ -783,16 +760,15 @@ static bool sums_up_rows(const struct csv_parser *csv)
 
 static bool states_other_unit(const struct csv_parser *csv)
 {
-	const struct csv_heading *headings = csv->header.headings.items;
 	const size_t time = csv_header_find(&csv->header, "usec");
 
-	for (size_t i = 0; time != SIZE_MAX && i < csv->header.headings.count; i++) {
-		if (!headings[i].is_unit)
+	list_for_each(heading, csv->header.headings) {
+		if (!heading->is_unit || time == SIZE_MAX)
 			continue;
 
-		const struct unit unit = unit_stated(csv_record_cell(&csv->record, i));
+		const struct unit unit = unit_stated(cell_under(csv, heading));
 
-		return *unit.name && unit.ns != headings[time].unit;
+		return *unit.name && unit.ns != csv->header.headings.items[time].unit;
 	}
 	return false;
 }
@@ -811,61 +787,42 @@ static const char *why_not_figures(struct csv_parser *csv)
 	return NULL;
 }
 
-/* "|---|--:|", under the header of a Markdown table. */
-static bool is_ruler(const struct csv_record *record)
-{
-	for (size_t i = 0; i < record->starts.count; i++) {
-		const char *cell = csv_record_cell(record, i);
-
-		if (cell[strspn(cell, ":-")])
-			return false;
-	}
-	return true;
-}
-
 static int read_record(struct csv_parser *csv, struct error *err)
 {
-	if (csv->is_remark && !csv->has_repeats)
+	if (csv->kind == RECORD_REMARK && !csv->has_repeats)
 		leave_out(csv, "it is a remark");
-	if (csv->is_remark || is_ruler(&csv->record))
-		return 0;
-	if (take_header(csv)) {
+	if (csv->kind == RECORD_HEADER)
 		note_unknown_columns(csv);
+	if (csv->kind != RECORD_ROW)
 		return 0;
-	}
 
 	const char *why_not = why_not_figures(csv);
 
-	if (why_not) {
-		leave_out(csv, why_not);
-		return 0;
-	}
-
-	const int rc = check_width(csv, err);
-
-	return rc < 0 ? rc : read_figures(csv, csv_is_missing(cell_named(csv, "processes")), err);
+	if (!why_not)
+		return check_width(csv, err) ?: read_figures(csv, err);
+	leave_out(csv, why_not);
+	return 0;
 }
 
-static bool is_row(struct csv_parser *csv)
+static bool is_row(const struct csv_parser *csv)
 {
-	return !csv->is_remark && !take_header(csv) &&
-	       isdigit((unsigned char)*cell_named(csv, "processes"));
+	return csv->kind == RECORD_ROW && is_digit(*cell_named(csv, "processes"));
 }
 
 static int learn_columns(struct csv_parser *csv, UNUSED struct error *err)
 {
-	SCOPED_FREE char *point = is_row(csv) ? point_of_row(csv) : NULL;
+	SCOPED(text_free) struct text point = point_of_row(csv);
+	const bool has_point = is_row(csv);
 
-	for (size_t i = 0; i < csv->header.headings.count; i++) {
-		const struct csv_heading *heading = &csv->header.headings.items[i];
+	list_for_each(heading, csv->header.headings) {
 		const struct csv_column *column = heading->point ? heading->point : heading->op;
 		const struct field *field = column ? csv_column_field(column) : NULL;
-		const char *cell = csv_record_cell(&csv->record, i);
+		const char *cell = cell_under(csv, heading);
 
 		if (field && field->kind != FIELD_STRING && !field->is_list)
 			csv_locale_learn(&csv->locale, cell);
-		if (point && (*heading->title || *cell) && !is_known(heading))
-			learn_unknown_cell(csv, heading->title, cell, point);
+		if (has_point && (*heading->title || *cell) && !is_known(heading))
+			learn_unknown_cell(csv, heading->title, cell, point.bytes);
 	}
 	return 0;
 }
@@ -890,7 +847,7 @@ static int for_each_record(struct csv_parser *csv, struct csv_cursor cursor,
 
 		if (rc < 0)
 			return rc;
-		csv->is_remark = starts_group(csv) && csv_record_filled_cells(&csv->record);
+		csv->kind = classify_record(csv);
 		if (csv->record.line == header_line)
 			csv->row_spacing = SIZE_MAX;
 		if (visit(csv, err) < 0)
@@ -938,7 +895,7 @@ static int read_table(struct csv_parser *csv, const char *text, struct error *er
 	const struct document *doc = csv->file->doc;
 	struct csv_cursor header;
 
-	if (csv_header_search(&csv->vocabulary, text, &csv->header, &header, err) < 0)
+	if (csv_header_search(text, &csv->header, &header, err) < 0)
 		return -EINVAL;
 	csv->locale.separator = header.separator;
 	check_titles(csv, text, &header);
@@ -968,22 +925,11 @@ static void parser_free(struct csv_parser *csv)
 	map_free(&csv->repeats);
 	free(csv->title);
 	free(csv->remark);
-	csv_columns_free(&csv->vocabulary.point);
-	csv_columns_free(&csv->vocabulary.op);
-	csv_columns_free(&csv->vocabulary.host);
-}
-
-static struct csv_parser parser_new(struct input_file *file)
-{
-	return (struct csv_parser){ file,
-				    { file ? file->doc : NULL },
-				    { csv_columns_of(&point_schema),
-				      csv_columns_of(&op_result_schema), csv_columns_of_host() } };
 }
 
 static int read_csv(struct input_file *file, struct error *err)
 {
-	SCOPED(parser_free) struct csv_parser csv = parser_new(file);
+	SCOPED(parser_free) struct csv_parser csv = { file, { file->doc } };
 	const int rc = source_read_all(&file->source, err)
 			       ?: read_table(&csv, text_string(&file->source.text), err);
 
@@ -994,14 +940,13 @@ static int read_csv(struct input_file *file, struct error *err)
 static bool is_csv(const struct source *source)
 {
 	const char *head = text_string(&source->text);
-	SCOPED(parser_free) struct csv_parser csv = parser_new(NULL);
-	struct csv_cursor header;
-	const bool is_whole = csv_header_search(&csv.vocabulary, head, &csv.header, &header,
-						&(struct error){ "" }) == 0;
+	SCOPED(csv_header_free) struct csv_header header = { 0 };
+	struct csv_cursor place;
+	const bool is_whole = csv_header_search(head, &header, &place, &(struct error){ "" }) == 0;
 
 	/* A line of a log can pass for an incomplete header, or for one in other words. */
-	return (is_whole && !csv.header.has_guesses) ||
-	       (header.at && (is_whole || source->at_end) && !has_lmbench_output(head));
+	return (is_whole && !header.has_guesses) ||
+	       (place.at && (is_whole || source->at_end) && !has_lmbench_output(head));
 }
 
 const struct reader csv_reader = { "csv", is_csv, read_csv, .imports = true };

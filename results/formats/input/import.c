@@ -63,7 +63,7 @@ struct point *import_run(struct import *import, const struct point *configuratio
 
 	size_t number = find_configuration(import, configuration);
 
-	if (number == CONFIG_NONE) {
+	if (number >= import->points.count) {
 		struct point *point = LIST_ADD_RECORD(doc->points, &point_schema);
 		struct point without_runs = *configuration;
 

@@ -37,10 +37,9 @@ char *one_series_list(const struct document *doc)
 	struct text list = { 0 };
 
 	for (size_t i = 0; i < MIN(doc->hosts.count, MOST_LISTED); i++) {
-		char *name = one_series_name(doc, (int64_t)i);
+		SCOPED_FREE char *name = one_series_name(doc, (int64_t)i);
 
 		text_add_item(&list, ", ", "%zu '%.60s'", i + 1, name);
-		free(name);
 	}
 	text_add(&list, "%s", doc->hosts.count > MOST_LISTED ? "..." : "");
 	return text_take(&list);
@@ -53,13 +52,12 @@ int64_t one_series_find(const struct document *doc, const char *word, struct err
 	uint64_t number;
 
 	for (int64_t i = 0; (size_t)i < doc->hosts.count; i++) {
-		char *name = one_series_name(doc, i);
+		SCOPED_FREE char *name = one_series_name(doc, i);
 
 		if (strcasecmp(name, word) == 0 && !wholes++)
 			whole = i;
 		if (strcasestr(name, word) && !parts++)
 			part = i;
-		free(name);
 	}
 	if (wholes == 1)
 		return whole;
@@ -68,12 +66,10 @@ int64_t one_series_find(const struct document *doc, const char *word, struct err
 	if (parts == 1)
 		return part;
 
-	char *list = one_series_list(doc);
+	SCOPED_FREE char *list = one_series_list(doc);
 
-	error_format(err, "--series '%s' fits %s series; there are: %s", word,
-		     parts ? "more than one" : "no", list);
-	free(list);
-	return -EINVAL;
+	return error_set(err, -EINVAL, "--series '%s' fits %s series; there are: %s", word,
+			 parts ? "more than one" : "no", list);
 }
 
 /* -1 if the name is that of a baseline, 1 if it is that of a change, or 0. */

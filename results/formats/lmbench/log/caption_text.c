@@ -211,18 +211,17 @@ enum caption_match caption_compare(struct caption *first, struct caption_subject
 	return match;
 }
 
-char *caption_label(const struct caption *caption)
+void caption_add_label(struct text *label, const struct caption *caption)
 {
-	struct text label = { 0 };
 	uint64_t bit = 1;
 
+	text_add_item(label, ", ", "%s", "");
 	for (const char *at = caption->text; *at;) {
 		const size_t digits = strspn(at, "0123456789");
 		const bool varies = digits && (caption->numbers_vary & bit);
 
-		text_add_bytes(&label, varies ? "N" : at, varies ? 1 : MAX(digits, 1));
+		text_add_bytes(label, varies ? "N" : at, varies ? 1 : MAX(digits, 1));
 		at += MAX(digits, 1);
 		bit <<= digits > 0;
 	}
-	return text_take(&label);
 }

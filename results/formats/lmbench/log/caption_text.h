@@ -1,7 +1,7 @@
 /* What a line above some figures looks like, and whether two captions say the same. */
 #pragma once
 
-#include "common/alloc.h"
+#include "common/text.h"
 
 enum text_kind {
 	TEXT_BLANK,
@@ -42,5 +42,5 @@ enum caption_match caption_compare(struct caption *first, struct caption_subject
 				   const struct caption *later,
 				   struct caption_subject later_subject);
 
-/* The text, with N for each number that varied. */
-ALLOCATES char *caption_label(const struct caption *caption);
+/* Adds its text to a list, with N for each number that varied. */
+void caption_add_label(struct text *label, const struct caption *caption);

@@ -4,11 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "results/formats/input/reader.h"
-#include "results/formats/lmbench/log/caption_text.h"
 #include "results/formats/lmbench/log/command.h"
-#include "results/formats/lmbench/log/lines.h"
-#include "results/formats/lmbench/log/prefix.h"
 #include "results/formats/lmbench/scan.h"
 
 /* The latest lines of a log, and what each turned out to be. */
@@ -23,38 +19,6 @@ struct recent_line {
 	size_t number;
 	enum line_role role;
 };
-
-struct recent_lines {
-	struct recent_line ring[RECENT_LINES];
-	size_t count; /* of all lines so far */
-};
-
-/* These two take the line `back` lines before the latest. Its text is "" if it is forgotten. */
-static const struct recent_line *recent_lines_at(const struct recent_lines *lines, size_t back)
-{
-	return &lines->ring[(lines->count - 1 - back) % RECENT_LINES];
-}
-
-static const char *recent_lines_text(const struct recent_lines *lines, size_t back)
-{
-	return back < MIN(lines->count, RECENT_LINES) ? recent_lines_at(lines, back)->text : "";
-}
-
-/* The line is ROLE_TEXT at first. */
-/* Of a long line the end is kept, from the start of a character. */
-static void recent_lines_add(struct recent_lines *lines, const struct line *line)
-{
-	struct recent_line *kept = &lines->ring[lines->count++ % RECENT_LINES];
-	const size_t length = strlen(line->text);
-	size_t skipped = length - MIN(length, RECENT_TEXT_BYTES - 1);
-
-	while (skipped && (line->text[skipped] & 0xc0) == 0x80)
-		skipped++;
-	kept->number = line->number;
-	kept->role = ROLE_TEXT;
-	*(char *)mempcpy(kept->start, line->text, MIN(skipped, RECENT_START_BYTES - 1)) = '\0';
-	memcpy(kept->text, line->text + skipped, length - skipped + 1);
-}
 
 /*
  * Some people write each caption below its figures. Read as headings, those would give "after" the
@@ -100,7 +64,7 @@ static struct line_form line_form_of(const char *text)
 {
 	const enum text_kind kind = text_kind_of(text);
 
-	if (kind < TEXT_PLAIN || *text == '$')
+	if (!*text || kind < TEXT_PLAIN || *text == '$')
 		return (struct line_form){ TEXT_BLANK };
 
 	const int opening = mark_or_none(*text), closing = mark_or_none(text[strlen(text) - 1]);
@@ -154,25 +118,64 @@ static enum caption_side footers_side(const struct footers *footers, struct foot
 #define MOST_CAPTIONS 4
 #define NEARBY_SERIES 32 /* keeps a file of countless captions linear */
 
-/* How lat_ctx was run, where that is shown. */
-enum setting {
-	SETTING_COMMANDS, /* those before it that may have changed the host */
-	SETTING_WRAPPER,  /* "nice -n 5", but not what gives a point its configuration */
-	SETTING_CPUS,	  /* "taskset -c 3" */
-	SETTING_PROGRAM,  /* "old/lat_ctx" */
-	SETTING_COUNT,
+/* The captions come first, from the innermost. From the commands on, a part must match exactly. */
+enum part {
+	PART_PROSE = MOST_CAPTIONS, /* the rest of the captions' paragraphs */
+	PART_COMMANDS,		    /* before lat_ctx, that may have changed the host */
+	PART_WRAPPER,		    /* "nice -n 5", but not what gives a point its configuration */
+	PART_CPUS,		    /* "taskset -c 3" */
+	PART_PROGRAM,		    /* "old/lat_ctx" */
+	PART_MARKS,		    /* its prefix, such as ">", unless that has names */
+	PART_COUNT,
 };
 
 struct caption_series {
-	struct caption captions[MOST_CAPTIONS]; /* the innermost first */
-	size_t count;
-	struct caption_subject subject; /* of its first figures */
-	char *marks;			/* its prefix, such as ">", unless that has names */
-	struct caption prose;		/* the rest of its captions' paragraphs; may be "" */
-	char *settings[SETTING_COUNT];	/* NULL if not shown */
-	struct word_list merged;	/* captions that were only alike, and were taken for one */
+	struct caption parts[PART_COUNT]; /* without a text if not shown */
+	size_t count;			  /* of captions */
+	struct caption_subject subject;	  /* of its first figures */
+	struct word_list merged; /* captions that were only alike, and were taken for one */
 	size_t merged_line;
 };
+
+struct captioned_host {
+	size_t series;
+	char *names; /* in the prefix of its lines */
+};
+
+struct captions {
+	struct recent_line lines[RECENT_LINES];
+	size_t line_count;
+	LIST_OF(struct caption_series) series;
+	LIST_OF(struct captioned_host) hosts;
+	size_t current;		  /* the latest series without a name in its prefix, plus one */
+	size_t last_figures;	  /* the `line_count` of the latest figures; 0 if there were none */
+	size_t last_text;	  /* ... and of the first or second text below them */
+	struct shape prefix;	  /* of the latest figures */
+	struct recent_line below; /* the first text below them */
+	size_t below_at;	  /* its `line_count` */
+	char *folder;		  /* where the latest `cd` led */
+	struct footers footers;
+	struct word_list known; /* borrowed: the captions that a first reading found below */
+	size_t passed;		/* how many of those */
+};
+
+#define LINE_AT(captions, back) \
+	(&(captions)->lines[((captions)->line_count - 1 - (back)) % RECENT_LINES])
+
+const char *captions_line(const struct captions *captions, size_t back)
+{
+	return back < MIN(captions->line_count, RECENT_LINES) ? LINE_AT(captions, back)->text : "";
+}
+
+enum line_role captions_role(const struct captions *captions, size_t back)
+{
+	return LINE_AT(captions, back)->role;
+}
+
+void captions_mark(struct captions *captions, size_t back, enum line_role role)
+{
+	LINE_AT(captions, back)->role = role;
+}
 
 #define MOST_NAMED 12 /* captions in one warning */
 
@@ -182,73 +185,57 @@ static void note_merged(struct caption_series *series, const char *caption)
 		list_add_word(&series->merged, caption);
 }
 
-/* The captions, and after them the prose. */
-static struct caption *part_of(struct caption_series *series, size_t index)
-{
-	return index < series->count ? &series->captions[index] : &series->prose;
-}
-
 /* If `later`, which starts on `line`, is more of `series`, then `series` takes note of it. */
-static bool caption_series_continues(struct caption_series *series, struct caption_series *later,
-				     size_t line)
+static bool caption_series_continues(struct caption_series *series,
+				     const struct caption_series *later, size_t line)
 {
 	struct caption_series learnt = *series;
-	enum caption_match matches[MOST_CAPTIONS + 1] = { CAPTION_DIFFERS };
+	bool is_alike[PART_COUNT] = { false };
 
-	if (series->count != later->count || !text_equal(series->marks, later->marks))
+	if (series->count != later->count)
 		return false;
-	for (enum setting i = 0; i < SETTING_COUNT; i++)
-		if (series->settings[i] && later->settings[i] &&
-		    !text_equal(series->settings[i], later->settings[i]))
-			return false;
-	for (size_t i = 0; i <= series->count; i++) {
-		matches[i] = caption_compare(part_of(&learnt, i), series->subject,
-					     part_of(later, i), later->subject);
-		if (matches[i] == CAPTION_DIFFERS)
-			return false;
-	}
-	for (size_t i = 0; i <= series->count; i++) {
-		if (matches[i] != CAPTION_ALIKE)
+	for (size_t i = PART_COUNT; i--;) {
+		const char *was = series->parts[i].text, *is = later->parts[i].text;
+
+		if (!was || !is || text_equal(was, is))
 			continue;
-		note_merged(&learnt, part_of(series, i)->text);
-		note_merged(&learnt, part_of(later, i)->text);
-		learnt.merged_line = learnt.merged_line ?: line;
+
+		const enum caption_match match =
+			i > PART_PROSE ? CAPTION_DIFFERS
+				       : caption_compare(&learnt.parts[i], series->subject,
+							 &later->parts[i], later->subject);
+
+		if (match == CAPTION_DIFFERS)
+			return false;
+		is_alike[i] = match == CAPTION_ALIKE;
 	}
-	for (enum setting i = 0; i < SETTING_COUNT; i++)
-		learnt.settings[i] = learnt.settings[i] ?: alloc_string(later->settings[i]);
 	*series = learnt;
+	for (size_t i = 0; i < PART_COUNT; i++) {
+		series->parts[i].text = series->parts[i].text ?: alloc_string(later->parts[i].text);
+		if (!is_alike[i])
+			continue;
+		note_merged(series, series->parts[i].text);
+		note_merged(series, later->parts[i].text);
+		series->merged_line = series->merged_line ?: line;
+	}
 	return true;
 }
 
 static void caption_series_free(struct caption_series *series)
 {
-	for (size_t i = 0; i < series->count; i++)
-		free(series->captions[i].text);
+	for (size_t i = 0; i < PART_COUNT; i++)
+		free(series->parts[i].text);
 	list_free_words(&series->merged);
-	free(series->marks);
-	free(series->prose.text);
-	for (enum setting i = 0; i < SETTING_COUNT; i++)
-		free(series->settings[i]);
 }
 
 /* What `series` does not say anew still holds. */
 static void caption_series_inherit(struct caption_series *series,
 				   const struct caption_series *before)
 {
-	for (; series->count < before->count; series->count++)
-		series->captions[series->count].text =
-			alloc_string(before->captions[series->count].text);
-	if (!*series->prose.text) {
-		free(series->prose.text);
-		series->prose.text = alloc_string(before->prose.text);
-	}
-	for (enum setting i = 0; i < SETTING_COUNT; i++)
-		series->settings[i] = series->settings[i] ?: alloc_string(before->settings[i]);
-}
-
-static const char *caption_at(const struct caption_series *series, size_t depth)
-{
-	return depth < series->count ? series->captions[depth].text : NULL;
+	series->count = MAX(series->count, before->count);
+	for (size_t i = 0; i < PART_COUNT; i++)
+		series->parts[i].text =
+			series->parts[i].text ?: alloc_string(before->parts[i].text);
 }
 
 static bool have_same_words(const char *a, const char *b)
@@ -266,11 +253,12 @@ static size_t first_difference(const struct caption_series *a, const struct capt
 	size_t found = MOST_CAPTIONS;
 
 	for (size_t depth = 0; depth < MOST_CAPTIONS; depth++) {
-		if (text_equal(caption_at(a, depth), caption_at(b, depth)))
+		const char *own = a->parts[depth].text, *other = b->parts[depth].text;
+
+		if (text_equal(own, other))
 			continue;
-		if (!have_same_words(caption_at(a, depth), caption_at(b, depth)))
-			return caption_at(a, depth) && caption_at(b, depth) ? depth
-									    : MIN(found, depth);
+		if (!have_same_words(own, other))
+			return own && other ? depth : MIN(found, depth);
 		found = MIN(found, depth);
 	}
 	return found;
@@ -291,52 +279,39 @@ static void add_difference(struct text *label, const char *prose, const char *ot
 }
 
 /* The fewest captions, from the innermost outwards, that tell one from the series around it. */
-static char *caption_series_label(const struct caption_series *all, size_t count, size_t index,
-				  bool is_named)
+static char *caption_series_label(const struct captions *captions, size_t index, bool is_named)
 {
-	const struct caption_series *series = &all[index];
-	const size_t end = MIN(count, index + NEARBY_SERIES);
-	bool needed[MOST_CAPTIONS + 1] = { false };
-	const char *other_prose = NULL;
-	const char *other_settings[SETTING_COUNT] = { NULL };
-	bool needs_marks = false;
+	const struct caption_series *all = captions->series.items;
+	const struct caption *parts = all[index].parts;
+	const size_t end = MIN(captions->series.count, index + NEARBY_SERIES);
+	const char *others[PART_COUNT] = { NULL }; /* of a series that only this part tells apart */
 	struct text label = { 0 };
 
 	for (size_t i = index - MIN(index, NEARBY_SERIES); i < end; i++) {
-		const struct caption_series *other = &all[i];
-		const size_t depth = first_difference(series, other);
+		const size_t depth = first_difference(&all[index], &all[i]);
 
-		needed[depth] = true;
-		if (depth < MOST_CAPTIONS)
-			continue;
-		if (!text_equal(series->prose.text, other->prose.text))
-			other_prose = other->prose.text;
-		for (enum setting j = 0; j < SETTING_COUNT; j++)
-			if (!text_equal(series->settings[j], other->settings[j]))
-				other_settings[j] = other->settings[j] ?: "";
-		needs_marks |= !text_equal(series->marks, other->marks);
+		for (size_t j = depth; j < (depth < MOST_CAPTIONS ? depth + 1 : PART_COUNT); j++)
+			if (parts[j].text && *parts[j].text &&
+			    !text_equal(parts[j].text, all[i].parts[j].text))
+				others[j] = all[i].parts[j].text ?: "";
 	}
-	if (other_prose && *series->prose.text)
-		add_difference(&label, series->prose.text, other_prose);
-	for (size_t depth = series->count; depth--;) {
-		char *caption = caption_label(&series->captions[depth]);
-
-		if (needed[depth])
-			text_add_item(&label, ", ", "%s", caption);
-		free(caption);
-	}
-	for (enum setting i = 0; i < SETTING_COUNT; i++)
-		if (other_settings[i] && series->settings[i] && *series->settings[i])
-			add_difference(&label, series->settings[i], other_settings[i]);
-	if (needs_marks && *series->marks && !is_named)
-		text_add_item(&label, ", ", "marked %s", series->marks);
+	if (others[PART_PROSE])
+		add_difference(&label, parts[PART_PROSE].text, others[PART_PROSE]);
+	for (size_t depth = all[index].count; depth--;)
+		if (others[depth])
+			caption_add_label(&label, &parts[depth]);
+	for (enum part i = PART_COMMANDS; i < PART_MARKS; i++)
+		if (others[i])
+			add_difference(&label, parts[i].text, others[i]);
+	if (others[PART_MARKS] && !is_named)
+		text_add_item(&label, ", ", "marked %s", parts[PART_MARKS].text);
 	return text_take(&label);
 }
 
 /* Names the captions that were merged though they are not the same. */
 static void caption_series_warn(const struct caption_series *series, struct input_file *file)
 {
-	struct text names = { 0 };
+	SCOPED(text_free) struct text names = { 0 };
 
 	for (size_t i = 0; i < series->merged.count; i++)
 		text_add_item(&names, ", ", i < MOST_NAMED ? "'%s'" : "and more",
@@ -346,7 +321,6 @@ static void caption_series_warn(const struct caption_series *series, struct inpu
 			   "merged the figures under %s as runs of one series. If they measure "
 			   "different things, give them captions that differ in a word",
 			   text_string(&names));
-	text_free(&names);
 }
 
 /* A walk up from some figures, for the captions, prose and program that stand above them. */
@@ -356,9 +330,9 @@ static void caption_series_warn(const struct caption_series *series, struct inpu
 #define PROSE_WORDS 5
 
 struct walk {
-	const struct recent_lines *lines;
+	struct captions *captions;
 	const struct shape *prefix;
-	bool is_named;
+	bool is_named; /* a line without the prefix is another host's */
 	struct caption_series *found;
 	enum text_kind below; /* the line under this one */
 	bool below_counts;
@@ -366,23 +340,30 @@ struct walk {
 	bool in_paragraph; /* the line under this one is a caption, or of its paragraph */
 	bool in_prose;	   /* ... and a sentence ends in the lines below */
 	bool in_command;   /* the line under this one is a part of a command */
-	struct text prose;
-	bool is_relative; /* the path of the program that was found */
-	char *folder;	  /* where the `cd` commands on the way lead; NULL if there were none */
-	bool is_subshell; /* ... which hold for one line only */
+	bool is_relative;  /* the path of the program that was found */
+	char *folder;	   /* where the `cd` commands on the way lead; NULL if there were none */
+	bool is_subshell;  /* ... which hold for one line only */
 	struct line_form innermost; /* of the line of the first caption that was found */
 };
 
 /* NULL for a line of another host. */
 static const char *text_at(const struct walk *walk, size_t back)
 {
-	const char *line = recent_lines_text(walk->lines, back);
+	const char *line = captions_line(walk->captions, back);
 	const char *text = shape_skip(walk->prefix, line);
 
 	if (!text && walk->is_named)
 		return NULL;
 	text = text ? text : line;
 	return text + strspn(text, " \t>|");
+}
+
+/* The walk goes up, and what it finds stays in the order of the file. */
+static void prepend(char **whole, const char *text, size_t length, const char *separator)
+{
+	SCOPED_FREE char *below = *whole;
+
+	*whole = alloc_printf("%.*s%s%s", (int)length, text, below ? separator : "", below ?: "");
 }
 
 static void add_caption(struct walk *walk, const char *text)
@@ -392,7 +373,7 @@ static void add_caption(struct walk *walk, const char *text)
 	if (*caption.text && !walk->found->count)
 		walk->innermost = line_form_of(text);
 	if (*caption.text)
-		walk->found->captions[walk->found->count++] = caption;
+		walk->found->parts[walk->found->count++] = caption;
 	else
 		free(caption.text);
 }
@@ -415,16 +396,14 @@ static void read_command(struct walk *walk, const char *text)
 	if (comment) {
 		add_caption(walk, comment);
 	} else if (colon && program && colon < program) {
-		char *before = alloc_substring(text, (size_t)(colon - text));
+		SCOPED_FREE char *before = alloc_substring(text, (size_t)(colon - text));
 
 		add_caption(walk, before);
-		free(before);
 	} else if (*text && text[strlen(text) - 1] == ':') {
 		add_caption(walk, text);
 	}
 }
 
-/* Commands stay in the order of the file, as sentences. */
 static void add_command(struct walk *walk, const char *command, size_t length)
 {
 	static struct pattern harmless = {
@@ -436,7 +415,7 @@ static void add_command(struct walk *walk, const char *command, size_t length)
 		"( [^|>]*( [|] (grep|awk|tail|head|less)[^|>]*)*)?|)$"
 	};
 	static struct pattern shows_file = { "^(sudo +)?(z?cat|tail|head|less|more|grep) " };
-	char **commands = &walk->found->settings[SETTING_COMMANDS];
+	char **commands = &walk->found->parts[PART_COMMANDS].text;
 	SCOPED_FREE char *copy = alloc_substring(command, length);
 	const char *text = text_trim(copy);
 	const bool is_background =
@@ -444,14 +423,11 @@ static void add_command(struct walk *walk, const char *command, size_t length)
 
 	/* With no lat_ctx below it, "cat old.txt" is where the figures come from. */
 	if (!is_background && pattern_find(&harmless, text, NULL) &&
-	    (walk->in_command || walk->found->settings[SETTING_PROGRAM] || *commands ||
+	    (walk->in_command || walk->found->parts[PART_PROGRAM].text || *commands ||
 	     strstr(text, " /proc/") || strstr(text, " /sys/") ||
 	     !pattern_find(&shows_file, text, NULL)))
 		return;
-
-	SCOPED_FREE char *below = *commands;
-
-	*commands = alloc_printf("%s%s%s", text, below ? ". " : "", below ?: "");
+	prepend(commands, text, strlen(text), ". ");
 }
 
 /* Each simple command up to `end`. Returns the start of the last one, which it leaves out. */
@@ -487,18 +463,18 @@ static void read_wrapper(struct walk *walk, const char *line, const char *progra
 	command += strspn(command, "( ");
 
 	SCOPED_FREE char *wrapper = alloc_substring(command, (size_t)MAX(program - command, 0));
-	char **settings = walk->found->settings;
+	struct caption *parts = walk->found->parts;
 
 	while (pattern_find(&known, wrapper, match)) {
 		char *start = wrapper + match[2].rm_so, *end = wrapper + match[0].rm_eo;
 
-		if (!settings[SETTING_CPUS] &&
+		if (!parts[PART_CPUS].text &&
 		    (text_after(start, "taskset") || text_after(start, "numactl")))
-			settings[SETTING_CPUS] = alloc_substring(start, (size_t)(end - start) - 1);
+			parts[PART_CPUS].text = alloc_substring(start, (size_t)(end - start) - 1);
 		memmove(start, end, strlen(end) + 1);
 	}
 	wrapper[strcspn(wrapper, "'\"")] = '\0';
-	settings[SETTING_WRAPPER] = alloc_string(text_trim(wrapper));
+	parts[PART_WRAPPER].text = alloc_string(text_trim(wrapper));
 }
 
 /* Two builds of lat_ctx are two things measured. */
@@ -506,14 +482,14 @@ static void read_program(struct walk *walk, const char *text)
 {
 	const char *name = strstr(text, "lat_ctx "), *start = name;
 
-	if (!name || walk->found->settings[SETTING_PROGRAM])
+	if (!name || walk->found->parts[PART_PROGRAM].text)
 		return;
 	while (start > text && !strchr(" \t'\"`;", start[-1]))
 		start--;
 	read_wrapper(walk, text, start);
 	walk->is_relative = name > start && name[-1] == '/' && !strchr("/~$", *start);
 	start = name > start && name[-1] == '/' ? text_after(start, "./") ?: start : name;
-	walk->found->settings[SETTING_PROGRAM] =
+	walk->found->parts[PART_PROGRAM].text =
 		alloc_substring(start, (size_t)(name - start) + strlen("lat_ctx"));
 }
 
@@ -530,43 +506,26 @@ static void read_folder(struct walk *walk, const char *text)
 			continue;
 		path += strspn(path, " \t'\"");
 
-		int length = (int)strcspn(path, " \t;&|)'\"");
-		char *below = walk->folder;
+		const size_t length = strcspn(path, " \t;&|)'\"");
 
-		length -= length > 1 && path[length - 1] == '/';
-		walk->folder =
-			alloc_printf("%.*s%s%s", length, path, below ? "/" : "", below ?: "");
+		prepend(&walk->folder, path, length - (length > 1 && path[length - 1] == '/'), "/");
 		walk->is_subshell |= strcspn(text, "('\"") < left;
-		free(below);
 	}
 }
 
 /* The way up is left out, so that "cd old" and a later "cd ../old" lead to one place. */
-static void place_program(struct walk *walk, char **latest_folder)
+static void place_program(struct walk *walk)
 {
-	const char *folder = walk->folder ?: *latest_folder;
-	char *program = walk->found->settings[SETTING_PROGRAM];
+	char **latest = &walk->captions->folder;
+	const char *folder = walk->folder ?: *latest;
+	const bool stays = walk->folder && !walk->is_subshell;
 
 	while (folder && (text_after(folder, "./") || text_after(folder, "../")))
 		folder = strchr(folder, '/') + 1;
-	if (walk->is_relative && folder && folder[strspn(folder, ".")]) {
-		walk->found->settings[SETTING_PROGRAM] = alloc_printf("%s/%s", folder, program);
-		free(program);
-	}
-	if (!walk->folder || walk->is_subshell) {
-		free(walk->folder);
-		return;
-	}
-	free(*latest_folder);
-	*latest_folder = walk->folder;
-}
-
-static void add_prose(struct walk *walk, const char *text)
-{
-	char *below = text_take(&walk->prose);
-
-	text_add(&walk->prose, "%s %s", text, below);
-	free(below);
+	if (walk->is_relative && folder && folder[strspn(folder, ".")])
+		prepend(&walk->found->parts[PART_PROGRAM].text, folder, strlen(folder), "/");
+	free(stays ? *latest : walk->folder);
+	*latest = stays ? walk->folder : *latest;
 }
 
 static size_t count_words(const char *text)
@@ -581,7 +540,8 @@ static size_t count_words(const char *text)
 /* Two paragraphs may end alike, and differ further up. A program's short lines are no paragraph. */
 static void read_paragraph(struct walk *walk, size_t back, enum text_kind kind, bool counts)
 {
-	const struct recent_line *line = recent_lines_at(walk->lines, back);
+	const struct recent_line *line = LINE_AT(walk->captions, back);
+	char **prose = &walk->found->parts[PART_PROSE].text;
 	const char *text = text_at(walk, back);
 	const bool is_prose =
 		!counts && walk->in_paragraph && line->role == ROLE_TEXT &&
@@ -591,9 +551,9 @@ static void read_paragraph(struct walk *walk, size_t back, enum text_kind kind, 
 	walk->in_paragraph = counts || is_prose;
 	walk->in_prose = walk->in_paragraph && (walk->in_prose || kind == TEXT_SENTENCE);
 	if (is_prose)
-		add_prose(walk, text);
+		prepend(prose, text, strlen(text), " ");
 	if (walk->in_paragraph && *line->start)
-		add_prose(walk, line->start);
+		prepend(prose, line->start, strlen(line->start), " ");
 }
 
 static bool starts_paragraph(const struct walk *walk, size_t back)
@@ -601,8 +561,8 @@ static bool starts_paragraph(const struct walk *walk, size_t back)
 	for (size_t above = back + 1; above <= back + TITLE_LINES; above++) {
 		const char *text = text_at(walk, above);
 
-		if (!text || recent_lines_at(walk->lines, above)->role != ROLE_TEXT ||
-		    *text == '$' || text_kind_of(text) != TEXT_PLAIN)
+		if (!text || captions_role(walk->captions, above) != ROLE_TEXT || *text == '$' ||
+		    text_kind_of(text) != TEXT_PLAIN)
 			return true;
 	}
 	return false;
@@ -611,7 +571,7 @@ static bool starts_paragraph(const struct walk *walk, size_t back)
 static bool is_caption(const struct walk *walk, enum text_kind kind, size_t back)
 {
 	if (kind == TEXT_SENTENCE ||
-	    (kind == TEXT_PLAIN && recent_lines_at(walk->lines, back)->role == ROLE_RESULTS))
+	    (kind == TEXT_PLAIN && captions_role(walk->captions, back) == ROLE_RESULTS))
 		return walk->is_nearest;
 	if (kind != TEXT_PLAIN)
 		return kind == TEXT_HEADING;
@@ -637,7 +597,7 @@ static const char *command_of(const char *text)
 
 static void read_line(struct walk *walk, size_t back, const char *text)
 {
-	const enum line_role role = recent_lines_at(walk->lines, back)->role;
+	const enum line_role role = captions_role(walk->captions, back);
 	const bool is_continued =
 		walk->in_command && *text && text[strlen(text) - 1] == '\\' && !strstr(text, ":\\");
 	const char *command = command_of(text);
@@ -652,7 +612,7 @@ static void read_line(struct walk *walk, size_t back, const char *text)
 	else if (command && !strstr(text, "lat_ctx")) {
 		SCOPED_FREE char *list = alloc_printf("%s;", command);
 
-		add_commands(walk, list, strchr(list, '\0'));
+		add_commands(walk, list, list + strlen(list));
 	}
 	if (!is_text)
 		read_folder(walk, text);
@@ -666,56 +626,29 @@ static void read_line(struct walk *walk, size_t back, const char *text)
 	walk->below_counts = counts;
 }
 
+/* Fills in `found`, which has its subject, for the figures that start on the latest line. */
 static void find_captions(struct walk *walk)
 {
-	const size_t reach = MIN(walk->lines->count, RECENT_LINES - TITLE_LINES);
+	const size_t reach = MIN(walk->captions->line_count, RECENT_LINES - TITLE_LINES);
 	const char *row = walk->found->subject.processes > 0 ? text_at(walk, 0) : NULL;
 
 	if (row && is_digit(*row) && remark_of(row) && !strchr(row, '%'))
 		add_caption(walk, remark_of(row));
 	for (size_t back = 1; back < reach && walk->found->count < MOST_CAPTIONS; back++) {
 		const char *text = text_at(walk, back);
+		const enum line_role role = captions_role(walk->captions, back);
 
-		if (text && (recent_lines_at(walk->lines, back)->role == ROLE_FIGURES ||
-			     recent_lines_at(walk->lines, back)->role == ROLE_BANNER))
-			return;
+		if (text && (role == ROLE_FIGURES || role == ROLE_BANNER))
+			break;
 		if (text)
 			read_line(walk, back, text);
 	}
+	place_program(walk);
+
+	SCOPED_FREE char *prose = walk->found->parts[PART_PROSE].text;
+
+	walk->found->parts[PART_PROSE].text = prose ? caption_of(prose).text : NULL;
 }
-
-/*
- * Fills in `found`, which has its subject, for the figures that start on the latest line. If
- * `is_named`, a line without their prefix is another host's. `*folder` is where the latest `cd`
- * led, and is kept up to date. Returns the form of the innermost caption's line.
- */
-static struct line_form caption_walk(const struct recent_lines *lines, const struct shape *prefix,
-				     bool is_named, char **folder, struct caption_series *found)
-{
-	struct walk walk = { lines, prefix, is_named, found, .is_nearest = true };
-
-	find_captions(&walk);
-	place_program(&walk, folder);
-	found->prose = caption_of(text_string(&walk.prose));
-	text_free(&walk.prose);
-	return walk.innermost;
-}
-
-struct captions {
-	struct recent_lines lines;
-	LIST_OF(struct caption_series) series;
-	LIST_OF(size_t) series_of_host;
-	size_t current;	     /* the latest series without a name in its prefix, plus one */
-	size_t last_figures; /* the `lines.count` of the latest figures; 0 if there were none */
-	size_t last_text;    /* ... and of the first or second text below them */
-	struct shape prefix; /* of the latest figures */
-	struct recent_line below; /* the first text below them */
-	size_t below_at;	  /* its `lines.count` */
-	char *folder;		  /* where the latest `cd` led */
-	struct footers footers;
-	struct word_list known; /* borrowed: the captions that a first reading found below */
-	size_t passed;		/* how many of those */
-};
 
 struct captions *captions_new(const struct word_list *footers)
 {
@@ -728,10 +661,10 @@ struct captions *captions_new(const struct word_list *footers)
 /* Call once the latest line has been read, and so has its role. */
 static void look_below_figures(struct captions *captions)
 {
-	const struct recent_line *line = recent_lines_at(&captions->lines, 0);
+	const struct recent_line *line = LINE_AT(captions, 0);
 
 	if (line->role == ROLE_FIGURES)
-		captions->last_figures = captions->lines.count;
+		captions->last_figures = captions->line_count;
 
 	/* Only the first two texts below figures matter, and a log has thousands. */
 	if (line->role == ROLE_FIGURES || (captions->below_at >= captions->last_figures &&
@@ -742,10 +675,10 @@ static void look_below_figures(struct captions *captions)
 
 	if (!text[strspn(text, " \t>|`-=")])
 		return;
-	captions->last_text = captions->lines.count;
+	captions->last_text = captions->line_count;
 	if (captions->below_at < captions->last_figures) {
 		captions->below = *line;
-		captions->below_at = captions->lines.count;
+		captions->below_at = captions->line_count;
 	}
 }
 
@@ -764,26 +697,22 @@ static struct footer take_footer(const struct captions *captions, char **caption
 				captions->below_at - captions->last_figures - 1 };
 }
 
+/* Of a long line the end is kept, from the start of a character. */
 void captions_remember(struct captions *captions, const struct line *line)
 {
-	if (captions->lines.count)
-		look_below_figures(captions);
-	recent_lines_add(&captions->lines, line);
-}
+	const size_t length = strlen(line->text);
+	size_t skipped = length - MIN(length, RECENT_TEXT_BYTES - 1);
 
-void captions_mark(struct captions *captions, size_t back, enum line_role role)
-{
-	captions->lines.ring[(captions->lines.count - 1 - back) % RECENT_LINES].role = role;
-}
+	look_below_figures(captions);
 
-const char *captions_line(const struct captions *captions, size_t back)
-{
-	return recent_lines_text(&captions->lines, back);
-}
+	struct recent_line *kept = &captions->lines[captions->line_count++ % RECENT_LINES];
 
-enum line_role captions_role(const struct captions *captions, size_t back)
-{
-	return recent_lines_at(&captions->lines, back)->role;
+	while (skipped && (line->text[skipped] & 0xc0) == 0x80)
+		skipped++;
+	kept->number = line->number;
+	kept->role = ROLE_TEXT;
+	*(char *)mempcpy(kept->start, line->text, MIN(skipped, RECENT_START_BYTES - 1)) = '\0';
+	memcpy(kept->text, line->text + skipped, length - skipped + 1);
 }
 
 /* Notes whether the captions just found could be those of the figures before. */
@@ -799,8 +728,8 @@ static void note_footer(struct captions *captions, const struct caption_series *
 
 	const struct footer footer = take_footer(captions, &caption);
 
-	if (text_equal(caption, found->captions[found->count - 1].text))
-		footers_add(&captions->footers, footer, captions->lines.count - captions->below_at);
+	if (text_equal(caption, found->parts[found->count - 1].text))
+		footers_add(&captions->footers, footer, captions->line_count - captions->below_at);
 	else
 		captions->footers.has_heading = true;
 	captions->footers.is_irregular |= found->count > 1;
@@ -811,32 +740,31 @@ static void note_footer(struct captions *captions, const struct caption_series *
 static void use_footer(struct captions *captions, struct caption_series *found)
 {
 	captions->passed += found->count > 0;
-	while (found->count)
-		free(found->captions[--found->count].text);
+	for (; found->count; found->parts[found->count].text = NULL)
+		free(found->parts[--found->count].text);
 	if (captions->passed < captions->known.count)
-		found->captions[found->count++].text =
+		found->parts[found->count++].text =
 			alloc_string(captions->known.items[captions->passed]);
 }
 
 size_t captions_series(struct captions *captions, const struct shape *prefix, size_t *own,
 		       struct caption_subject subject)
 {
-	struct caption_series found = { .subject = subject,
-					.marks = alloc_string(own ? "" : prefix->text) };
+	static const struct caption_series nothing = { .parts[PART_PROSE].text = "",
+						       .parts[PART_COMMANDS].text = "" };
+	struct caption_series found = { .subject = subject };
+	struct walk walk = { captions, prefix, own, &found, .is_nearest = true };
 	size_t *current = own ? own : &captions->current;
-	const size_t count = captions->series.count;
-	const size_t line = recent_lines_at(&captions->lines, 0)->number;
-	const struct line_form innermost =
-		caption_walk(&captions->lines, prefix, own, &captions->folder, &found);
+	const size_t count = captions->series.count, line = LINE_AT(captions, 0)->number;
 
+	found.parts[PART_MARKS].text = alloc_string(own ? "" : prefix->text);
+	find_captions(&walk);
 	if (captions->known.count)
 		use_footer(captions, &found);
 	else
-		note_footer(captions, &found, innermost);
+		note_footer(captions, &found, walk.innermost);
 	captions->prefix = *prefix;
-	if (*current)
-		caption_series_inherit(&found, &captions->series.items[*current - 1]);
-	found.settings[SETTING_COMMANDS] = found.settings[SETTING_COMMANDS] ?: alloc_string("");
+	caption_series_inherit(&found, *current ? &captions->series.items[*current - 1] : &nothing);
 
 	bool is_known = *current && caption_series_continues(&captions->series.items[*current - 1],
 							     &found, line);
@@ -856,18 +784,17 @@ size_t captions_series(struct captions *captions, const struct shape *prefix, si
 
 const char *captions_innermost(const struct captions *captions, size_t series)
 {
-	return captions->series.items[series].captions[0].text ?: "";
+	return captions->series.items[series].parts[0].text ?: "";
 }
 
 int64_t captions_host(struct captions *captions, struct import *import, const struct host *host,
 		      const char *names, size_t series)
 {
-	char *distinction = alloc_printf("%zu %s", series, names);
+	SCOPED_FREE char *distinction = alloc_printf("%zu %s", series, names);
 	const int64_t index = import_host(import, host, distinction);
 
-	if ((size_t)index == captions->series_of_host.count)
-		LIST_ADD(captions->series_of_host, series);
-	free(distinction);
+	if ((size_t)index == captions->hosts.count)
+		LIST_ADD(captions->hosts, ((struct captioned_host){ series, alloc_string(names) }));
 	return index;
 }
 
@@ -875,15 +802,34 @@ static enum caption_side captions_side(struct captions *captions)
 {
 	char *caption;
 
-	if (captions->lines.count)
-		look_below_figures(captions);
-	if (!captions->footers.count || !captions->series_of_host.count)
+	look_below_figures(captions);
+	if (!captions->footers.count || !captions->hosts.count)
 		return CAPTIONS_ABOVE;
 
 	const struct footer footer = take_footer(captions, &caption);
 
 	LIST_ADD(captions->footers.texts, caption);
 	return footers_side(&captions->footers, footer, captions->last_text == captions->below_at);
+}
+
+/* Where there is only one host, its prefix is as likely to be "INFO" as a name. */
+static void name_host(const struct captions *captions, struct host *host,
+		      const struct captioned_host *about, bool is_ambiguous)
+{
+	const char *names = captions->hosts.count > 1 && *about->names ? about->names : NULL;
+
+	if (names && host->name)
+		host_set_label(host, "log_prefix", names);
+	host->name = host->name ?: alloc_string(names);
+
+	const char *own = host_label(host, LABEL_CAPTION);
+	SCOPED_FREE char *label =
+		is_ambiguous ? alloc_printf("series %zu", about->series + 1)
+			     : caption_series_label(captions, about->series, host->name);
+	SCOPED_FREE char *whole = alloc_printf("%s%s%s", label, own ? ", " : "", own ?: "");
+
+	if (*label && !text_equal(label, host->name))
+		host_set_label(host, LABEL_CAPTION, whole);
 }
 
 void captions_finish(struct captions *captions, struct input_file *file, struct word_list *footers)
@@ -910,24 +856,14 @@ void captions_finish(struct captions *captions, struct input_file *file, struct 
 		list_free_words(&captions->footers.texts);
 	for (size_t i = 0; doc->points.count && i < captions->series.count; i++)
 		caption_series_warn(&captions->series.items[i], file);
-	for (size_t i = 0; i < captions->series_of_host.count; i++) {
-		const size_t series = captions->series_of_host.items[i];
-		char *label = is_ambiguous ? alloc_printf("series %zu", series + 1)
-					   : caption_series_label(captions->series.items,
-								  captions->series.count, series,
-								  doc->hosts.items[i].name);
-
-		const char *own = host_label(&doc->hosts.items[i], LABEL_CAPTION);
-		SCOPED_FREE char *whole = alloc_printf("%s%s%s", label, own ? ", " : "", own ?: "");
-
-		if (*label && !text_equal(label, doc->hosts.items[i].name))
-			host_set_label(&doc->hosts.items[i], LABEL_CAPTION, whole);
-		free(label);
+	for (size_t i = 0; i < captions->hosts.count; i++) {
+		name_host(captions, &doc->hosts.items[i], &captions->hosts.items[i], is_ambiguous);
+		free(captions->hosts.items[i].names);
 	}
 	for (size_t i = 0; i < captions->series.count; i++)
 		caption_series_free(&captions->series.items[i]);
 	free(captions->series.items);
-	free(captions->series_of_host.items);
+	free(captions->hosts.items);
 	free(captions->folder);
 	free(captions);
 }

@@ -112,7 +112,7 @@ static bool is_label(const struct table *table, size_t index, const struct cell 
 	return cell->kind == CELL_TEXT || column->role != COLUMN_OTHER ||
 	       (cell->kind == CELL_NUMBER && !holds_figures(table, index) &&
 		(index < table->first || !cell->decimals ||
-		 (*column->title && !column->label.unit.ns)));
+		 (*column->title && column->label.unit.ns == 0)));
 }
 
 static void read_label(const struct table *table, size_t index, const struct cell *cell,
@@ -350,7 +350,7 @@ static void add_figure(struct reading *reading, struct table_figure figure)
 		leave_out(reading, row, label_of_statistic(&figure), HOLDS_CHANGES);
 	else if (figure.statistic == STATISTIC_NEVER)
 		leave_out(reading, row, label_of_statistic(&figure), HOLDS_STATISTICS);
-	else if (!unit.ns)
+	else if (unit.ns == 0)
 		leave_out(reading, row, unit.name, "figures in this unit are not times");
 	else if (figure.processes < 1)
 		leave_out(reading, row, row->text, "nothing says how many processes it is for");

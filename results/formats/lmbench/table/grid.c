@@ -235,10 +235,12 @@ static bool place_by_position(struct placing *placing)
 {
 	const struct table_column *columns = placing->table->columns.items;
 	const size_t end = placing->table->columns.count - 1;
-	const struct cell *label = placing->start && placing->system
-					   ? &placing->words.items[placing->start - 1]
-					   : NULL;
-	long shift = label ? MAX(label->end - columns[placing->system].end, 0) : 0;
+	long shift = 0;
+
+	if (placing->start && placing->system)
+		shift = MAX(placing->words.items[placing->start - 1].end -
+				    columns[placing->system].end,
+			    0);
 
 	for (size_t i = placing->start, column = placing->first; i < placing->words.end;
 	     i++, column++) {
