@@ -296,3 +296,37 @@ def test_the_captions_say_which_is_the_baseline(base, new):
 
 def test_other_captions_keep_their_order():
     run(CTXBENCH, "compare", "-", input=f"red:\n{block(2)}blue:\n{block(4)}", status=1)
+
+
+@pytest.mark.parametrize(
+    "text, expected",
+    [
+        ("os  2p/0K  4p/0K\nold  1.5K  1.2M\n", [("old", [1500, 1200000])]),
+        ("test  old (s)\n2p/0K  0.5\n", [("old", [500000])]),
+        ("test | old (ms)\n2p/0K | 2100 ns\n", [("old", [2.1])]),
+        ("test  mean  median\n2p/0K  2.40  2.10\n", [(None, [2.1])]),
+        ("test  a  b  c\n2p/0K  2.00  5.00  3.02\n", [("a", [2]), ("b", [5]), ("c", [3.02])]),
+        ("os  2p/0K\nold  2.0\n\n       2.4\n", [("old", [2]), (None, [2.4])]),
+        (
+            "os  2p/0K\na  2.0\n(in ns)\nb  2100\nc  2400\n",
+            [("a", [2]), ("in ns", [2.1]), ("in ns", [2.4])],
+        ),
+    ],
+)
+def test_what_a_cell_means(text, expected):
+    assert shown(text) == expected
+
+
+@pytest.mark.parametrize(
+    "text, cause",
+    [
+        ("test  old  new\n2p/0K  100  120\n4p/0K  100  90\n", "factors"),
+        ("os     2p/0K       4p/0K\nold             2.10\n", "which column"),
+        (
+            "os     2p/0K   4p/0K\n-----  -----   -----\nsome text\nold             2.10\n",
+            "which column",
+        ),
+    ],
+)
+def test_figures_in_doubt_are_refused(text, cause):
+    assert cause in refused(text)
