@@ -328,5 +328,5 @@ def test_what_a_cell_means(text, expected):
         ),
     ],
 )
-def test_figures_in_doubt_are_refused(text, cause):
+def test_ambiguous_figures_are_refused(text, cause):
     assert cause in refused(text)
