@@ -3,8 +3,10 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "common/cli/program.h"
+#include "common/map.h"
 #include "common/text.h"
 #include "harness/commands/command.h"
 #include "results/analysis/compare/compare.h"
@@ -108,8 +110,41 @@ static int is_result(const struct dirent *entry)
 	return fnmatch("*.json", entry->d_name, FNM_PERIOD) == 0;
 }
 
+/* The side that is being read, and which files it has, whatever their names. */
+struct reading {
+	struct compared_side *side;
+	struct map files;
+	const struct reading *before; /* for NEW, that of BASE */
+	size_t shared;		      /* files that BASE has too */
+	const char *first_shared;
+};
+
+static void reading_free(struct reading *reading)
+{
+	map_free(&reading->files);
+}
+
+/* A file that is named twice counts once. */
+static int read_file(const char *path, struct reading *reading, struct error *err)
+{
+	struct stat status;
+	SCOPED_FREE char *identity = text_equal(path, "-") || stat(path, &status) < 0
+					     ? alloc_string(path)
+					     : alloc_printf("%ju:%ju", (uintmax_t)status.st_dev,
+							    (uintmax_t)status.st_ino);
+
+	if ((*map_add(&reading->files, identity, 0))++)
+		return 0;
+
+	struct compared_file *file = add_file(reading->side, input_name(path));
+
+	if (reading->before && map_find(&reading->before->files, identity) && !reading->shared++)
+		reading->first_shared = file->name;
+	return input_read(path, &file->doc, err);
+}
+
 /* A file, or the JSON files of a folder. */
-static int read_path(const char *path, struct compared_side *side, struct error *err)
+static int read_path(const char *path, struct reading *reading, struct error *err)
 {
 	SCOPED_FREE struct dirent **entries = NULL;
 	const int count =
@@ -117,27 +152,26 @@ static int read_path(const char *path, struct compared_side *side, struct error 
 	int rc = count ? 0 : error_set(err, -EINVAL, "the folder %s has no *.json file", path);
 
 	if (count < 0)
-		return input_read(path, &add_file(side, input_name(path))->doc, err);
+		return read_file(path, reading, err);
 	for (int i = 0; i < count; i++) {
 		SCOPED_FREE char *file =
 			alloc_printf("%s%s%s", path, path[strlen(path) - 1] == '/' ? "" : "/",
 				     entries[i]->d_name);
 
-		rc = rc ?: input_read(file, &add_file(side, file)->doc, err);
+		rc = rc ?: read_file(file, reading, err);
 		free(entries[i]);
 	}
 	return rc;
 }
 
-static int read_side(char *const *paths, size_t count, struct compared_side *side,
-		     struct error *err)
+static int read_side(char *const *paths, size_t count, struct reading *reading, struct error *err)
 {
 	int rc = 0;
 
-	side->name =
+	reading->side->name =
 		alloc_printf(count > 1 ? "%s and %zu more" : "%s", input_name(paths[0]), count - 1);
 	for (size_t i = 0; rc == 0 && i < count; i++)
-		rc = read_path(paths[i], side, err);
+		rc = read_path(paths[i], reading, err);
 	return rc;
 }
 
@@ -208,8 +242,18 @@ static int read_sides(const struct request *request, struct compared_side *base,
 		from_input += text_equal(*path, "-");
 	if (from_input > 1)
 		return error_set(err, -EINVAL, "only one of the files can be standard input");
-	return read_side(paths->items, first_new, base, err)
-		       ?: read_side(paths->items + first_new, paths->count - first_new, fresh, err);
+
+	SCOPED(reading_free) struct reading before = { base }, after = { fresh, .before = &before };
+	const int rc = read_side(paths->items, first_new, &before, err)
+			       ?: read_side(paths->items + first_new, paths->count - first_new,
+					    &after, err);
+
+	/* A side may be compared with itself. But with a part of the other, a change would shrink.
+	 */
+	if (rc == 0 && after.shared && after.shared < MAX(base->files.count, fresh->files.count))
+		return error_set(err, -EINVAL, "%s is on both sides, which would hide a change",
+				 after.first_shared);
+	return rc;
 }
 
 static int compare(const struct request *request, struct document *doc, struct error *err)

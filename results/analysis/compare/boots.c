@@ -37,11 +37,16 @@ bool boots_show_variation(struct boots base, struct boots fresh)
 	return base.mean > 0 && fresh.mean > 0 && base.count + fresh.count > 2;
 }
 
+double boots_variance(struct boots own, struct boots other)
+{
+	return own.count > 1 ? own.variance : fmax(own.variance, other.variance);
+}
+
 double boots_reach(struct boots base, struct boots fresh)
 {
 	const double base_count = (double)base.count, new_count = (double)fresh.count;
-	const double a = (isnan(base.variance) ? fresh : base).variance / base_count;
-	const double b = (isnan(fresh.variance) ? base : fresh).variance / new_count;
+	const double a = boots_variance(base, fresh) / base_count;
+	const double b = boots_variance(fresh, base) / new_count;
 	const double freedom =
 		base.count == 1 || fresh.count == 1
 			? base_count + new_count - 2

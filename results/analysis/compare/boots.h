@@ -35,8 +35,11 @@ struct boots boots_of(const struct boot_results *results, boot_value *value, con
 /* Both sides have a mean, and there are boots enough to tell how much boots vary. */
 bool boots_show_variation(struct boots base, struct boots fresh);
 
+/* A side with one boot is taken to vary at least as the other does. */
+double boots_variance(struct boots own, struct boots other);
+
 /*
  * Only for such boots: the ratio of their means is known to within this factor, by Welch's 95%
- * interval on the logarithms. A side with one boot is taken to vary as the other does.
+ * interval on the logarithms.
  */
 double boots_reach(struct boots base, struct boots fresh);

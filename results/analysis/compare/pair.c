@@ -80,18 +80,31 @@ static enum worth worth_of(const struct boot_result *result, enum change_quantit
 									       : WORTH_FULL;
 }
 
+/* A result that is slower than its disturbance can explain tells of the boot, so it counts. */
+static bool is_slow_anyway(const struct boot_result *result, enum change_quantity quantity,
+			   double slowest_ns)
+{
+	return !result->series->contended &&
+	       median_of(result, &quantity) > slowest_ns * change_most_slowdown(result->series);
+}
+
 static void keep_best(struct pool *pool, const struct boot_results *results)
 {
 	enum worth best = WORTH_SKIPPED;
+	double slowest_ns = NAN; /* of those of full worth */
 
 	list_for_each(result, *results) {
 		const enum worth worth = worth_of(result, pool->quantity);
 
 		best = MAX(best, worth);
+		if (worth == WORTH_FULL)
+			slowest_ns = fmax(slowest_ns, median_of(result, &pool->quantity));
 	}
 	list_for_each(result, *results) {
-		const enum worth worth = worth_of(result, pool->quantity);
+		enum worth worth = worth_of(result, pool->quantity);
 
+		if (worth == WORTH_DISTURBED && is_slow_anyway(result, pool->quantity, slowest_ns))
+			worth = WORTH_FULL;
 		if (worth == best)
 			LIST_ADD(pool->kept, *result);
 		pool->disturbed += worth < best && worth == WORTH_DISTURBED;
@@ -120,27 +133,26 @@ static void pool_fill(struct pool *pool, const struct boot_results *results)
 		contended |= own.series->contended;
 		pool->side.below_resolution |= own.below_resolution;
 		pool->side.mode = own.mode == pool->side.mode ? own.mode : MODE_NONE;
+		if (own.figure.ci_low > 0 && own.figure.ci_high > 0)
+			own_variance += pow(log(own.figure.ci_high / own.figure.ci_low) / 4, 2);
 		if (pool->kept.count == 1)
 			continue;
 		figure->ci_low = fmin(figure->ci_low, fmin(own.figure.ci_low, own.figure.median));
 		figure->ci_high =
 			fmax(figure->ci_high, fmax(own.figure.ci_high, own.figure.median));
-		if (own.figure.ci_low > 0 && own.figure.ci_high > 0)
-			own_variance += pow(log(own.figure.ci_high / own.figure.ci_low) / 4, 2);
 	}
 	pool->series.contended = contended;
 	pool->series.clock_hz = MEAN(pool, series, clock_hz);
 	pool->series.probe_quiet_ns = MEAN(pool, series, probe_quiet_ns);
 	pool->boots = boots_of(&pool->kept, median_of, &pool->quantity);
 	figure->median = pool->boots.mean;
-	if (pool->boots.count == 1)
-		return;
 
 	/* Boots that agree by chance are no surer than each is itself. */
 	pool->boots.variance = fmax(pool->boots.variance, own_variance / (double)pool->kept.count);
 
 	/* Mere noise needs no allowance here: it shows between the boots. */
-	if (pool->series.status == FIGURE_UNSTABLE && change_most_slowdown(&pool->series) == 1)
+	if (pool->boots.count > 1 && pool->series.status == FIGURE_UNSTABLE &&
+	    change_most_slowdown(&pool->series) == 1)
 		pool->series.status = FIGURE_STABLE;
 }
 
@@ -150,6 +162,8 @@ static bool would_decide(const struct judging *judging, struct boots base, struc
 {
 	const double reach = boots_reach(base, fresh);
 
+	base.variance = boots_variance(base, fresh);
+	fresh.variance = boots_variance(fresh, base);
 	base.count = MAX(base.count, count);
 	fresh.count = MAX(fresh.count, count);
 
