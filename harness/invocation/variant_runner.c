@@ -11,7 +11,7 @@
 #include "common/text.h"
 
 #define MOST_QUOTED_BYTES 600
-#define RESTORE_PATIENCE_S 30U /* after an interrupt */
+#define RESTORE_PATIENCE_S 30U /* after an interrupt, or if the command has hung before */
 
 static int describe_failure(int status, int output, struct error *err)
 {
@@ -51,11 +51,16 @@ static int run_line(struct launch *launch, const char *line, variant_tick *tick,
 	return rc;
 }
 
+struct patience {
+	bool has_hung;
+	unsigned ticks;
+};
+
 static int tick_while_restoring(void *context, struct error *err)
 {
-	unsigned *ticks = context;
+	struct patience *patience = context;
 
-	if (program_interrupted() && ++*ticks > RESTORE_PATIENCE_S)
+	if ((patience->has_hung || program_interrupted()) && ++patience->ticks > RESTORE_PATIENCE_S)
 		return error_set(err, -ETIMEDOUT, "its command did not end within %u s",
 				 RESTORE_PATIENCE_S);
 	return 0;
@@ -65,7 +70,8 @@ static int tick_while_restoring(void *context, struct error *err)
 static int run_first(struct variant_runner *runner, struct error *err)
 {
 	SCOPED_FREE char *line = alloc_printf("trap '' INT HUP; %s", runner->first->command);
-	const int rc = run_line(&runner->launch, line, tick_while_restoring, &(unsigned){ 0 }, err);
+	const int rc = run_line(&runner->launch, line, tick_while_restoring,
+				&(struct patience){ runner->first_has_hung }, err);
 
 	variant_leave(runner);
 	if (rc < 0)
@@ -137,9 +143,15 @@ int variant_enter(struct variant_runner *runner, const variant_list *variants,
 			      &(struct caller){ tick, context }, err);
 	if (program_interrupted()) /* Ctrl-C ends the command too */
 		return error_set(err, -EINTR, "interrupted");
-	if (rc == 0 || rc == -ETIME)
-		return rc;
-	return error_wrap(err, -ECHILD, "--variant %s", variant->name);
+	if (rc == 0)
+		return 0;
+	if (rc != -ETIME)
+		return error_wrap(err, -ECHILD, "--variant %s", variant->name);
+	runner->first_has_hung |= text_equal(variant->name, variants->items->name);
+	return error_set(
+		err, rc,
+		"The command of --variant %s had not ended by --max-time, and was stopped.",
+		variant->name);
 }
 
 void variant_leave(struct variant_runner *runner)

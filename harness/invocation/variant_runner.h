@@ -10,6 +10,7 @@ struct variant_runner {
 
 	/* From the first command on. */
 	const struct variant *first;
+	bool first_has_hung; /* its command was stopped at the time limit */
 	pid_t guardian;
 	int lifeline[2]; /* a pipe, which stays open while we or a keeper of ours live */
 };

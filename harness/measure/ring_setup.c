@@ -144,6 +144,8 @@ int ring_setup_open(struct ring_setup *setup, struct job *job, const struct plan
 							planned->variant, job_tick, job, err)
 					: 0;
 
+	if (rc == -ETIME)
+		document_add_finding(&job->result.doc, 0, "variant", true, "%s", err->message);
 	return rc
 		       ?: with_open(&setup->with, &setup->settings->with, &job->machine,
 				    &setup->spec, &setup->hook, err);

@@ -94,7 +94,7 @@ static char *sentence(const struct point *point, const char *name)
 	struct text text = { 0 };
 
 	text_add(&text, "%s", name);
-	if (!point_is_measured(point)) {
+	if (point->status == FIGURE_FAILED || point->status == FIGURE_SKIPPED) {
 		text_add(&text, " %s, so it was not compared",
 			 point->status == FIGURE_FAILED ? "failed" : "was skipped");
 	} else if (isnan(versus->hop_percent.ci_low)) {
