@@ -5,6 +5,7 @@
 #include "harness/converge/rounds.h"
 #include "harness/plan/plan.h"
 #include "lat/methods/method.h"
+#include "results/model/merge.h"
 
 /* lat_ctx takes one overhead for a command, over as many links as its largest ring has. */
 static unsigned lmbench_links(const struct job *job, const struct point *point)
@@ -74,7 +75,7 @@ static void suggest_fifo(struct job *job, const struct measurement *measurements
 	if (helped && sched_parse("fifo", &fifo, NULL) == 0 &&
 	    machine_require_sched(&job->machine, &fifo, NULL) == 0)
 		document_add_finding(
-			&job->result.doc, 0, "try-fifo", true,
+			&job->result.doc, 0, FINDING_TRY_FIFO, true,
 			"Try --sched fifo, which this user may use: ordinary tasks cannot "
 			"disturb a real-time ring. They wait while it runs.");
 }

@@ -4,7 +4,8 @@
 #include "results/model/document.h"
 
 #define FINDING_INPUT "input"
-#define FINDING_UNREAD "unread" /* a whole file is left out, so the document is no pass */
+#define FINDING_TRY_FIFO "try-fifo" /* advice, and no fact about the figures */
+#define FINDING_UNREAD "unread"	    /* a whole file is left out, so the document is no pass */
 
 /* Gives `name` as their source to the hosts that have none. */
 void merge_name_sources(struct document *doc, const char *name);

@@ -1,6 +1,7 @@
 #include "results/report/report.h"
 
 #include <inttypes.h>
+#include <string.h>
 #include <uniwidth.h>
 
 #include "common/utf8.h"
@@ -25,6 +26,14 @@ static struct block *add_block(struct report *report, enum block_kind kind, enum
 	block->detail = report->detail || kind == BLOCK_CHART;
 	LIST_ADD(report->blocks, block);
 	return block;
+}
+
+int report_reason_length(const struct report *report, const char *reason)
+{
+	const char *last = strrchr(reason, ';');
+	const bool drops_last = report->is_for_others && last && strstr(last, " --");
+
+	return (int)(drops_last ? (size_t)(last - reason) : strlen(reason));
 }
 
 void report_verdict(struct report *report, enum tone tone, const char *format, ...)

@@ -275,6 +275,9 @@ struct report {
 	LIST_OF(struct block *) blocks;
 };
 
+/* How much of a reason to print. It may end in advice, which names an option: "; raise --hops". */
+int report_reason_length(const struct report *report, const char *reason);
+
 /* A conclusion, in one line. Text gathers them at the end, and HTML at the top. */
 void report_verdict(struct report *report, enum tone tone, const char *format, ...) PRINTF_LIKE(3);
 void report_heading(struct report *report, const char *format, ...) PRINTF_LIKE(2);

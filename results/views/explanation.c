@@ -129,7 +129,7 @@ static enum rule_status status_of(const struct explanation *explanation)
 	return explanation->status == FIGURE_STABLE ? RULE_PASS : RULE_INCONCLUSIVE;
 }
 
-static char *sentence(const struct explanation *explanation)
+static char *sentence(const struct report *report, const struct explanation *explanation)
 {
 	const struct hop_part *largest = NULL;
 	struct text text = { 0 };
@@ -149,7 +149,8 @@ static char *sentence(const struct explanation *explanation)
 		text_add(&text, " Its unknown parts take %s.",
 			 units_time(explanation->unknown_ns.median).text);
 	if (explanation->reason)
-		text_add(&text, " This is unstable: %s.", explanation->reason);
+		text_add(&text, " This is unstable: %.*s.",
+			 report_reason_length(report, explanation->reason), explanation->reason);
 	else if (explanation->contended)
 		text_add(&text, " This is contended: the core was not at full speed.");
 	return text_take(&text);
@@ -167,12 +168,13 @@ static void add_figures(struct report *report, const struct document *doc, int64
 	add_table(report, explanation);
 	list_for_each(part, explanation->parts)
 		if (part->reason)
-			report_item(report, TONE_WARN, "unknown", "%s: %s", part->name,
-				    part->reason);
+			report_item(report, TONE_WARN, "unknown", "%s: %.*s", part->name,
+				    report_reason_length(report, part->reason), part->reason);
 	report_note(report, TONE_PLAIN,
-		    "Pinned to this CPU, 'perf bench sched pipe' would print %.2f usecs/op. Its "
+		    "Pinned to this CPU%s, 'perf bench sched pipe' would print %.2f usecs/op. Its "
 		    "operation is two whole hops. The switch cost of 'ctxbench run' is the last "
 		    "three parts of one.",
+		    *conditions ? " and under the same settings" : "",
 		    explanation->perf_pipe_ns.median / (double)NS_PER_US);
 }
 
@@ -185,7 +187,7 @@ static void explanation_report(const struct document *doc, struct report *report
 {
 	explanations_for_each(explanation, host, doc)
 	{
-		SCOPED_FREE char *answer = sentence(explanation);
+		SCOPED_FREE char *answer = sentence(report, explanation);
 		SCOPED_FREE char *verdict = names_on_host(doc, host, answer);
 
 		if (explanation->hop_ns.median > 0)
@@ -225,7 +227,7 @@ static void explanation_rules(const struct document *doc, struct rule_results *r
 {
 	explanations_for_each(explanation, host, doc)
 	{
-		SCOPED_FREE char *answer = sentence(explanation);
+		SCOPED_FREE char *answer = sentence(&(struct report){ 0 }, explanation);
 
 		rule_results_printf(results, "explanation", host, "the parts of a hop",
 				    status_of(explanation), "%s", answer);

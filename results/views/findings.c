@@ -4,11 +4,14 @@
 
 static void findings_report(const struct document *doc, struct report *report)
 {
-	size_t unread = 0;
+	size_t unread = 0, listed = 0;
 
-	if (doc->findings.count)
-		report_heading(report, "Findings");
 	list_for_each(finding, doc->findings) {
+		if (report->is_for_others && text_equal(finding->id, FINDING_TRY_FIFO))
+			continue;
+		if (!listed++)
+			report_heading(report, "Findings");
+
 		SCOPED_FREE char *text = names_on_host(doc, finding->host, finding->text ?: "");
 
 		report_item(report, finding->warning ? TONE_WARN : TONE_FAINT,

@@ -1,5 +1,7 @@
 #include "results/views/names.h"
 
+#include <string.h>
+
 const char *host_name(const struct document *doc, int64_t host)
 {
 	return (uint64_t)host < doc->analysis.hosts.count ? doc->analysis.hosts.items[host].name
@@ -35,13 +37,43 @@ char *names_joined(char *const *words, size_t count, const char *separator)
 	return text_take(&text);
 }
 
+/* Whether this word of a command line is itself a shell command, or an option with one. */
+static bool holds_shell_command(const char *before, const char *word)
+{
+	return text_equal(before, "--variant") || text_equal(before, "--load") ||
+	       text_after(word, "--variant=") || text_after(word, "--load=");
+}
+
+/* Spelt out as "\x0a" or "->" in plain quotes, such a word would be another command. */
+static void add_exact_word(struct text *text, const char *word)
+{
+	SCOPED(text_free) struct text escaped = { 0 };
+	bool is_plain = true;
+
+	for (const unsigned char *at = (const unsigned char *)word; *at; at++) {
+		const bool is_printable = *at >= ' ' && *at <= '~';
+
+		is_plain &= is_printable;
+		text_add(&escaped, is_printable && !strchr("\\'", *at) ? "%c" : "\\%03o", *at);
+	}
+	if (is_plain)
+		text_add_shell_word(text, word);
+	else
+		text_add(text, "$'%s'", escaped.bytes);
+}
+
 char *names_command(const struct document *doc)
 {
 	struct text text = { 0 };
 
 	for (size_t i = 0; i < doc->tool.command.count; i++) {
+		const char *word = doc->tool.command.items[i] ?: "";
+
 		text_add(&text, "%s", i ? " " : "");
-		text_add_shell_word(&text, doc->tool.command.items[i] ?: "");
+		if (i && holds_shell_command(doc->tool.command.items[i - 1], word))
+			add_exact_word(&text, word);
+		else
+			text_add_shell_word(&text, word);
 	}
 	return printable_take(text_take(&text));
 }

@@ -52,8 +52,9 @@ void series_reason_item(struct report *report, const struct series *first, const
 			const char *first_name)
 {
 	report_item(report, names_status_tone(first->status), figure_status_name(first->status),
-		    "%s: %s%s%s%s", names, first->reason, first_name ? " (details of " : "",
-		    first_name ? first_name : "", first_name ? ")" : "");
+		    "%s: %.*s%s%s%s", names, report_reason_length(report, first->reason),
+		    first->reason, first_name ? " (details of " : "", first_name ? first_name : "",
+		    first_name ? ")" : "");
 }
 
 void series_contended_item(struct report *report, size_t contended, size_t all)
@@ -61,9 +62,9 @@ void series_contended_item(struct report *report, size_t contended, size_t all)
 	if (contended)
 		report_item(report, TONE_WARN, "contended",
 			    "%zu of %zu figures: steady, but " CONTENDED_MEANS
-			    ". At full speed they would be lower. Try again, or with a longer "
-			    "--max-time",
-			    contended, all);
+			    ". At full speed they would be lower.%s",
+			    contended, all,
+			    report->is_for_others ? "" : " Try again, or with a longer --max-time");
 }
 
 struct metric *series_metric(struct metrics *metrics, const struct metric_family *family,

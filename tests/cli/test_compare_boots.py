@@ -4,6 +4,7 @@ import csv
 import json
 import math
 import random
+import re
 from collections import Counter
 
 import pytest
@@ -129,7 +130,7 @@ def test_results_of_one_boot_count_once(sides):
 
 def test_a_file_without_a_boot_id_is_a_boot_but_only_once(sides):
     sides(FIVE, FIVE, *[[{"boot_id": None}] * 5] * 2)
-    change = only_change((CTXBENCH, "compare", "old", "old/0.json", "--to", "new/1.json", "new"))
+    change = only_change((CTXBENCH, "compare", "old", "./old/0.json", "--to", "new/1.json", "new"))
     assert (change["base_boots"], change["new_boots"]) == (5, 5)
 
 
@@ -161,6 +162,11 @@ def test_one_boot_is_taken_to_vary_as_the_other_side_does(sides):
     assert interval(change) == pytest.approx([-4.7, 4.9], abs=0.05)
 
 
+def test_one_boot_is_no_surer_than_its_own_interval(sides):
+    unsure = point(ns=1000, switch_ns={"median": 1000, "ci_low": 800, "ci_high": 1250})
+    assert only_change(sides(FIVE, [unsure]), status=3)["judged_high_percent"] > 25
+
+
 def test_boots_that_agree_exactly_keep_their_own_uncertainty(sides):
     change = only_change(sides([point(ns=1000)] * 3, [point(ns=1005)] * 3))
     assert change["direction"] == "same"
@@ -173,6 +179,28 @@ def test_a_boot_that_the_host_disturbed_is_left_out(sides):
         5,
         1,
     )
+
+
+@pytest.mark.parametrize("ns, boots, status", [(2030, 5, 0), (2050, 8, 3)])
+def test_a_boot_too_slow_for_its_disturbance_counts(sides, ns, boots, status):
+    """The host's speed explains a factor of 2, and the slowest other boot has 1020."""
+    slow = cost(ns, status="unstable", cause="host-speed")
+    assert only_change(sides(FIVE, [*FIVE, *[slow] * 3]), status=status)["new_boots"] == boots
+
+
+def test_the_mail_has_causes_but_no_advice(sides, tmp_path):
+    reason = "CPU shared: make was using the same CPU; stop it, or choose another CPU with --cpus"
+    command = sides(FIVE, [cost(1000, status="unstable", cause="cpu-shared", reason=reason)] * 2)
+    path = tmp_path / "new" / "0.json"
+    advice = {"id": "try-fifo", "warning": True, "text": "Try --sched fifo."}
+    path.write_text(json.dumps({**json.loads(path.read_text()), "findings": [advice]}))
+    for words in (*command, "--threshold", 1), (CTXBENCH, "show", path):
+        text, mail = (
+            " ".join(run(*words, "--format", form, status=ANY).stdout.split())
+            for form in ("text", "mail")
+        )
+        assert reason in text and "--sched fifo" in text
+        assert "the same CPU" in mail and not re.search("--cpus|--sched|Findings", mail)
 
 
 def test_a_boot_that_is_merely_unstable_counts(sides):
@@ -256,7 +284,9 @@ def test_another_build_on_one_side_is_pointed_out(sides):
         ("old --to new --to new", "give it once"),
         ("old .", "has no *.json file"),
         ("old gone --to new", "cannot open gone"),
-        ("old new/0.json --to new", "2 hosts that could be the baseline"),
+        ("old new/0.json --to new/1.json", "2 hosts that could be the baseline"),
+        ("old new/1.json --to ./new", "./new/1.json is on both sides"),
+        ("old --to old/0.json", "old/0.json is on both sides"),
         ("old --to new both", "is a comparison"),
     ],
 )

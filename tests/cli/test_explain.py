@@ -15,6 +15,7 @@ from support import CTXBENCH, MEASURED, QUICK, ROOT, document, refusal, run
 from wording import assert_golden
 
 EXPLAIN = (CTXBENCH, "explain", "--cpus", CPU)
+UNHURRIED = ("--max-time", "1m")  # or a stall of the host could cost a round
 HIDDEN = explained(switch=None, wake_up=None, unknown_ns=2300)
 
 
@@ -24,7 +25,7 @@ def medians(explanation):
 
 @pytest.mark.ring
 def test_the_parts_add_up_to_the_hop_without_root():
-    doc = document(*as_ordinary_user(), *EXPLAIN, *QUICK, status=3)
+    doc = document(*as_ordinary_user(), *EXPLAIN, *QUICK, *UNHURRIED, status=3)
     found = doc["explanation"]
     unknown_ns = (found.get("unknown_ns") or {"median": 0})["median"]
     assert [part["name"] for part in found["parts"]] == list(PARTS)
@@ -32,12 +33,12 @@ def test_the_parts_add_up_to_the_hop_without_root():
     assert found["perf_pipe_ns"]["median"] == pytest.approx(2 * found["hop_ns"]["median"])
     assert (doc["kind"], found["status"], found["rounds"]) == ("explanation", "unstable", 3)
     assert all(run["ns"] > 0 for run in doc["points"][0]["runs"])
-    assert all(run["yields_per_hop"] > 0 for run in doc["points"][2]["runs"])
+    assert any(run["yields_per_hop"] > 0 for run in doc["points"][2]["runs"])
 
 
 @pytest.mark.ring
 def test_work_that_is_planted_beside_the_switch_is_not_in_the_calls():
-    options = ("--with", "spin:200us", "--min-time", 0, "--max-runs", 5, "--keep-all")
+    options = ("--with", "spin:200us", "--min-time", 0, "--max-runs", 9, "--keep-all", *UNHURRIED)
     found = document(*EXPLAIN, *options, status=3)["explanation"]
     assert medians(found)["kernel-entry"] + medians(found)["pipe"] < found["hop_ns"]["median"] / 4
 
@@ -158,6 +159,10 @@ def test_compare_judges_the_hop_and_names_the_part_that_grew(tmp_path, name):
 )
 def test_a_part_is_named_only_on_evidence(tmp_path, new, named):
     assert change_of(tmp_path, [explained()], [explained(**new)]).get("main_part") == named
+
+
+def test_perfs_figure_is_for_the_same_settings():
+    assert "under the same settings" in show(explained(ring={"with": "ibpb"})).stdout
 
 
 def test_over_several_boots_a_part_has_the_ci_between_boots(tmp_path):

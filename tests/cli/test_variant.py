@@ -2,7 +2,6 @@
 
 import json
 import os
-import shlex
 import signal
 
 import pytest
@@ -52,6 +51,12 @@ def test_a_command_that_fails_ends_the_measurement_with_its_message(log):
     done = run(*RUN, *logging(log, "a"), failing, status=2)
     assert "--variant b: its command failed with status 7: no such; feature\n" in done.stderr
     assert log.read_text().split() in (["a"], ["a", "a"])
+
+
+def test_a_command_that_hangs_is_stopped_and_named():
+    done = run(*RUN, "--variant=a=true", "--variant=b=sleep 600", "--max-time", "3s", status=3)
+    assert "skipped" not in done.stdout
+    assert "The command of --variant b had not ended" in done.stdout
 
 
 def test_a_failure_to_restore_is_an_error(log):
@@ -123,11 +128,11 @@ def test_variants_are_not_mixed_with_points_that_have_none(tmp_path):
     assert "without a variant" in refusal(*resume, "--variant=a=true")
 
 
-def test_a_printed_command_line_keeps_the_command_as_one_word():
-    variant = "a=echo 'x; y' \"$(true)\" | cat"
+@pytest.mark.parametrize("variant", ["a=echo 'x; y' \"$(true)\" | cat", "a=: → 'é' \\n\n: 2"])
+def test_a_printed_command_line_keeps_the_command_as_it_was(variant):
     mail = run(*RUN, "--variant", variant, *QUICK, "--format", "mail", status=3).stdout
     line = mail[mail.index("ctxbench run") :].replace("\\\n", "").splitlines()[0]
-    assert variant in shlex.split(line)
+    assert variant in run("bash", "-c", f"printf '%s\\0' {line}").stdout.split("\0")
 
 
 @pytest.mark.parametrize(

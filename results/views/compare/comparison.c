@@ -67,8 +67,8 @@ void changes_reasons(struct report *report, const struct rule_results *reasons)
 		SCOPED_FREE char *subjects = alloc_printf(*count > 1 ? "%s and %zu more" : "%s",
 							  reason->subject, *count - 1);
 
-		report_item(report, TONE_WARN, reason->section, "%s: %s", subjects,
-			    reason->observed);
+		report_item(report, TONE_WARN, reason->section, "%s: %.*s", subjects,
+			    report_reason_length(report, reason->observed), reason->observed);
 		left -= *count;
 		*count = 0;
 	}
@@ -332,17 +332,17 @@ static void explain_boots(struct report *report, const struct comparison *compar
 			  const struct changes_summary *summary)
 {
 	const struct change *first = comparison->changes.items;
+	const char *interval = summary->adjusted ? "The range holds the 95% CI between boots."
+						 : "The 95% CI is between boots.";
 
 	if (summary->several_boots && summary->boots_differ)
 		report_note(report, TONE_FAINT,
-			    "boots: those of the base + those of the new side. The 95%% CI is "
-			    "between boots.");
+			    "boots: those of the base + those of the new side. %s", interval);
 	else if (summary->several_boots)
 		report_note(report, TONE_FAINT,
-			    "Means of %" PRId64 " boot%s (base) and %" PRId64
-			    " (new). The 95%% CI is between boots.",
+			    "Means of %" PRId64 " boot%s (base) and %" PRId64 " (new). %s",
 			    first->base_boots, names_plural((size_t)first->base_boots),
-			    first->new_boots);
+			    first->new_boots, interval);
 	if (summary->several_boots && summary->worst)
 		report_note(report, TONE_FAINT, "*: over the threshold, and so a regression.");
 	if (summary->disturbed)
@@ -594,12 +594,14 @@ static void add_unjudged(struct report *report, const struct document *doc,
 				: quantity == QUANTITY_P99		  ? &change->tail->p99
 									  : &change->tail->p999;
 			SCOPED_FREE char *name = name_of(doc, summary, change, quantity);
+			SCOPED_FREE char *hint = alloc_printf(". --metric %s judges it",
+							      change_quantity_name(quantity));
 
 			report_item(report, shift->percent > 0 ? TONE_WARN : TONE_PLAIN,
-				    "not judged", "%s: %s → %s, %s. --metric %s judges it", name,
+				    "not judged", "%s: %s → %s, %s%s", name,
 				    units_time(shift->base_ns).text, units_time(shift->new_ns).text,
 				    changes_percent(shift->percent).text,
-				    change_quantity_name(quantity));
+				    report->is_for_others ? "" : hint);
 		}
 	}
 	if (count > MOST_REASONS)
