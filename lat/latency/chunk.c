@@ -12,8 +12,7 @@
 #define WORK_PER_REST 9U
 #define SAMPLE_SLEEPS 9U
 
-/* A stall can hide in a nap, so naps are short. But most of one must be sleep, and not switching.
- */
+/* A stall can hide in a nap, so naps are short. But most of one must be sleep, not switching. */
 #define HOPS_PER_NAP 16U
 #define SHORTEST_NAP_NS (50 * NS_PER_US)
 #define LONGEST_NAP_NS NS_PER_MS
@@ -79,15 +78,15 @@ static void pause_until(struct watch *watch, uint64_t now_ns)
 }
 
 /* The first lap refills the caches that the pause has emptied, and so belongs to the pause. */
-static void take_chunk(struct watch *watch)
+static void take_chunk(struct watch *watch, uint64_t laps)
 {
 	struct leader *leader = watch->loop->leader;
 	const unsigned members = leader_spec(leader)->members;
-	const uint64_t first_lap = leader_laps(leader), last_lap = first_lap + watch->loop->laps;
+	const uint64_t first_lap = leader_laps(leader), last_lap = first_lap + laps;
 	struct stamped_hop hop = { .to_ns = watch->seen_ns };
 	unsigned hops = 0;
 
-	leader_pass(leader, watch->loop->laps + 1);
+	leader_pass(leader, laps + 1);
 	watch->seen_ns = leader_stamp_ns(leader, 0, last_lap);
 	for (uint64_t lap = first_lap; lap <= last_lap; lap += hop.to_member == 0) {
 		hop.to_member = (hop.to_member + 1) % members;
@@ -102,6 +101,22 @@ static void take_chunk(struct watch *watch)
 			pause_until(watch, clock_now_ns());
 	}
 	pause_until(watch, clock_now_ns());
+}
+
+static void watch_one_lap(UNUSED struct leader *leader, void *watch)
+{
+	take_chunk(watch, 0);
+}
+
+/* A leader that went to sleep has waited for a stall of another ring, which that one counts. */
+static void wait_for_other_rings(struct watch *watch)
+{
+	const struct agreed end =
+		leader_agree(watch->loop->leader, watch->done, watch_one_lap, watch);
+
+	watch->done = end.value;
+	if (end.slept)
+		watch->seen_ns = clock_now_ns();
 }
 
 /* For a tenth of the time, so that a real-time ring can never lock up a host. */
@@ -124,14 +139,10 @@ void chunk_run(const struct chunk_loop *loop, uint64_t from_ns, const struct hop
 	while (!watch.done) {
 		const uint64_t working_since_ns = watch.seen_ns;
 
-		take_chunk(&watch);
+		take_chunk(&watch, loop->laps);
 		watch.done |= sink->advance(sink->context, watch.seen_ns, watch.paused_ns);
 		watch.paused_ns = 0;
-		if (leader_has_company(loop->leader)) {
-			/* Another ring is still timing its hops while this one waits. */
-			watch.done = leader_agree(loop->leader, watch.done);
-			watch.seen_ns = clock_now_ns();
-		}
+		wait_for_other_rings(&watch);
 		if (leader_is_realtime(loop->leader) && !watch.done)
 			rest(&watch, watch.seen_ns - working_since_ns);
 	}

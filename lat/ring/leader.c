@@ -94,19 +94,25 @@ static bool may_keep_passing(const struct leader *leader, uint64_t since_ns)
 				     clock_now_ns() - since_ns < 2 * REALTIME_SLICE_NS);
 }
 
-bool leader_has_company(const struct leader *leader)
+static bool has_company(const struct leader *leader)
 {
 	return leader->ring->spec->rings > 1 && !leader->parted;
 }
 
-/* Returns once every leader has come, having slept or passed the token meanwhile. */
-static void meet(struct leader *leader, bool passing)
+static void pass_one_lap(struct leader *leader, UNUSED void *context)
+{
+	leader_pass(leader, 1);
+}
+
+/* Returns once every leader has come, and says whether it slept. Without `lap` it only sleeps. */
+static bool meet(struct leader *leader, leader_lap *lap, void *context)
 {
 	struct meeting *meeting = &leader->ring->shared->meeting;
 	const unsigned rings = leader->ring->spec->rings;
+	bool sleeps = false;
 
-	if (!leader_has_company(leader))
-		return;
+	if (!has_company(leader))
+		return false;
 
 	const uint32_t round = meeting->round;
 
@@ -116,11 +122,13 @@ static void meet(struct leader *leader, bool passing)
 		futex_wake(&meeting->round, INT_MAX);
 	}
 	for (const uint64_t since_ns = clock_now_ns(); meeting->round == round;) {
-		if (passing && may_keep_passing(leader, since_ns))
-			leader_pass(leader, 1);
-		else
+		sleeps = !lap || !may_keep_passing(leader, since_ns);
+		if (sleeps)
 			futex_wait(&meeting->round, round);
+		else
+			lap(leader, context);
 	}
+	return sleeps;
 }
 
 void leader_park(struct leader *leader)
@@ -129,7 +137,7 @@ void leader_park(struct leader *leader)
 	if (leader->in_stride && leader->ring->spec->transport->waiting != WAITING_BLOCKS)
 		send_round(leader, TOKEN_ROLL_CALL);
 	leader->in_stride = false;
-	meet(leader, false);
+	meet(leader, NULL, NULL);
 }
 
 void leader_part(struct leader *leader)
@@ -138,18 +146,26 @@ void leader_part(struct leader *leader)
 	leader->parted = true;
 }
 
-uint64_t leader_agree(struct leader *leader, uint64_t value)
+struct agreed leader_agree(struct leader *leader, uint64_t value, leader_lap *lap,
+				   void *context)
 {
-	if (leader->parted)
-		return value;
+	if (!has_company(leader))
+		return (struct agreed){ value };
 
 	/* Two slots, since the first leader can be at the next call before the last has read. */
 	uint64_t *slot = &leader->ring->shared->agreed[leader->agreements++ % 2];
 
 	if (leader_ring(leader) == 0)
 		*slot = value;
-	meet(leader, true);
-	return *slot;
+
+	const bool slept = meet(leader, lap, context);
+
+	return (struct agreed){ *slot, slept };
+}
+
+static uint64_t agree(struct leader *leader, uint64_t value)
+{
+	return leader_agree(leader, value, pass_one_lap, NULL).value;
 }
 
 /* The first leader keeps the account for all; the others are parked while it sleeps. */
@@ -187,7 +203,7 @@ bool leader_is_realtime(const struct leader *leader)
 
 static uint64_t time_slice(struct leader *leader, uint64_t laps)
 {
-	meet(leader, true);
+	meet(leader, pass_one_lap, NULL);
 
 	const uint64_t start_ns = clock_now_ns();
 
@@ -195,7 +211,7 @@ static uint64_t time_slice(struct leader *leader, uint64_t laps)
 
 	const uint64_t elapsed_ns = clock_now_ns() - start_ns;
 
-	meet(leader, true);
+	meet(leader, pass_one_lap, NULL);
 	return elapsed_ns;
 }
 
@@ -230,10 +246,10 @@ double leader_warm_up(struct leader *leader, uint64_t least_ns)
 			laps = 0;
 		else if (elapsed_ns < WARM_SLICE_NS)
 			laps *= 2;
-		laps = leader_agree(leader, laps);
+		laps = agree(leader, laps);
 	}
 	/* The faster of two, or one preemption would shorten every interval. */
-	leader->lap_ns = (double)leader_agree(leader, MIN(lap_ns, earlier_lap_ns));
+	leader->lap_ns = (double)agree(leader, MIN(lap_ns, earlier_lap_ns));
 	return leader->lap_ns;
 }
 

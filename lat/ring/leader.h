@@ -53,9 +53,6 @@ void leader_rest(struct leader *leader);
 void leader_mark_rested(struct leader *leader);
 bool leader_is_realtime(const struct leader *leader);
 
-/* Alone. Whether there are other rings, from which it has not parted. */
-bool leader_has_company(const struct leader *leader);
-
 /* Blocks until every leader has called it. Between two calls, one leader can work undisturbed. */
 void leader_park(struct leader *leader);
 
@@ -65,8 +62,16 @@ void leader_park(struct leader *leader);
  */
 void leader_part(struct leader *leader);
 
-/* Gives every leader the first one's `value`. */
-uint64_t leader_agree(struct leader *leader, uint64_t value);
+typedef void leader_lap(struct leader *leader, void *context);
+
+struct agreed {
+	uint64_t value;
+	bool slept; /* a real-time ring does, if the wait is long */
+};
+
+/* Gives every leader the first one's `value`. While it waits, `lap` must pass the token once. */
+struct agreed leader_agree(struct leader *leader, uint64_t value, leader_lap *lap,
+			      void *context);
 
 /* Alone, the first leader only. Warms its private links, and times `hops` over them. */
 uint64_t leader_time_overhead(struct leader *leader, uint64_t hops);

@@ -10,12 +10,21 @@
 #include "common/clock.h"
 #include "common/host/affinity.h"
 #include "common/host/host_files.h"
+#include "lat/latency/chunk.h"
 #include "lat/ring/leader.h"
 #include "lat/ring/ring.h"
 
 #define MEMBERS 3U
 #define RINGS 2U
 #define LAPS 50U
+
+/* What a ring has told its sink. */
+struct account {
+	uint64_t told_ns;
+	uint64_t elapsed_ns;
+	uint64_t began_ns;
+	unsigned chunks;
+};
 
 struct tally {
 	_Atomic unsigned walks;
@@ -25,6 +34,7 @@ struct tally {
 	pid_t follower;
 	uint64_t window_hops[RINGS];
 	bool stamps_rise[RINGS];
+	struct account accounts[RINGS];
 };
 
 static struct tally *tally;
@@ -206,6 +216,45 @@ TEST(a_member_that_polls_sleeps_when_the_token_is_late_and_loses_none)
 	}
 }
 
+static bool enter_hop(void *context, const struct stamped_hop *hop)
+{
+	struct account *account = context;
+
+	account->told_ns += hop->to_ns - hop->from_ns;
+	return false;
+}
+
+static bool enter_chunk(void *context, uint64_t now_ns, uint64_t paused_ns)
+{
+	struct account *account = context;
+
+	account->told_ns += paused_ns;
+	account->elapsed_ns = now_ns - account->began_ns;
+	return ++account->chunks == 3;
+}
+
+static void lead_chunks(struct leader *leader, UNUSED void *context)
+{
+	struct account *account = &tally->accounts[leader_ring(leader)];
+	const struct chunk_loop loop = chunk_prepare(leader);
+
+	account->began_ns = clock_now_ns();
+	chunk_run(&loop, account->began_ns, &(struct hop_sink){ enter_hop, enter_chunk, account });
+}
+
+TEST(rings_that_wait_for_each_other_account_for_every_nanosecond)
+{
+	const struct ring_spec spec = { MEMBERS, RINGS, .transport = transport_at(0) };
+	const struct ring_pass pass = { lead_chunks, .stamp_laps = chunk_stamp_laps(&spec) };
+
+	memset(tally, 0, sizeof(*tally));
+	assert_int_equal(ring_run(&spec, &pass, NULL, &err), 0);
+	for (size_t ring = 0; ring < RINGS; ring++) {
+		assert_int_equal(tally->accounts[ring].chunks, 3);
+		assert_int_equal(tally->accounts[ring].told_ns, tally->accounts[ring].elapsed_ns);
+	}
+}
+
 TEST(the_random_walk_visits_every_line_once)
 {
 	const struct working_set_spec spec = { 64 * KIB, access_at(3) };
@@ -235,6 +284,7 @@ int main(void)
 		cmocka_unit_test(a_member_that_cannot_confirm_ends_the_ring_before_it_starts),
 		cmocka_unit_test(a_member_that_polls_sleeps_when_the_token_is_late_and_loses_none),
 		cmocka_unit_test(a_parked_member_does_not_poll),
+		cmocka_unit_test(rings_that_wait_for_each_other_account_for_every_nanosecond),
 		cmocka_unit_test(the_random_walk_visits_every_line_once),
 	};
 
