@@ -48,7 +48,9 @@ static const struct option_spec validate_options[] = {
 	  option_string, offsetof(struct request, policy) },
 	{ "test", "LIST", "the tests to run (default: those that the policy has, or all)",
 	  option_tests, offsetof(struct request, signoff.tests), latency_test_name },
-	{ "tail-time", "T", "run each test for this long (default: the policy's time, or 5s)",
+	{ "tail-time", "T",
+	  "run each test for this long (default: its section's time, or 10s; without a section, "
+	  "5s)",
 	  option_duration, offsetof(struct request, signoff.time_ns) },
 	{ "period", "T", "the period of the timer test (default: the policy's, or 200us)",
 	  policy_set_period, offsetof(struct request, signoff.period_ns) },

@@ -54,7 +54,7 @@ static int take_run(const struct measurement *measurement, struct sample *sample
 	return rc;
 }
 
-/* Not for matrix or reproduce, which have no --sched. */
+/* Not for matrix or reproduce, which have no --sched, or a sign-off, which it would weaken. */
 static bool fifo_could_help(const struct job *job, const struct measurement *measurement)
 {
 	const struct point *point = measurement->point;
@@ -62,7 +62,7 @@ static bool fifo_could_help(const struct job *job, const struct measurement *mea
 
 	return point->status == FIGURE_UNSTABLE && point->cause == SERIES_CPU_SHARED &&
 	       measurement->source && !settings->sched.priority && !point->matrix &&
-	       !settings->lmbench_method;
+	       !settings->lmbench_method && job->result.doc.kind != DOCUMENT_SIGNOFF;
 }
 
 static void suggest_fifo(struct job *job, const struct measurement *measurements, size_t count)

@@ -146,8 +146,7 @@ void leader_part(struct leader *leader)
 	leader->parted = true;
 }
 
-struct agreed leader_agree(struct leader *leader, uint64_t value, leader_lap *lap,
-				   void *context)
+struct agreed leader_agree(struct leader *leader, uint64_t value, leader_lap *lap, void *context)
 {
 	if (!has_company(leader))
 		return (struct agreed){ value };

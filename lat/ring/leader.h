@@ -70,8 +70,7 @@ struct agreed {
 };
 
 /* Gives every leader the first one's `value`. While it waits, `lap` must pass the token once. */
-struct agreed leader_agree(struct leader *leader, uint64_t value, leader_lap *lap,
-			      void *context);
+struct agreed leader_agree(struct leader *leader, uint64_t value, leader_lap *lap, void *context);
 
 /* Alone, the first leader only. Warms its private links, and times `hops` over them. */
 uint64_t leader_time_overhead(struct leader *leader, uint64_t hops);

@@ -85,14 +85,14 @@ def bench_time_taken() -> None:
     require()
     for test in SCHED:
         rises, failed = [], 0
-        for _ in range(3):
-            (quiet,) = validate(test, 0.7)["latency"]
+        for _ in range(5):
+            (quiet,) = validate(test, 0.5)["latency"]
             with planted(9_973, 499):  # no multiple of the timer's period
-                doc = validate(test, 0.7, "max-p99 = 100us")
+                doc = validate(test, 0.5, "max-p99 = 100us")
             rises.append(doc["latency"][0]["lost_percent"] - quiet["lost_percent"])
             failed += doc["validation"]["verdict"] == "fail"
         rise = statistics.median(rises)
-        report(f"{test}: fails max-p99 = 100us", f"{failed} of 3", "all", failed == 3)
+        report(f"{test}: fails max-p99 = 100us", f"{failed} of 5", "all", failed == 5)
         report(f"{test}: lost_percent rises by", f"{rise:.2f}", "4 to 6", 4 <= rise <= 6)
 
 

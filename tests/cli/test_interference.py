@@ -94,3 +94,6 @@ def test_fifo_is_suggested_to_a_user_who_may_have_it(hog):
     hog("nice 19")
     assert not suggested(*as_ordinary_user(), RTPRIO=(0, 0))
     assert suggested(*realtime_guard())
+    signoff = ("validate", "--force", "--cpus", CPU, "--test", "ring", "--tail-time", "1ms")
+    doc = document(*realtime_guard(), CTXBENCH, *signoff, *LENIENT, status=(1, 3))
+    assert doc["points"][0]["cause"] == "cpu-shared" and "--sched fifo," not in str(doc)

@@ -8,6 +8,7 @@ import signal
 import termios
 import time
 from datetime import datetime
+from pathlib import Path
 
 import planted
 import pytest
@@ -88,6 +89,28 @@ def test_the_timer_and_the_spin_test_account_for_all_their_time(policy, tmp_path
     assert len((tmp_path / "a.csv").read_text().splitlines()) == 1 + len(doc["latency"])
 
 
+def test_the_timers_figures_agree_with_its_histogram(policy):
+    site = policy(f"{ONE_CPU}[timer]\nsched = other\nperiod = 500us\ntime = 100ms\n")
+    (timer,) = document(*VALIDATE, *site)["latency"]
+
+    def beyond(edge, ns):
+        return sum(bucket["count"] for bucket in timer["histogram"] if bucket[edge] >= ns)
+
+    assert timer["histogram"][0]["from"] <= timer["min_ns"] <= timer["histogram"][0]["to"]
+    assert timer["missed"] == beyond("from", 500e3)
+    late, threshold_ns = timer["lost_percent"] / 100 * timer["samples"], timer["spike_threshold_ns"]
+    assert beyond("from", threshold_ns + 1) <= round(late) <= beyond("to", threshold_ns)
+
+
+def test_the_timer_has_no_slack(policy):
+    with Held(*VALIDATE, *policy(f"{ONE_CPU}[timer]\nsched = other\ntime = 1h\n"), at=2000) as soak:
+        (member,) = soak.hold(1)
+        try:
+            assert Path(f"/proc/{member}/timerslack_ns").read_text() == "1\n"
+        except PermissionError:
+            pytest.skip("reading another task's slack needs CAP_SYS_NICE")
+
+
 @pytest.mark.parametrize("begun_by", ["real-time", "ordinary"])
 @pytest.mark.parametrize(
     "test, sched", [("ring", "fifo:10"), ("timer", "fifo:10"), ("spin", "other")]
@@ -131,7 +154,7 @@ def test_an_option_that_weakens_the_policy_prevents_a_pass(policy, tmp_path, opt
     site = policy(f"{ONE_CPU}{timer}[spin]\ntime = 20ms\n")
     text = run(*VALIDATE, *site, option, value, "-o", tmp_path / "a.json", status=3).stdout
     assert statuses(json.loads((tmp_path / "a.json").read_text()))[rule] == "inconclusive"
-    assert option in text.splitlines()[0]
+    assert option in text.splitlines()[0] and "reboot" not in text
 
 
 def test_what_a_section_leaves_to_the_defaults_can_be_weakened_too(policy):
@@ -155,6 +178,18 @@ def test_stop_on_fail_ends_at_the_first_breach(policy):
     assert (statuses(doc)["timer max"], statuses(doc)["spin max"]) == ("fail", "inconclusive")
 
 
+def test_stop_on_fail_ends_once_the_time_that_may_be_lost_is_used_up(policy):
+    site = policy(f"{ONE_CPU}[timer]\nsched = other\ntime = 1h\nmax-lost = 0.0001%\n")
+    with planted.hog(100_000, 20_000):
+        doc = document(*VALIDATE, *site, "--stop-on-fail", status=1)
+    assert statuses(doc)["timer max-lost"] == "fail"
+
+
+def test_stop_on_fail_does_not_end_a_test_that_is_within_its_limits(policy):
+    site = policy(f"{ONE_CPU}[spin]\ntime = 20ms\nmax = 1m\nmax-lost = 100%\n")
+    assert document(*VALIDATE, *site, "--stop-on-fail")["latency"][0]["elapsed_ns"] >= 20e6
+
+
 def test_the_progress_line_has_the_worst_delay_and_the_broken_rule_in_80_columns(policy):
     site = policy(f"{ONE_CPU}[timer]\nsched = other\ntime = 12h\nmax = 100ns\n")
     primary, secondary = pty.openpty()
@@ -162,14 +197,17 @@ def test_the_progress_line_has_the_worst_delay_and_the_broken_rule_in_80_columns
     with Background(*VALIDATE, *site, stderr=secondary, env={"TERM": "xterm"}):
         os.close(secondary)
         shown = b""
-        while shown.count(b"worst") < 2:
+        while shown.count(b"broken") < 2:
             shown += os.read(primary, 4096)
     os.close(primary)
-    line = next(line for line in shown.split(b"\r\x1b[K") if b"worst" in line).decode()
+    line = next(line for line in shown.split(b"\r\x1b[K") if b"broken" in line).decode()
     assert re.fullmatch(r"\[#-+\] about 12.0 h left, timer: worst .*s; broken: .*max", line)
 
 
 def test_a_killed_soak_leaves_its_figures_and_no_pass_in_any_file(policy, tmp_path):
+    def has_samples():
+        return any(each["samples"] for each in json.loads(saved.read_text()).get("latency", []))
+
     saved, page, cases = (tmp_path / name for name in ("a.json", "a.html", "a.xml"))
     command = (*VALIDATE, "-o", saved, "-o", page, "-o", cases)
     rules = f"{ONE_CPU}[timer]\nsched = other\nperiod = 5ms\nmax = 1m\n"
@@ -179,17 +217,17 @@ def test_a_killed_soak_leaves_its_figures_and_no_pass_in_any_file(policy, tmp_pa
         soak.hold(1)
         assert "PASS" not in page.read_text() and "<skipped" in cases.read_text()
         soak.release()
-        wait_for(lambda: json.loads(saved.read_text()).get("latency"), "the first figures")
+        wait_for(has_samples, "the first figures")
         soak.kill()
     doc = json.loads(saved.read_text())
     assert doc["partial"] and doc["validation"]["verdict"] == "inconclusive"
-    assert doc["latency"][0]["samples"] > 0
+    assert "Timer test, unfinished:" in run(CTXBENCH, "show", saved, "--format", "svg").stdout
 
 
 @pytest.mark.skipif(len(CPUS) < 2, reason="needs two CPUs")
 def test_the_command_leaves_the_target_and_the_test_locks_its_memory(policy):
     site = policy(f"{ONE_CPU}[spin]\ntime = 10ms\n")
-    with Held(*require("taskset", "-c", CPU), *VALIDATE, *site, "--format=json", at=2000) as soak:
+    with Held(*require("taskset", "-c", CPU), *VALIDATE, *site, "--format=json", at=20) as soak:
         (member,) = soak.hold(1)
         assert os.sched_getaffinity(member) == {CPU} and CPU not in os.sched_getaffinity(soak.pid)
         soak.release()
@@ -263,6 +301,23 @@ def test_a_refused_scheduling_policy_still_gives_a_verdict(policy):
     no_realtime = ("prlimit", "--rtprio=0", *as_ordinary_user())
     doc = document(*no_realtime, *VALIDATE, *site, status=1)
     assert statuses(doc)["sched-fifo"] == "fail" and statuses(doc)["max"] == "inconclusive"
+
+
+@pytest.mark.skipif(len(CPUS) < 2, reason="--load needs two CPUs")
+@pytest.mark.parametrize("before, after", [("never", "always"), ("always", "never")])
+def test_a_fact_must_hold_both_before_and_after_the_tests(policy, tmp_path, before, after):
+    setting = tmp_path / "thp"
+    setting.write_text(f"[{before}]\n")
+    cover = 'mount --bind "$0" /sys/kernel/mm/transparent_hugepage/enabled && exec "$@"'
+    prefix = require("unshare", "--mount", "--map-root-user", "sh", "-c", cover, setting)
+    site = policy(f"{ONE_CPU}[facts]\nthp = never\n[timer]\nsched = other\ntime = 1h\n")
+    options = ("--format", "json", "--load", "echo begun; exec sleep 1000")
+    with Background(*prefix, *VALIDATE, *site, *options) as soak:
+        assert "begun\n" in soak.stderr
+        setting.write_text(f"[{after}]\n")
+        soak.send_signal(signal.SIGINT)
+        rule = rules_of(json.loads(soak.finish()[0]))["thp"]
+    assert (rule["status"], rule["observed"]) == ("fail", "always")
 
 
 def test_an_interrupted_validation_passes_no_limit(policy):

@@ -122,13 +122,13 @@ static void add_latency_plot(struct report *report, const struct test_records *r
 		longest_ns = fmax(longest_ns, worst->limits[limit]);
 
 	const bool is_linear = records->test->period_ns > 0 && longest_ns <= LONGEST_LINEAR_NS;
-	struct chart *chart =
-		report_chart(report,
-			     (struct chart_axis){ titles[records->test - latency_tests], CHART_NS,
-						  .log = !is_linear },
-			     (struct chart_axis){ "samples", CHART_COUNT, .log = true },
-			     "%c%s test: at worst %s, on CPU %" PRId64, toupper(*name), name + 1,
-			     units_time(worst->max_ns).text, worst->cpu);
+	struct chart *chart = report_chart(
+		report,
+		(struct chart_axis){ titles[records->test - latency_tests], CHART_NS,
+				     .log = !is_linear },
+		(struct chart_axis){ "samples", CHART_COUNT, .log = true },
+		"%c%s test%s: at worst %s, on CPU %" PRId64, toupper(*name), name + 1,
+		worst->reason ? ", unfinished" : "", units_time(worst->max_ns).text, worst->cpu);
 
 	chart->is_main = chart->is_low = true;
 	plot_cpus(chart, SERIES_STEPS, plot_histogram, records, by_worst);
@@ -420,6 +420,16 @@ static void add_rules(struct report *report, const struct validation *validation
 	}
 }
 
+/* A test that was cut short or weakened is no reason for a reboot. */
+static bool blames_the_host(const struct validation *validation)
+{
+	list_for_each(rule, validation->rules)
+		if (rule->status == RULE_FAIL ||
+		    (rule->status != RULE_PASS && text_equal(rule->section, "checks")))
+			return true;
+	return false;
+}
+
 static void signoff_report(const struct document *doc, struct report *report)
 {
 	validation_verdict(report, doc, 0, doc->validation);
@@ -432,7 +442,8 @@ static void signoff_report(const struct document *doc, struct report *report)
 		return;
 	report_heading(report, "What to do");
 	validation_list(report, doc->validation, false, doc->hosts.items);
-	check_list_boot_line(report, doc->hosts.items);
+	if (blames_the_host(doc->validation))
+		check_list_boot_line(report, doc->hosts.items);
 }
 
 static void signoff_metrics(const struct document *doc, struct metrics *metrics)
