@@ -240,8 +240,7 @@ static void advise(const struct subject *subject, const struct exposed_irqs *irq
 		remedy_boot(verdict, subject, &subject->targets, helpful);
 	if (queue)
 		verdict_remedy(verdict,
-			       "these IRQs, such as %.40s, fire only if a task on a CPU in their "
-			       "mask does I/O",
+			       "IRQs such as %.40s fire only if a task on their CPUs does I/O",
 			       queue->row->name);
 	if (to_move && to_move->exposure <= EXPOSURE_MOVABLE)
 		advise_own(to_move, verdict);

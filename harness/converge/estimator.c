@@ -85,10 +85,13 @@ static bool has_enough_intervals(const struct run_log *log, probe_set good)
 static void set_times(const struct run_log *log, probe_set good, probe_set in_mode, struct run *run)
 {
 	SCOPED_FREE double *clocks_hz = alloc_zeroed(log->probes.count, sizeof(*clocks_hz));
+	/* The overhead loop has one yield. Those of a hop that did not switch are overhead too. */
+	const double yields = fmax(run->yields_per_hop, 1);
 	size_t count = 0;
 
 	run->hop_ns = round(run_log_median_ns(log, INTERVAL_HOP, good & in_mode) * 100) / 100;
-	run->overhead_ns = round(run_log_median_ns(log, INTERVAL_OVERHEAD, good) * 100) / 100;
+	run->overhead_ns =
+		round(run_log_median_ns(log, INTERVAL_OVERHEAD, good) * yields * 100) / 100;
 	run->ns = round(run_log_median_ns(log, INTERVAL_OP, good) * 1e4) / 1e4;
 	run->probe_ns = NAN;
 	list_for_each(each, log->probes) {

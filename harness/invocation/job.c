@@ -28,7 +28,8 @@ const struct option_spec job_host_options[] = {
 	  offsetof(struct job_options, labels) },
 	{ "require-tuned", NULL, "let the host checks count in the exit status", option_flag,
 	  offsetof(struct job_options, require_tuned) },
-	{ "tune", NULL, "tune the host as 'envcheck tune' does, until this command ends",
+	{ "tune", NULL,
+	  "tune the host as 'envcheck tune' does, until this command ends (not for validate)",
 	  option_flag, offsetof(struct job_options, tune) },
 	{ 0 },
 };

@@ -252,6 +252,20 @@ static void put_pages(const struct screen *screen, const struct layout *whole, s
 	}
 }
 
+static void name_dropped_columns(const struct screen *screen, const struct layout *layout)
+{
+	SCOPED(text_free) struct text names = { 0 };
+
+	list_for_each(column, layout->table->columns)
+		if (!layout->widths[column - layout->table->columns.items] && column->spare &&
+		    column->kind != COLUMN_BAR && *column->title)
+			text_add(&names, "%s%s",
+				 names.length ? ", " : "A wider terminal also shows: ",
+				 column->title);
+	if (names.length)
+		put_wrapped(screen, TONE_FAINT, false, names.bytes, 0);
+}
+
 static void put_table(const struct screen *screen, const struct table *table)
 {
 	const size_t page_width = screen->width == SIZE_MAX ? WIDEST_PAGE : screen->width;
@@ -264,6 +278,7 @@ static void put_table(const struct screen *screen, const struct table *table)
 		put_pages(screen, &layout, page_width);
 	else
 		put_rows(screen, &layout);
+	name_dropped_columns(screen, &layout);
 }
 
 #define ID_WIDTH 4
@@ -421,13 +436,13 @@ static size_t widest_line(const char *text)
 	return widest;
 }
 
-/* Code moves to the left, rather than have the terminal break it inside a word. */
+/* Code is never wrapped, so that it can be copied. Where it is wide, it is indented less. */
 static void put_code(const struct screen *screen, const char *code, size_t indent)
 {
 	const size_t room = screen->width - MIN(screen->width, widest_line(code));
 
 	if (indent > room || screen->width <= NARROW_COLUMNS)
-		indent = MIN(room, CODE_INDENT);
+		indent = CODE_INDENT;
 	while (*code) {
 		const size_t length = strcspn(code, "\n");
 
@@ -461,6 +476,14 @@ static void put_block(const struct screen *screen, const struct block *block, si
 	}
 }
 
+static bool is_repeat(const struct report *report, size_t at)
+{
+	for (size_t i = 0; i < at; i++)
+		if (report->blocks.items[i] == report->blocks.items[at])
+			return true;
+	return false;
+}
+
 void text_put_report(const struct screen *screen, const struct report *report)
 {
 	const struct block *before = NULL;
@@ -475,7 +498,11 @@ void text_put_report(const struct screen *screen, const struct report *report)
 			indent = list_indent(report, i);
 		if (before && stands_apart(before, block))
 			fputc('\n', screen->out);
-		put_block(screen, block, indent);
+		if (block->kind == BLOCK_VERDICT && block->tag && is_repeat(report, i) &&
+		    width_of(block->text) > screen->width)
+			put_wrapped(screen, block->tone, true, block->tag, 0);
+		else
+			put_block(screen, block, indent);
 		before = block;
 	}
 }
@@ -491,29 +518,33 @@ static bool is_short(const struct report *report)
 
 /*
  * A terminal shows the end, so the verdicts go there, and last those that keep `verdict` from being
- * a pass. One that opens the report stays there too. The result borrows the report's blocks.
+ * a pass. One that opens the report stays there too, if it fits on a line or has a short form for
+ * the end. The result borrows the report's blocks.
  */
 static struct report end_with_verdicts(const struct report *report, enum rule_status verdict,
-				       bool verdicts_only)
+				       bool verdicts_only, size_t width)
 {
 	struct report arranged = { 0 };
 	size_t opening = 0;
-	bool has_body = false;
+
+	while (opening < report->blocks.count &&
+	       (report->blocks.items[opening]->kind == BLOCK_VERDICT ||
+		report_heading_is_empty(report, opening)))
+		opening++;
+
+	const bool repeats = opening < report->blocks.count && !is_short(report);
 
 	for (size_t i = 0; !verdicts_only && i < report->blocks.count; i++) {
 		struct block *block = report->blocks.items[i];
+		const bool stays =
+			i < opening && (!repeats || block->tag || width_of(block->text) <= width);
 
-		if (report_heading_is_empty(report, i))
-			continue;
-		has_body |= block->kind != BLOCK_VERDICT;
-		if (!has_body)
-			opening = i + 1;
-		if (!has_body || block->kind != BLOCK_VERDICT)
+		if (!report_heading_is_empty(report, i) && (block->kind != BLOCK_VERDICT || stays))
 			LIST_ADD(arranged.blocks, block);
 	}
 	for (int last = 0; last <= 1; last++) {
-		for (size_t i = has_body && !is_short(report) ? 0 : opening;
-		     i < report->blocks.count; i++) {
+		for (size_t i = repeats || verdicts_only ? 0 : opening; i < report->blocks.count;
+		     i++) {
 			struct block *block = report->blocks.items[i];
 			const bool decides = rule_status_exit(verdict) != STATUS_FINE &&
 					     block->tone == tone_of_rule(verdict);
@@ -533,8 +564,8 @@ int text_write(FILE *out, const struct document *doc, UNUSED struct error *err)
 
 	views_report(doc, &report);
 
-	const struct report arranged =
-		end_with_verdicts(&report, views_verdict(doc), doc->verbosity == VERBOSITY_QUIET);
+	const struct report arranged = end_with_verdicts(
+		&report, views_verdict(doc), doc->verbosity == VERBOSITY_QUIET, screen.width);
 
 	text_put_report(&screen, &arranged);
 	free(arranged.blocks.items);

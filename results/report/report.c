@@ -41,6 +41,12 @@ void report_verdict(struct report *report, enum tone tone, const char *format, .
 	add_block(report, BLOCK_VERDICT, tone)->text = printable_take(TEXT_FORMATTED(format));
 }
 
+void report_verdict_in_short(struct report *report, const char *format, ...)
+{
+	report->blocks.items[report->blocks.count - 1]->tag =
+		printable_take(TEXT_FORMATTED(format));
+}
+
 void report_heading(struct report *report, const char *format, ...)
 {
 	add_block(report, BLOCK_HEADING, TONE_PLAIN)->text = printable_take(TEXT_FORMATTED(format));

@@ -251,7 +251,7 @@ struct block {
 	enum block_kind kind;
 	enum tone tone;
 	bool detail;
-	char *tag;  /* of an item */
+	char *tag;  /* of an item; of a verdict, its short form or NULL */
 	char *text; /* of a chart, its title */
 	union {
 		struct table table;
@@ -280,6 +280,9 @@ int report_reason_length(const struct report *report, const char *reason);
 
 /* A conclusion, in one line. Text gathers them at the end, and HTML at the top. */
 void report_verdict(struct report *report, enum tone tone, const char *format, ...) PRINTF_LIKE(3);
+
+/* For the verdict just added, if it must open the report: what the end says where it is long. */
+void report_verdict_in_short(struct report *report, const char *format, ...) PRINTF_LIKE(2);
 void report_heading(struct report *report, const char *format, ...) PRINTF_LIKE(2);
 
 /* A paragraph. */

@@ -96,6 +96,6 @@ def test_a_contended_figure_never_counts_as_reproduced():
     (row,) = doc["reproduction"]["figures"]
     assert row["contended"]
     row |= dict(unstable=False, agreement="within")
-    assert "(contended)" in show(doc).stdout and "0 of 1 figure" in show(doc).stdout
+    assert "(contended)" in show(doc).stdout and "no figure can be judged" in show(doc).stdout
     row["contended"] = False
     assert "1 of 1 figure" in show(doc).stdout

@@ -174,3 +174,24 @@ def test_a_long_help_opens_with_a_few_options():
             opening = re.findall(r"^  -.*", first, re.M)
             assert first.startswith("Most used:") and 2 <= len(opening) <= 5, command
             assert set(opening) <= set(rows)
+
+
+def test_a_long_remedy_keeps_its_indentation(tmp_path):
+    doc = checked(check("a", "fail", remedy=f"short\n{'long ' * 30}"))
+    (tmp_path / "doc.json").write_text(json.dumps(doc))
+    screen = on_terminal(tmp_path / "doc.json", 80, NO_COLOR="1")
+    assert re.findall(r"^( *)(?:short|long)", screen, re.M) == ["    "] * 2
+
+
+def test_a_long_verdict_is_printed_once():
+    screen = on_terminal(FIXTURES / "version-1/reproduce.json", 40, NO_COLOR="1")
+    whole = run(CTXBENCH, "show", FIXTURES / "version-1/reproduce.json").stdout
+    verdict = whole.splitlines()[-1]
+    assert len(verdict) > 40 and " ".join(screen.split()).count(verdict) == 1
+    assert " ".join(screen.split()).endswith(verdict)
+
+
+def test_a_column_that_does_not_fit_is_named():
+    path = FIXTURES / "version-1/run.json"
+    assert "A wider terminal also shows: " in on_terminal(path, 40, NO_COLOR="1")
+    assert "wider terminal" not in on_terminal(path, 200, NO_COLOR="1")

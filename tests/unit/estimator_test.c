@@ -32,6 +32,18 @@ TEST(a_quiet_host_keeps_every_run_and_gives_the_clock_and_the_cycles)
 	assert_near(point->probe_quiet_ns, 72000 / HOST_WIDTH / 3, 10);
 }
 
+SCRIPT(yields_in_vain)
+{
+	moment->yields_per_hop = 1.5;
+}
+
+TEST(a_yield_that_did_not_switch_is_overhead)
+{
+	host_play(yields_in_vain, 1);
+	assert_near(point->overhead_ns.median, 1500, 0.01);
+	assert_full_speed(HOST_SWITCH_NS - 500);
+}
+
 SCRIPT(two_speeds)
 {
 	if (fmod(host.now_ns, 400e6) > 200e6)
@@ -270,6 +282,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		ON_A_NEW_HOST(a_quiet_host_keeps_every_run_and_gives_the_clock_and_the_cycles),
+		ON_A_NEW_HOST(a_yield_that_did_not_switch_is_overhead),
 		ON_A_NEW_HOST(of_two_speeds_the_full_one_counts),
 		ON_A_NEW_HOST(single_intervals_are_judged_and_not_whole_runs),
 		ON_A_NEW_HOST(a_host_that_is_always_busy_gives_a_contended_figure),

@@ -20,7 +20,7 @@ static void assert_text(struct report *report, size_t width, const char *expecte
 	report_free(report);
 }
 
-TEST(items_hang_and_wrap_and_long_code_moves_left)
+TEST(items_hang_and_wrap_and_long_code_stays_indented)
 {
 	struct report report = { 0 };
 
@@ -33,8 +33,8 @@ TEST(items_hang_and_wrap_and_long_code_moves_left)
 	assert_text(&report, 32,
 		    "fail     the governor of CPU 7\n"
 		    "         is powersave\n"
-		    "cpupower -c 7 frequency-set -g performance\n"
-		    "\\x1b\n"
+		    "    cpupower -c 7 frequency-set -g performance\n"
+		    "    \\x1b\n"
 		    "unknown  turbo\n");
 }
 
@@ -115,7 +115,7 @@ TEST(a_logarithmic_axis_keeps_a_place_for_what_is_not_above_zero)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(items_hang_and_wrap_and_long_code_moves_left),
+		cmocka_unit_test(items_hang_and_wrap_and_long_code_stays_indented),
 		cmocka_unit_test(wide_characters_keep_the_columns_straight),
 		cmocka_unit_test(a_histogram_shows_one_sample_in_a_million),
 		cmocka_unit_test(neighbours_share_a_scale_that_is_logarithmic_past_a_decade),

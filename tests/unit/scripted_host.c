@@ -101,6 +101,7 @@ static int take_run(const struct measurement *measurement, struct sample *sample
 	sample->on_one_cpu = !start.across_cpus && !start.unpinned;
 	sample->load = start.load;
 	sample->migrated = start.migrated;
+	run->yields_per_hop = start.yields_per_hop > 0 ? start.yields_per_hop : NAN;
 	run->cpu_share = sample->on_one_cpu || start.cpu_share < 1 ? start.cpu_share : NAN;
 	return error_set(err, start.rc, "as scripted");
 }

@@ -23,6 +23,7 @@ struct moment {
 	double slowdown;      /* of the hop, the overhead and the probe's calls */
 	double switch_factor; /* of the switch alone; read once a run, like the rest */
 	double cpu_share;
+	double yields_per_hop;
 	bool has_interference, realtime, migrated, uses_vectors;
 	bool across_cpus, unpinned, lmbench_method;
 	int first_cpu;

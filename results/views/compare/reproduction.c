@@ -334,6 +334,11 @@ static void add_verdict(struct report *report, const struct document *doc, int64
 		least = fmin(least, row->ratio);
 		most = fmax(most, row->ratio);
 	}
+	if (inconclusive == count) {
+		report_verdict(report, TONE_WARN, "%s: inconclusive: no figure can be judged.",
+			       name);
+		return;
+	}
 	text_add(&text, "%s: %zu of %zu figure%s reproduced within %g%%%s", name, within, count,
 		 names_plural(count), doc->reproduction->spread_percent,
 		 ranges ? " or the published range" : "");

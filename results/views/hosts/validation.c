@@ -92,6 +92,10 @@ void validation_verdict(struct report *report, const struct document *doc, size_
 		verdict->verdict, text_string(&subject), host_name(doc, (int64_t)host),
 		validation->policy ? validation->policy : "the default policy",
 		text_string(&overridden), tally.length ? tally.bytes : "no rule to judge");
+	if (doc->hosts.count == 1)
+		report_verdict_in_short(report, "%s: %s%s", verdict->verdict, text_string(&tally),
+					validation->overridden ? "; the policy was overridden"
+							       : "");
 }
 
 /* The limits come last in a verdict, and matter most. */
