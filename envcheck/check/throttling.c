@@ -85,15 +85,16 @@ static void judge_caps(struct sysroot *root, const struct cpuset *steady, struct
 
 /*
  * With these drivers, an idle or tickless CPU shows a low frequency whatever it would run at. So
- * does one whose load ended with the latency tests.
+ * does one whose load ended with the latency tests. Only throttling halves the lowest one.
  */
-static bool may_only_look_slow(const struct subject *subject, int cpu)
+static bool may_only_look_slow(const struct subject *subject, int cpu, int64_t khz)
 {
 	const struct cpuset one = cpuset_of(cpu);
 	const struct cpu_time time = host_activity_time_on(subject->activity, &one);
 
 	return (sysroot_reads_as(subject->root, "intel_pstate", CPUFREQ "scaling_driver", cpu) ||
 		sysroot_reads_as(subject->root, "amd-pstate-epp", CPUFREQ "scaling_driver", cpu)) &&
+	       khz > read_khz(subject->root, cpu, "cpuinfo_min_freq") / 2 &&
 	       (!time.total || time.busy < time.total || subject->options->whole_time ||
 		cpuset_has(&subject->boot.tickless.cpus, cpu));
 }
@@ -143,7 +144,7 @@ static void judge_clocks(const struct subject *subject, const struct cpuset *ste
 
 		probes -= probes > 0;
 		most_events = MAX(most_events, events);
-		if (looks_slow && (events >= MANY_EVENTS || !may_only_look_slow(subject, cpu))) {
+		if (looks_slow && (events >= MANY_EVENTS || !may_only_look_slow(subject, cpu, khz))) {
 			cpuset_add(&slow, cpu);
 			slow_khz = khz;
 		} else if (!has_window && (looks_slow ? events != 0 : !khz && events > 0)) {

@@ -10,7 +10,7 @@ static void want_never(const struct subject *subject, const char *path, const ch
 
 	verdict_optional(verdict, sysroot_read_choice(subject->root, &mode, &err, "%s", path),
 			 &err);
-	if (!text_equal(mode, "always") && !text_equal(mode, "force"))
+	if (!text_equal(mode, "always") && !text_equal(mode, "within_size") && !text_equal(mode, "force"))
 		return;
 	verdict_add(verdict, CHECK_WARN, "THP is always on for %.40s", what);
 	remedy_set(verdict, path, "never", NULL);
@@ -22,11 +22,15 @@ static void judge_other_thp(const struct subject *subject, struct verdict *verdi
 	SCOPED(list_free_words) struct word_list names;
 
 	sysroot_list(subject->root, &names, NULL, THP);
-	list_for_each(name, names)
-		if (text_after(*name, "hugepages-"))
-			want_never(subject,
-				   verdict_keep(verdict, alloc_printf(THP "/%s/enabled", *name)),
-				   *name, verdict);
+	list_for_each(name, names) {
+		SCOPED_FREE char *private = alloc_printf(THP "/%s/enabled", *name);
+		SCOPED_FREE char *shared = alloc_printf(THP "/%s/shmem_enabled", *name);
+
+		if (!text_after(*name, "hugepages-"))
+			continue;
+		want_never(subject, private, *name, verdict);
+		want_never(subject, shared, "shared memory of one size", verdict);
+	}
 	want_never(subject, THP "/shmem_enabled", "shared memory", verdict);
 }
 

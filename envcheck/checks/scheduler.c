@@ -62,6 +62,16 @@ static void judge_buffer(struct sysroot *root, const char *folder, const char *w
 	}
 }
 
+/* These hook every function of the kernel, while the tracer shows as nop. */
+static void judge_function_hook(struct sysroot *root, const char *path, const char *name,
+				struct verdict *verdict)
+{
+	if (!sysroot_reads_as(root, "1", "%s", path))
+		return;
+	verdict_add(verdict, CHECK_WARN, "the %s is on", name);
+	remedy_set(verdict, path, "0", NULL);
+}
+
 static void judge_tracing(const struct subject *subject, struct verdict *verdict)
 {
 	struct sysroot *root = subject->root;
@@ -71,6 +81,8 @@ static void judge_tracing(const struct subject *subject, struct verdict *verdict
 
 	if (kernel_lacks(root, TRACING))
 		return;
+	judge_function_hook(root, "/proc/sys/kernel/stack_tracer_enabled", "stack tracer", verdict);
+	judge_function_hook(root, TRACING "/function_profile_enabled", "function profiler", verdict);
 
 	int rc = sysroot_read_line(root, &tracer, NULL, "%s/current_tracer", top);
 

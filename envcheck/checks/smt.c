@@ -64,6 +64,8 @@ static void judge_time(const struct subject *subject, const struct cpuset *spare
 
 		if (time.busy && time.busy * BUSY_ONE_IN >= time.total)
 			cpuset_add(&working, cpu);
+		if (!time.total && subject->activity->times_rc == 0)
+			verdict_unshown(verdict, "/proc/stat counted no time for the sibling CPU %d", cpu);
 	}
 	if (cpuset_is_empty(&working))
 		return;
@@ -105,7 +107,10 @@ static void judge_irqs(const struct subject *subject, const struct cpuset *spare
 		    busiest->irq, busiest->name,
 		    (unsigned long long)interrupts_on(table, busiest, spare),
 		    table == &since_boot ? " since boot" : "");
-	remedy_tune(verdict, subject, "   # moves all that can be moved");
+	if (irq_is_own(subject->root, &subject->options->own_irqs, busiest->irq, busiest->name))
+		verdict_remedy(verdict, "if the work needs that IRQ there, add the sibling to --cpus");
+	else
+		remedy_tune(verdict, subject, "   # moves all that can be moved");
 }
 
 static void judge(const struct subject *subject, struct verdict *verdict)

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define NET "/sys/class/net"
+#define RPS_DEFAULT_MASK "/proc/sys/net/core/rps_default_mask" /* for queues to come */
 
 int irq_read_cpus(struct sysroot *root, int irq, const char *file, struct cpuset *cpus,
 		  struct error *err)
@@ -157,5 +158,6 @@ struct word_list irqs_list_steering(struct sysroot *root, const struct word_list
 			LIST_ADD(paths, alloc_printf(NET "/%s/queues/rx-%d/rps_cpus", *device,
 						     (int)*queue));
 	}
+	list_add_word(&paths, RPS_DEFAULT_MASK);
 	return paths;
 }

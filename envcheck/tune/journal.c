@@ -193,6 +193,8 @@ bool journal_takes(const char *path)
 		"/sys/kernel/tracing/",
 		"/proc/irq/",
 		"/proc/sys/vm/",
+		"/proc/sys/net/core/rps_default_mask",
+		"/proc/sys/kernel/stack_tracer_enabled",
 		"/proc/sys/kernel/sched_",
 		"/proc/sys/kernel/numa_balancing",
 		"/proc/sys/kernel/nmi_watchdog",

@@ -242,6 +242,8 @@ CASES = {
         (cooling("Fan", 1), "pass", {}),
         ({"sys/bus/acpi/devices/ACPI000C:00/idlecpus": "10"}, "warn", {}),
         ({"sys/bus/acpi/devices/ACPI000C:00/idlecpus": "00"}, "pass", {}),
+        (PSTATE_AT_REST | {f"{FREQ}/cpuinfo_min_freq": 1599998}, "pass", {}),
+        (PSTATE_AT_REST | {f"{FREQ}/cpuinfo_min_freq": 1600000}, "warn", {"cpus": "2"}),
     ],
     "cstates": [
         (C6_ON, "fail", {"cpus": "2"}),
@@ -323,6 +325,8 @@ CASES = {
             {},
         ),
         (irq_41(2, 2) | {"envcheck/immovable-irqs": "24"}, "fail", {}),
+        ({"proc/sys/net/core/rps_default_mask": "33"}, "pass", {}),
+        ({"proc/sys/net/core/rps_default_mask": "04"}, "warn", {}),
     ],
     "sched-fifo": [
         (refused(), "fail", {}),
@@ -639,6 +643,8 @@ CASES = {
         ({"proc/sys/vm/compaction_proactiveness": 1}, "warn", {}),
         ({"proc/sys/vm/compaction_proactiveness": 0}, "pass", {}),
         ({"proc/sys/vm/compact_unevictable_allowed": 1}, "warn", {}),
+        ({f"{THP}/shmem_enabled": "always [within_size] advise never"}, "warn", {}),
+        ({f"{THP}/hugepages-64kB/shmem_enabled": "[always] inherit never"}, "warn", {}),
     ],
     "watchdogs": [
         ({f"{SYSCTL}/nmi_watchdog": 1}, "warn", {}),
@@ -744,6 +750,9 @@ CASES = {
         ({"boot/config-6.1.0": "CONFIG_LOCKDEP_SUPPORT=y\n# CONFIG_KASAN is not set"}, "pass", {}),
         ({"proc/lockdep_stats": "lock-classes: 9"}, "warn", {}),
         (kernel("5.14.0-427.el9.x86_64+rt-debug"), "warn", {}),
+        ({f"{SYSCTL}/stack_tracer_enabled": 0}, "pass", {}),
+        ({f"{SYSCTL}/stack_tracer_enabled": 1}, "warn", {}),
+        ({"sys/kernel/tracing/function_profile_enabled": 1}, "warn", {}),
     ],
 }
 
@@ -910,6 +919,7 @@ ON_SIBLING = {"proc/interrupts": interrupts({(40, 6): 7})}
     [
         ({"envcheck/after/proc/stat": stat(120, {6: 1, 2: 20, 7: 20})}, "pass"),
         ({"envcheck/after/proc/stat": stat(120, {6: 2})}, "warn"),
+        ({"envcheck/after/proc/stat": stat(120).replace("6 0 0 0 120", "6 0 0 0 100")}, "unknown"),
         (fired({(40, 6): 1}), "warn"),
         (fired({(40, 7): 900, ("LOC", 6): 200}), "pass"),
         (NO_WINDOW | ON_SIBLING, "pass"),
@@ -919,6 +929,11 @@ ON_SIBLING = {"proc/interrupts": interrupts({(40, 6): 7})}
 def test_an_isolated_sibling_must_be_at_rest_unless_it_is_a_target(host, files, status):
     assert host.change(files).checks("--cpus", "2", "--only", "smt")["smt"]["status"] == status
     assert host.checks("--cpus", "2,6", "--only", "smt")["smt"]["status"] == "pass"
+
+
+def test_tune_is_not_offered_for_an_own_irq_on_a_sibling(host):
+    check = host.change(fired({(40, 6): 1})).checks("--cpus", 2, "--own-irqs", "eth0")["smt"]
+    assert check["status"] == "warn" and "envcheck tune" not in check["remedy"]
 
 
 def test_tune_moves_an_irq_off_an_isolated_sibling(host):

@@ -107,10 +107,11 @@ def test_own_irqs_stay_and_packet_steering_leaves(tree):
     steering = "sys/class/net/{}/queues/rx-0/rps_cpus"
     for device in "eth0", "eth1":
         tree.write(steering.format(device), "0f")
+    tree.write(default := "proc/sys/net/core/rps_default_mask", "0f")
     before = tree.files()
     run(*tree.tune, "--own-irqs", "eth0")
     moved = {name: value for name, value in TUNED.items() if name != affinity(24)}
-    assert tree.changes_since(before) == moved | {steering.format("eth1"): "3\n"}
+    assert tree.changes_since(before) == moved | {steering.format("eth1"): "3\n", default: "3\n"}
     run(*tree.restore)
     assert tree.files() == before
 
