@@ -55,15 +55,16 @@ void needs_add_fact(struct needs *needs, const struct subject *subject,
 	SCOPED_FREE char *wanted = fact_read(fact, subject, &value, NULL) == 0
 					   ? fact_rule_correction(rule, value, &subject->targets)
 					   : NULL;
+	SCOPED(list_free_words) struct word_list files = fact_files(fact, &subject->targets);
 	struct preempt preempt;
 
 	if (!wanted)
 		return;
 	list_add_word(&needs->unmet, fact->name);
+	list_for_each(path, files)
+		needs_add_setting(needs, *path, wanted, NULL);
 	if (fact->kind == FACT_CPUS) {
 		add_cpus(&needs->boot_line, subject, fact->name, wanted);
-	} else if (!fact->set_by) {
-		needs_add_setting(needs, fact->where, wanted, NULL);
 	} else if (text_equal(fact->name, "preempt") &&
 		   preempt_read(subject->root, &subject->boot, &preempt, NULL) == 0 &&
 		   preempt.is_dynamic && preempt_mode_named(wanted)) {

@@ -410,6 +410,18 @@ const struct fact *fact_named(const char *name)
 	return NULL;
 }
 
+struct word_list fact_files(const struct fact *fact, const struct cpuset *targets)
+{
+	struct word_list files = { 0 };
+
+	if (!fact->set_by)
+		list_add_word(&files, fact->where);
+	if (text_equal(fact->name, "energy_preference"))
+		cpuset_for_each(cpu, targets)
+			LIST_ADD(files, alloc_printf(SYS_CPU "/cpu%d/%s", cpu, fact->where));
+	return files;
+}
+
 int fact_read(const struct fact *fact, const struct subject *subject, char **value,
 	      struct error *err)
 {

@@ -36,6 +36,9 @@ const struct fact *fact_at(size_t index);
 const struct fact *fact_named(const char *name);
 choice_names fact_name;
 
+/* The files to which a value of it can be written, if there are any. Free the result. */
+struct word_list fact_files(const struct fact *fact, const struct cpuset *targets);
+
 /* The caller frees `*value`, which is NULL on failure. -ENOENT if the host does not show it. */
 int fact_read(const struct fact *fact, const struct subject *subject, char **value,
 	      struct error *err);

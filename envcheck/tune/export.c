@@ -40,8 +40,9 @@ static bool has_parameter(const char *words, const char *name)
 static char *lasting_parameters(const struct tune_plan *plan)
 {
 	static const char *const names[] = {
-		"isolcpus", "nohz_full", "rcu_nocbs", "irqaffinity",
-		"tsc",	    "audit",	 "preempt",   "nodelayacct",
+		"isolcpus", "nohz_full", "rcu_nocbs", "irqaffinity", "systemd.cpu_affinity",
+		"tsc", "audit", "preempt", "nodelayacct", "idle", "nohlt", "nosmt", "intel_pstate",
+		"amd_pstate", "intel_idle.max_cstate", "processor.max_cstate",
 	};
 	const struct cmdline *cmdline = &plan->subject->boot.cmdline;
 	SCOPED_FREE char *needed = boot_line_format(&plan->needs.boot_line);
@@ -207,19 +208,28 @@ static void keep(struct needs *profile, const struct tune_plan *plan, const char
 		needs_add_setting(profile, path, value, NULL);
 }
 
+/* The number of an IRQ or of a cooling device can mean another after a boot, such as a fan. */
+static bool has_lasting_name(const char *path)
+{
+	return (text_after(path, "/sys/") || text_after(path, "/proc/sys/")) &&
+	       !strstr(path, "/cooling_device");
+}
+
 /* The files as tuning would leave them. Free the result. */
 static struct needs list_settings(const struct tune_plan *plan)
 {
 	struct needs profile = { 0 };
 
 	list_for_each(change, *plan) {
-		if (change->state == TUNE_PLANNED &&
-		    (text_after(change->path, "/sys/") || text_after(change->path, "/proc/sys/")))
+		if (change->state == TUNE_PLANNED && has_lasting_name(change->path))
 			needs_add_setting(&profile, change->path, change->wanted, change->caution);
 	}
-	list_for_each(rule, plan->subject->options->facts)
-		if (!rule->fact->set_by)
-			keep(&profile, plan, rule->fact->where, NULL);
+	list_for_each(rule, plan->subject->options->facts) {
+		SCOPED(list_free_words) struct word_list files = fact_files(rule->fact, &plan->subject->targets);
+
+		list_for_each(path, files)
+			keep(&profile, plan, *path, NULL);
+	}
 	for (size_t i = 0; i < COUNT_OF(kept); i++) {
 		if (!tune_plan_covers(plan, kept[i].check))
 			continue;
@@ -277,6 +287,18 @@ static void print_scheduler(const struct tune_plan *plan, const char *cores)
 		printf("group.kernel_threads=0:*:*:%s:^\\[(?!irq/)\n", mask);
 }
 
+/* The profile takes the place of one, such as cpu-partitioning, that may have set this. */
+static void print_init_affinity(const struct subject *subject)
+{
+	const struct cpuset *off_init = &subject->boot.isolation.off_init;
+	const struct cpuset allowed = cpuset_minus(&subject->topology->online, off_init);
+	SCOPED_FREE char *list = cpuset_format_list(&allowed);
+
+	if (!cpuset_is_subset(&subject->targets, &subject->boot.isolation.by_boot) &&
+	    cpuset_is_subset(&subject->targets, off_init))
+		printf("\n[systemd]\ncpu_affinity=%s\n", list);
+}
+
 static int export_profile(const struct tune_plan *plan, UNUSED const struct policy *policy,
 			  struct error *err)
 {
@@ -318,6 +340,7 @@ static int export_profile(const struct tune_plan *plan, UNUSED const struct poli
 	print_settings(&profile,
 		       true); /* first: the fair server needs the real-time limit lifted */
 	print_settings(&profile, false);
+	print_init_affinity(plan->subject);
 	if (cpuset_is_empty(&housekeeping->destination))
 		return 0;
 	if (tune_plan_covers(plan, "irqbalance"))

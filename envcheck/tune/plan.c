@@ -51,7 +51,21 @@ static bool is_wanted(const struct tune_plan *plan, const struct tune_knob *knob
 	       (plan->scope & TUNE_LASTING && tune_plan_covers(plan, knob->name));
 }
 
-/* IRQs that were moved at run time pass their check, but are back after a boot. */
+/* IRQs that were moved and CPUs that were isolated at run time pass, but only until a boot. */
+static void add_lasting(const struct tune_plan *plan, struct boot_line *line)
+{
+	const struct subject *subject = plan->subject;
+	const struct cpuset until_boot =
+		cpuset_minus(&subject->topology->isolated, &subject->boot.isolation.by_boot);
+
+	if (tune_plan_covers(plan, irq_knob.name))
+		line->wanted |= boot_line_missing(subject, &subject->targets) & BOOT_IRQAFFINITY;
+	if (tune_plan_covers(plan, "isolation") && cpuset_intersects(&until_boot, &subject->targets)) {
+		line->wanted |= BOOT_ISOLCPUS;
+		line->cpus = cpuset_or(&line->cpus, &subject->targets);
+	}
+}
+
 static void plan_boot_line(struct tune_plan *plan)
 {
 	const struct subject *subject = plan->subject;
@@ -65,8 +79,8 @@ static void plan_boot_line(struct tune_plan *plan)
 		if (!cpuset_is_subset(cores, &subject->topology->isolated) ||
 		    boot_line_missing(subject, cores))
 			line->wanted = BOOT_ISOLCPUS | BOOT_IRQAFFINITY;
-	} else if (plan->scope & TUNE_LASTING && tune_plan_covers(plan, irq_knob.name)) {
-		line->wanted |= boot_line_missing(subject, &subject->targets) & BOOT_IRQAFFINITY;
+	} else if (plan->scope & TUNE_LASTING) {
+		add_lasting(plan, line);
 	}
 	boot_line_add(line, subject, &line->cpus, line->wanted);
 }

@@ -140,6 +140,40 @@ def test_an_export_keeps_the_parameters_that_are_in_effect(site):
     assert re.search(f"GRUB_CMDLINE_LINUX .*nohz_full={TARGETS}", site.tune("--export", "systemd"))
 
 
+def test_a_profile_keeps_what_the_profile_before_it_gave(site):
+    line = f"nohz_full={TARGETS} tuned.non_isolcpus=33 idle=poll"
+    assert "systemd" not in site.export("tuned")
+    profile = site.change({"proc/cmdline": line, f"{CPU}/isolated": ""}).export("tuned")
+    assert profile["systemd"]["cpu_affinity"] == "0-1,4-5"
+    assert "idle=poll" in profile["bootloader"]["cmdline"]
+
+
+@pytest.mark.parametrize("kind", ["tuned", "systemd"])
+def test_an_export_isolates_what_a_partition_does_only_until_the_next_boot(site, kind):
+    site.change(NOT_ISOLATED | {"sys/fs/cgroup/cpuset.cpus.isolated": TARGETS})
+    site.policy.write_text("[checks]\nrequire = isolation")
+    assert "isolcpus" not in site.tune()
+    assert f"isolcpus=domain,managed_irq,{TARGETS}" in site.tune("--export", kind)
+
+
+def test_a_profile_has_no_number_of_a_cooling_device(site):
+    cooler = "sys/devices/virtual/thermal/cooling_device3"
+    site.change({f"{cooler}/type": "intel_powerclamp", f"{cooler}/cur_state": 30})
+    assert "cooling_device" not in site.tune("--export", "tuned")
+
+
+@pytest.mark.parametrize("governor", ["powersave", "performance"])
+def test_the_energy_preference_is_set_exported_and_restored(site, governor):
+    preference = f"{CPU}/cpu2/cpufreq/energy_performance_preference"
+    rules = f"[checks]\ncpus = 2\n[facts]\ngovernor = {governor}\nenergy_preference = performance"
+    site.change({preference: "power"}).policy.write_text(rules)
+    before = site.files()
+    site.tune()
+    assert site.read(preference) == site.export("tuned")["sysfs"][f"/{preference}"] == "performance"
+    run(ENVCHECK, "restore", "--root", site.root)
+    assert site.files() == before
+
+
 def test_a_unit_runs_tune_with_the_same_options(site, tmp_path):
     site.policy = site.policy.rename(tmp_path / '50% of "$HOME".ini')
     options = ("--own-irqs", "eth0", "--max-exit-latency", "1us")
