@@ -144,7 +144,8 @@ static void judge_clocks(const struct subject *subject, const struct cpuset *ste
 
 		probes -= probes > 0;
 		most_events = MAX(most_events, events);
-		if (looks_slow && (events >= MANY_EVENTS || !may_only_look_slow(subject, cpu, khz))) {
+		if (looks_slow &&
+		    (events >= MANY_EVENTS || !may_only_look_slow(subject, cpu, khz))) {
 			cpuset_add(&slow, cpu);
 			slow_khz = khz;
 		} else if (!has_window && (looks_slow ? events != 0 : !khz && events > 0)) {

@@ -82,7 +82,8 @@ static void judge_tracing(const struct subject *subject, struct verdict *verdict
 	if (kernel_lacks(root, TRACING))
 		return;
 	judge_function_hook(root, "/proc/sys/kernel/stack_tracer_enabled", "stack tracer", verdict);
-	judge_function_hook(root, TRACING "/function_profile_enabled", "function profiler", verdict);
+	judge_function_hook(root, TRACING "/function_profile_enabled", "function profiler",
+			    verdict);
 
 	int rc = sysroot_read_line(root, &tracer, NULL, "%s/current_tracer", top);
 

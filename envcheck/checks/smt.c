@@ -65,7 +65,8 @@ static void judge_time(const struct subject *subject, const struct cpuset *spare
 		if (time.busy && time.busy * BUSY_ONE_IN >= time.total)
 			cpuset_add(&working, cpu);
 		if (!time.total && subject->activity->times_rc == 0)
-			verdict_unshown(verdict, "/proc/stat counted no time for the sibling CPU %d", cpu);
+			verdict_unshown(verdict,
+					"/proc/stat counted no time for the sibling CPU %d", cpu);
 	}
 	if (cpuset_is_empty(&working))
 		return;
@@ -108,7 +109,8 @@ static void judge_irqs(const struct subject *subject, const struct cpuset *spare
 		    (unsigned long long)interrupts_on(table, busiest, spare),
 		    table == &since_boot ? " since boot" : "");
 	if (irq_is_own(subject->root, &subject->options->own_irqs, busiest->irq, busiest->name))
-		verdict_remedy(verdict, "if the work needs that IRQ there, add the sibling to --cpus");
+		verdict_remedy(verdict,
+			       "if the work needs that IRQ there, add the sibling to --cpus");
 	else
 		remedy_tune(verdict, subject, "   # moves all that can be moved");
 }

@@ -40,9 +40,22 @@ static bool has_parameter(const char *words, const char *name)
 static char *lasting_parameters(const struct tune_plan *plan)
 {
 	static const char *const names[] = {
-		"isolcpus", "nohz_full", "rcu_nocbs", "irqaffinity", "systemd.cpu_affinity",
-		"tsc", "audit", "preempt", "nodelayacct", "idle", "nohlt", "nosmt", "intel_pstate",
-		"amd_pstate", "intel_idle.max_cstate", "processor.max_cstate",
+		"isolcpus",
+		"nohz_full",
+		"rcu_nocbs",
+		"irqaffinity",
+		"systemd.cpu_affinity",
+		"tsc",
+		"audit",
+		"preempt",
+		"nodelayacct",
+		"idle",
+		"nohlt",
+		"nosmt",
+		"intel_pstate",
+		"amd_pstate",
+		"intel_idle.max_cstate",
+		"processor.max_cstate",
 	};
 	const struct cmdline *cmdline = &plan->subject->boot.cmdline;
 	SCOPED_FREE char *needed = boot_line_format(&plan->needs.boot_line);
@@ -225,7 +238,8 @@ static struct needs list_settings(const struct tune_plan *plan)
 			needs_add_setting(&profile, change->path, change->wanted, change->caution);
 	}
 	list_for_each(rule, plan->subject->options->facts) {
-		SCOPED(list_free_words) struct word_list files = fact_files(rule->fact, &plan->subject->targets);
+		SCOPED(list_free_words)
+		struct word_list files = fact_files(rule->fact, &plan->subject->targets);
 
 		list_for_each(path, files)
 			keep(&profile, plan, *path, NULL);

@@ -60,7 +60,8 @@ static void add_lasting(const struct tune_plan *plan, struct boot_line *line)
 
 	if (tune_plan_covers(plan, irq_knob.name))
 		line->wanted |= boot_line_missing(subject, &subject->targets) & BOOT_IRQAFFINITY;
-	if (tune_plan_covers(plan, "isolation") && cpuset_intersects(&until_boot, &subject->targets)) {
+	if (tune_plan_covers(plan, "isolation") &&
+	    cpuset_intersects(&until_boot, &subject->targets)) {
 		line->wanted |= BOOT_ISOLCPUS;
 		line->cpus = cpuset_or(&line->cpus, &subject->targets);
 	}
