@@ -227,3 +227,11 @@ def test_an_empty_document_makes_no_table():
 def test_a_markdown_table():
     table = "| size_kb | processes | usec |\n|---|:-:|--:|\n| 16 | 2 | 2.29 |\n"
     assert runs(read(table)) == [(16, 2, 2.29)]
+
+
+def test_joined_files_stay_apart_where_they_have_the_same_point():
+    header = "procs,size_kb,switch_us\n"
+    doc = document(CTXBENCH, "show", "-", input=f"{header}2,0,1.5\n{header}2,0,3.0\n")
+    assert [(p["host"], p["switch_ns"]["median"]) for p in doc["points"]] == [(0, 1500), (1, 3000)]
+    doc = document(CTXBENCH, "show", "-", input=f"{header}2,0,1.5\n{header}4,0,3.0\n")
+    assert [(p["host"], p["processes"]) for p in doc["points"]] == [(0, 2), (0, 4)]

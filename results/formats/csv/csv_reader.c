@@ -446,7 +446,7 @@ struct csv_parser {
 	struct map unknown_by_title;
 	struct map values;	    /* of each such column, and its first for each point */
 	struct map groups, repeats; /* for each point: where it last was, and in how many groups */
-	size_t group;		    /* a gap or a remark starts another */
+	size_t group;		    /* a gap, a remark or a header under a row starts another */
 	size_t blank_rows, row_spacing; /* since the last row; and under the header */
 	char *title, *remark;		/* above the header, and above the group */
 	bool has_repeats;		/* some point is in two groups */
@@ -570,9 +570,12 @@ static enum record_kind classify_record(struct csv_parser *csv)
 	}
 	for (size_t i = 0; is_ruler && i < record->cells.length; i++)
 		is_ruler = strchr(":-", record->cells.bytes[i]);
-	return is_ruler					     ? RECORD_GAP
-	       : csv_header_take(record, true, &csv->header) ? RECORD_HEADER
-							     : RECORD_ROW;
+	if (is_ruler)
+		return RECORD_GAP;
+	if (!csv_header_take(record, true, &csv->header))
+		return RECORD_ROW;
+	csv->group += csv->kind == RECORD_ROW;
+	return RECORD_HEADER;
 }
 
 /* What the unknown columns say of the row. */
