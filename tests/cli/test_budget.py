@@ -131,7 +131,7 @@ def test_threads_that_end_unseen_are_owned_up_to():
 
 
 def failure(*command):
-    """As refusal(), but after the host is read, which may remark on another command on the same CPU."""
+    """As refusal(), but there may first be a remark on another command on the same CPU."""
     done = run(*command, status=2)
     assert done.stdout == ""
     return done.stderr
