@@ -124,6 +124,11 @@ THP = "sys/kernel/mm/transparent_hugepage"
 INSTANCE = "sys/kernel/tracing/instances/my trace"
 THROTTLES = f"{CPU}/cpu2/thermal_throttle/package_throttle_count"
 PSTATE_AT_REST = {f"{FREQ}/scaling_driver": "intel_pstate", f"{FREQ}/scaling_cur_freq": 800000}
+CLAMP_MASK = "sys/module/intel_powerclamp/parameters/cpumask"
+CLAMPED = {
+    "sys/class/thermal/cooling_device1/type": "intel_powerclamp",
+    "sys/class/thermal/cooling_device1/cur_state": 25,
+}
 NO_WINDOW = {"envcheck": None}
 OFTEN = {"proc/sys/vm/stat_interval": 1}
 MIGRATING = {f"{SYSCTL}/timer_migration": 1}
@@ -244,6 +249,8 @@ CASES = {
         ({"sys/bus/acpi/devices/ACPI000C:00/idlecpus": "00"}, "pass", {}),
         (PSTATE_AT_REST | {f"{FREQ}/cpuinfo_min_freq": 1599998}, "pass", {}),
         (PSTATE_AT_REST | {f"{FREQ}/cpuinfo_min_freq": 1600000}, "warn", {"cpus": "2"}),
+        (CLAMPED | {CLAMP_MASK: "33"}, "pass", {}),
+        (CLAMPED | {CLAMP_MASK: "37"}, "warn", {}),
     ],
     "cstates": [
         (C6_ON, "fail", {"cpus": "2"}),
@@ -891,6 +898,13 @@ def test_checks_that_only_report_say_so(host):
     assert reports == ["tickless", "preemption", "mitigations"]
 
 
+@pytest.mark.parametrize("flags, status", [(KERNEL_THREAD, "pass"), (0, "fail")])
+def test_only_a_users_task_that_roams_breaks_a_reservation_by_affinity(host, flags, status):
+    host.change(OFF_INIT | {"proc/cmdline": f"nohz_full={TARGETS}", f"{CPU}/nohz_full": TARGETS})
+    host.change(task(70, "roams", "0-7", flags))
+    assert host.checks("--only", "isolation")["isolation"]["status"] == status
+
+
 def test_a_boot_cpu_that_the_kernel_kept_is_not_asked_for_again(host):
     host.change({"proc/cmdline": "isolcpus=0,3", f"{CPU}/isolated": 3})
     check = host.checks("--cpus", "0,3")["isolation"]
@@ -901,7 +915,7 @@ def test_a_boot_cpu_that_the_kernel_kept_is_not_asked_for_again(host):
 @pytest.mark.parametrize(
     "own, status",
     [("eth0", "pass"), ("40", "pass"), ("can0,eth0-rx-0", "pass"), ("ens1", "pass")]
-    + [("eth", "fail"), ("4", "fail"), ("0", "fail"), ("eth00", "fail")],
+    + [("eth", "fail"), ("4", "fail"), ("0", "fail"), ("eth00", "fail"), ("th0", "fail")],
 )
 def test_the_works_own_irq_may_fire_on_a_target(host, own, status):
     host.change({"proc/irq/40/smp_affinity_list": 2, "proc/irq/40/effective_affinity_list": 2})

@@ -8,7 +8,7 @@ import shutil
 import pytest
 
 from support import ENVCHECK, ROOT, document, refusal, run
-from tuned_host import CPU, MACHINE_CHECK, TARGETS, Host
+from tuned_host import CPU, MACHINE_CHECK, TARGETS, Host, interrupts
 
 THP = "sys/kernel/mm/transparent_hugepage/enabled"
 RT_RUNTIME = "proc/sys/kernel/sched_rt_runtime_us"
@@ -118,6 +118,13 @@ def test_the_own_irqs_of_a_policy_stay(site):
     assert "isolated_cores" not in site.export("tuned")["scheduler"]
 
 
+def test_an_irq_leaves_a_sibling_for_the_sake_of_smt(site):
+    site.change({"envcheck/after/proc/interrupts": interrupts({(40, 6): 9})})
+    site.policy.write_text("[checks]\ncpus = 2\nrequire = smt")
+    site.tune()
+    assert site.read("proc/irq/40/smp_affinity_list") == "0-1,4-5"
+
+
 def test_a_profile_has_the_boot_line_and_the_settings(site):
     profile = site.change(NOT_ISOLATED).export("tuned")
     lists = f"isolcpus=domain,managed_irq,{TARGETS} nohz_full={TARGETS} irqaffinity=0-1,4-5"
@@ -192,6 +199,9 @@ def test_a_unit_runs_tune_with_the_same_options(site, tmp_path):
 def test_what_cannot_be_exported_is_refused(site):
     assert "name its device" in refusal(*site.command("--export", "systemd", "--own-irqs", 40))
     assert "tuned" in refusal(*site.command("--export", "puppet"))
+    site.change({"sys/class/net/${f:x}/queues/rx-0/rps_cpus": "ff"})
+    assert "cannot hold" in refusal(*site.command("--export", "tuned"))
+    site.change({"sys/class/net": None})
     site.policy.write_text("[facts]\nclocksource = ${f:exec:reboot}\n")
     assert "cannot hold" in refusal(*site.command("--export", "tuned"))
 
