@@ -128,6 +128,17 @@ def test_results_of_one_boot_count_once(sides):
     assert (change["base_boots"], change["base_ns"]) == (2, pytest.approx(1000))
 
 
+def test_results_of_one_boot_count_once_in_any_order(sides):
+    assert (
+        only_change(sides(FIVE, FIVE, [{"boot_id": boot} for boot in "ababa"]))["base_boots"] == 2
+    )
+
+
+def test_the_clock_is_the_mean_of_the_boots(sides):
+    base, new = ([cost(1000, clock_hz=hz) for hz in two] for two in ((2e9, 4.5e9), (3e9, 3e9)))
+    assert only_change(sides(base, new))["clock_percent"] == pytest.approx(0, abs=0.01)
+
+
 def test_a_file_without_a_boot_id_is_a_boot_but_only_once(sides):
     sides(FIVE, FIVE, *[[{"boot_id": None}] * 5] * 2)
     change = only_change((CTXBENCH, "compare", "old", "./old/0.json", "--to", "new/1.json", "new"))

@@ -165,6 +165,12 @@ def test_perfs_figure_is_for_the_same_settings():
     assert "under the same settings" in show(explained(ring={"with": "ibpb"})).stdout
 
 
+def test_a_part_that_one_boot_lacks_is_unknown(tmp_path):
+    change = change_of(tmp_path, [explained(boot="a")], [explained(boot="b"), HIDDEN])
+    unknown = [part["name"] for part in change["parts"] if not part["change_ns"]]
+    assert unknown == ["switch", "wake-up"]
+
+
 def test_over_several_boots_a_part_has_the_ci_between_boots(tmp_path):
     base = [explained(boot=f"a{n}", address_space=-101 + 100 * n) for n in range(3)]
     new = [explained(boot=f"b{n}", address_space=899 + 100 * n) for n in range(3)]

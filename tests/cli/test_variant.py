@@ -53,6 +53,16 @@ def test_a_command_that_fails_ends_the_measurement_with_its_message(log):
     assert log.read_text().split() in (["a"], ["a", "a"])
 
 
+def test_a_command_that_is_killed_has_failed():
+    assert "ended by signal 9" in run(*RUN, "--variant=a=kill -9 $$", *QUICK, status=2).stderr
+
+
+def test_an_interrupt_does_not_stop_the_last_command(log):
+    last = f"--variant=a=[ -s {log} ] && kill -INT $$; echo a >> {log}"
+    run(*RUN, last, "--min-time", 0, "--max-runs", 1, status=3)
+    assert log.read_text().split() == ["a", "a"]
+
+
 def test_a_command_that_hangs_is_stopped_and_named():
     done = run(*RUN, "--variant=a=true", "--variant=b=sleep 600", "--max-time", "3s", status=3)
     assert "skipped" not in done.stdout

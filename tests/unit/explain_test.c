@@ -17,6 +17,7 @@ struct planted {
 	double yields_per_hop, thread_switches_per_hop;
 	size_t slow_rounds; /* the first so many take 40% longer, and are discarded */
 	bool skips_yields;
+	bool has_contended_threads;
 };
 
 static struct planted usual(void)
@@ -61,6 +62,7 @@ static struct explanation *explain(struct planted planted)
 				i == RING_OF_THREADS ? planted.thread_switches_per_hop : 1;
 		}
 		point_summarise(&rings[i]);
+		rings[i].contended = planted.has_contended_threads && i == RING_OF_THREADS;
 	}
 
 	struct explanation *explanation = explain_hop(rings, REACH_PERCENT);
@@ -141,6 +143,17 @@ TEST(slow_rounds_count_only_without_twenty_at_full_speed)
 	assert_true(slow->contended && fabs(slow->hop_ns.median - 5600) < 1);
 }
 
+TEST(one_contended_ring_makes_the_parts_contended)
+{
+	struct planted planted = usual();
+
+	planted.has_contended_threads = true;
+
+	SCOPED(release) struct explanation *found = explain(planted);
+
+	assert_true(found->contended);
+}
+
 TEST(yields_that_do_not_switch_hide_two_parts_but_not_their_sum)
 {
 	struct planted planted = usual();
@@ -188,6 +201,7 @@ int main(void)
 		cmocka_unit_test(each_planted_part_is_found_within_its_ci_and_they_add_up),
 		cmocka_unit_test(a_wide_ci_is_unstable),
 		cmocka_unit_test(slow_rounds_count_only_without_twenty_at_full_speed),
+		cmocka_unit_test(one_contended_ring_makes_the_parts_contended),
 		cmocka_unit_test(yields_that_do_not_switch_hide_two_parts_but_not_their_sum),
 		cmocka_unit_test(a_ring_that_is_skipped_or_switches_more_hides_its_parts),
 		cmocka_unit_test(a_part_well_below_zero_is_unknown),
