@@ -5,6 +5,7 @@ A function long_* takes minutes. It runs only if it is named: ONLY=long_rows, or
 
 import importlib
 import sys
+import time
 from pathlib import Path
 
 from measure import Skipped, report, verdicts
@@ -21,6 +22,7 @@ def main(words: list[str]) -> int:
         for name, function in list(vars(importlib.import_module(path.stem)).items()):
             if callable(function) and is_chosen(path.stem, name, words):
                 print(function.__doc__, flush=True)
+                start = time.monotonic()
                 try:
                     function()
                 except Skipped as reason:
@@ -28,6 +30,7 @@ def main(words: list[str]) -> int:
                     print(f"  skipped: {reason}")
                 except RuntimeError as error:
                     report(str(error), "failed", "a figure")
+                print(f"  ({time.monotonic() - start:.0f} s)", flush=True)
     print(f"{verdicts['met']} met, {verdicts['MISSED']} missed, {verdicts['skipped']} skipped")
     return 1 if verdicts["MISSED"] else 0
 

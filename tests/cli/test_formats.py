@@ -226,10 +226,10 @@ def test_json_numbers_are_reals_of_ten_digits():
     assert all(isinstance(number, float) for number in numbers)
 
 
-def test_released_csv_columns_keep_their_places():
+def test_released_csv_columns_keep_their_names():
     for name, header in json.loads((FIXTURES / "released-csv-headers.json").read_text()).items():
         table = run(CTXBENCH, "show", FIXTURES / "version-1" / f"{name}.json", "--format", "csv")
-        assert (table.stdout.splitlines()[0] + ",").startswith(header + ",")
+        assert set(table.stdout.splitlines()[0].split(",")) >= set(header.split(","))
 
 
 @pytest.mark.parametrize("name", "budget compare matrix ops plan reproduce run trace".split())

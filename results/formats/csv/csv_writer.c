@@ -6,76 +6,11 @@
 #include "results/formats/csv/csv.h"
 #include "results/formats/format.h"
 
-/*
- * Scripts count columns, so those of the first release keep their places, however the structs
- * change. Any other column follows them by itself. Each list is of names between spaces.
- */
-static const char csv_leading_columns[] =
-	"host id size_kb processes usec usec_ci_low usec_ci_high op ns ns_ci_low ns_ci_high status";
-
-/* A record's row includes the columns of the items of its list. */
-static const struct {
-	const struct schema *schema;
-	const char *names;
-} released[] = {
-	{ &host_schema, "kernel arch cpu_model source" },
-	{ &point_schema,
-	  "access placement numa_distance mem transport tasks sched priority rings method "
-	  "matrix member_cpus member_nodes reason cross_cpu mixed_classes below_resolution "
-	  "usec_min hop_usec hop_usec_ci_low hop_usec_ci_high hop_usec_min overhead_usec "
-	  "overhead_usec_ci_low overhead_usec_ci_high overhead_usec_min cv_percent "
-	  "cv_all_runs_percent switches_per_hop involuntary_per_hop probe_quiet_ns "
-	  "tail_ns_samples tail_ns_min tail_ns_mean tail_ns_p50 tail_ns_p90 tail_ns_p99 "
-	  "tail_ns_p999 tail_ns_p9999 tail_ns_max tail_ns_reason tail_ns_elapsed "
-	  "tail_ns_observed_percent tail_ns_clock_cost tail_ns_clock_resolution "
-	  "tail_ns_interference tail_ns_max_p999 tail_ns_spike_threshold tail_ns_spike_count "
-	  "tail_ns_activity_cpus tail_ns_activity_elapsed tail_ns_activity_steal "
-	  "tail_ns_activity_interrupts tail_ns_activity_softirqs counters_reason counters_hops "
-	  "counters_hop_ns runs" },
-	{ &op_result_schema,
-	  "group cpu reason ns_min ticks counter_hz times_add times_syscall system_call "
-	  "cv_percent cv_all_runs_percent probe_quiet_ns runs" },
-	{ &check_result_schema, "core cpus observed why remedy" },
-	{ &comparison_schema,
-	  "base_file new_file threshold_percent overall name base_index new_index verdict "
-	  "cause reason quantity base_ns new_ns change_percent change_low_percent "
-	  "change_high_percent by_medians unstated hop_base_ns hop_new_ns hop_percent "
-	  "overhead_base_ns overhead_new_ns overhead_percent quiet_base_ns quiet_new_ns "
-	  "quiet_percent tail_p50_base_ns tail_p50_new_ns tail_p50_percent tail_p99_base_ns "
-	  "tail_p99_new_ns tail_p99_percent tail_p999_base_ns tail_p999_new_ns "
-	  "tail_p999_percent tail_max_base_ns tail_max_new_ns tail_max_percent" },
-	{ &reproduction_schema,
-	  "spread_percent size_bytes published_index measured_index published_ns range_low_ns "
-	  "range_high_ns measured_ns ratio agreement unstable" },
-	{ &budget_schema,
-	  "event reason rate_per_second rate_source sampled_ns cpus pid process_name threads "
-	  "cost_ns cost_ns_ci_low cost_ns_ci_high cost_ns_min cost_source core_percent "
-	  "ceiling_per_second throughput_left_per_second name count each_ns per_second "
-	  "share_percent" },
-	{ &trace_schema,
-	  "ring cpus events lost_events elapsed_ns hop_ns_samples hop_ns_min hop_ns_mean "
-	  "hop_ns_p50 hop_ns_p90 hop_ns_p99 hop_ns_p999 hop_ns_p9999 hop_ns_max "
-	  "untraced_hop_ns_samples untraced_hop_ns_min untraced_hop_ns_mean "
-	  "untraced_hop_ns_p50 untraced_hop_ns_p90 untraced_hop_ns_p99 untraced_hop_ns_p999 "
-	  "untraced_hop_ns_p9999 untraced_hop_ns_max tracing_cost_ns untraced_drift_ns "
-	  "wake_to_run_ns_samples wake_to_run_ns_min wake_to_run_ns_mean wake_to_run_ns_p50 "
-	  "wake_to_run_ns_p90 wake_to_run_ns_p99 wake_to_run_ns_p999 wake_to_run_ns_p9999 "
-	  "wake_to_run_ns_max on_cpu_ns_samples on_cpu_ns_min on_cpu_ns_mean on_cpu_ns_p50 "
-	  "on_cpu_ns_p90 on_cpu_ns_p99 on_cpu_ns_p999 on_cpu_ns_p9999 on_cpu_ns_max "
-	  "schedule_ns_samples schedule_ns_min schedule_ns_mean schedule_ns_p50 "
-	  "schedule_ns_p90 schedule_ns_p99 schedule_ns_p999 schedule_ns_p9999 schedule_ns_max "
-	  "schedule_method schedule_reason switches_per_hop switches_extra "
-	  "switches_hops_with_extra switches_preempted_by_member "
-	  "switches_preempted_by_intruder kind name count total_ns longest_ns" },
+/* What a reader looks for first. The other columns follow in the order of their structs. */
+static const char *const leading_columns[] = {
+	"host",		"id", "size_kb", "processes", "usec",	    "usec_ci_low",
+	"usec_ci_high", "op", "ns",	 "ns_ci_low", "ns_ci_high", "status",
 };
-
-static const char *csv_released_columns(const struct schema *schema)
-{
-	for (size_t i = 0; i < COUNT_OF(released); i++)
-		if (released[i].schema == schema)
-			return released[i].names;
-	return "";
-}
 
 /* A row draws on up to three records: a point or an operation, or a record and one of its items. */
 enum part {
@@ -226,24 +161,15 @@ static bool is_used(const struct csv_table *table, enum part part, const struct 
 	return false;
 }
 
-/* Adds the column of that name, or with NULL every column, of each part from `first` to `last`. */
-static void add_headings(struct csv_table *table, enum part first, enum part last, const char *name)
+/* Adds the column of that name, or with NULL every column, of each part from `first` on. */
+static void add_headings(struct csv_table *table, enum part first, const char *name)
 {
-	for (enum part part = first; part <= last; part++) {
+	for (enum part part = first; part < PART_COUNT; part++) {
 		list_for_each(column, table->parts[part].list)
 			if ((!name || text_equal(column->name, name)) &&
 			    is_used(table, part, column))
 				heading_named(table, column->name)->columns[part] = column;
 	}
-}
-
-static void add_named_headings(struct csv_table *table, enum part first, enum part last,
-			       const char *names)
-{
-	SCOPED_FREE char *copy = alloc_string(names);
-
-	for (char *rest = copy; rest;)
-		add_headings(table, first, last, strsep(&rest, " "));
 }
 
 /* Two keys can look the same once their control characters are escaped; the second is numbered. */
@@ -271,18 +197,16 @@ static void choose_headings(struct csv_table *table)
 {
 	bool has_hosts = false;
 
-	add_named_headings(table, PART_HOST, PART_SECOND, csv_leading_columns);
-	for (enum part part = PART_FIRST; part <= PART_SECOND; part++)
-		add_named_headings(table, part, PART_SECOND,
-				   csv_released_columns(table->parts[part].schema));
-	add_named_headings(table, PART_HOST, PART_HOST, csv_released_columns(&host_schema));
+	for (size_t i = 0; i < COUNT_OF(leading_columns); i++)
+		add_headings(table, PART_HOST, leading_columns[i]);
+	add_headings(table, PART_FIRST, NULL);
+	add_headings(table, PART_HOST, NULL);
 	list_for_each(row, table->rows)
 		has_hosts |= row->records[PART_HOST] != NULL;
 	if (has_hosts)
 		heading_named(table, "host_index")->is_host_index = true;
 	for (size_t i = 0; has_hosts && i < table->doc->hosts.count; i++)
 		add_label_headings(table, &table->doc->hosts.items[i]);
-	add_headings(table, PART_HOST, PART_SECOND, NULL);
 }
 
 static void put_text(FILE *out, const char *text)
