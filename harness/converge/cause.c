@@ -5,7 +5,7 @@
 
 #include "common/quantile.h"
 #include "common/units.h"
-#include "results/analysis/stats.h"
+#include "results/model/stats.h"
 
 /* How much of the variance a split must explain. One normal mode gives 0.64, a flat one 0.75. */
 #define TWO_MODES_EXPLAIN 0.8

@@ -1,7 +1,7 @@
 #include "results/analysis/explain.h"
 
 #include "common/text.h"
-#include "results/analysis/stats.h"
+#include "results/model/stats.h"
 
 #define CALLS_PER_HOP 2 /* a write and a read */
 #define HOPS_PER_PERF_OP 2

@@ -8,9 +8,9 @@
 #include "common/text.h"
 #include "results/analysis/change_points.h"
 #include "results/analysis/judge.h"
-#include "results/analysis/stats.h"
 #include "results/model/config.h"
 #include "results/model/merge.h"
+#include "results/model/stats.h"
 
 /* After so many results without a usable figure, the newest level is not known. */
 #define STALE_RESULTS 3U

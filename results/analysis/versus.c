@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "results/analysis/judge.h"
-#include "results/analysis/stats.h"
+#include "results/model/stats.h"
 
 /* Pairs at full speed scatter a third as much, so a quarter of them says more than all do. */
 #define FULL_SPEED_ONE_IN 4U

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "common/quantile.h"
-#include "results/analysis/stats.h"
+#include "results/model/stats.h"
 
 CHOICE_NAMES(run_mode_name, "", "one-cpu", "apart");
 static CHOICE_NAMES(disturbance_name, "", "cpu-shared", "host-speed", "migration", "other-mode");

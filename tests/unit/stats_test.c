@@ -2,8 +2,8 @@
 #include "tests/unit/unit.h"
 
 #include "common/quantile.h"
-#include "results/analysis/stats.h"
 #include "results/model/point.h"
+#include "results/model/stats.h"
 
 static const double published_us[] = { 1.60, 1.36, 1.50, 1.27, 1.40, 1.34, 1.39, 1.30, 1.17, 1.33 };
 

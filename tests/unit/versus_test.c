@@ -2,7 +2,7 @@
 #include "tests/unit/unit.h"
 
 #include "results/analysis/analysis.h"
-#include "results/analysis/stats.h"
+#include "results/model/stats.h"
 #include "tests/unit/scripted_host.h"
 
 #define HOP_IN_SWITCHES 1.5

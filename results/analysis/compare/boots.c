@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "results/analysis/stats.h"
+#include "results/model/stats.h"
 
 void boot_results_free(struct boot_results *results)
 {

@@ -1,4 +1,4 @@
-#include "results/analysis/stats.h"
+#include "results/model/stats.h"
 
 #include "common/quantile.h"
 
