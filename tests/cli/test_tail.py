@@ -35,6 +35,9 @@ def suspend_and_release(command, members, seconds):
     wait_for(lambda: all(stat_fields(pid)[0] == "T" for pid in members), "the members to stop")
     command.release()
     time.sleep(seconds)
+    for pid in members:  # first, or the supervisor may end them before they have seen that hop
+        os.kill(pid, signal.SIGCONT)
+    wait_for(lambda: any(stat_fields(pid)[0] == "Z" for pid in members), "the leader to end")
     command.resume()
 
 
