@@ -26,7 +26,7 @@ static int64_t count_of(const struct named_counts *rows, const char *label)
 	return 0;
 }
 
-/* Under the names that a trace would give. Returns their sum. */
+/* Under the names that a trace would give. Returns their sum, which is all if `latency` is NULL. */
 static double add_interrupts(struct latency *latency, const struct named_counts *rows)
 {
 	static const struct {
@@ -58,10 +58,11 @@ static double add_interrupts(struct latency *latency, const struct named_counts 
 				name = labels[i].name;
 			}
 		}
-		if (name && count > 0) {
+		if (!name || count <= 0)
+			continue;
+		sum += (double)count;
+		if (latency)
 			add_source(latency, kind, name)->count = count;
-			sum += (double)count;
-		}
 	}
 	return sum;
 }
@@ -97,4 +98,21 @@ void counted_sources_fill(struct latency *latency, double settle_ns)
 	latency->interruptions_per_s = 1e9 * most / latency->elapsed_ns;
 	latency->least_interruptions_per_s =
 		1e9 * fmin(fmax(counted - before, 0), most) / latency->elapsed_ns;
+}
+
+void counted_sources_check(struct latency *latency, uint64_t traced)
+{
+	const double unseen =
+		add_interrupts(NULL, &latency->activity->interrupt_sources) - (double)traced;
+	struct text note = { 0 };
+
+	if (unseen <= 0)
+		return;
+	latency->least_interruptions_per_s = latency->interruptions_per_s;
+	latency->interruptions_per_s += 1e9 * unseen / latency->elapsed_ns;
+	text_add(&note, "%s", latency->trace_note ?: "");
+	text_add_item(&note, "; ", "the trace lacks %.0f of the interrupts in /proc/interrupts",
+		      unseen);
+	free(latency->trace_note);
+	latency->trace_note = text_take(&note);
 }

@@ -158,8 +158,10 @@ static struct range range_of(const struct test_plan *plan, enum latency_limit li
 						"own start; run as root, or for longer";
 			return (struct range){ latency->least_interruptions_per_s * done, figure };
 		}
-		*why_unsure = "trace events were lost";
-		return (struct range){ figure * done, latency->lost_events ? INFINITY : figure };
+		*why_unsure = latency->lost_events ? "trace events were lost"
+						   : "the trace does not show them all";
+		return (struct range){ fmin(latency->least_interruptions_per_s, figure) * done,
+				       latency->lost_events ? INFINITY : figure };
 	case LIMIT_IN_NS:
 		break;
 	}

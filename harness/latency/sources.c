@@ -23,6 +23,8 @@ struct target {
 	uint64_t spike_count; /* the same */
 	uint64_t charged;     /* so many spikes are done with */
 	uint64_t lost_spikes;
+	uint64_t interrupts; /* in the whole trace, and the visit of the latest: */
+	uint64_t interrupt_visit;
 	bool has_lost_events;
 	LIST_OF(struct named_spike) names; /* of the record's spikes, and newer ones */
 };
@@ -42,8 +44,13 @@ struct source_watch {
 static void take_slice(void *context, const struct slice *slice)
 {
 	struct source_watch *watch = context;
+	struct target *target = watch->on_cpu[slice->cpu];
 
-	attribution_add_slice(&watch->on_cpu[slice->cpu]->attribution, slice);
+	if (slice->actor == ACTOR_INTERRUPT && slice->visit > target->interrupt_visit) {
+		target->interrupt_visit = slice->visit;
+		target->interrupts++;
+	}
+	attribution_add_slice(&target->attribution, slice);
 }
 
 /* Inside a PID namespace a member does not know the id under which it is traced. */
@@ -201,9 +208,12 @@ static void record_trace(const struct source_watch *watch, struct target *target
 			  (target->has_lost_events ? MAX(watch->lost_events, 1) : 0));
 	latency->sources = tally_sources(&target->attribution.tally);
 	name_spikes(target, &latency->spikes);
-	if (target->attribution.test == LATENCY_SPIN)
-		latency->interruptions_per_s =
-			1e9 * (double)target->attribution.interruptions / latency->elapsed_ns;
+	if (target->attribution.test != LATENCY_SPIN)
+		return;
+	latency->interruptions_per_s =
+		1e9 * (double)target->attribution.interruptions / latency->elapsed_ns;
+	if (latency->activity && !latency->lost_events)
+		counted_sources_check(latency, target->interrupts);
 }
 
 void sources_record(struct source_watch *watch, size_t index, const struct host *host,

@@ -10,8 +10,9 @@ struct task_share {
 };
 
 struct sender_count {
-	struct sender sender; /* the latest of that name */
-	int64_t count;
+	struct sender sender;
+	int64_t count; /* of all of that name */
+	int64_t lead;  /* of this pid over the others: Boyer and Moore's majority vote */
 };
 
 struct tally_entry {
@@ -35,48 +36,105 @@ static struct tally_entry *find_entry(const struct tally *tally, const char *kin
 	return NULL;
 }
 
+static struct tally_entry *add_entry(struct tally *tally, const char *kind, const char *name)
+{
+	struct tally_entry *entry = LIST_PUSH(tally->entries);
+
+	entry->kind = kind;
+	entry->name = alloc_string(name);
+	return entry;
+}
+
+static void free_entry(struct tally_entry *entry)
+{
+	free(entry->name);
+	free(entry->tasks.items);
+	free(entry->senders.items);
+}
+
+/* A full list gives up its least, here and below: the worst source may be the last to come. */
+static void make_room(struct tally *tally, const char *kind)
+{
+	struct tally_entry *least = NULL;
+	size_t count = 0;
+
+	for (size_t i = 0; i < tally->entries.count; i++) {
+		struct tally_entry *entry = &tally->entries.items[i];
+
+		if (entry->kind != kind || text_equal(entry->name, SOURCE_NAME_OTHERS))
+			continue;
+		count++;
+		if (!least || entry->total_ns < least->total_ns)
+			least = entry;
+	}
+	if (count < TALLY_MOST_SOURCES)
+		return;
+
+	struct tally_entry dropped = *least;
+
+	*least = tally->entries.items[--tally->entries.count];
+
+	struct tally_entry *others = find_entry(tally, kind, SOURCE_NAME_OTHERS)
+					     ?: add_entry(tally, kind, SOURCE_NAME_OTHERS);
+
+	others->count += dropped.count;
+	others->total_ns += dropped.total_ns;
+	others->longest_ns = fmax(others->longest_ns, dropped.longest_ns);
+	free_entry(&dropped);
+}
+
 static struct tally_entry *entry_of(struct tally *tally, const struct slice *slice)
 {
 	const char *kind =
 		tally->is_by_actor ? actor_name(slice->actor) : source_kind_name(slice->kind);
-	const char *name =
-		tally->entries.count < TALLY_MOST_SOURCES ? slice->name : SOURCE_NAME_OTHERS;
-	struct tally_entry *entry =
-		find_entry(tally, kind, slice->name) ?: find_entry(tally, kind, name);
+	struct tally_entry *entry = find_entry(tally, kind, slice->name);
 
-	if (!entry) {
-		entry = LIST_PUSH(tally->entries);
-		entry->kind = kind;
-		entry->name = alloc_string(name);
-	}
-	return entry;
+	if (entry)
+		return entry;
+	make_room(tally, kind);
+	return add_entry(tally, kind, slice->name);
 }
 
 static void add_task(struct tally_entry *entry, int pid, double ns)
 {
+	struct task_share *least = NULL;
+
 	for (size_t i = 0; i < entry->tasks.count; i++) {
-		if (entry->tasks.items[i].pid == pid) {
-			entry->tasks.items[i].ns += ns;
+		struct task_share *known = &entry->tasks.items[i];
+
+		if (known->pid == pid) {
+			known->ns += ns;
 			return;
 		}
+		if (!least || known->ns < least->ns)
+			least = known;
 	}
-	if (entry->tasks.count < TALLY_MOST_TASKS)
-		LIST_ADD(entry->tasks, ((struct task_share){ pid, ns }));
+	*(entry->tasks.count < TALLY_MOST_TASKS ? LIST_PUSH(entry->tasks) : least) =
+		(struct task_share){ pid, ns };
 }
 
 /* By name, since a script starts a new process each time. */
 static void add_sender(struct tally_entry *entry, const struct sender *sender)
 {
+	size_t least = 0;
+
 	for (size_t i = 0; i < entry->senders.count; i++) {
 		struct sender_count *known = &entry->senders.items[i];
 
 		if (text_equal(known->sender.name, sender->name)) {
-			*known = (struct sender_count){ *sender, known->count + 1 };
+			if (!known->lead)
+				known->sender.pid = sender->pid;
+			known->lead += known->sender.pid == sender->pid ? 1 : -1;
+			known->count++;
 			return;
 		}
+		if (known->count < entry->senders.items[least].count)
+			least = i;
 	}
 	if (entry->senders.count < TALLY_MOST_TASKS)
-		LIST_ADD(entry->senders, ((struct sender_count){ *sender, 1 }));
+		LIST_ADD(entry->senders, ((struct sender_count){ *sender, 1, 1 }));
+	else
+		entry->senders.items[least] = (struct sender_count){ *sender, 1, 1 };
 }
 
 void tally_add(struct tally *tally, const struct slice *slice, double ns)
@@ -158,10 +216,7 @@ struct interference_list tally_sources(const struct tally *tally)
 
 void tally_free(struct tally *tally)
 {
-	list_for_each(entry, tally->entries) {
-		free(entry->name);
-		free(entry->tasks.items);
-		free(entry->senders.items);
-	}
+	for (size_t i = 0; i < tally->entries.count; i++)
+		free_entry(&tally->entries.items[i]);
 	free(tally->entries.items);
 }

@@ -3,7 +3,7 @@
 
 #include "harness/trace/replay.h"
 
-#define TALLY_MOST_SOURCES 256U /* further ones are added up by their kind */
+#define TALLY_MOST_SOURCES 256U /* of one kind; the least of more are added up */
 #define TALLY_MOST_TASKS 64U	/* of one source, and as many senders */
 
 /* Start from { 0 }. */

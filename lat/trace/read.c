@@ -21,14 +21,16 @@ static uint64_t read_page(struct tracer *tracer, struct kbuffer *page, int cpu,
 			  struct trace_events *events)
 {
 	struct tep_record raw = { .cpu = cpu };
+	const uint64_t ahead_ns = (uint64_t)tracer->clock_ahead_ns;
 	uint64_t last_ns = 0;
 
 	if (kbuffer_missed_events(page))
 		*LIST_PUSH(*events) =
-			(struct trace_event){ kbuffer_timestamp(page), EVENT_LOST, cpu };
+			(struct trace_event){ kbuffer_timestamp(page) + ahead_ns, EVENT_LOST, cpu };
 	for (raw.data = kbuffer_read_event(page, &raw.ts); raw.data;
 	     raw.data = kbuffer_next_event(page, &raw.ts)) {
 		raw.size = kbuffer_event_size(page);
+		raw.ts += ahead_ns;
 		last_ns = raw.ts;
 		decode_record(tracer, &raw, events);
 	}
@@ -105,7 +107,9 @@ static void name_sender(struct trace_event *event, const char *saved_names, bool
 	if (!comm || !fgets(event->name, sizeof(event->name), comm))
 		snprintf(event->name, sizeof(event->name), "%s",
 			 saved ? saved + strlen(label) : "a task");
-	event->name[strcspn(event->name, "\n")] = '\0';
+	/* To a worker's name, /proc adds that of its latest queue. */
+	event->name[strcspn(event->name, text_after(event->name, "kworker/") ? "+-\n" : "\n")] =
+		'\0';
 	if (comm)
 		fclose(comm);
 }

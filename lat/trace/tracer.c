@@ -360,11 +360,24 @@ static int load_formats(struct tracer *tracer, struct error *err)
 	return 0;
 }
 
+/* The file's first line is "monotonic SECONDS NANOSECONDS". Older kernels have none. */
+static int64_t time_namespace_offset_ns(void)
+{
+	FILE *file = fopen("/proc/self/timens_offsets", "re");
+	char line[80], *rest = file && fgets(line, sizeof(line), file) ? strchr(line, ' ') : NULL;
+	const int64_t seconds = rest ? strtoll(rest, &rest, 10) : 0;
+
+	if (file)
+		fclose(file);
+	return seconds * (int64_t)NS_PER_S + (rest ? strtoll(rest, NULL, 10) : 0);
+}
+
 int tracer_open(struct tracer *tracer, const struct tracer_request *request, struct error *err)
 {
 	int rc = guardian_start("trace-guardian", sweep_after_kill, tracer, &tracer->guardian, err);
 
 	tracer->cpus = request->cpus;
+	tracer->clock_ahead_ns = time_namespace_offset_ns();
 	tracer->hides_members = request->hides_members;
 	if (rc == 0)
 		rc = tracer_sweep(tracer, err);

@@ -81,6 +81,7 @@ struct tracer {
 	struct cpuset all_cpus; /* on which senders are seen */
 	struct tep_handle *formats;
 	struct trace_events early; /* read from one CPU, before the others' of that time were */
+	int64_t clock_ahead_ns;	   /* ours, of the kernel's: in a time namespace */
 	pid_t guardian;
 	bool hides_members; /* by a name that only they have */
 	bool names_ipis;    /* the kernel shows an IPI's function and sender */

@@ -221,7 +221,7 @@ struct latency {
 	int64_t lost_events;	/* of the tracer, and spikes that came too fast to be followed */
 	double tracing_cost_ns; /* what it added to the median of a ring or a timer */
 	double interruptions_per_s;	  /* of a spin test, by the kernel */
-	double least_interruptions_per_s; /* if not traced: less what setting up may have caused */
+	double least_interruptions_per_s; /* where /proc counts: less what may not be the test's */
 	struct interference_list sources;
 	struct cpu_activity *activity;
 };

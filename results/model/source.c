@@ -188,16 +188,29 @@ const struct known_source *source_of(const struct interference *source)
 	return NULL;
 }
 
+/* "eth0-1" is not named by "eth0-10". */
+static bool holds(const char *step, const char *word, bool is_whole)
+{
+	for (const char *at = step; *at && (at = strstr(at, word)); at++)
+		if (!is_whole || (at > step && at[-1] == ' ' && strchr(" ,\n", at[strlen(word)])))
+			return true;
+	return false;
+}
+
 /* The first step of a check's remedy that holds `word`. An indented line belongs to its step. */
-static char *step_about(const struct check_result *check, const char *word)
+static char *step_about(const struct check_result *check, const char *word, bool is_whole)
 {
 	for (const char *step = check->remedy; step && *step;) {
 		const char *end = strchrnul(step, '\n');
 
 		while (*end && end[1] == ' ')
 			end = strchrnul(end + 1, '\n');
-		if (*step != '#' && memmem(step, (size_t)(end - step), word, strlen(word)))
-			return alloc_substring(step, (size_t)(end - step));
+
+		char *text = alloc_substring(step, (size_t)(end - step));
+
+		if (*text != '#' && holds(text, word, is_whole))
+			return text;
+		free(text);
 		step = *end ? end + 1 : end;
 	}
 	return NULL;
@@ -214,8 +227,8 @@ char *source_remedy(const struct interference *source, const struct host *host)
 		if (!known->check.ids || !matches(known->check.ids, check->id))
 			continue;
 		if (known->kind == SOURCE_IRQ)
-			step = step ?: step_about(check, source->name);
-		step = step ?: step_about(check, known->check.word);
+			step = step ?: step_about(check, source->name, true);
+		step = step ?: step_about(check, known->check.word, false);
 	}
 
 	const char *remedy = step ?: known->remedy;

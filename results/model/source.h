@@ -19,7 +19,7 @@ choice_names source_kind_name;
 
 /* Names that are not the kernel's. */
 #define SOURCE_NAME_TICK "tick"
-#define SOURCE_NAME_IDLE "idle" /* the task that has the CPU while a spin test is throttled */
+#define SOURCE_NAME_IDLE "<idle>" /* has the CPU while a spin test is throttled */
 #define SOURCE_NAME_OUTSIDE "outside"
 #define SOURCE_NAME_OTHERS "(others)" /* all of one kind for which the list had no room */
 

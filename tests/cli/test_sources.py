@@ -2,11 +2,14 @@
 sources in tests/guest."""
 
 import json
+import os
+import re
 from datetime import datetime
+from pathlib import Path
 
 import planted
 import pytest
-from processes import CPU, CPUS, Background, Held, as_ordinary_user, wait_for
+from processes import CPU, CPUS, Background, Held, as_ordinary_user, require, wait_for
 from support import BUILD, CTXBENCH, QUICK, document, run
 from tracing import tracefs_left_as_found  # noqa: F401
 from wording import assert_golden
@@ -67,7 +70,7 @@ def test_an_ipi_is_named_with_its_sender(tracefs, validate):
         if not sender.stdout.readline():
             pytest.skip(sender.stderr.read())
         (record,) = document(*validate("spin", "time = 1s\n"))["latency"]
-    if "trace_note" in record:
+    if not record.get("traced") or re.search("sender|kptr", record.get("trace_note", "")):
         pytest.skip(record["trace_note"])
     ipi = sources_of(record)["__perf_event_read"]
     assert (ipi["kind"], ipi["senders"][0]["name"]) == ("ipi", "planted-sender")
@@ -79,6 +82,46 @@ def test_too_many_interruptions_end_a_long_soak_at_once(tracefs, validate):
         doc = document(*command, "--stop-on-fail", status=1)
     (rule,) = [rule for rule in doc["validation"]["rules"] if rule["status"] == "fail"]
     assert rule["rule"] == "max-interruptions" and "the main source is" in rule["observed"]
+
+
+def test_in_a_time_namespace_the_sources_are_the_same(tracefs, validate):
+    ahead = require("unshare", "--time", "--monotonic", 1000, "--fork")
+    with planted.hog(40_000, 10_000, "real-time"):
+        (record,) = document(*ahead, *validate("spin", "time = 500ms\n"))["latency"]
+    assert sources_of(record)[planted.NAME]["total_ns"] > 0 and record["interruptions_per_s"] > 0
+
+
+def blinded(tracefs, command, saved, script):
+    """The record of a soak whose own instance the script changed, while a task woke often."""
+
+    def elapsed_ns():
+        records = saved.exists() and json.loads(saved.read_text()).get("latency")
+        return records[0].get("elapsed_ns", 0) if records else 0
+
+    with Background(*command, "-o", saved) as soak:
+        wait_for(elapsed_ns, "the test to begin")
+        with os.scandir(f"/proc/{soak.pid}/fd") as files:
+            paths = [Path(os.path.realpath(file)) for file in files]
+        (instance,) = [path.parent.name for path in paths if path.name == "trace_marker"]
+        tracefs(f"cd instances/{instance} && {script}")
+        with planted.hog(1000, 100):
+            until_ns = elapsed_ns() + 2e9
+            wait_for(lambda: elapsed_ns() > until_ns, "it to go on")
+        soak.terminate()
+        soak.finish()
+    return json.loads(saved.read_text())["latency"][0]
+
+
+def test_events_that_did_not_fit_are_counted(tracefs, validate, tmp_path):
+    command = validate("spin", "time = 1h\n")
+    record = blinded(tracefs, command, tmp_path / "a.json", "echo 4 > buffer_size_kb")
+    assert record["lost_events"] > 0
+
+
+def test_a_trace_that_was_turned_off_is_no_quiet_cpu(tracefs, validate, tmp_path):
+    command = validate("spin", "time = 1h\n")
+    record = blinded(tracefs, command, tmp_path / "a.json", "echo 0 > tracing_on")
+    assert record["lost_events"] or "the trace lacks" in record["trace_note"]
 
 
 def test_the_instance_is_gone_after_sigkill(tracefs, validate):

@@ -24,7 +24,7 @@ def host(request):
 def spin(host, status=1, seconds=3600, limit=0.004, cpu=1, **options):
     """By default it ends after 15 interruptions, however slowly an emulated CPU sends them."""
     host.write("site.ini", POLICY.format(cpu, seconds, limit))
-    doc = host.document(f"{VALIDATE} --stop-on-fail", status=status, **options)
+    doc = host.document(f"{VALIDATE} --stop-on-fail", status=status, timeout=300, **options)
     (record,) = doc["latency"]
     (rule,) = [each for each in doc["validation"]["rules"] if each["rule"] == "max-interruptions"]
     assert status != 1 or rule["status"] == "fail"
@@ -79,20 +79,25 @@ def test_a_vmstat_refresh(host):
         assert senders(named(spin(host), "workqueue", "refresh_vm_stats")) == [("sh", job.pid)]
 
 
-@pytest.mark.parametrize(
-    "kind, function", [("stamps", "do_sync_core"), ("msr", "__rdmsr_safe_on_cpu")]
-)
-def test_a_static_key_flip_and_a_read_of_an_msr(host, kind, function):
-    if kind == "stamps" and host.names_ipis:
-        pytest.skip("on Linux 6.12 this does not end in time, for a reason that is not known")
-    host.run("modprobe msr")
-    with host.background(f"plant_ipis {kind} 1 1000000 50000") as job:
-        record = spin(host)
+def assert_ipi(host, record, function, sender):
     if host.names_ipis:
-        assert senders(named(record, "ipi", function)) == [("planted-sender", job.pid)]
+        assert senders(named(record, "ipi", function)) == [sender]
     else:
         assert "sender of an IPI" in record["trace_note"]
-        assert by_the_kernel(record)["call_function_single"]["kind"] == "ipi"
+        assert {"call_function", "call_function_single"} & set(by_the_kernel(record))
+
+
+def test_a_static_key_flip(host):
+    """Not the key of socket time stamps: with isolated CPUs, Linux 6.12 holds that one on."""
+    key = "/proc/sys/kernel/sched_schedstats"
+    with host.setting(key, 0), repeating(host, f"echo $((on = !on)) > {key}") as job:
+        assert_ipi(host, spin(host), "do_sync_core", ("sh", job.pid))
+
+
+def test_a_read_of_an_msr(host):
+    host.run("modprobe msr")
+    with host.background("plant_ipis msr 1 1000000 50000") as job:
+        assert_ipi(host, spin(host), "__rdmsr_safe_on_cpu", ("planted-sender", job.pid))
 
 
 def test_a_tick_that_does_not_stop(host):

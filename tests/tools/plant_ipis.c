@@ -5,7 +5,7 @@
  *   counter  reads a perf counter of that CPU: one IPI
  *   msr      reads that CPU's time stamp counter through /dev/cpu: one IPI
  *   stamps   opens or closes the host's only socket with time stamps. A worker then flips a static
- *            key: three IPIs to every CPU
+ *            key: three IPIs to every CPU. A newer kernel with nohz_full holds the key on
  */
 #include <fcntl.h>
 #include <linux/perf_event.h>

@@ -334,6 +334,15 @@ TEST(with_lost_events_interruptions_can_fail_but_not_pass)
 	expect(bench, RULE_FAIL, "max-interruptions:fail:4");
 }
 
+TEST(interrupts_that_a_trace_lacks_cannot_fail_it_or_let_it_pass)
+{
+	SCOPED(free_bench) struct bench *bench = new_traced_bench();
+
+	bench->on[0]->least_interruptions_per_s = 2;
+	bench->on[0]->interruptions_per_s = 3;
+	expect(bench, RULE_INCONCLUSIVE, "max-interruptions:?:4");
+}
+
 TEST(without_a_trace_only_the_interrupts_of_the_test_itself_can_fail_it)
 {
 	SCOPED(free_bench) struct bench *bench = new_traced_bench();
@@ -425,6 +434,7 @@ int main(void)
 		cmocka_unit_test(too_few_samples_or_a_coarse_clock_prove_nothing),
 		cmocka_unit_test(time_lost_and_interruptions_have_limits),
 		cmocka_unit_test(with_lost_events_interruptions_can_fail_but_not_pass),
+		cmocka_unit_test(interrupts_that_a_trace_lacks_cannot_fail_it_or_let_it_pass),
 		cmocka_unit_test(
 			without_a_trace_only_the_interrupts_of_the_test_itself_can_fail_it),
 		cmocka_unit_test(a_rate_fails_early_only_if_no_quiet_rest_could_save_it),

@@ -229,6 +229,30 @@ TEST(a_sender_from_before_a_loss_is_not_blamed)
 	expect(bench, 1, "ipi do_sync_core 1 1000");
 }
 
+TEST(a_sender_is_the_one_that_aimed_at_this_cpu)
+{
+	SCOPED(free_bench) struct bench *bench = new_bench(LATENCY_SPIN);
+
+	happen(bench, (struct trace_event){ 200, EVENT_IPI_SENT, OTHER_CPU, SNIFFER, TARGET,
+					    .name = "waker" });
+	happen(bench, (struct trace_event){ 300, EVENT_IPI_SENT, OTHER_CPU, 99, TARGET + 1,
+					    .name = "bystander" });
+	interrupt(bench, 1000, "reschedule", 0, NULL);
+	gap(bench, 1000, 1000);
+	expect(bench, 1, "ipi reschedule 1 1000 <waker:812:1");
+}
+
+TEST(a_task_from_before_a_loss_is_not_charged_with_what_follows)
+{
+	SCOPED(free_bench) struct bench *bench = new_bench(LATENCY_SPIN);
+
+	on_target(bench, 200, EVENT_SWITCH, 99, "make");
+	on_target(bench, 900, EVENT_LOST, 0, "");
+	tick(bench, 2000);
+	gap(bench, 1000, 2000);
+	expect(bench, 1, "timer tick 1 2000");
+}
+
 TEST(a_gap_whose_events_were_lost_is_not_called_outside)
 {
 	SCOPED(free_bench) struct bench *bench = new_bench(LATENCY_SPIN);
@@ -259,7 +283,7 @@ TEST(idle_time_and_a_sleeper_s_timer_are_the_timer_test_s_own)
 {
 	static const char *const expected[] = {
 		[LATENCY_TIMER] = "outside outside 1 4000",
-		[LATENCY_SPIN] = "task idle 1 3000, timer hrtimer_wakeup 1 1000",
+		[LATENCY_SPIN] = "task <idle> 1 3000, timer hrtimer_wakeup 1 1000",
 	};
 
 	for (enum latency_test test = LATENCY_TIMER; test <= LATENCY_SPIN; test++) {
@@ -294,6 +318,59 @@ TEST(ever_new_names_fill_no_memory_and_lose_no_time)
 	assert_near(latency.sources.items->total_ns, 500 * more, 0);
 }
 
+static void charge(struct tally *tally, const char *name, int pid, struct sender sender, double ns)
+{
+	static uint64_t visits;
+	struct slice slice = {
+		.visit = ++visits, .actor = ACTOR_TASK, .number = pid, .sender = sender
+	};
+
+	snprintf(slice.name, sizeof(slice.name), "%s", name);
+	tally_add(tally, &slice, ns);
+}
+
+TEST(the_worst_task_and_sender_are_named_however_many_came_before)
+{
+	SCOPED(tally_free) struct tally tally = { 0 };
+	SCOPED(release) struct latency latency;
+
+	for (int i = 1; i <= 2 * (int)TALLY_MOST_SOURCES; i++) {
+		struct sender sender = { i };
+
+		snprintf(sender.name, sizeof(sender.name), "job-%d", i);
+		charge(&tally, sender.name, i, (struct sender){ 0 }, 1);
+		charge(&tally, "sh", i, sender, 1);
+	}
+	for (int i = 0; i < 3; i++) {
+		charge(&tally, "late", 7000, (struct sender){ 0 }, 1000);
+		charge(&tally, "sh", 8000, (struct sender){ SNIFFER, "sniffer" }, 2000);
+	}
+	schema_init(&latency_schema, &latency);
+	latency.sources = tally_sources(&tally);
+
+	const struct interference *sh = latency.sources.items;
+
+	assert_string_equal(sh[1].name, "late");
+	assert_near(sh[1].longest_ns, 1000, 0);
+	assert_int_equal(sh->pid, 8000);
+	assert_int_equal(sh->pids.count, TALLY_MOST_TASKS);
+	assert_string_equal(sh->senders.items->name, "sniffer");
+	assert_int_equal(sh->senders.count, TALLY_MOST_TASKS);
+}
+
+TEST(of_senders_with_one_name_the_pid_is_that_of_the_main_one)
+{
+	SCOPED(tally_free) struct tally tally = { 0 };
+	SCOPED(release) struct latency latency;
+	static const int pids[] = { 5, SNIFFER, SNIFFER, SNIFFER, 6 };
+
+	for (size_t i = 0; i < COUNT_OF(pids); i++)
+		charge(&tally, "x", 1, (struct sender){ pids[i], "python3" }, 1);
+	schema_init(&latency_schema, &latency);
+	latency.sources = tally_sources(&tally);
+	expect_list(&latency.sources, "task x 5 5 <python3:812:5");
+}
+
 static void expect_remedy(const struct host *host, const char *kind, const char *name,
 			  const char *expected)
 {
@@ -316,6 +393,9 @@ TEST(a_remedy_is_the_step_of_the_check_that_covers_the_source)
 
 	expect_remedy(&host, "irq", "nvme", "echo 0 > b");
 	expect_remedy(&host, "irq", "ahci", "envcheck tune");
+	expect_remedy(&host, "irq", "eth", "envcheck tune");
+	expect_remedy(&host, "irq", "vme", "envcheck tune");
+	expect_remedy(&host, "task", "idle", "taskset -apc 0 812");
 	expect_remedy(&host, "task", "make", "taskset -apc 0 812");
 	expect_remedy(&host, "timer", "tick", "boot with:\n  nohz_full=4");
 	expect_remedy(&host, "nmi", "NMI", "nmi_watchdog=0");
@@ -355,6 +435,46 @@ TEST(without_a_trace_the_counts_of_proc_give_a_range)
 	assert_near(slow.interruptions_per_s, 30, 0);
 }
 
+TEST(without_a_trace_only_a_task_that_is_confined_to_the_cpu_is_a_source)
+{
+	SCOPED(release) struct latency latency;
+
+	schema_init(&latency_schema, &latency);
+	latency.activity = schema_new(&cpu_activity_schema);
+	LIST_ADD(latency.activity->tasks,
+		 ((struct task_activity){ alloc_string("roaming"), 5, 900, 3, false }));
+	LIST_ADD(latency.activity->tasks,
+		 ((struct task_activity){ alloc_string("pinned"), 6, 500, 2, true }));
+	counted_sources_fill(&latency, 0);
+	expect_list(&latency.sources, "task pinned 2 500");
+}
+
+TEST(too_many_interruptions_are_not_put_down_to_the_outside)
+{
+	struct interference sources[] = {
+		{ "outside", "outside", .count = 900 },
+		{ "task", "backup", .count = 4 },
+		{ "timer", "tick", .count = 10 },
+	};
+	const struct latency latency = { .sources = { sources, COUNT_OF(sources) } };
+
+	assert_string_equal(source_at_fault(&latency, LIMIT_INTERRUPTIONS)->name, "tick");
+}
+
+TEST(interrupts_that_the_trace_lacks_may_be_interruptions)
+{
+	for (uint64_t lacking = 0; lacking <= 1; lacking++) {
+		SCOPED(release) struct latency latency = counted(5000, 300);
+
+		latency.interruptions_per_s = 2;
+		latency.least_interruptions_per_s = NAN;
+		counted_sources_check(&latency, 300 - lacking);
+		assert_near(latency.interruptions_per_s, lacking ? 2.1 : 2, 1e-9);
+		assert_int_equal(latency.least_interruptions_per_s == 2, lacking);
+		assert_int_equal(latency.trace_note != NULL, lacking);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -373,6 +493,14 @@ int main(void)
 			a_visit_waits_for_its_spike_and_counts_without_one_only_within_the_test),
 		cmocka_unit_test(idle_time_and_a_sleeper_s_timer_are_the_timer_test_s_own),
 		cmocka_unit_test(ever_new_names_fill_no_memory_and_lose_no_time),
+		cmocka_unit_test(the_worst_task_and_sender_are_named_however_many_came_before),
+		cmocka_unit_test(of_senders_with_one_name_the_pid_is_that_of_the_main_one),
+		cmocka_unit_test(interrupts_that_the_trace_lacks_may_be_interruptions),
+		cmocka_unit_test(a_sender_is_the_one_that_aimed_at_this_cpu),
+		cmocka_unit_test(a_task_from_before_a_loss_is_not_charged_with_what_follows),
+		cmocka_unit_test(
+			without_a_trace_only_a_task_that_is_confined_to_the_cpu_is_a_source),
+		cmocka_unit_test(too_many_interruptions_are_not_put_down_to_the_outside),
 		cmocka_unit_test(a_remedy_is_the_step_of_the_check_that_covers_the_source),
 		cmocka_unit_test(without_a_trace_the_counts_of_proc_give_a_range),
 	};
