@@ -316,6 +316,8 @@ static int run_test(struct test_run *run, struct error *err)
 	if (run->request->is_traced)
 		run->sources =
 			sources_start(run->request->test, &run->pass->cpus, run->soaks, &spec);
+	/* By its own name for them, the tracer leaves out a ring's hops, which would flood it. */
+	setup->keeps_names = run->sources && run->request->test == LATENCY_RING;
 	activity_begin(&run->span, run->job->machine.root, &run->pass->cpus);
 
 	int rc = soaks_run(run->soaks, &spec, setup->reports, err);

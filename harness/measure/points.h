@@ -28,6 +28,7 @@ struct ring_setup {
 	struct cpuset own_cpus;
 	struct mempolicy own_policy;
 	bool has_own_policy, moved;
+	bool keeps_names; /* that an earlier hook has given to the members */
 };
 
 /* Runs the command of its variant. `planned` must outlive it. Call ring_setup_close() whether or

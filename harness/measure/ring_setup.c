@@ -82,7 +82,8 @@ static int take_name_and_policy(void *context, UNUSED unsigned task,
 {
 	const struct ring_setup *setup = context;
 
-	prctl(PR_SET_NAME, MEMBER_NAME);
+	if (!setup->keeps_names)
+		prctl(PR_SET_NAME, MEMBER_NAME);
 
 	const int rc = privilege_set_scheduler(setup->settings->sched.policy,
 					       setup->settings->sched.priority);

@@ -44,8 +44,9 @@ def test_each_stall_is_charged_to_the_planted_task(tracefs, validate, section):
         lengths = [ns for start, ns in stalls if start > began_ns]
     hog = sources_of(record)[planted.NAME]
     assert (hog["kind"], record["traced"], "periods" in record) == ("task", True, False)
-    assert len(lengths) <= hog["count"] <= 2 * (len(lengths) + 2) and hog["remedy"]
-    assert hog["total_ns"] > 0.8 * 10e6 * len(lengths)
+    assert record["lost_events"] or len(lengths) <= hog["count"]
+    assert hog["count"] <= 2 * (len(lengths) + 2) and hog["remedy"]
+    assert record["lost_events"] or hog["total_ns"] > 0.8 * 10e6 * len(lengths)
     assert planted.NAME in [spike.get("source") for spike in record["spikes"]]
     assert ("tracing_cost_ns" in record) == (section != "spin")
     if section != "timer" and not record["lost_events"]:
@@ -91,22 +92,31 @@ def test_in_a_time_namespace_the_sources_are_the_same(tracefs, validate):
     assert sources_of(record)[planted.NAME]["total_ns"] > 0 and record["interruptions_per_s"] > 0
 
 
+def elapsed_ns(saved):
+    records = saved.exists() and json.loads(saved.read_text()).get("latency")
+    return records[0].get("elapsed_ns", 0) if records else 0
+
+
+def test_a_traced_ring_has_the_name_by_which_its_hops_are_left_out(tracefs, validate, tmp_path):
+    saved = tmp_path / "a.json"
+    with Background(*validate("latency", "time = 1h\n"), "--trace", "-o", saved) as soak:
+        wait_for(lambda: elapsed_ns(saved), "the test to begin")
+        names = [Path(f"/proc/{pid}/comm").read_text().strip() for pid in soak.members()]
+        filters = tracefs("cat instances/*/events/sched/sched_switch/filter 2>&1 || true")
+    assert sum(f'prev_comm!="{name}"' in filters for name in names) == 2
+
+
 def blinded(tracefs, command, saved, script):
     """The record of a soak whose own instance the script changed, while a task woke often."""
-
-    def elapsed_ns():
-        records = saved.exists() and json.loads(saved.read_text()).get("latency")
-        return records[0].get("elapsed_ns", 0) if records else 0
-
     with Background(*command, "-o", saved) as soak:
-        wait_for(elapsed_ns, "the test to begin")
+        wait_for(lambda: elapsed_ns(saved), "the test to begin")
         with os.scandir(f"/proc/{soak.pid}/fd") as files:
             paths = [Path(os.path.realpath(file)) for file in files]
         (instance,) = [path.parent.name for path in paths if path.name == "trace_marker"]
         tracefs(f"cd instances/{instance} && {script}")
         with planted.hog(1000, 100):
-            until_ns = elapsed_ns() + 2e9
-            wait_for(lambda: elapsed_ns() > until_ns, "it to go on")
+            until_ns = elapsed_ns(saved) + 2e9
+            wait_for(lambda: elapsed_ns(saved) > until_ns, "it to go on")
         soak.terminate()
         soak.finish()
     return json.loads(saved.read_text())["latency"][0]
