@@ -338,8 +338,9 @@ static int export_profile(const struct tune_plan *plan, UNUSED const struct poli
 	       "%s"
 	       "\n[main]\n"
 	       "summary=Low-latency tuning for CPUs %s\n",
-	       tune_plan_count(plan, &swap_knob, TUNE_PLANNED)
-		       ? "# tuned cannot turn swap off: remove it from /etc/fstab.\n"
+	       plan->scope & TUNE_BY_POLICY && swap_knob.is_wanted(plan)
+		       ? "# tuned cannot turn swap off. If there is any, remove it from "
+			 "/etc/fstab.\n"
 		       : "",
 	       targets);
 	if (parameters) {

@@ -125,6 +125,15 @@ def test_an_irq_leaves_a_sibling_for_the_sake_of_smt(site):
     assert site.read("proc/irq/40/smp_affinity_list") == "0-1,4-5"
 
 
+def test_a_profile_warns_of_swap_even_if_it_is_off_for_now(site):
+    printed = run(
+        ENVCHECK, "tune", "--root", site.root, "--policy", site.policy, "--export", "tuned"
+    )
+    assert "remove it from /etc/fstab" in printed.stdout
+    printed = run(ENVCHECK, "tune", "--root", site.root, "--export", "tuned")
+    assert "fstab" not in printed.stdout
+
+
 def test_a_profile_has_the_boot_line_and_the_settings(site):
     profile = site.change(NOT_ISOLATED).export("tuned")
     lists = f"isolcpus=domain,managed_irq,{TARGETS} nohz_full={TARGETS} irqaffinity=0-1,4-5"

@@ -243,6 +243,13 @@ def test_a_target_with_a_bound_task_at_work_is_refused_or_named_in_the_report(po
         assert "Other work was using a target" in run(*VALIDATE, *site).stdout
 
 
+@pytest.mark.skipif(len(CPUS) < 2, reason="with one CPU, no task is bound")
+def test_a_bound_real_time_task_is_refused_even_if_it_seldom_wakes(policy):
+    with planted.hog(30_000_000, 1):
+        site = policy(f"{ONE_CPU}[spin]\ntime = 10ms\n")
+        assert "planted-hog" in refusal(CTXBENCH, "validate", *site)
+
+
 def test_a_real_time_spin_test_needs_a_cpu_to_watch_it(policy):
     site = policy("[checks]\ncpus = all\n[spin]\nsched = fifo:1\ntime = 1ms\n")
     every_cpu = ",".join(map(str, CPUS))
