@@ -91,7 +91,7 @@ def test_a_single_core_keeps_a_thread_for_housekeeping(host):
 
 def test_what_is_in_force_or_would_be_refused_is_not_advised(host):
     host.change(OWN_QUEUE | {"envcheck/after/proc/interrupts": interrupts({(41, 2): 5})})
-    assert remedies(host, TARGETS)["irq-affinity"].startswith("these IRQs, such as nvme0q1")
+    assert remedies(host, TARGETS)["irq-affinity"].startswith("IRQs such as nvme0q1")
 
 
 def test_the_remedy_for_an_irq_names_its_device(host):
@@ -179,7 +179,7 @@ def test_a_queue_that_fires_and_cannot_be_moved_gets_its_own_advice(host):
     host.change(UNTUNED | {"envcheck/immovable-irqs": 40})
     host.change({"envcheck/after/proc/interrupts": interrupts({(40, 7): 5})})
     remedy = remedies(host, 7)["irq-affinity"]
-    assert "these IRQs" in remedy and "/proc/irq/40/" not in remedy
+    assert "IRQs such as" in remedy and "/proc/irq/40/" not in remedy
 
 
 def test_a_remedy_that_can_starve_the_host_says_so(host):

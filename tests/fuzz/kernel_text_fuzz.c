@@ -15,8 +15,8 @@ static void try_interrupts(const char *text, const struct cpuset *cpus)
 		return;
 	REQUIRE(interrupts_parse(text, &later, &err) == 0);
 	interrupts_subtract(&later, &earlier);
-	for (size_t i = 0; i < later.row_count; i++)
-		interrupts_on(&later, &later.rows[i], cpus);
+	for (size_t i = 0; i < later.rows.count; i++)
+		interrupts_on(&later, &later.rows.items[i], cpus);
 	interrupts_free(&earlier);
 	interrupts_free(&later);
 }
@@ -28,8 +28,8 @@ static void try_cmdline(const char *text, const struct cpuset *cpus)
 
 	cmdline_parse(text, &cmdline);
 	for (size_t i = 0; i < cmdline.count; i++) {
-		cmdline_misspelling_of(&cmdline.parameters[i]);
-		free(cmdline_format(&cmdline.parameters[i]));
+		cmdline_misspelling_of(&cmdline.items[i]);
+		free(cmdline_format(&cmdline.items[i]));
 	}
 	cmdline_isolation(&cmdline, cpus, cpus, (struct isolation_rules){ 0 }, &request);
 	REQUIRE(cpuset_is_subset(&request.domain, cpus) && cpuset_is_subset(&request.nohz, cpus));
@@ -52,7 +52,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	cpuinfo_has_flag(&info, "pcid");
 	cpuinfo_free(&info);
 	if (proc_stat_parse(text, &times, &err) == 0)
-		free(times.cpus);
+		free(times.items);
 	REQUIRE(meminfo_field_bytes(text, "MemTotal:") >= -1);
 	free(text);
 	return 0;
