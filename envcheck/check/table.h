@@ -11,11 +11,11 @@ struct host_activity;
 struct check_options {
 	struct word_list only; /* check ids; none means all */
 	struct word_list skip;
-	struct word_list required; /* by a policy */
+	struct word_list required;	 /* by a policy */
 	LIST_OF(struct fact_rule) facts; /* likewise */
-	struct word_list own_irqs; /* those that the work needs on the targets */
-	bool strict;		   /* a warning counts as a failure */
-	double idle_latency_ns;	   /* the longest exit latency that `cstates` accepts */
+	struct word_list own_irqs;	 /* those that the work needs on the targets */
+	bool strict;			 /* a warning counts as a failure */
+	double idle_latency_ns;		 /* the longest exit latency that `cstates` accepts */
 
 	/* Optional: of the latency tests that have just run, for the checks that count over them.
 	 */

@@ -15,13 +15,13 @@ enum boot_parameter_bit {
 
 /* Start from { 0 }. */
 struct boot_line {
-	unsigned wanted;	 /* the bits of the parameters below */
-	struct cpuset cpus;	 /* which isolcpus= was asked to isolate */
-	struct text cpu_lists;	 /* those parameters; empty if there is no safe way to add them */
-	struct word_list others; /* parameters that name no CPU */
+	unsigned wanted;	   /* the bits of the parameters below */
+	struct cpuset cpus;	   /* which isolcpus= was asked to isolate */
+	struct text cpu_lists;	   /* those parameters; empty if there is no safe way to add them */
+	struct word_list others;   /* parameters that name no CPU */
 	struct word_list cautions; /* about those; boot_line_add() makes them notes */
-	bool replaces;		 /* the command line has some of these names already */
-	struct word_list notes;	 /* what the line costs or cannot do, as sentences */
+	bool replaces;		   /* the command line has some of these names already */
+	struct word_list notes;	   /* what the line costs or cannot do, as sentences */
 };
 
 /* Call it once for a line. BOOT_ISOLCPUS must isolate `cpus`. The host needs a housekeeping CPU. */
