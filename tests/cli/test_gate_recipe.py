@@ -32,7 +32,7 @@ def night(tmp_path):
 
 def plant_baseline(folder, ns, **fields):
     """So far from any real cost that the verdict is sure; by hop time, which is above 0."""
-    figure = {"median": ns}
+    figure = {"median": ns, "ci_low": ns, "ci_high": ns}
     (folder / "gate").mkdir()
     planted = result([point(switch_ns=figure, hop_ns=figure, below_resolution=True, **fields)])
     (folder / "gate" / "base.json").write_text(json.dumps(planted))
@@ -48,12 +48,18 @@ def test_recipe_keeps_the_first_stable_result_as_its_baseline(night, tmp_path):
     assert base.read_text() == first
 
 
-def test_recipe_takes_no_contended_baseline(night, tmp_path):
-    (tmp_path / "slow.json").write_text(json.dumps(result([point(contended=True)])))
-    (tmp_path / "ctxbench").write_text(
-        f"#!/bin/sh\nexec {CTXBENCH} show slow.json -o gate/new.json"
+def plant_measurement(folder, **fields):
+    """From now on, `ctxbench run` gives this point, whatever this host does."""
+    (folder / "planted.json").write_text(json.dumps(result([point(**fields)])))
+    (folder / "ctxbench").write_text(
+        f'#!/bin/sh\n[ "$1" = run ] && set -- show planted.json -o gate/new.json\n'
+        f'exec {CTXBENCH} "$@"'
     )
-    (tmp_path / "ctxbench").chmod(0o755)
+    (folder / "ctxbench").chmod(0o755)
+
+
+def test_recipe_takes_no_contended_baseline(night, tmp_path):
+    plant_measurement(tmp_path, contended=True)
     night("", 3)
     assert not (tmp_path / "gate" / "base.json").exists()
 
@@ -61,7 +67,8 @@ def test_recipe_takes_no_contended_baseline(night, tmp_path):
 @pytest.mark.parametrize("ns, status, verdict", [(1e12, 0, "pass"), (1e-3, 1, "regression")])
 def test_recipe_gives_the_verdict(night, tmp_path, ns, status, verdict):
     plant_baseline(tmp_path, ns)
-    assert "attempt 2" not in night(LENIENT, status)
+    plant_measurement(tmp_path)
+    assert "attempt 2" not in night("", status)
     page = (tmp_path / "gate.html").read_text()
     assert verdict in re.search(r'class="verdict.*', page)[0].lower()
     assert 'name="comparison"' in (tmp_path / "gate.xml").read_text()

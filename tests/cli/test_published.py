@@ -120,7 +120,7 @@ def test_the_published_range_counts_where_there_is_one(tmp_path):
     assert [figure["agreement"] for figure in figures] == ["within", "below", "above"]
     assert all(figure["unstable"] for figure in figures)
     text = run(CTXBENCH, "show", "-", input=json.dumps(doc)).stdout
-    assert "(unstable)" in text and "0 of 3" in text
+    assert "(unstable)" in text and "no figure can be judged" in text
 
 
 def test_reproducing_a_log_takes_its_command(tmp_path):

@@ -74,44 +74,67 @@ def test_a_label_names_its_configuration_wherever_it_stands(table, label, kb, pr
 @pytest.mark.parametrize(
     "text",
     [
-        "| _Board_ | __2p/0K__ | __8p/16K__ |\n|-|-|-|\n| **old** | *2.10* | `5.00` |\n| new | 2.40 | 5.50 |\n",
-        "| os | 2p/0K | 8p/16K |\n|-|-|-|\n| old | <b>2.10</b> | 5.00† |\n| new | 2.40<sup>1</sup> | 5.50 |\n",
+        "| _Board_ | __2p/0K__ | __8p/16K__ |\n|-|-|-|\n| **old** | *2.10* | `5.00` |\n"
+        "| new | 2.40 | 5.50 |\n",
+        "| os | 2p/0K | 8p/16K |\n|-|-|-|\n| old | <b>2.10</b> | 5.00† |\n"
+        "| new | 2.40<sup>1</sup> | 5.50 |\n",
         "os,2p/0K,8p/16K\nold,2.10E+00,5.00E+00\nnew,24.0e-1,5.50\n",
-        "kernel  2p/0K  8p/16K\nold  2.10  5.00\n95% CI  0.1  0.2\nnew  2.40  5.50\nIQR  0.1  0.3\n",
+        "kernel  2p/0K  8p/16K\nold  2.10  5.00\n95% CI  0.1  0.2\nnew  2.40  5.50\n"
+        "IQR  0.1  0.3\n",
         "os,size,procs,us\nold,0,2,2.1\nold sd,0,2,0.1\nold,16,8,5\nnew,0,2,2.4\nnew,16,8,5.5\n",
-        "切换（ns，越小越好）\n| 指标 | old | new |\n|-|-|-|\n| 2p/0K | 2100 | 2400 |\n| 8p/16K | 5000 | 5500 |\n",
+        "切换（ns，越小越好）\n| 指标 | old | new |\n|-|-|-|\n| 2p/0K | 2100 | 2400 |\n"
+        "| 8p/16K | 5000 | 5500 |\n",
         "||Board||2p/0K||8p/16K||\n||old||2.10||5.00||\n||new||2.40||5.50||\n",
-        "+--+--+--+\n| os | 2p/0K | 8p/16K |\n+==+==+==+\n| old | 2.10 | 5.00 |\n+--+--+--+\n| new | 2.40 | 5.50 |\n",
-        "┌─┬─┬─┐\n│ test │ old │ new │\n├─┼─┼─┤\n│ 2p/0K │ 2.10 │ 2.40 │\n│ 8p/16K │ 5.00 │ 5.50 │\n└─┴─┴─┘\n",
-        "kernel  2p/0K  8p/16K\nold  2.10  5.00\n stddev  0.10  0.20\nnew  2.40  5.50\n ±  0.1  0.3\n",
-        "kernel  2p/0K  8p/16K\nold  2.10  5.00\nold (s.d.)  0.10  0.20\nnew  2.40  5.50\naverage  2.25  5.25\n",
+        "+--+--+--+\n| os | 2p/0K | 8p/16K |\n+==+==+==+\n| old | 2.10 | 5.00 |\n+--+--+--+\n"
+        "| new | 2.40 | 5.50 |\n",
+        "┌─┬─┬─┐\n│ test │ old │ new │\n├─┼─┼─┤\n│ 2p/0K │ 2.10 │ 2.40 │\n"
+        "│ 8p/16K │ 5.00 │ 5.50 │\n└─┴─┴─┘\n",
+        "kernel  2p/0K  8p/16K\nold  2.10  5.00\n stddev  0.10  0.20\nnew  2.40  5.50\n"
+        " ±  0.1  0.3\n",
+        "kernel  2p/0K  8p/16K\nold  2.10  5.00\nold (s.d.)  0.10  0.20\nnew  2.40  5.50\n"
+        "average  2.25  5.25\n",
         "test  old  sd  new  sd\n2p/0K  2.10  0.11  2.40  0.12\n8p/16K  5.00  0.21  5.50  0.22\n",
-        "test,old_mean,old_stddev,new_mean,new_stddev\n2p/0K,2.10,0.1,2.40,0.1\n8p/16K,5.00,0.2,5.50,0.2\n",
-        "        old  new\nMin 2p/0K  2.00  2.30\nAmean 2p/0K  2.10  2.40\nStddev 2p/0K  0.10  0.10\nAmean 8p/16K  5.00  5.50\n",
-        "test  kernel  us\n2p/0K  old  2.10\n2p/0K  new  2.40\n8p/16K  old  5.00\n8p/16K  new  5.50\n",
+        "test,old_mean,old_stddev,new_mean,new_stddev\n2p/0K,2.10,0.1,2.40,0.1\n"
+        "8p/16K,5.00,0.2,5.50,0.2\n",
+        "        old  new\nMin 2p/0K  2.00  2.30\nAmean 2p/0K  2.10  2.40\n"
+        "Stddev 2p/0K  0.10  0.10\nAmean 8p/16K  5.00  5.50\n",
+        "test  kernel  us\n2p/0K  old  2.10\n2p/0K  new  2.40\n8p/16K  old  5.00\n"
+        "8p/16K  new  5.50\n",
         "kernel,test,latency\nold,2p/0K,2.10\nold,8p/16K,5.00\nnew,2p/0K,2.40\nnew,8p/16K,5.50\n",
-        "| test | kernel | µs |\n|-|-|-|\n| 2p/0K | old | 2.10 |\n| | new | 2.40 |\n| 8p/16K | old | 5.00 |\n| | new | 5.50 |\n",
-        "| test | unit | old | new |\n|-|-|-|-|\n| pipe | MB/s | 900 | 800 |\n| 2p/0K | ns | 2100 | 2400 |\n| 8p/16K | us | 5.00 | 5.50 |\n",
-        "Host OS 2p/0K 8p/16K note\ndb1 Linux 6.1.0 2.10 5.00  old\ndb1 Linux 6.1.0 2.40 5.50  new\n",
+        "| test | kernel | µs |\n|-|-|-|\n| 2p/0K | old | 2.10 |\n| | new | 2.40 |\n"
+        "| 8p/16K | old | 5.00 |\n| | new | 5.50 |\n",
+        "| test | unit | old | new |\n|-|-|-|-|\n| pipe | MB/s | 900 | 800 |\n"
+        "| 2p/0K | ns | 2100 | 2400 |\n| 8p/16K | us | 5.00 | 5.50 |\n",
+        "Host OS 2p/0K 8p/16K note\ndb1 Linux 6.1.0 2.10 5.00  old\n"
+        "db1 Linux 6.1.0 2.40 5.50  new\n",
         "Host OS 2p/0K 8p/16K\ndb1 Linux 6.1.0 2.10 5.00 <- old\ndb1 Linux 6.1.0 2.40 5.50 (new)\n",
-        "Host  OS  Build  2p/0K  8p/16K\ndb1  Linux 6.1.0  old  2.10  5.00\ndb1  Linux 6.1.0  new  2.40  5.50\n",
-        "Build  Host  OS  2p/0K  8p/16K\nold  db1  Linux 6.1.0  2.10  5.00\nnew  db1  Linux 6.1.0  2.40  5.50\n",
+        "Host  OS  Build  2p/0K  8p/16K\ndb1  Linux 6.1.0  old  2.10  5.00\n"
+        "db1  Linux 6.1.0  new  2.40  5.50\n",
+        "Build  Host  OS  2p/0K  8p/16K\nold  db1  Linux 6.1.0  2.10  5.00\n"
+        "new  db1  Linux 6.1.0  2.40  5.50\n",
         "host;os;2p/0K;8p/16K;build\ndb1;Linux 6.1;2,10;5,00;old\ndb1;Linux 6.1;2,40;5,50;new\n",
         "2p/0K old,2p/0K new,8p/16K old,8p/16K new\n2.10,2.40,5.00,5.50\n",
-        "  old  new\n---- ----\n  %stddev  %change  %stddev\n     \\  |  \\\n  5.40  +2.0%  5.51  lmbench3.PIPE.latency.us\n"
-        "  2.10 ± 2%  +14.3%  2.40 ±  3%  lmbench3.CTX.2P.0K.latency.us\n  5.00  +10.0%  5.50  lmbench3.CTX.8P.16K.latency.us\n",
-        "old:\nlmbench3.PIPE.latency.us: 5.40\nCTX.2P.0K.latency.us: 2.10\nCTX.8P.16K.latency.us: 5.00\n"
-        "new:\nlmbench3.PIPE.latency.us: 5.90\nCTX.2P.0K.latency.us: 2.40\nCTX.8P.16K.latency.us: 5.50\n",
+        "  old  new\n---- ----\n  %stddev  %change  %stddev\n     \\  |  \\\n"
+        "  5.40  +2.0%  5.51  lmbench3.PIPE.latency.us\n"
+        "  2.10 ± 2%  +14.3%  2.40 ±  3%  lmbench3.CTX.2P.0K.latency.us\n"
+        "  5.00  +10.0%  5.50  lmbench3.CTX.8P.16K.latency.us\n",
+        "old:\nlmbench3.PIPE.latency.us: 5.40\nCTX.2P.0K.latency.us: 2.10\n"
+        "CTX.8P.16K.latency.us: 5.00\n"
+        "new:\nlmbench3.PIPE.latency.us: 5.90\nCTX.2P.0K.latency.us: 2.40\n"
+        "CTX.8P.16K.latency.us: 5.50\n",
         "$ lat_ctx -s 0 2 8\n\nprocs  old  new\n2  2.10  2.40\n8  5.00  5.50\n",
-        "With lat_ctx -s 0 2 8:\n\n| kernel | 2 | 8 |\n|-|-|-|\n| old | 2.10 | 5.00 |\n| new | 2.40 | 5.50 |\n",
+        "With lat_ctx -s 0 2 8:\n\n| kernel | 2 | 8 |\n|-|-|-|\n| old | 2.10 | 5.00 |\n"
+        "| new | 2.40 | 5.50 |\n",
         "lat_ctx -s 0 2:\n  old  new\n  2.10  2.40\n\nlat_ctx -s 16 8:\n  old  new\n  5.00  5.50\n",
         "kernel  2p/0K  8p/16K\n  (ns)  (ns)\nold  2100  5000\nnew  2400  5500\n",
         "test  old  new\n2p/0K  2100  2400\n8p/16K  5000  5500\n\nAll times are in nanoseconds.\n",
         "test  old (ns)  new (us)\n2p/0K  2100  2.40\n8p/16K  5000  5.50\n",
         "test  old  new\n2p/0K  2100 ns  2.40us\n8p/16K  0.005 ms  5.50 µs\n",
         "test  old  new\n2p/0K  2.10 -> 2.40\n8p/16K  5.00 -> 5.50\n",
-        "10:00:01 db1: test old new\n10:00:02 db1: 2p/0K 2.10 2.40\n10:00:03 db1: 8p/16K 5.00 5.50\n",
-        "test  old  new\n2p/0K  2.10  2.40\n8p/16K  5.00  5.50\n\nBandwidth in MB/s\ntest  old  new\npipe  900  800\n",
+        "10:00:01 db1: test old new\n10:00:02 db1: 2p/0K 2.10 2.40\n"
+        "10:00:03 db1: 8p/16K 5.00 5.50\n",
+        "test  old  new\n2p/0K  2.10  2.40\n8p/16K  5.00  5.50\n\nBandwidth in MB/s\n"
+        "test  old  new\npipe  900  800\n",
         "os  2p/0K  8p/16K\nold  2.10  5.00\nnew  2.40  5.50\n\nos  pipe  unix\nold  9.10  9.20\n",
     ],
 )
@@ -124,7 +147,8 @@ def test_other_layouts(text):
     [
         "run  old  new\n1  2.10  2.40\n2  2.20  2.50\nmean  2.15  2.45\nstdev  0.07  0.07\n",
         "old  new\nrun 1:  2.10  2.40\nrun 2:  2.20  2.50\n",
-        "| # | old | new | change |\n|-|-|-|-|\n| 1 | 2.10 | 2.40 | +14% |\n| 2 | 2.20 | 2.50 | +14% |\n| **avg** | 2.15 | 2.45 | |\n",
+        "| # | old | new | change |\n|-|-|-|-|\n| 1 | 2.10 | 2.40 | +14% |\n"
+        "| 2 | 2.20 | 2.50 | +14% |\n| **avg** | 2.15 | 2.45 | |\n",
         "old,new\n2.10,2.40\n2.20,2.50\n",
         "kernel  run1  run2  avg\nold  2.10  2.20  2.15\nnew  2.40  2.50  2.45\n",
         "old: 2.10 2.20\nnew: 2.40 2.50\n",
@@ -155,12 +179,14 @@ def test_runs_under_a_title(title, table):
             ["cat old", "cat new"],
         ),
         (
-            "Host 2p/0K\n     ctxsw  ctxsw\ndb1 2.0\ndb1 2.1\nHost 2p/0K\n     ctxsw  ctxsw\ndb1 2.4\ndb1 2.5\n",
+            "Host 2p/0K\n     ctxsw  ctxsw\ndb1 2.0\ndb1 2.1\nHost 2p/0K\n     ctxsw  ctxsw\n"
+            "db1 2.4\ndb1 2.5\n",
             ["group 1", "group 2"],
         ),
         ("test  mean  mean\n2p/0K  2.0  2.4\n4p/0K  2.1  2.5\n", [None, "column 2"]),
         (
-            f"$ lat_ctx 2\n{block(2)}{block(2.1)}$ bw_mem 1g rd &\n$ lat_ctx 2\n{block(2.4)}{block(2.5)}",
+            f"$ lat_ctx 2\n{block(2)}{block(2.1)}$ bw_mem 1g rd &\n$ lat_ctx 2\n"
+            f"{block(2.4)}{block(2.5)}",
             [None, "bw_mem 1g rd"],
         ),
         ("Host,run,2p/0K\na,1,2.0\na,2,2.1\nb,1,2.4\nb,2,2.5\n", ["a", "b"]),

@@ -261,7 +261,7 @@ def test_a_baseline_gives_its_points_and_its_speed(tmp_path):
         ("--placement same-cup", "did you mean 'same-cpu'?"),
         ("--transport pip", "did you mean 'pipe'?"),
         ("--sched fifo:100", "from 1 to 99"),
-        ("--sched other:5", "nothing may follow"),
+        ("--sched other:5", "takes no priority"),
         ("--access stride", "stride:64"),
         ("--mem node", "node:1"),
         ("--cpus 8000", "8000"),
