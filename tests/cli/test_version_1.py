@@ -1,15 +1,23 @@
-"""Every release opens, whole, what the first one wrote. Add documents; never change one.
+"""Every release opens, whole, what the earlier ones wrote. Add files; never change one.
 
 Each is real output, with a neutral host name, and with fewer checks where they are not its subject.
+A capture has only a few lines of the kernel's configuration.
 """
 
 import json
 
 import pytest
-from support import CTXBENCH, FIXTURES, document, run
+from support import CTXBENCH, ENVCHECK, FIXTURES, document, run
+from test_tune_policy import Site
 
 DOCUMENTS = sorted((FIXTURES / "version-1").glob("*.json"))
-each_document = pytest.mark.parametrize("path", DOCUMENTS, ids=lambda path: path.stem)
+LATER = sorted((FIXTURES / "releases").iterdir())
+each_document = pytest.mark.parametrize(
+    "path",
+    DOCUMENTS + sorted(FIXTURES.glob("releases/*/*.json")),
+    ids=lambda path: f"{path.parent.name}/{path.stem}",
+)
+each_later_release = pytest.mark.parametrize("folder", LATER, ids=lambda path: path.name)
 
 
 def leaves(value, place=()):
@@ -40,3 +48,30 @@ def test_all_can_be_shown_together():
     whole = document(CTXBENCH, "show", *DOCUMENTS)
     for section in "hosts", "points", "ops", "budgets", "traces":
         assert len(whole[section]) == sum(len(part.get(section, [])) for part in parts) > 0
+
+
+@each_later_release
+def test_a_capture_is_judged_as_it_was(folder, tmp_path):
+    run("tar", "-xf", folder / "capture.tar.xz", "-C", tmp_path)
+    (host,) = document(ENVCHECK, "--root", tmp_path / "capture", status=1)["hosts"]
+    statuses = {check["id"]: check["status"] for check in host["checks"]}
+    assert (host["name"], host["cpus_target"]) == ("db1", "1")
+    assert [statuses[id] for id in ("isolation", "sched-fifo", "virtualization")] == [
+        "fail",
+        "pass",
+        "warn",
+    ]
+    assert statuses["memory"] != "pass"  # compaction was on, which not every release saved
+
+
+@each_later_release
+def test_a_journal_is_restored(folder, tmp_path):
+    site = Site(tmp_path)
+    journal = (folder / "tuning.journal").read_text()
+    paths = [site.root / path[1:] for path in json.loads(journal)["tune"]]
+    before = [path.read_text().strip() for path in paths]
+    site.tune()
+    assert len(paths) > 3 and [path.read_text().strip() for path in paths] != before
+    (site.root / "run/envcheck/journal.json").write_text(journal)
+    run(ENVCHECK, "restore", "--root", site.root)
+    assert [path.read_text().strip() for path in paths] == before
