@@ -20,8 +20,14 @@ static void judge(const struct policy *policy)
 			 ((struct label){ alloc_string(fact_name(i)), alloc_string("3") }));
 
 	struct validation *validation = policy_judge(policy, &host);
+	size_t facts = 0;
 
-	REQUIRE(validation->rules.count == policy->checks.facts.count);
+	list_for_each(rule, validation->rules) {
+		facts += text_equal(rule->section, "facts");
+		REQUIRE(!text_equal(rule->section, "checks") ||
+			rule->status != RULE_PASS); /* none ran */
+	}
+	REQUIRE(facts == policy->checks.facts.count);
 	schema_clear(&validation_schema, validation);
 	free(validation);
 	schema_clear(&host_schema, &host);
