@@ -4,6 +4,7 @@
 # is saved as build/fuzz/NAME-*, and `build/fuzz/tests/NAME_fuzz FILE` repeats it.
 
 FUZZ_SECONDS ?= 20
+FUZZ_SEED ?= 0 # at random
 FUZZ_CC ?= clang
 FUZZ_NAMES := $(patsubst tests/fuzz/%_fuzz.c,%,$(wildcard tests/fuzz/*$(ONLY)*_fuzz.c))
 FUZZERS := $(FUZZ_NAMES:%=$(BUILD)/tests/%_fuzz)
@@ -24,7 +25,8 @@ $(FUZZERS): $(BUILD)/tests/%: $(call objects,tests/fuzz/%.c) $(call archives,$(L
 
 fuzz-run-%: $(BUILD)/tests/%_fuzz
 	@mkdir -p $(BUILD)/corpus/$*
-	@$< -max_total_time=$(FUZZ_SECONDS) -timeout=20 -artifact_prefix=$(BUILD)/$*- \
+	@$< -max_total_time=$(FUZZ_SECONDS) -seed=$(strip $(FUZZ_SEED)) -timeout=20 \
+		-artifact_prefix=$(BUILD)/$*- \
 		$(BUILD)/corpus/$* tests/fuzz/seeds/$* > $(BUILD)/$*.log 2>&1 \
 		|| { grep -v -e '^#[0-9]' -e NEW_FUNC $(BUILD)/$*.log; false; }
 	@echo "$*: $$(tail -n 1 $(BUILD)/$*.log)"

@@ -343,7 +343,8 @@ static bool read_row_under_title(struct tables *tables, const struct line *line)
 		return false;
 	}
 
-	const size_t reach = line->number - tables->title_line - 1;
+	/* A title and its row share a number if one line of the file holds both. */
+	const size_t reach = MAX(line->number - tables->title_line, 1) - 1;
 	const size_t back =
 		start_at_row(tables, TABLE_ABOVE, text, separator,
 			     tables->table.kind == TABLE_ABOVE ? HEADER_REACH_LINES : reach);
