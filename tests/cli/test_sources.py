@@ -40,8 +40,9 @@ def test_each_stall_is_charged_to_the_planted_task(tracefs, validate, section):
     with planted.hog(40_000, 10_000, "real-time") as task:
         (record,) = document(*command, status=1)["latency"]
         began_ns = datetime.fromisoformat(record["started"]).timestamp() * 1e9
-        stalls = planted.stalls_until(task, began_ns + record["elapsed_ns"])
-        lengths = [ns for start, ns in stalls if start > began_ns]
+        margin_ns = 10e6  # at each end, since the calendar is not the test's clock
+        stalls = planted.stalls_until(task, began_ns + record["elapsed_ns"] - margin_ns)
+        lengths = [ns for start, ns in stalls if start > began_ns + margin_ns]
     hog = sources_of(record)[planted.NAME]
     assert (hog["kind"], record["traced"], "periods" in record) == ("task", True, False)
     assert record["lost_events"] or len(lengths) <= hog["count"]

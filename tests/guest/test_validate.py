@@ -101,8 +101,8 @@ def test_an_irq_that_fires_on_a_target_only_during_the_soak_breaks_its_rule(host
 def example_policy(name):
     """Less what an emulator cannot show, and with its limits wide."""
     text = (ROOT / "packaging" / "policies" / name).read_text()
-    text = re.sub(r"\b(governor|cstates|virtualization),|max-p999.*", "", text)
-    wide = {"cpus": "1-2", "time": "2s", "period": "20ms", "max": "1m"}
+    text = re.sub(r"\b(governor|cstates|virtualization),|max-(p999|lost).*", "", text)
+    wide = {"cpus": "1-2", "time": "2s", "period": "20ms", "max": "1m", "max-interruptions": 50}
     for key, value in wide.items():
         text = re.sub(rf"^{key} = .*", f"{key} = {value}", text, flags=re.MULTILINE)
     return text
@@ -167,7 +167,7 @@ def test_a_real_time_spin_test_gives_up_when_nothing_watches_it(host):
     host.write("soak.ini", "[checks]\ncpus = 1\nrequire =\n[spin]\nsched = fifo\ntime = 1h\n")
     with host.background("ctxbench validate --policy ../soak.ini -o a.json") as job:
         job.wait_until(f"grep -qs 'still running' {job.folder}/a.json")
-        member = host.read(f"/proc/{job.pid}/task/{job.pid}/children")
+        member = host.run("pidof ctx-member").stdout.strip()
         host.run(f"kill -STOP {job.pid}")
         host.wait_until(f"grep -q '^State:.Z' /proc/{member}/status")
 
