@@ -31,7 +31,9 @@ class Try:
 
 
 def attempt(*words: object, env: Mapping[str, str] | None = None) -> Try:
-    done = timed(CTXBENCH, *words, "--format", "json", env=env)
+    """`env` is for ctxbench alone: members_apart would also pin the child of what times it."""
+    variables = (f"{name}={value}" for name, value in (env or {}).items())
+    done = timed("env", *variables, CTXBENCH, *words, "--format", "json")
     doc = json.loads(done.stdout)
     figures = doc.get("points", []) + doc.get("ops", [])
     return Try(done.seconds, done.peak_mb, [f for f in figures if f["status"] != "imported"])
