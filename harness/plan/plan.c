@@ -213,7 +213,9 @@ static const struct cpu_assignment *choose_cpus(struct plan *plan, const struct 
 	const struct cpuset able =
 		settings->mem.distance ? nodes_cpus_at(topology, &own) : topology->online;
 
-	if (placement == PLACEMENT_UNPINNED || placement == PLACEMENT_SPREAD)
+	/* A ring that is spread over --cpus uses them all. */
+	if (placement == PLACEMENT_UNPINNED ||
+	    (placement == PLACEMENT_SPREAD && plan->machine->cpus_given))
 		return best;
 
 	const struct cpu_assignment *chosen =
@@ -243,7 +245,8 @@ void plan_reuse_cpus(struct plan *plan, const struct point *point)
 	/* A point may have failed because a member was on the wrong CPU. */
 	if (point->status == FIGURE_FAILED || point->member_cpus.count < 2 ||
 	    !point->config.placement ||
-	    settings_parse_word(AXIS_PLACEMENT, point->config.placement, &settings, &ignored) < 0)
+	    settings_parse_word(AXIS_PLACEMENT, point->config.placement, &settings, &ignored) < 0 ||
+	    settings.placement == PLACEMENT_SPREAD) /* which a larger ring spreads further */
 		return;
 	for (size_t member = 0; member < 2; member++) {
 		LIST_ADD(assignment.cpus, (int)MIN(point->member_cpus.items[member], LIMIT_CPUS));

@@ -205,6 +205,13 @@ def test_the_cpus_are_ones_with_memory_at_that_distance(hosts, mem):
     assert len(seats) == 2 and all(cpu % 56 in (4, 5, 6, 7) for s in seats for cpu in s[1:])
 
 
+def test_a_ring_spreads_over_the_cpus_with_memory_at_that_distance(hosts):
+    options = ("--placement", "spread", "--mem", "local,remote:17")
+    local, remote = plan(hosts / "xeon-isolated-pmem", *options)
+    assert (remote["status"], remote["mem_distance"]) == ("planned", 17)
+    assert local["member_cpus"] == remote["member_cpus"] == [4, 6]
+
+
 def test_a_distance_does_not_cost_the_other_points_their_isolated_cpu(hosts):
     options = ("--cpus", "0,7", "--mem", "local,remote:17,remote:99")
     points = plan(hosts / "xeon-isolated-pmem", *options)
