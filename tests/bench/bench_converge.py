@@ -2,14 +2,16 @@
 
 import json
 import os
+import shutil
 import statistics
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from measure import BUILD, CPU, CTXBENCH, PINNED, ROOT, Skipped
 from measure import cv_percent, report, report_count, timed
+from peer import perf_pipe_ns
 
 PRIORITIES = {"nice 0": (), "nice 19": ("nice", "-n", "19"), "SCHED_IDLE": ("chrt", "--idle", "0")}
 GRID = ("--size", "0,4,8,16,32,64", "--procs", "2,4,8,16,24,32,64,96")
@@ -37,6 +39,26 @@ def attempt(*words: object, env: Mapping[str, str] | None = None) -> Try:
     doc = json.loads(done.stdout)
     figures = doc.get("points", []) + doc.get("ops", [])
     return Try(done.seconds, done.peak_mb, [f for f in figures if f["status"] != "imported"])
+
+
+round_trips_ns: list[float] = []  # all that perf has given, of which the best is full speed
+
+
+def witnessed(take: Callable[[], Try], count: int) -> list[Try]:
+    """Takes the tries, and says how quiet the host was between them, going by perf alone."""
+    first = len(round_trips_ns)
+    tries = []
+    for number in range(count + 1):
+        if shutil.which("perf"):
+            round_trips_ns.extend(perf_pipe_ns(500, 100 // (count + 1)))
+        tries += [take()] if number < count else []
+    if around := round_trips_ns[first:]:
+        best = min(round_trips_ns)
+        quiet = statistics.mean(ns < 1.15 * best for ns in around)
+        report(
+            f"the host: perf's runs within 15% of its best, {best / 1000:.2f} µs", f"{quiet:.0%}"
+        )
+    return tries
 
 
 def beside_a_busy_loop(priority: tuple[str, ...]) -> Try:
@@ -76,12 +98,12 @@ def preload(name: str) -> dict[str, str]:
 
 def bench_bare() -> None:
     """20 bare runs"""
-    report_bare([attempt("run") for _ in range(20)])
+    report_bare(witnessed(lambda: attempt("run"), 20))
 
 
 def bench_grid() -> None:
     """LMbench's grid of 6 sizes and 8 counts"""
-    one = attempt("run", *GRID, "--max-time", "60s")
+    (one,) = witnessed(lambda: attempt("run", *GRID, "--max-time", "60s"), 1)
     report_count("stable points", one.stable, len(one.figures), len(one.figures))
     report("... at full speed", f"{one.at_full_speed}")
     report("... time", f"{one.seconds:.1f} s", "under 25 s", one.seconds < 25)
@@ -115,7 +137,7 @@ def bench_apart() -> None:
     if len(os.sched_getaffinity(0)) < 2:
         raise Skipped("needs two CPUs")
     words = ("reproduce", "numa-2008-after")
-    tries = [attempt(*words, env=preload("members_apart")) for _ in range(10)]
+    tries = witnessed(lambda: attempt(*words, env=preload("members_apart")), 10)
     apart = [one for one in tries if one.figures[0].get("mode") == "apart"]
     report_count("stable and apart", sum(one.stable for one in apart), len(tries), 9)
     report("... at full speed", f"{sum(one.at_full_speed for one in apart)}")
@@ -123,7 +145,7 @@ def bench_apart() -> None:
 
 
 def report_command(*words: str, least: int | None = None) -> None:
-    tries = [attempt(*words) for _ in range(5)]
+    tries = witnessed(lambda: attempt(*words), 5)
     stable = sum(one.stable >= (least or len(one.figures)) for one in tries)
     what = " ".join(words) + (f", {least} figures or more" if least else "")
     report_count(f"{what}: stable", stable, len(tries), 4)

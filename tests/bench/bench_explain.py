@@ -1,7 +1,6 @@
 """--variant and explain: planted changes, repeatability, and agreement with perf."""
 
 import json
-import re
 import shutil
 import statistics
 import tempfile
@@ -10,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from bench_compare import build_shim
-from measure import CPU, CTXBENCH, PINNED, Skipped, report, report_count, timed
+from measure import CPU, CTXBENCH, Skipped, report, report_count, timed
+from peer import perf_pipe_ns
 
 TRIES = 20
 REPEATS = 5
@@ -51,13 +51,6 @@ def explain(path: Path, *options: object) -> tuple[dict[str, Any], float]:
     return json.loads(path.read_text())["explanation"], seconds
 
 
-def perf_op_ns() -> float:
-    """perf gives a mean, which a slow period of the host raises. So its best short run counts."""
-    command = (*PINNED, "perf", "bench", "sched", "pipe", "-l", 5000)
-    text = "".join(timed(*command).stdout for _ in range(PERF_RUNS))
-    return 1000 * min(map(float, re.findall(r"([\d.]+) usecs/op", text)))
-
-
 def report_repeats(results: list[dict[str, Any]]) -> None:
     hop_ns = statistics.median(result["hop_ns"]["median"] for result in results)
     for same in zip(*(result["parts"] for result in results)):
@@ -80,7 +73,8 @@ def bench_explain() -> None:
             results.append(result)
             seconds.append(took)
             if shutil.which("perf"):
-                ratios.append(result["perf_pipe_ns"]["median"] / perf_op_ns())
+                # perf gives a mean, which a slow period of the host raises. So its best run counts.
+                ratios.append(result["perf_pipe_ns"]["median"] / min(perf_pipe_ns(5000, PERF_RUNS)))
     report(f"the slowest of {REPEATS}", f"{max(seconds):.1f} s", "< 5 s", max(seconds) < 5)
     report_repeats(results)
     if not ratios:

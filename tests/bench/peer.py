@@ -1,4 +1,4 @@
-"""Our lat_ctx and the original, each as a black box that gives rows and a time."""
+"""Our lat_ctx, the original and perf, each as a black box that gives figures and a time."""
 
 import math
 import os
@@ -26,6 +26,13 @@ def program(name: str) -> str:
     if not path:
         raise Skipped(f"{name} is not installed")
     return path
+
+
+def perf_pipe_ns(loops: int, times: int) -> list[float]:
+    """Round trips of perf bench sched pipe, each the mean of a run of its own."""
+    command = (*PINNED, program("perf"), "bench", "sched", "pipe", "-l", loops)
+    text = "".join(timed(*command).stdout for _ in range(times))
+    return [1000 * float(usec) for usec in re.findall(r"([\d.]+) usecs/op", text)]
 
 
 def peer_path() -> str:
