@@ -1,5 +1,6 @@
 #include "common/host/sched_policy.h"
 
+#include <linux/sched.h>
 #include <sched.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -61,4 +62,11 @@ int sched_set(int policy, int priority)
 	const struct sched_param param = { .sched_priority = priority };
 
 	return syscall(SYS_sched_setscheduler, 0, policy, &param) < 0 ? error_code() : 0;
+}
+
+bool sched_is_realtime(pid_t tid)
+{
+	const long policy = syscall(SYS_sched_getscheduler, tid) & ~(long)SCHED_RESET_ON_FORK;
+
+	return policy == SCHED_FIFO || policy == SCHED_RR || policy == SCHED_DEADLINE;
 }

@@ -1,6 +1,9 @@
 /* The scheduling policies, by the names that options, policy files and results use. */
 #pragma once
 
+#include <stdbool.h>
+#include <sys/types.h>
+
 #include "common/cli/choice.h"
 
 struct sched_setting {
@@ -18,6 +21,6 @@ int sched_parse(const char *text, struct sched_setting *sched, struct error *err
 /* The same form, for the caller to free. */
 char *sched_format(const struct sched_setting *sched);
 
-/* For the calling thread. Returns 0 or -errno. Use it for sched_setscheduler(), which musl lacks.
- */
-int sched_set(int policy, int priority);
+/* These make the system calls, since musl's wrappers only ever fail. */
+int sched_set(int policy, int priority); /* of the calling thread; 0 or -errno */
+bool sched_is_realtime(pid_t tid);	 /* 0: the calling thread */

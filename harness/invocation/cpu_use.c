@@ -1,10 +1,9 @@
 /* What other work is on the host's CPUs. */
-#include <linux/sched.h>
 #include <stdlib.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "common/clock.h"
+#include "common/host/sched_policy.h"
 #include "envcheck/host/proc_stat.h"
 #include "envcheck/host/tasks.h"
 #include "harness/invocation/machine.h"
@@ -155,15 +154,6 @@ static char *schedstat_of(struct sysroot *root, const struct check_task *task)
 	return tasks_read_file(root, (int)task->pid, (int)task->tid, "schedstat");
 }
 
-/* Such a task was put there to work, however long it sleeps. */
-static bool is_realtime(const struct check_task *task)
-{
-	const long policy =
-		syscall(SYS_sched_getscheduler, (pid_t)task->tid) & ~(long)SCHED_RESET_ON_FORK;
-
-	return policy == SCHED_FIFO || policy == SCHED_RR || policy == SCHED_DEADLINE;
-}
-
 int cpu_use_check_bound(const struct machine *machine, const struct cpuset *cpus, struct error *err)
 {
 	SCOPED(task_list_free) struct task_list found;
@@ -188,7 +178,9 @@ int cpu_use_check_bound(const struct machine *machine, const struct cpuset *cpus
 		const struct check_task *task = bound.items[i];
 		SCOPED_FREE char *after = schedstat_of(machine->root, task);
 
-		if (is_realtime(task) || (after && !text_equal(after, before.items[i])))
+		/* A real-time task was put there to work, however long it sleeps. */
+		if (sched_is_realtime((pid_t)task->tid) ||
+		    (after && !text_equal(after, before.items[i])))
 			rc = error_set(
 				err, -EBUSY,
 				"%s (pid %d) is bound to CPU %s, and is running; choose another "

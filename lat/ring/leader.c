@@ -1,8 +1,7 @@
 #include "lat/ring/leader.h"
 
-#include <sched.h>
-
 #include "common/clock.h"
+#include "common/host/sched_policy.h"
 #include "lat/ring/futex.h"
 #include "lat/ring/member.h"
 
@@ -379,14 +378,6 @@ static void open_overhead_links(struct leader *leader)
 	}
 }
 
-/* By the system call: musl's wrapper only ever fails. */
-static bool policy_is_realtime(void)
-{
-	const long policy = syscall(SYS_sched_getscheduler, 0) & ~(long)SCHED_RESET_ON_FORK;
-
-	return policy == SCHED_FIFO || policy == SCHED_RR;
-}
-
 void leader_main(struct member *member)
 {
 	const struct ring *ring = member->ring;
@@ -395,7 +386,7 @@ void leader_main(struct member *member)
 		.member = member,
 		.ring = ring,
 		.loops = ring->spec->transport->loops,
-		.realtime = policy_is_realtime(),
+		.realtime = sched_is_realtime(0),
 		.on_one_cpu = cpus && cpus[0] != CPU_NONE,
 		.working_since_ns = ring->started_ns,
 	};
