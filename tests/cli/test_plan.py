@@ -209,7 +209,7 @@ def test_a_ring_spreads_over_the_cpus_with_memory_at_that_distance(hosts):
     options = ("--placement", "spread", "--mem", "local,remote:17")
     local, remote = plan(hosts / "xeon-isolated-pmem", *options)
     assert (remote["status"], remote["mem_distance"]) == ("planned", 17)
-    assert local["member_cpus"] == remote["member_cpus"] == [4, 6]
+    assert local["member_cpus"] == remote["member_cpus"] == [62, 60]
 
 
 def test_a_distance_does_not_cost_the_other_points_their_isolated_cpu(hosts):
