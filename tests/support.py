@@ -1,9 +1,12 @@
 """What all command-line tests share: where things are, and how to run a program."""
 
 import contextlib
+import fcntl
 import json
 import os
+import struct
 import subprocess
+import termios
 from pathlib import Path
 
 import pytest
@@ -74,11 +77,20 @@ def reference_data(name):
     return folder / name
 
 
+def open_terminal(columns):
+    """Both ends of a pseudo-terminal of that width."""
+    primary, secondary = os.openpty()
+    fcntl.ioctl(secondary, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
+    return primary, secondary
+
+
 def read_terminal(primary):
     """All that was written to a pseudo-terminal, which one read may give only in part."""
     output = b""
-    with contextlib.suppress(OSError):  # how a terminal says that its other end has closed
-        while chunk := os.read(primary, 65536):
-            output += chunk
+    # EIO says that the other end has closed, and can overtake what was written just before that.
+    for _ in range(2):
+        with contextlib.suppress(OSError):
+            while chunk := os.read(primary, 65536):
+                output += chunk
     os.close(primary)
     return output

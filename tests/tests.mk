@@ -16,6 +16,8 @@ TEST_TOOLS := $(patsubst tests/tools/%.c,$(BUILD)/tests/%,$(wildcard tests/tools
 PRELOADS := $(patsubst tests/preload/%.c,$(BUILD)/tests/%.so,$(wildcard tests/preload/*.c))
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 PYTEST = CTXBENCH_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest tests/unit tests/cli
+# Before xdist 2.5, as on Debian 11, several workers may each run a unit program.
+BY_GROUP = $(shell $(PYTHON) -c 'from xdist.scheduler import LoadGroupScheduling' 2>/dev/null && echo --dist loadgroup)
 
 .PHONY: test golden test-programs test-sanitize lint lint-c lint-scripts format bench
 
@@ -37,7 +39,7 @@ $(PRELOADS): $(BUILD)/tests/%.so: tests/preload/%.c
 test:
 	@$(NEED) build test
 	@$(MAKE) -s $(JOBS) test-programs
-	@$(PYTEST) $(if $(ONLY),-k '$(ONLY)',-m 'not ring' -n auto --dist loadgroup); first=$$?; \
+	@$(PYTEST) $(if $(ONLY),-k '$(ONLY)',-m 'not ring' -n auto $(BY_GROUP)); first=$$?; \
 		$(if $(ONLY),,$(PYTEST) -m ring &&) exit $$first
 
 golden:

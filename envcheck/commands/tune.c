@@ -102,8 +102,8 @@ static int tune_for(struct sysroot *root, const struct request *request,
 	if (journal)
 		tune_recover(root, journal);
 	tune_plan_make(&plan, root, &topology, &targets, &policy->checks,
-		       (request->policy ? TUNE_BY_POLICY : 0) |
-			       (request->export ? TUNE_LASTING : 0));
+		       (request->policy ? TUNE_BY_POLICY : 0U) |
+			       (request->export ? TUNE_LASTING : 0U));
 	rc = request->export ? export_print((size_t)format, &plan, policy, err)
 			     : carry_out(&plan, journal, err);
 	tune_plan_free(&plan);

@@ -1,14 +1,10 @@
 """Result documents with figures chosen by the test, and `ctxbench show` on them."""
 
-import fcntl
 import json
 import os
-import pty
-import struct
 import subprocess
-import termios
 
-from support import CTXBENCH, read_terminal, run
+from support import CTXBENCH, open_terminal, read_terminal, run
 
 CACHES = [{"level": 1, "size_bytes": 32 << 10}, {"level": 2, "size_bytes": 512 << 10}]
 
@@ -161,8 +157,7 @@ def show(doc, format="text", *arguments, **options):
 
 def on_terminal(path, columns, **env):
     """What `ctxbench show` writes to a terminal of that width."""
-    ours, theirs = pty.openpty()
-    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
+    ours, theirs = open_terminal(columns)
     env = {**os.environ, "TERM": "xterm", "NO_COLOR": "", **env}
     with subprocess.Popen([CTXBENCH, "show", path], stdout=theirs, env=env):
         os.close(theirs)

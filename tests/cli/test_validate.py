@@ -2,10 +2,8 @@
 
 import json
 import os
-import pty
 import re
 import signal
-import termios
 import time
 from datetime import datetime
 from pathlib import Path
@@ -22,7 +20,7 @@ from processes import (
     require,
     wait_for,
 )
-from support import CTXBENCH, QUICK, document, refusal, run
+from support import CTXBENCH, QUICK, document, open_terminal, refusal, run
 from wording import assert_golden
 
 pytestmark = pytest.mark.ring
@@ -192,8 +190,7 @@ def test_stop_on_fail_does_not_end_a_test_that_is_within_its_limits(policy):
 
 def test_the_progress_line_has_the_worst_delay_and_the_broken_rule_in_80_columns(policy):
     site = policy(f"{ONE_CPU}[timer]\nsched = other\ntime = 12h\nmax = 100ns\n")
-    primary, secondary = pty.openpty()
-    termios.tcsetwinsize(secondary, (24, 80))
+    primary, secondary = open_terminal(80)
     with Background(*VALIDATE, *site, stderr=secondary, env={"TERM": "xterm"}):
         os.close(secondary)
         shown = b""

@@ -147,7 +147,7 @@ static int uring_loop(struct op_state *state, uint64_t batches)
 	for (; batches && rc == 0; batches--) {
 		for (unsigned i = 0; i < OP_BATCH; i++)
 			io_uring_prep_read(io_uring_get_sqe(&ring), state->fd, records[i],
-					   RECORD_BYTES, (uint64_t)records_offset(next++));
+					   RECORD_BYTES, (uint32_t)records_offset(next++));
 		rc = io_uring_submit_and_wait(&ring, OP_BATCH);
 		if (rc >= 0)
 			rc = collect_batch();
