@@ -14,19 +14,13 @@ struct parser {
 	char *const *end;
 };
 
-/* `word` is "--name" or "-x", without any value. */
-static const struct option_spec *find(const struct parser *parser, const char *word, void **field)
+struct found_option options_find(const struct option_group *groups, const char *name, char letter)
 {
-	for (const struct option_group *group = parser->groups; group->options; group++) {
-		for (const struct option_spec *option = group->options; option->name; option++) {
-			if (word[1] == '-' ? text_equal(option->name, word + 2)
-					   : option->letter == word[1]) {
-				*field = (char *)group->target + option->offset;
-				return option;
-			}
-		}
-	}
-	return NULL;
+	for (const struct option_group *group = groups; group->options; group++)
+		for (const struct option_spec *option = group->options; option->name; option++)
+			if (name ? text_equal(option->name, name) : option->letter == letter)
+				return (struct found_option){ option, group->target };
+	return (struct found_option){ 0 };
 }
 
 static int unknown(const struct parser *parser, const char *word, struct error *err)
@@ -53,11 +47,10 @@ static int take_option(struct parser *parser, const char *word, struct error *er
 	const bool is_long = word[1] == '-';
 	const size_t length = is_long ? strcspn(word, "=") : 2;
 	const char *value = word[length] ? word + length + is_long : NULL;
-	char *name = alloc_substring(word, length);
-	void *field = NULL;
-	const struct option_spec *option = find(parser, name, &field);
+	SCOPED_FREE char *name = is_long ? alloc_substring(word + 2, length - 2) : NULL;
+	const struct found_option found = options_find(parser->groups, name, word[1]);
+	const struct option_spec *option = found.option;
 
-	free(name);
 	if (!option)
 		return unknown(parser, word, err);
 	if (!option->value && value)
@@ -69,7 +62,7 @@ static int take_option(struct parser *parser, const char *word, struct error *er
 		value = *parser->next++;
 	}
 
-	const int rc = option->set(field, value, err);
+	const int rc = option->set((char *)found.target + option->offset, value, err);
 
 	return rc < 0 ? error_wrap(err, rc, "--%s", option->name) : 0;
 }

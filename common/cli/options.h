@@ -34,6 +34,7 @@ struct usage {
 	const char *operands; /* "FILE..."; NULL if it takes none */
 	const char *about;
 	const char *most_used; /* names of options, between blanks, with which a long help opens */
+	const char *refused;   /* the name of a shared option that --help leaves out */
 	const char *examples;  /* a command a line, each indented by two spaces */
 };
 
@@ -46,6 +47,14 @@ struct usage {
  */
 int options_parse(const struct usage *usage, const struct option_group *groups, int argc,
 		  char *const *argv, struct word_list *operands, struct error *err);
+
+struct found_option {
+	const struct option_spec *option; /* NULL if there is none */
+	void *target;			  /* of its group */
+};
+
+/* By `name`, or if that is NULL by `letter`. */
+struct found_option options_find(const struct option_group *groups, const char *name, char letter);
 
 void options_print_help(const struct usage *usage, const struct option_group *groups);
 

@@ -59,12 +59,11 @@ static void print_most_used(const char *names, const struct option_group *groups
 	SCOPED_FREE char *copy = alloc_string(names);
 
 	printf("\nMost used:\n");
-	for (char *rest = copy, *name; (name = strsep(&rest, " "));)
-		for (const struct option_group *group = groups; group->options; group++)
-			for (const struct option_spec *option = group->options; option->name;
-			     option++)
-				if (text_equal(option->name, name))
-					print_option(option, group->target);
+	for (char *rest = copy, *name; (name = strsep(&rest, " "));) {
+		const struct found_option found = options_find(groups, name, 0);
+
+		print_option(found.option, found.target);
+	}
 }
 
 void options_print_help(const struct usage *usage, const struct option_group *groups)
@@ -77,7 +76,8 @@ void options_print_help(const struct usage *usage, const struct option_group *gr
 	for (const struct option_group *group = groups; group->options; group++) {
 		printf("\n%s:\n", group->title);
 		for (const struct option_spec *option = group->options; option->name; option++)
-			print_option(option, group->target);
+			if (!text_equal(option->name, usage->refused))
+				print_option(option, group->target);
 	}
 	printf("\nGeneral:\n");
 	print_option(&(struct option_spec){ "help", .help = "print this help", .letter = 'h' },

@@ -31,9 +31,17 @@ static int option_transports(void *field, const char *value, struct error *err)
 	return rc;
 }
 
+static const char *pair_transport_name(size_t index)
+{
+	for (size_t i = 0; transport_name(i); i++)
+		if (transport_at(i) != &yield_transport && !index--)
+			return transport_name(i);
+	return NULL;
+}
+
 static const struct option_spec matrix_options[] = {
 	{ "transport", "LIST", "how the token is passed (default pipe)", option_transports,
-	  offsetof(struct request, transports), transport_name },
+	  offsetof(struct request, transports), pair_transport_name },
 	{ "all-pairs", NULL,
 	  "with over 16 CPUs, measure every pair and not only representative ones", option_flag,
 	  offsetof(struct request, all_pairs) },

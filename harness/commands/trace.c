@@ -22,6 +22,7 @@ static const struct rule_defaults defaults = { .min_time_ns = 1e9,
 static const struct usage usage = {
 	.name = "ctxbench trace",
 	.most_used = "cpus stop-at output",
+	.refused = "rings",
 	.about = "Measures a ring briefly. Then runs it under the kernel's tracer, shows where the "
 		 "time of a hop goes, and names the tasks, interrupts and softirqs that delayed "
 		 "the hops. Needs root.",

@@ -11,6 +11,7 @@ struct request {
 static const struct usage usage = {
 	.name = "ctxbench validate",
 	.most_used = "policy cpus tail-time load output",
+	.refused = "tune",
 	.about =
 		"Signs off a tuned host. Runs the checks, then each latency test on all target "
 		"CPUs "

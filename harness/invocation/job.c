@@ -20,7 +20,7 @@ static int option_label(void *field, const char *value, struct error *err)
 }
 
 const struct option_spec job_host_options[] = {
-	{ "cpus", "LIST", "the CPUs to choose from, such as 2 or 4-7,12", option_string,
+	{ "cpus", "LIST", "use only these CPUs, such as 2 or 4-7,12", option_string,
 	  offsetof(struct job_options, cpus) },
 	{ "force", NULL, "measure a reserved CPU even if other work is using it", option_flag,
 	  offsetof(struct job_options, force) },
@@ -28,8 +28,7 @@ const struct option_spec job_host_options[] = {
 	  offsetof(struct job_options, labels) },
 	{ "require-tuned", NULL, "let the host checks count in the exit status", option_flag,
 	  offsetof(struct job_options, require_tuned) },
-	{ "tune", NULL,
-	  "tune the host as 'envcheck tune' does, until this command ends (not for validate)",
+	{ "tune", NULL, "tune the host as 'envcheck tune' does, until this command ends",
 	  option_flag, offsetof(struct job_options, tune) },
 	{ 0 },
 };

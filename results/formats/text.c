@@ -8,6 +8,7 @@
 #include "results/views/view.h"
 
 #define NARROWEST_PROSE 12U
+#define NARROW_COLUMNS 80U
 
 static void put_styled(const struct screen *screen, enum tone tone, bool bold, const char *text,
 		       size_t length)
@@ -165,6 +166,9 @@ static void fit(struct layout *layout, size_t room)
 		layout->gap = 1;
 	while (total_width(layout) > room && drop_a_column(layout))
 		continue;
+	/* A file has no width, but is often read in 80 columns: bars alone do not go past them. */
+	if (room == SIZE_MAX && total_width(layout) <= NARROW_COLUMNS)
+		room = NARROW_COLUMNS;
 	for (size_t i = 0; i < table->columns.count; i++)
 		while (table->columns.items[i].kind == COLUMN_BAR && layout->widths[i] &&
 		       layout->widths[i] < LONGEST_BAR && total_width(layout) < room)
@@ -393,7 +397,6 @@ void text_put_heat_map(const struct screen *screen, const struct heat_map *map)
 
 #define TAG_GAP 2U
 #define CODE_INDENT 4U
-#define NARROW_COLUMNS 80U
 #define FEW_BLOCKS 5U /* so short a report need not repeat its verdict */
 
 static bool is_in_list(const struct block *block)

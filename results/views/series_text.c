@@ -34,8 +34,9 @@ void series_status_cell(struct table *table, const struct series *series)
 		table_cell(table, series_tone(series), "%s: all %zu runs were disturbed", status,
 			   series->runs.count);
 	else if (series->lacks == LACKS_RUNS)
-		table_cell(table, series_tone(series), "%s: %zu runs kept, %u needed", status,
-			   series_kept_runs(series), SERIES_LEAST_KEPT_RUNS);
+		table_cell(table, series_tone(series), "%s: %zu run%s kept, %u needed", status,
+			   series_kept_runs(series), names_plural(series_kept_runs(series)),
+			   SERIES_LEAST_KEPT_RUNS);
 	else
 		table_cell(table, series_tone(series), "%s%s", status,
 			   series->contended ? ", contended" : lacks[series->lacks]);

@@ -195,3 +195,27 @@ def test_a_column_that_does_not_fit_is_named():
     path = FIXTURES / "version-1/run.json"
     assert "A wider terminal also shows: " in on_terminal(path, 40, NO_COLOR="1")
     assert "wider terminal" not in on_terminal(path, 200, NO_COLOR="1")
+
+
+@pytest.mark.parametrize("kept, words", [(1, "1 run kept"), (9, "9 runs kept")])
+def test_bars_make_room_for_a_long_status(tmp_path, kept, words):
+    few = point(4, status="unstable", lacks="runs", runs=[{"hop_ns": 3000}] * kept)
+    (tmp_path / "doc.json").write_text(json.dumps(result([point(2), few])))
+    piped = run(CTXBENCH, "show", tmp_path / "doc.json").stdout
+    for report in piped, on_terminal(tmp_path / "doc.json", 80, NO_COLOR="1"):
+        assert words in report
+        assert max(len(line) for line in report.splitlines() if "█" in line) == 80
+
+
+@pytest.mark.parametrize(
+    "command, refused, beside",
+    [
+        ("validate", "--tune", "--force"),
+        ("trace", "--rings", "--with"),
+        ("matrix", "yield", "spin"),
+    ],
+)
+def test_help_leaves_out_what_the_command_refuses(command, refused, beside):
+    words = run(CTXBENCH, command, "--help").stdout.replace(",", "").split()
+    assert beside in words and refused not in words
+    assert refused in run(CTXBENCH, "run", "--help").stdout.replace(",", "").split()
