@@ -112,6 +112,23 @@ TEST(a_logarithmic_axis_keeps_a_place_for_what_is_not_above_zero)
 	report_free(&report);
 }
 
+TEST(a_long_label_at_the_end_of_an_axis_stays_in_the_picture)
+{
+	SCOPED(report_free) struct report report = { 0 };
+	struct chart *chart =
+		report_chart(&report, (struct chart_axis){ .unit = CHART_TIME_OF_DAY },
+			     (struct chart_axis){ .unit = CHART_NS }, "spikes");
+
+	chart->x_from = 100;
+	chart->x_to = 101;
+
+	const struct drawing drawing = drawing_of_block(&report, 0, &(struct panels){ 0 }, false);
+
+	/* Its tick is at 496 of 520, and half of the label takes 36.3. */
+	assert_contains(drawing.elements, "x=\"483.7\" y=\"287.0\">00:01:41.00<");
+	free(drawing.elements);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -120,6 +137,7 @@ int main(void)
 		cmocka_unit_test(a_histogram_shows_one_sample_in_a_million),
 		cmocka_unit_test(neighbours_share_a_scale_that_is_logarithmic_past_a_decade),
 		cmocka_unit_test(a_logarithmic_axis_keeps_a_place_for_what_is_not_above_zero),
+		cmocka_unit_test(a_long_label_at_the_end_of_an_axis_stays_in_the_picture),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

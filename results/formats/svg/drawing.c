@@ -185,7 +185,7 @@ static struct drawing drawing_of_lines(const struct chart *chart, const struct p
 				       panels->y,
 				       thumbnail,
 				       .left = thumbnail ? 52 : 70,
-				       .right = width - 24,
+				       .right = width - PEN_RIGHT_MARGIN,
 				       .top = 16,
 				       .bottom = thumbnail	    ? 112
 						 : chart->is_low    ? 176
@@ -310,7 +310,7 @@ static struct drawing drawing_of_stack(const struct chart *chart, const struct s
 
 	pen_open(&pen);
 
-	const struct frame frame = { pen.out, scale, 12, STACK_WIDTH - 24 };
+	const struct frame frame = { pen.out, scale, 12, STACK_WIDTH - PEN_RIGHT_MARGIN };
 	struct legend legend = { pen.out, STACK_WIDTH, 0, STACK_BOTTOM + 48 };
 
 	for (size_t i = 0; i < chart->rows.count; i++) {

@@ -132,12 +132,13 @@ void pen_ticks(FILE *out, const struct scale *scale, double left, double right, 
 		const struct quantity label = scale_label(scale, scale->ticks[i]);
 		const double half = pen_text_width(label.text) / 2;
 		const double x = left + scale_place(scale, scale->ticks[i]) * (right - left);
+		const double middle = fmin(x, right + PEN_RIGHT_MARGIN - half);
 
-		if (!(x - half > taken + 4))
+		if (isnan(x) || middle - half <= taken + 4)
 			continue;
-		taken = x + half;
+		taken = middle + half;
 		pen_line(out, "axis", x, y, x, y + 4);
-		pen_text(out, "mid", x, y + 17, label.text);
+		pen_text(out, "mid", middle, y + 17, label.text);
 	}
 }
 

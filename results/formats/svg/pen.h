@@ -4,6 +4,7 @@
 #include "results/formats/svg/drawing.h"
 
 #define PEN_LINE_HEIGHT 16.0
+#define PEN_RIGHT_MARGIN 24.0 /* beside a plot, for the last label of its axis */
 
 /* It must not move between these two calls. */
 struct pen {
