@@ -24,6 +24,17 @@ struct change_judgement judge_change(struct range percent, double threshold_perc
 	return judgement;
 }
 
+enum direction judge_sign(struct range change)
+{
+	return judge_change(change, 0, false).direction;
+}
+
+struct range range_of_figure(const struct figure *figure)
+{
+	return (struct range){ fmin(figure->ci_low, figure->median),
+			       fmax(figure->ci_high, figure->median) };
+}
+
 struct range range_of_time(double ns, double step_ns)
 {
 	return (struct range){ ns - fmax(step_ns, 0), ns + fmax(step_ns, 0) };

@@ -24,6 +24,12 @@ struct change_judgement {
 struct change_judgement judge_change(struct range percent, double threshold_percent,
 				     bool is_complete);
 
+/* Whether a change is clearly above or below 0. Never "same". */
+enum direction judge_sign(struct range change);
+
+/* A figure's CI. Its median stands in for one that is missing. */
+struct range range_of_figure(const struct figure *figure);
+
 /* A time from a clock that ticks every `step_ns`, which is NaN if it is not known. */
 struct range range_of_time(double ns, double step_ns);
 

@@ -278,31 +278,38 @@ struct point agreement_model(const struct document *theirs, const struct reprodu
 	return model;
 }
 
-struct figure agreement_bounds(const struct reproduced *row, double spread_percent)
+struct range agreement_bounds(const struct reproduced *row, double spread_percent)
 {
 	const double reach_ns = fabs(row->published_ns) * spread_percent / 100;
 
 	if (!isnan(row->range_low_ns) && !isnan(row->range_high_ns))
-		return (struct figure){ row->published_ns, row->range_low_ns, row->range_high_ns };
-	return (struct figure){ row->published_ns, row->published_ns - reach_ns,
-				row->published_ns + reach_ns };
+		return (struct range){ row->range_low_ns, row->range_high_ns };
+	return (struct range){ row->published_ns - reach_ns, row->published_ns + reach_ns };
+}
+
+/* The lower bound is a limit on the negated figure. A CI that reaches over a bound decides nothing.
+ */
+static enum agreement agreement_of(struct range ours, struct range bounds)
+{
+	const enum rule_status upper = judge_limit(ours, bounds.high, true);
+	const enum rule_status lower =
+		judge_limit((struct range){ -ours.high, -ours.low }, -bounds.low, true);
+
+	if (upper == RULE_FAIL || lower == RULE_FAIL)
+		return upper == RULE_FAIL ? AGREEMENT_ABOVE : AGREEMENT_BELOW;
+	return upper == RULE_PASS && lower == RULE_PASS ? AGREEMENT_WITHIN : AGREEMENT_UNKNOWN;
 }
 
 static void judge_row(struct reproduced *row, const struct point *ours, double spread_percent)
 {
-	const struct figure bounds = agreement_bounds(row, spread_percent);
-
 	if (!can_be_reproduced(ours))
 		return;
 	row->measured_ns = ours->switch_ns.median;
 	row->unstable |= ours->status != FIGURE_STABLE;
 	row->contended |= ours->contended;
 	row->ratio = row->published_ns > 0 ? row->measured_ns / row->published_ns : NAN;
-	if (row->measured_ns < bounds.ci_low)
-		row->agreement = AGREEMENT_BELOW;
-	else
-		row->agreement =
-			row->measured_ns > bounds.ci_high ? AGREEMENT_ABOVE : AGREEMENT_WITHIN;
+	row->agreement = agreement_of(range_of_figure(&ours->switch_ns),
+				      agreement_bounds(row, spread_percent));
 }
 
 void agreement_conclude(struct document *doc, struct document *theirs, const char *name)

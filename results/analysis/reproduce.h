@@ -1,6 +1,7 @@
 /* Setting this host's figures and conditions beside published ones. */
 #pragma once
 
+#include "results/analysis/judge.h"
 #include "results/model/document.h"
 
 /* Adds a row for doc->points[index] to the document's reproduction, starting one if need be. */
@@ -24,8 +25,8 @@ struct point agreement_model(const struct document *theirs, const struct reprodu
  */
 void agreement_conclude(struct document *doc, struct document *theirs, const char *name);
 
-/* The least and the most that agree with a published figure, as a figure's interval. */
-struct figure agreement_bounds(const struct reproduced *row, double spread_percent);
+/* The least and the most that agree with a published figure. */
+struct range agreement_bounds(const struct reproduced *row, double spread_percent);
 
 /* "x86" or "arm"; any other as it is. Of "x86" it is not known whether it is "x86_64". */
 const char *conditions_arch_family(const char *arch);

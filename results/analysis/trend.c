@@ -25,6 +25,8 @@ struct entry {
 	const struct series *series;
 	const struct point *point;
 	const struct op_result *op;
+	size_t repeat; /* how many of the same configuration and CPUs come before it in its result
+			*/
 };
 
 /* One host of one file. */
@@ -407,16 +409,15 @@ static void judge_without_level(const struct fitting *fitting)
 		alloc_printf("a level needs %u stable results", CHANGE_POINTS_LEAST_VALUES);
 }
 
-/* A repeated point, or a copy of a file, as a gate's baseline is, counts once. */
+/* A copy of a file, as a gate's baseline is, counts once. */
 static void drop_repeats(struct history *history, enum change_quantity quantity)
 {
 	struct entry *last = history->entries.items;
 
 	list_for_each(entry, history->entries)
-		if (entry->result != last->result &&
-		    (entry->result->started_s != last->result->started_s ||
-		     side_of(entry, quantity).figure.median !=
-			     side_of(last, quantity).figure.median))
+		if (entry != last && (entry->result->started_s != last->result->started_s ||
+				      side_of(entry, quantity).figure.median !=
+					      side_of(last, quantity).figure.median))
 			*++last = *entry;
 	history->entries.count = (size_t)(last - history->entries.items) + 1;
 }
@@ -434,7 +435,8 @@ static void add_history(struct fitting fitting, struct history *source, const ch
 
 	history->host = fitting.host;
 	history->quantity = quantity_of(source);
-	history->name = alloc_printf("%s%s%s", name, cpus ? " cpus=" : "", cpus ?: "");
+	history->name = alloc_printf(first->repeat ? "%s%s%s #%zu" : "%s%s%s", name,
+				     cpus ? " cpus=" : "", cpus ?: "", first->repeat + 1);
 	drop_repeats(source, history->quantity);
 	fitting.history = history;
 	fitting.entries = first;
@@ -530,6 +532,30 @@ static int compare_results(const void *left, const void *right, void *by_date)
 	return (a->order > b->order) - (a->order < b->order);
 }
 
+/* Where a result repeats a figure, the first goes with the first, as in a comparison. */
+static void add_entries(struct histories *histories, struct config_index *configs,
+			const struct host_result *result)
+{
+	SCOPED(map_free) struct map repeats = { 0 };
+
+	for (size_t i = 0; i < result->entries.count; i++) {
+		struct entry entry = result->entries.items[i];
+
+		entry.result = result;
+		if (entry.series->status == FIGURE_SKIPPED)
+			continue;
+
+		SCOPED_FREE char *key =
+			entry.op ? alloc_printf("op %s", entry.op->name)
+				 : alloc_printf("%zu", config_index_add(configs, entry.point));
+		SCOPED_FREE char *cpus = cpus_of(&entry),
+				 *placed = alloc_printf("%s %s", key, cpus);
+
+		entry.repeat = (*map_add(&repeats, placed, 0))++;
+		histories_add(histories, alloc_printf("%s %zu", key, entry.repeat), entry);
+	}
+}
+
 static void add_host(struct document *doc, struct host_result *results, size_t count,
 		     double newest_s)
 {
@@ -548,17 +574,8 @@ static void add_host(struct document *doc, struct host_result *results, size_t c
 				     undated->file->name);
 	else
 		qsort_r(results, count, sizeof(*results), compare_results, &(bool){ true });
-	for (const struct host_result *result = results; result < results + count; result++)
-		list_for_each(entry, result->entries)
-			if (entry->series->status != FIGURE_SKIPPED)
-				histories_add(
-					&histories,
-					entry->op ? alloc_printf("op %s", entry->op->name)
-						  : alloc_printf("%zu",
-								 config_index_add(&configs,
-										  entry->point)),
-					(struct entry){ result, entry->series, entry->point,
-							entry->op });
+	for (size_t i = 0; i < count; i++)
+		add_entries(&histories, &configs, &results[i]);
 	for (size_t i = 0; i < histories.list.count; i++)
 		add_configuration(fitting, &histories.list.items[i]);
 }

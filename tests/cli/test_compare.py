@@ -82,6 +82,10 @@ FEW_RUNS = {"status": "unstable", "cause": "too-few-runs", "runs": [{"hop_ns": 1
 SLOW_CORE = {"contended": True}
 
 
+def variant(command):
+    return {"variant": "on", "variant_command": command}
+
+
 def clock(ghz, **fields):
     return {"clock_hz": ghz * 1e9, **fields}
 
@@ -143,6 +147,8 @@ def probe(us, **fields):
         (clock(3, **probe(10)), clock(3, overhead=2600, **probe(20)), 2, REGRESSION),
         (probe(10), clock(3, **probe(20)), 2, REGRESSION),
         ({"mode": "one-cpu"}, {"mode": "apart"}, 1, ("inconclusive", "incomparable")),
+        (variant("echo 1"), variant("echo 1"), 2, REGRESSION),
+        (variant("echo 1"), variant("echo 0"), 1, ("inconclusive", "incomparable")),
         ({}, {}, 0, ("inconclusive", "incomparable")),
         ({}, {}, -1, ("inconclusive", "incomparable")),
     ],

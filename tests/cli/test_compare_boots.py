@@ -341,3 +341,9 @@ def test_golden_wording(sides, tmp_path):
     assert max(map(len, scenes["80 columns"].splitlines())) <= 80
     assert mail.count("Settings:") == 1
     assert_golden("boots", scenes)
+
+
+def test_boots_in_which_a_variant_had_another_command_are_not_pooled(sides):
+    old, odd = (cost(1000, variant="on", variant_command=command) for command in ("a", "b"))
+    (change,) = document(*sides([old] * 3, [old, odd, old]), status=3)["comparison"]["changes"]
+    assert change["cause"] == "incomparable"

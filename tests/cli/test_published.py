@@ -97,7 +97,8 @@ def test_reproducing_an_entry(tmp_path):
         )
         ratio = ours["switch_ns"]["median"] / theirs["switch_ns"]["median"]
         assert figure["ratio"] == pytest.approx(ratio)
-        assert (figure["agreement"] == "within") == (0.85 <= ratio <= 1.15)
+        ends = [ours["switch_ns"][end] / figure["published_ns"] for end in ("ci_low", "ci_high")]
+        assert (figure["agreement"] == "within") == (0.85 <= ends[0] and ends[1] <= 1.15)
     standings = {c["name"]: c["standing"] for c in doc["reproduction"]["conditions"]}
     assert [standings[name] for name in ("pinning", "build_flags", "clock")] == [
         "same",

@@ -231,6 +231,20 @@ def test_cpus_that_are_measured_in_turn_have_a_history_each(nights, in_one_file)
     ]
 
 
+def test_a_point_that_a_result_repeats_has_a_second_history(nights):
+    costs = [[point(ns=2000), point(ns=ns)] for ns in [2000] * 5 + [4000] * 5]
+    found = trend(*nights(costs), "--threshold", "15", status=1)
+    assert [(history["name"], history["verdict"]) for history in found["series"]] == [
+        ("processes=2 size=0", "pass"),
+        ("processes=2 size=0 #2", "regression"),
+    ]
+
+
+def test_a_variant_whose_command_has_changed_is_no_pass(nights):
+    costs = [[point(variant="on", variant_command=command)] for command in "aaabbb"]
+    trend(*nights(costs), "--threshold", "15", status=3)
+
+
 def test_a_move_to_another_cpu_keeps_the_history(nights):
     assert steps(nights([on_cpu(2, 2000)] * 5 + [on_cpu(3, 4000)] * 5)) == [("db1-6.json", 100)]
 

@@ -4,7 +4,7 @@
 #include "common/alloc.h"
 #include "common/histogram.h"
 #include "common/random.h"
-#include "results/analysis/judge.h"
+#include "results/analysis/reproduce.h"
 
 static enum rule_status limit_of_10(double low, double high, bool is_complete)
 {
@@ -107,6 +107,35 @@ TEST(the_worst_result_is_the_verdict_and_gives_the_exit_status)
 	assert_int_equal(rule_results_count(&results, RULE_FAIL), 2);
 }
 
+/* With a published 100 ns, whose bounds are 85 and 115. */
+static enum agreement agreement_of(double low_ns, double high_ns)
+{
+	SCOPED(document_clear) struct document doc, theirs;
+	struct document *const both[] = { &doc, &theirs };
+
+	for (size_t i = 0; i < COUNT_OF(both); i++) {
+		document_init(both[i]);
+		LIST_ADD_RECORD(both[i]->hosts, &host_schema);
+		LIST_ADD_RECORD(both[i]->points, &point_schema)->host = 0;
+	}
+	doc.points.items->switch_ns = (struct figure){ (low_ns + high_ns) / 2, low_ns, high_ns };
+	theirs.points.items->switch_ns.median = 100;
+	agreement_add_row(&theirs, 0)->measured_index = 0;
+	agreement_conclude(&doc, &theirs, "theirs");
+	return doc.reproduction->figures.items->agreement;
+}
+
+TEST(a_figure_is_reproduced_only_if_its_whole_ci_is_within_the_bounds)
+{
+	assert_int_equal(agreement_of(85, 115), AGREEMENT_WITHIN);
+	assert_int_equal(agreement_of(84.9, 100), AGREEMENT_UNKNOWN);
+	assert_int_equal(agreement_of(100, 115.1), AGREEMENT_UNKNOWN);
+	assert_int_equal(agreement_of(115, 130), AGREEMENT_UNKNOWN);
+	assert_int_equal(agreement_of(115.1, 130), AGREEMENT_ABOVE);
+	assert_int_equal(agreement_of(70, 85), AGREEMENT_UNKNOWN);
+	assert_int_equal(agreement_of(70, 84.9), AGREEMENT_BELOW);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -117,6 +146,7 @@ int main(void)
 		cmocka_unit_test(
 			a_percentile_over_its_limit_never_passes_and_one_a_percent_below_does),
 		cmocka_unit_test(the_worst_result_is_the_verdict_and_gives_the_exit_status),
+		cmocka_unit_test(a_figure_is_reproduced_only_if_its_whole_ci_is_within_the_bounds),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

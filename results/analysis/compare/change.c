@@ -88,18 +88,11 @@ double change_most_slowdown(const struct series *series)
 										   : 1;
 }
 
-/* A median stands in for an interval that is missing. */
-static struct range range_of(const struct figure *figure)
-{
-	return (struct range){ fmin(figure->ci_low, figure->median),
-			       fmax(figure->ci_high, figure->median) };
-}
-
 /* Where the true figure can be. Noise goes both ways, but a disturbance only ever adds time. */
 static struct range widen(const struct change_side *side, const struct change_side *other)
 {
 	const struct series *series = side->series;
-	struct range range = range_of(&side->figure);
+	struct range range = range_of_figure(&side->figure);
 
 	if (series->status == FIGURE_UNSTABLE) {
 		const double spread =
@@ -183,6 +176,10 @@ static const char *why_incomparable(const struct change_side *base, const struct
 {
 	if (base->mode && fresh->mode && base->mode != fresh->mode)
 		return "the unpinned members mostly shared a CPU in one file, and not in the other";
+	if (base->variant_command && fresh->variant_command &&
+	    (base->commands_differ || fresh->commands_differ ||
+	     !text_equal(base->variant_command, fresh->variant_command)))
+		return "the variant's name stands for different commands";
 	if (base->below_resolution || fresh->below_resolution)
 		return "one switch cost is below resolution, and the other has no hop time to go "
 		       "by";
@@ -203,7 +200,7 @@ static void judge_figures(const struct judging *judging, const struct change_sid
 		(base->series->contended && fresh->series->contended ? CONTENTION_SPREAD : 1) *
 		(judging->is_across_boots ? 1 + BOOT_ALLOWANCE_PERCENT / 100 : 1);
 	const struct range measured =
-		range_of_change(range_of(&base->figure), range_of(&fresh->figure));
+		range_of_change(range_of_figure(&base->figure), range_of_figure(&fresh->figure));
 	const struct range time =
 		scale(range_of_change(widen(base, fresh), widen(fresh, base)), 1 / spread, spread);
 	const struct range cycles = scale(time, speed, speed);
@@ -300,7 +297,8 @@ static struct change_side side_of_point(const struct point *point, enum change_q
 {
 	const struct tail *tail = point->tail_ns;
 	const double bytes = (double)point->config.processes * (double)point->config.size_bytes;
-	struct change_side side = { absent.figure, &point->series, .mode = point->mode };
+	struct change_side side = { absent.figure, &point->series, .mode = point->mode,
+				    .variant_command = point->variant_command };
 
 	if (quantity == QUANTITY_SWITCH || quantity == QUANTITY_HOP) {
 		side.figure = quantity == QUANTITY_HOP

@@ -44,7 +44,9 @@ struct change_side {
 	bool below_resolution;
 	bool on_core; /* its time follows the clock */
 	enum run_mode mode;
-	const char *lacks; /* what to say if it was measured, but has no such figure */
+	const char *variant_command;
+	bool commands_differ; /* among the results that were pooled */
+	const char *lacks;    /* what to say if it was measured, but has no such figure */
 };
 
 /* Of whichever of the two is not NULL, if any. */

@@ -132,6 +132,8 @@ static void pool_fill(struct pool *pool, const struct boot_results *results)
 			pool->series = *own.series;
 		contended |= own.series->contended;
 		pool->side.below_resolution |= own.below_resolution;
+		pool->side.commands_differ |=
+			!text_equal(own.variant_command, pool->side.variant_command);
 		pool->side.mode = own.mode == pool->side.mode ? own.mode : MODE_NONE;
 		if (own.figure.ci_low > 0 && own.figure.ci_high > 0)
 			own_variance += pow(log(own.figure.ci_high / own.figure.ci_low) / 4, 2);
@@ -323,7 +325,7 @@ static void note_count(const struct pool *base, const struct pool *fresh, const 
 	const struct range range = { percent_scaled(percent, 1 / reach),
 				     percent_scaled(percent, reach) };
 
-	if (judge_change(range, 0, true).direction != DIRECTION_INCONCLUSIVE)
+	if (judge_sign(range) != DIRECTION_INCONCLUSIVE)
 		LIST_ADD(change->counts,
 			 ((struct count_change){ alloc_string(name), before.mean - COUNT_OFFSET,
 						 after.mean - COUNT_OFFSET }));

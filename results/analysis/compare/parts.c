@@ -64,7 +64,7 @@ static struct part_change change_of(const struct boot_results *base,
 
 static enum direction direction_of(const struct figure *ns)
 {
-	return judge_change((struct range){ ns->ci_low, ns->ci_high }, 0, false).direction;
+	return judge_sign((struct range){ ns->ci_low, ns->ci_high });
 }
 
 void change_of_parts(const struct boot_results *base, const struct boot_results *fresh,

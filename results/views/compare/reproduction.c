@@ -172,13 +172,16 @@ static char *agreement_text(const struct document *doc, const struct reproduced 
 	const struct point *ours = point_at(doc, row->measured_index);
 	struct text text = { 0 };
 
-	if (row->agreement == AGREEMENT_UNKNOWN)
+	if (isnan(row->measured_ns))
 		return alloc_string(ours && !point_is_measured(ours)
 					    ? figure_status_name(ours->status)
 					    : "unknown");
-	text_add(&text, "%s", agreement_name(row->agreement));
+	text_add(&text, "%s",
+		 row->agreement == AGREEMENT_UNKNOWN ? "at the edge"
+						     : agreement_name(row->agreement));
 	if (has_range(row))
-		text_add(&text, " their range");
+		text_add(&text,
+			 row->agreement == AGREEMENT_UNKNOWN ? " of their range" : " their range");
 	else if (row->agreement == AGREEMENT_WITHIN)
 		text_add(&text, " %g%%", doc->reproduction->spread_percent);
 	if (row->unstable)
@@ -202,7 +205,7 @@ static bool is_inconclusive(const struct document *doc, const struct reproduced 
 static void add_row(struct table *table, const struct document *doc, const struct reproduced *row,
 		    axis_set dimensions)
 {
-	const struct figure bounds = agreement_bounds(row, doc->reproduction->spread_percent);
+	const struct range bounds = agreement_bounds(row, doc->reproduction->spread_percent);
 	const struct point *theirs = point_at(doc, row->published_index);
 	SCOPED_FREE char *agreement = agreement_text(doc, row);
 	enum tone tone = row->agreement == AGREEMENT_WITHIN ? TONE_GOOD : TONE_PLAIN;
@@ -216,7 +219,7 @@ static void add_row(struct table *table, const struct document *doc, const struc
 	point_us_cell(table, TONE_PLAIN, row->published_ns);
 	point_us_cell(table, TONE_PLAIN, row->measured_ns);
 	table_number(table, TONE_PLAIN, row->ratio, 2, "");
-	point_range_cell(table, TONE_FAINT, bounds.ci_low, bounds.ci_high);
+	point_range_cell(table, TONE_FAINT, bounds.low, bounds.high);
 	table_text(table, tone, agreement);
 }
 

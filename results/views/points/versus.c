@@ -1,3 +1,4 @@
+#include "results/analysis/judge.h"
 #include "results/views/points/points.h"
 
 /* What it has in place of the other's value: "ibpb", "futex", "processes=4". */
@@ -79,9 +80,11 @@ static void add_percent(struct text *text, const struct figure *percent)
 static void add_change(struct text *text, const char *of_what, const struct figure *ns,
 		       const struct figure *percent)
 {
-	if (ns->ci_low > 0)
+	const enum direction direction = judge_sign((struct range){ ns->ci_low, ns->ci_high });
+
+	if (direction == DIRECTION_SLOWER)
 		text_add(text, "adds %s to %s", units_time(ns->median).text, of_what);
-	else if (ns->ci_high < 0)
+	else if (direction == DIRECTION_FASTER)
 		text_add(text, "saves %s of %s", units_time(-ns->median).text, of_what);
 	else
 		text_add(text, "makes no clear change to %s", of_what);
