@@ -1,6 +1,7 @@
 #include "common/text.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -102,6 +103,14 @@ const char *text_after(const char *string, const char *prefix)
 	const size_t length = strlen(prefix);
 
 	return strncmp(string, prefix, length) == 0 ? string + length : NULL;
+}
+
+bool text_matches(const char *string, const char *const *patterns)
+{
+	for (; string && *patterns; patterns++)
+		if (fnmatch(*patterns, string, 0) == 0)
+			return true;
+	return false;
 }
 
 char *text_trim(char *string)

@@ -48,6 +48,9 @@ bool text_equal(const char *a, const char *b);
 /* What follows `prefix` in `string`, or NULL if it does not start so. */
 const char *text_after(const char *string, const char *prefix);
 
+/* Whether `string`, which may be NULL, matches one of the shell patterns that follow it. */
+#define TEXT_MATCHES(string, ...) text_matches(string, (const char *const[]){ __VA_ARGS__, NULL })
+bool text_matches(const char *string, const char *const *patterns);
 /* Cuts white space from both ends, in place. */
 char *text_trim(char *string);
 

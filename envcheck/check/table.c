@@ -119,6 +119,7 @@ static struct needs run_checks(struct subject *subject, struct host *host)
 		subject->activity = check->counts_over_tests && options->whole_time
 					    ? options->whole_time
 					    : &activity;
+		free(sysroot_take_left_out(root));
 		check->judge(subject, &verdict);
 		verdict_conclude(&verdict, check, subject, result);
 		if (result->status != CHECK_PASS && counts_as_failure(result, options))

@@ -210,8 +210,15 @@ void verdict_conclude(struct verdict *verdict, const struct check *check,
 	const size_t worst_first[] = { CHECK_FAIL, CHECK_UNKNOWN,
 				       check->core ? VERDICT_UNSHOWN : CHECK_WARN,
 				       check->core ? CHECK_WARN : VERDICT_UNSHOWN, CHECK_PASS };
+	const char *left_out = verdict_keep(verdict, sysroot_take_left_out(subject->root));
 	struct text observed = { 0 };
 
+	if (left_out && verdict_is_clean(verdict) && !check->only_reports) {
+		text_free(&verdict->observed[CHECK_PASS]);
+		verdict_unshown(verdict, "an older release made this capture, and did not save %s",
+				left_out);
+		verdict_remedy(verdict, "capture the host again");
+	}
 	for (size_t i = 0; i < COUNT_OF(worst_first); i++) {
 		const size_t kind = worst_first[i];
 		struct text *part = &verdict->observed[kind];

@@ -41,14 +41,9 @@ static void want_zero(const struct subject *subject, const char *path, const cha
 {
 	int64_t value = 0;
 	struct error err;
-	const int rc = sysroot_read_number(subject->root, &value, &err, "%s", path);
 
-	/* A capture says which files the kernel lacked. Older ones did not look for these. */
-	if (rc == -ENOENT && !kernel_lacks(subject->root, path) &&
-	    sysroot_has(subject->root, SYSROOT_FINDINGS "/uname"))
-		verdict_unknown(verdict, rc, &err);
-	else
-		verdict_optional(verdict, rc, &err);
+	verdict_optional(verdict, sysroot_read_number(subject->root, &value, &err, "%s", path),
+			 &err);
 	if (!value)
 		return;
 	verdict_add(verdict, CHECK_WARN, "%s", finding);

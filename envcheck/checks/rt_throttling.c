@@ -3,6 +3,7 @@
 
 #define SYSCTL "/proc/sys/kernel/sched_rt_"
 #define SERVERS "/sys/kernel/debug/sched/"
+#define SCHED_EXT "/sys/kernel/sched_ext/state"
 
 static bool is_limit(int64_t runtime, int64_t period)
 {
@@ -119,7 +120,8 @@ static void judge_servers(const struct subject *subject, struct verdict *verdict
 		verdict_unshown(verdict,
 				"the fair server, which by default gives starved ordinary tasks 50 "
 				"ms per second, can be read only by root, in a mounted debugfs");
-	if (!sysroot_reads_as(subject->root, "disabled", "/sys/kernel/sched_ext/state"))
+	if (!sysroot_reads_as(subject->root, "disabled", SCHED_EXT) &&
+	    !kernel_lacks(subject->root, SCHED_EXT))
 		judge_server(subject, "ext", verdict);
 }
 

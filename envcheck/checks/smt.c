@@ -58,13 +58,20 @@ static void judge_time(const struct subject *subject, const struct cpuset *spare
 {
 	struct cpuset working = { 0 };
 
+	if (subject->activity->times_rc < 0) {
+		verdict_unshown(verdict,
+				"only a running host or a capture shows whether a target's "
+				"sibling, %s, is idle",
+				verdict_cpus(verdict, spare));
+		return;
+	}
 	cpuset_for_each(cpu, spare) {
 		const struct cpuset one = cpuset_of(cpu);
 		const struct cpu_time time = host_activity_time_on(subject->activity, &one);
 
 		if (time.busy && time.busy * BUSY_ONE_IN >= time.total)
 			cpuset_add(&working, cpu);
-		if (!time.total && subject->activity->times_rc == 0)
+		if (!time.total)
 			verdict_unshown(verdict,
 					"/proc/stat counted no time for the sibling CPU %d", cpu);
 	}

@@ -1,5 +1,6 @@
 #include "harness/latency/load.h"
 
+#include <math.h>
 #include <string.h>
 #include <sys/wait.h>
 
@@ -11,6 +12,7 @@
 
 #define HEAD_START_NS (250 * NS_PER_MS) /* so that the first sample is taken under load too */
 #define LONGEST_PAUSE_NS 0.5e9		/* after Ctrl-Z, we do not stop at the same moment */
+#define LEAST_FINAL_REST_NS 2e9
 
 int load_plan(struct load *load, const char *command, const struct cpuset *housekeeping,
 	      struct error *err)
@@ -26,6 +28,25 @@ int load_plan(struct load *load, const char *command, const struct cpuset *house
 	return 0;
 }
 
+/* The shell can outlive its workers, as in "worker & sleep 1000". */
+static void look_for_work(struct load *load)
+{
+	SCOPED(list_free_numbers)
+	struct number_list pids = members_list(&load->members, sysroot_live());
+	uint64_t work = 0;
+	clockid_t cpu_clock;
+
+	list_for_each(pid, pids)
+		if (clock_getcpuclockid((pid_t)*pid, &cpu_clock) == 0)
+			work += clock_read_ns(cpu_clock);
+	if (work != load->work) {
+		load->work = work;
+		load->worked_at_ns = load->ran_ns;
+		load->longest_rest_ns = fmax(load->longest_rest_ns, load->rest_ns);
+	}
+	load->rest_ns = load->ran_ns - load->worked_at_ns;
+}
+
 static void look(struct load *load)
 {
 	if (load->state != LOAD_RUNNING || load->has_ended_early)
@@ -33,6 +54,7 @@ static void look(struct load *load)
 	load->ran_ns = (double)(program_running_ns() - load->own_began_ns);
 	load->paused_ns =
 		load->ran_ns - (double)(launch_running_ns(&load->launch) - load->began_ns);
+	look_for_work(load);
 	load->has_ended_early = launch_wait(&load->launch, LAUNCH_RUNNING, 0) != LAUNCH_RUNNING;
 	if (!load->has_ended_early || program_interrupted())
 		return;
@@ -52,6 +74,7 @@ int load_start(struct load *load, struct error *err)
 	if (rc < 0)
 		return error_wrap(err, rc, "--load");
 	load->state = LOAD_RUNNING;
+	load->members.keeper = (uint64_t)load->launch.keeper;
 	load->began_ns = launch_running_ns(&load->launch);
 	load->own_began_ns = program_running_ns();
 	launch_wait(&load->launch, LAUNCH_COMMAND_ENDED, HEAD_START_NS);
@@ -63,6 +86,7 @@ void load_stop(struct load *load)
 {
 	look(load);
 	launch_end(&load->launch);
+	members_free(&load->members);
 	if (load->state == LOAD_RUNNING)
 		load->state = LOAD_STOPPED;
 }
@@ -75,6 +99,11 @@ static char *shortfall_of(const struct load *load)
 
 	if (!load->has_ended_early && load->paused_ns > LONGEST_PAUSE_NS)
 		return alloc_printf("it was suspended for %s", units_time(load->paused_ns).text);
+	/* A load that works in bursts may end in one of its usual rests. */
+	if (!load->has_ended_early &&
+	    load->rest_ns > fmax(LEAST_FINAL_REST_NS, 2 * load->longest_rest_ns))
+		return alloc_printf("none of its processes ran in the last %s",
+				    units_time(load->rest_ns).text);
 	if (!load->has_ended_early)
 		return load->state == LOAD_STOPPED ? NULL
 						   : alloc_string("the tests have not ended");

@@ -3,6 +3,7 @@
 
 #include "common/host/cpuset.h"
 #include "common/launch.h"
+#include "harness/measure/budget/tasks.h"
 #include "results/model/derived/validation.h"
 
 enum load_state {
@@ -21,6 +22,11 @@ struct load {
 	bool has_ended_early;
 	double ran_ns;	  /* until it was last looked at, or was found to have ended */
 	double paused_ns; /* of that, while it was stopped and we were not */
+	struct members members;
+	uint64_t work;		/* a sum that changes whenever one of them runs */
+	double worked_at_ns;	/* the `ran_ns` at which it had last changed */
+	double rest_ns;		/* from then until the latest look */
+	double longest_rest_ns; /* before that */
 };
 
 /* `command` is NULL or a shell line, and is kept. */

@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include "common/cli/program.h"
 #include "common/host/affinity.h"
 #include "common/units.h"
 #include "envcheck/host/activity.h"
@@ -19,6 +20,7 @@ struct signoff {
 	struct test_plan plans[LATENCY_TEST_COUNT];
 	struct load load;
 	struct host *after; /* NULL, or the host as it was after the tests */
+	bool has_ended;	    /* the tests and the checks after them, without an interrupt */
 };
 
 static bool states_any_test(const struct policy *policy)
@@ -171,7 +173,7 @@ static void keep_worse_rules(struct validation *validation, const struct policy 
 	schema_clear(&validation_schema, later);
 }
 
-/* Brings the verdict up to date. It is no pass until every test has ended. */
+/* Brings the verdict up to date. It is no pass until the last check has ended. */
 static void judge(void *context)
 {
 	struct signoff *signoff = context;
@@ -195,6 +197,13 @@ static void judge(void *context)
 		if (plan->is_chosen)
 			rules_judge_test(plan, &signoff->targets, doc, doc->validation);
 	}
+	if (!signoff->has_ended && doc->validation->verdict == RULE_PASS)
+		validation_add(doc->validation,
+			       &(struct rule_result){ .section = "checks",
+						      .rule = "after the tests",
+						      .status = RULE_INCONCLUSIVE,
+						      .wanted = "that the checks run again",
+						      .observed = "they did not finish" });
 }
 
 /* The CPUs take turns, as in `run`, so that SMT siblings are at rest. This begins the job. */
@@ -281,6 +290,10 @@ static int run_tests(struct signoff *signoff, struct error *err)
 	affinity_set(&own_cpus, NULL);
 	check_again(signoff, &whole_time); /* Ctrl-C is a usual way to end a soak */
 	host_activity_free(&whole_time);
+	/* An interrupt cuts the checks' window and their tests short. */
+	if (rc == 0 && program_interrupted())
+		rc = error_set(err, -EINTR, "interrupted");
+	signoff->has_ended = rc == 0;
 	return MIN(rc, 0);
 }
 

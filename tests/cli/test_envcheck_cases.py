@@ -1,7 +1,7 @@
 """Small trees, each made after a public report or the kernel's source, and their right answers."""
 
 import pytest
-from support import ENVCHECK, reference_data, run
+from support import ENVCHECK, run
 from tuned_host import by_id, describe
 
 # The tree, the options, the check, its status, and words of what it saw or advises.
@@ -37,13 +37,6 @@ VERDICTS = [
     ("preempt-rhel90", "--cpus 2-3", "boot-params", "pass", ""),
     ("ext-server", "--cpus 2-3", "rt-throttling", "warn", "ext_server"),
 ]
-
-
-@pytest.fixture(scope="module")
-def trees(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("cases")
-    run("tar", "xf", reference_data("cases/hosts.tar.xz"), "-C", folder)
-    return folder
 
 
 @pytest.mark.parametrize("name, options, check, status, words", VERDICTS)

@@ -1,7 +1,6 @@
 """Trees that other projects captured on real hosts, each partial in its own way."""
 
 import pytest
-from support import reference_data, run
 from tuned_host import by_id, describe
 
 # The online CPUs, the isolated ones, the nodes, and those of them that have CPUs.
@@ -51,13 +50,6 @@ VERDICTS = [
     ("offline-cpu0-node0", "5", "tickless", "pass", "the tick runs"),
     ("synthetic-memoryless", "0", "numa", "warn", "no memory"),
 ]
-
-
-@pytest.fixture(scope="module")
-def trees(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("hosts")
-    run("tar", "-xf", reference_data("hosts.tar.xz"), "-C", folder)
-    return folder
 
 
 @pytest.mark.parametrize("name", LAYOUTS)

@@ -936,7 +936,7 @@ ON_SIBLING = {"proc/interrupts": interrupts({(40, 6): 7})}
         ({"envcheck/after/proc/stat": stat(120).replace("6 0 0 0 120", "6 0 0 0 100")}, "unknown"),
         (fired({(40, 6): 1}), "warn"),
         (fired({(40, 7): 900, ("LOC", 6): 200}), "pass"),
-        (NO_WINDOW | ON_SIBLING, "pass"),
+        (NO_WINDOW | ON_SIBLING, "unknown"),
         (NO_WINDOW | ON_SIBLING | {"proc/irq/40/effective_affinity_list": 6}, "warn"),
     ],
 )
@@ -966,3 +966,23 @@ def test_strict_counts_every_check_that_is_not_skipped(host, name):
     others = ",".join(["numa"] + [other for other in others if other != name])
     run(*command, "--strict", "--skip", others, status=1)
     run(*command, "--strict", "--skip", f"{others},{name}", status=0)
+
+
+@pytest.mark.parametrize(
+    "check, files",
+    [
+        ("memory", {}),
+        ("irq-affinity", {}),
+        ("governor", {}),
+        ("scheduler", {}),
+        ("watchdogs", {f"{CLOCKS}/current_clocksource": "kvm-clock"}),
+        ("rt-throttling", {"sys/kernel/sched_ext/state": "enabled"}),
+    ],
+)
+def test_what_an_older_capture_did_not_save_is_no_evidence(host, check, files):
+    uname = "x86_64\n6.1.0\n#1 SMP PREEMPT_RT\ndb1"
+    host.change(files | {"envcheck/uname": uname, f"{CLOCKS}/available_clocksource": None})
+    old = host.checks()
+    assert old[check]["status"] == "unknown" and "older release" in old[check]["observed"]
+    assert old["isolation"]["status"] == old["turbo"]["status"] == "pass"
+    assert host.change({"envcheck/edition": 2}).checks()[check]["status"] == "pass"

@@ -91,6 +91,30 @@ def test_a_load_that_is_lost_on_the_way_is_no_pass(validate, number, observed, l
     assert load_rule(doc)["status"] == "inconclusive" and observed in load_rule(doc)["observed"]
 
 
+@pytest.mark.parametrize(
+    "load, status",
+    [("timeout 0.5 yes >/dev/null & sleep 1000", 3), ("while :; do sleep 0.2; done & wait", 0)],
+)
+def test_a_shell_that_outlives_its_workers_is_no_load(validate, load, status):
+    rule = load_rule(document(*validate("6s"), "--load", load, status=status))
+    assert ("none of its processes ran" in rule["observed"]) == bool(status)
+
+
+def test_ctrl_c_after_the_tests_is_no_pass(validate, tmp_path):
+    """The load is ended just before the last checks, and holds them up until the signal is sent."""
+    hold = "touch ended; until [ -e go ]; do sleep 0.01; done; exit"
+    load = f"trap '{hold}' TERM; sleep 1000 & wait"
+    with Background(*validate("1s"), "--load", load, "-o", "a.json", cwd=tmp_path) as soak:
+        wait_for((tmp_path / "ended").exists, "the end of the tests")
+        soak.send_signal(signal.SIGINT)
+        (tmp_path / "go").touch()
+        soak.finish()
+    doc = json.loads((tmp_path / "a.json").read_text())
+    unmet = [rule["rule"] for rule in doc["validation"]["rules"] if rule["status"] != "pass"]
+    assert doc["partial"] and doc["validation"]["verdict"] == "inconclusive"
+    assert unmet == ["after the tests"]
+
+
 @pytest.mark.parametrize("kill", [os.kill, os.killpg])
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
 def test_all_its_processes_end_with_us(validate, tmp_path, kill, number):
@@ -104,7 +128,7 @@ def test_all_its_processes_end_with_us(validate, tmp_path, kill, number):
 
 
 def test_ctrl_z_suspends_the_load_with_the_tests(validate, tmp_path):
-    load = "echo $$ >pids; exec sleep 1000"
+    load = "echo $$ >pids; while :; do sleep 0.1; done"
     with Background(*validate("3s"), "--load", load, "--format", "json", cwd=tmp_path) as soak:
         pids_in(tmp_path / "pids", 1)
         soak.suspend()

@@ -11,6 +11,15 @@
 #include "common/parse.h"
 
 #define HIGHEST_ERRNO 4095
+#define EDITION "2"
+
+bool capture_left_out(int64_t edition, const char *path)
+{
+	return edition < 2 &&
+	       TEXT_MATCHES(path, "/proc/sys/vm/compact*", "*/shmem_enabled", "/sys/class/net",
+			    "/sys/class/thermal", "*/available_clocksource", "*/ext_server/*",
+			    "*/stack_tracer_enabled", SYSROOT_FINDINGS "/systemd-journal");
+}
 
 const struct capture_record *capture_find(const struct capture *capture, const char *path)
 {
@@ -118,6 +127,9 @@ int capture_save(const struct capture *capture, const char *directory, size_t *f
 	*file_count = 0;
 	if (rc == 0)
 		rc = save(directory, CAPTURE_UNFINISHED, &(struct text){ 0 }, err);
+	if (rc == 0)
+		rc = save(directory, CAPTURE_EDITION,
+			  &(struct text){ EDITION "\n", sizeof(EDITION) }, err);
 	for (size_t i = 0; rc == 0 && i < capture->records.count; i++) {
 		const struct capture_record *record = &capture->records.items[i];
 

@@ -22,6 +22,8 @@ struct sysroot {
 	struct host_files files;
 	bool is_capturing;
 	struct capture known; /* the reads so far, and what a capture could not read */
+	int64_t edition;      /* of a tree that is a capture; else 0 */
+	char *left_out;	      /* see sysroot_take_left_out() */
 };
 
 static int open_path(const struct sysroot *root, const char *path, int flags)
@@ -39,8 +41,11 @@ static int open_path(const struct sysroot *root, const char *path, int flags)
 	return fd == -ENOTDIR ? -ENOENT : fd;
 }
 
-static int explain(int code, const char *path, struct error *err)
+static int explain(struct sysroot *root, int code, const char *path, struct error *err)
 {
+	if (code == -ENOENT && root->edition && !root->left_out &&
+	    capture_left_out(root->edition, path))
+		root->left_out = alloc_string(path);
 	if (code == -ENOENT)
 		return error_set(err, code, "%s is missing", path);
 	if (code == -ENODEV)
@@ -147,8 +152,7 @@ static int fetch(struct sysroot *root, const char *path, const char *name,
 		record->code = rc;
 		text_add_bytes(&record->content, text_string(&content), rc ? 0 : content.length);
 	}
-	rc = rc < 0 ? explain(rc, name, err) : take_text(&content, name, text, err);
-	return rc;
+	return rc < 0 ? explain(root, rc, name, err) : take_text(&content, name, text, err);
 }
 
 int sysroot_read(struct sysroot *root, char **text, struct error *err, const char *path, ...)
@@ -184,7 +188,7 @@ static int list_names(struct sysroot *root, const char *path, struct word_list *
 	*names = (struct word_list){ 0 };
 	record_directory(root, path, MIN(fd, 0));
 	if (fd < 0)
-		return explain(fd, path, err);
+		return explain(root, fd, path, err);
 
 	DIR *entries = fdopendir(fd);
 
@@ -292,6 +296,8 @@ static int open_tree(struct sysroot *root, const char *directory, struct error *
 	if (root->tree_fd < 0)
 		return root->tree_fd;
 	root->directory = alloc_string(directory);
+	root->edition = sysroot_has(root, SYSROOT_FINDINGS "/uname");
+	sysroot_read_number(root, &root->edition, NULL, CAPTURE_EDITION);
 	if (read_bytes(root, CAPTURE_UNREADABLE, &content) == 0)
 		capture_add_unreadable(&root->known, content.bytes);
 
@@ -341,6 +347,7 @@ void sysroot_close(struct sysroot *root)
 	if (root->directory)
 		close(root->tree_fd);
 	capture_free(&root->known);
+	free(root->left_out);
 	free(root->directory);
 	free(root);
 }
@@ -355,6 +362,14 @@ struct sysroot *sysroot_live(void)
 bool sysroot_is_live(const struct sysroot *root)
 {
 	return !root->directory;
+}
+
+char *sysroot_take_left_out(struct sysroot *root)
+{
+	char *path = root->left_out;
+
+	root->left_out = NULL;
+	return path;
 }
 
 void sysroot_start_capture(struct sysroot *root)

@@ -108,6 +108,12 @@ int sysroot_derive(struct sysroot *root, const char *name, sysroot_observer *obs
 int sysroot_sample(struct sysroot *root, const char *moment, const char *path, char **text,
 		   struct error *err);
 
+/*
+ * The first file since the last call that was missing only because an older release made this
+ * capture, or NULL. The host may have had it. The caller frees the path.
+ */
+char *sysroot_take_left_out(struct sysroot *root);
+
 /* From now on each read is kept, and a second read of the same file repeats the first. */
 void sysroot_start_capture(struct sysroot *root);
 bool sysroot_is_capturing(const struct sysroot *root);

@@ -23,6 +23,9 @@ int tree_find(const char *path, struct error *err);
 /* There while a tree is being written, so that half a capture is never judged. */
 #define CAPTURE_UNFINISHED SYSROOT_FINDINGS "/unfinished"
 
+/* A number, which rises with each release whose checks read more files. The first had none. */
+#define CAPTURE_EDITION SYSROOT_FINDINGS "/edition"
+
 struct capture_record {
 	char *path;
 	int code; /* 0, or the -errno that reading gave */
@@ -45,6 +48,8 @@ struct capture_record *capture_add(struct capture *capture, const char *path);
 /* Adds the failures that a CAPTURE_UNREADABLE file lists. */
 void capture_add_unreadable(struct capture *capture, char *lines);
 
+/* Whether captures of this edition left the file out, even where the host had it. */
+bool capture_left_out(int64_t edition, const char *path);
 int capture_save(const struct capture *capture, const char *directory, size_t *file_count,
 		 struct error *err);
 void capture_free(struct capture *capture);
