@@ -119,7 +119,7 @@ TEST(a_long_label_at_the_end_of_an_axis_stays_in_the_picture)
 		report_chart(&report, (struct chart_axis){ .unit = CHART_TIME_OF_DAY },
 			     (struct chart_axis){ .unit = CHART_NS }, "spikes");
 
-	chart->x_from = 100;
+	chart->x_from = 99.75;
 	chart->x_to = 101;
 
 	const struct drawing drawing = drawing_of_block(&report, 0, &(struct panels){ 0 }, false);
