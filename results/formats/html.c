@@ -147,7 +147,7 @@ static void put_table(FILE *out, const struct table *table)
 		fputs("</tr></thead>", out);
 	}
 	fputs("<tbody>\n", out);
-	for (size_t row = 0; row < table_rows(table); row++) {
+	for (size_t row = 0; row < table->rows; row++) {
 		fputs("<tr>", out);
 		for (size_t i = 0; i < table->columns.count; i++) {
 			const struct cell *cell = table_at(table, row, i);

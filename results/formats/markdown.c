@@ -71,7 +71,7 @@ static void put_table(FILE *out, const struct table *table)
 	list_for_each(column, table->columns)
 		fputs(column->kind == COLUMN_NUMBER ? "|--:" : "|:--", out);
 	fputs("|\n", out);
-	for (size_t row = 0; row < table_rows(table); row++) {
+	for (size_t row = 0; row < table->rows; row++) {
 		for (size_t i = 0; i < table->columns.count; i++) {
 			const struct cell *cell = table_at(table, row, i);
 			SCOPED_FREE char *bar = text_bar(cell->bar, BAR_COLUMNS);

@@ -113,7 +113,7 @@ static size_t least_width(const struct layout *layout, size_t column)
 	size_t width = MAX(width_of(title_of(layout, column)),
 			   spec->kind == COLUMN_BAR ? SHORTEST_BAR : 0);
 
-	for (size_t row = 0; row < table_rows(table); row++)
+	for (size_t row = 0; row < table->rows; row++)
 		width = MAX(width, width_of(table_at(table, row, column)->text));
 	return spec->kind == COLUMN_PROSE ? MIN(width, SHORTEST_PROSE) : width;
 }
@@ -219,7 +219,7 @@ static void put_rows(const struct screen *screen, const struct layout *layout)
 		titles[i].text = (char *)title_of(layout, i);
 	if (table_has_header(table))
 		put_row(screen, layout, titles, true);
-	for (size_t row = 0; row < table_rows(table); row++)
+	for (size_t row = 0; row < table->rows; row++)
 		put_row(screen, layout, table_at(table, row, 0), false);
 }
 
@@ -515,7 +515,7 @@ static bool is_short(const struct report *report)
 	size_t shown = 0;
 
 	list_for_each(block, report->blocks)
-		shown += (*block)->kind == BLOCK_TABLE ? 1 + table_rows(&(*block)->table) : 1;
+		shown += (*block)->kind == BLOCK_TABLE ? 1 + (*block)->table.rows : 1;
 	return shown <= FEW_BLOCKS;
 }
 

@@ -77,12 +77,9 @@ void report_code(struct report *report, const char *code)
 		utf8_take(alloc_string(code), UTF8_KEEP_LINES);
 }
 
-struct table *report_table(struct report *report, const struct column_spec *columns)
+struct table *report_table(struct report *report)
 {
-	struct table *table = &add_block(report, BLOCK_TABLE, TONE_PLAIN)->table;
-
-	table_columns(table, columns);
-	return table;
+	return &add_block(report, BLOCK_TABLE, TONE_PLAIN)->table;
 }
 
 struct heat_map *report_heat_map(struct report *report)
@@ -98,45 +95,6 @@ struct chart *report_chart(struct report *report, struct chart_axis x, struct ch
 	block->text = printable_take(TEXT_FORMATTED(format));
 	block->chart = (struct chart){ x, y };
 	return &block->chart;
-}
-
-void report_histogram(struct report *report, const char *counted,
-		      const struct report_bucket *buckets, size_t count)
-{
-	double total = 0;
-	double most = 0;
-
-	for (; count && !buckets->count; count--)
-		buckets++;
-	while (count && !buckets[count - 1].count)
-		count--;
-	if (!count)
-		return;
-	for (size_t i = 0; i < count; i++) {
-		total += (double)buckets[i].count;
-		most = fmax(most, (double)buckets[i].count);
-	}
-
-	struct table *table = report_table(report, NULL);
-
-	table_column(table, COLUMN_NUMBER, "from");
-	table_column(table, COLUMN_NUMBER, "to");
-	table_column(table, COLUMN_NUMBER, "%s", counted);
-	table_column(table, COLUMN_NUMBER, "share")->spare = 1;
-	table_column(table, COLUMN_BAR, "log scale");
-	for (const struct report_bucket *bucket = buckets; bucket < buckets + count; bucket++) {
-		const enum tone tone = bucket->count ? TONE_PLAIN : TONE_FAINT;
-		const double percent = 100 * (double)bucket->count / total;
-
-		table_time(table, tone, bucket->from_ns);
-		table_time(table, tone, bucket->to_ns);
-		table_cell(table, tone, "%" PRIu64, bucket->count);
-		if (percent > 0 && percent < 0.001)
-			table_text(table, tone, "<0.001%");
-		else
-			table_number(table, tone, percent, 3, "%");
-		table_bar(table, tone, log1p((double)bucket->count) / log1p(most));
-	}
 }
 
 bool report_heading_is_empty(const struct report *report, size_t index)
@@ -200,7 +158,8 @@ void report_finish(struct report *report)
 			table_finish(&block->table, report->is_verbose);
 		if (block->kind == BLOCK_HEAT_MAP)
 			heat_map_finish(&block->heat_map);
-		if (block->detail && !report->shows_detail)
+		if ((block->detail && !report->shows_detail) ||
+		    (block->kind == BLOCK_TABLE && !block->table.rows))
 			free_block(block);
 		else
 			report->blocks.items[kept++] = block;

@@ -36,15 +36,19 @@ enum column_kind {
 	COLUMN_BAR,    /* its cells come from table_bar() */
 };
 
-/* One without a title ends a constant list of them. A table owns its copy of the title. */
+/* Where a cell goes, and in what tone. A column keeps the spec of its first cell. */
 struct column_spec {
 	const char *title;
-	enum column_kind kind;
+	enum tone tone;
 	unsigned spare; /* a narrow terminal drops columns, the highest first; 0 is never dropped */
-	const char *brief; /* optional: a literal, the title to use before it comes to that */
-	bool optional;	   /* left out if its cells are all empty or unknown */
-	bool verbose;	   /* left out without --verbose */
+	const char *brief;     /* optional: a literal, the title to use before it comes to that */
+	bool optional;	       /* left out if its cells are all empty or unknown */
+	bool verbose;	       /* left out without --verbose */
+	enum column_kind kind; /* numbers and bars set it themselves */
 };
+
+#define COLUMN(...) ((struct column_spec){ __VA_ARGS__ })
+#define PROSE(...) COLUMN(__VA_ARGS__, .kind = COLUMN_PROSE)
 
 struct cell {
 	char *text;
@@ -53,45 +57,43 @@ struct cell {
 };
 
 /*
- * Declare every column, then add the cells row by row, left to right. A table whose titles are all
- * empty has no header.
+ * Start each row, and add its cells from left to right. Every row has the columns of the first. A
+ * table whose titles are all empty has no header, and one without rows is not shown.
  */
 struct table {
 	LIST_OF(struct column_spec) columns;
 	LIST_OF(struct cell) cells;
+	size_t rows;
 
 	/* Optional: lets text cut a wide table into pages, each with these first columns. */
 	size_t key_columns;
 };
 
-/* The result lasts until the next column is added: `table_column(...)->spare = 1`. */
-struct column_spec *table_column(struct table *table, enum column_kind kind, const char *format,
-				 ...) PRINTF_LIKE(3);
+void table_row(struct table *table);
 
-void table_columns(struct table *table, const struct column_spec *specs);
+/* Words. In each function that adds a cell, what is not known (NULL, NaN) is a faint "-". */
+void table_text(struct table *table, struct column_spec column, const char *text);
+void table_cell(struct table *table, struct column_spec column, const char *format, ...)
+	PRINTF_LIKE(3);
+
+/* Numbers, and what stands in for one. */
+void table_figure(struct table *table, struct column_spec column, bool is_known, const char *format,
+		  ...) PRINTF_LIKE(4);
+void table_count(struct table *table, struct column_spec column,
+		 int64_t count); /* unknown if negative */
+void table_time(struct table *table, struct column_spec column, double ns);
+void table_number(struct table *table, struct column_spec column, double value, int decimals,
+		  const char *suffix);
+
+/* `fraction` is clipped to 0..1, and NaN draws nothing. */
+void table_bar(struct table *table, struct column_spec column, double fraction);
+
+/* A row of a name and its value, or no row if there is no value. */
+void table_pair(struct table *table, const char *name, const char *value);
 
 /* Removes the columns that are not to be shown. */
 void table_finish(struct table *table, bool is_verbose);
 
-void table_cell(struct table *table, enum tone tone, const char *format, ...) PRINTF_LIKE(3);
-
-/* In each of these, what is not known (NULL, NaN) is a faint "-". */
-void table_cell_if(struct table *table, bool is_known, enum tone tone, const char *format, ...)
-	PRINTF_LIKE(4);
-void table_text(struct table *table, enum tone tone, const char *text);
-void table_count(struct table *table, int64_t count); /* unknown if negative */
-void table_time(struct table *table, enum tone tone, double ns);
-void table_number(struct table *table, enum tone tone, double value, int decimals,
-		  const char *suffix);
-
-/* `fraction` is clipped to 0..1, and NaN draws nothing. */
-void table_bar(struct table *table, enum tone tone, double fraction);
-
-/* For a table of table_pair_columns: a name and its value, or no row if there is no value. */
-extern const struct column_spec table_pair_columns[];
-void table_pair(struct table *table, const char *name, const char *value);
-
-size_t table_rows(const struct table *table);
 const struct cell *table_at(const struct table *table, size_t row, size_t column);
 bool table_has_header(const struct table *table);
 void table_clear(struct table *table);
@@ -302,22 +304,10 @@ void report_fact(struct report *report, enum tone tone, const char *name, const 
 void report_code(struct report *report, const char *code);
 
 /* These three give an empty block to fill, which the report owns and never moves. */
-struct table *report_table(struct report *report, const struct column_spec *columns /* or NULL */);
+struct table *report_table(struct report *report);
 struct heat_map *report_heat_map(struct report *report);
 struct chart *report_chart(struct report *report, struct chart_axis x, struct chart_axis y,
 			   const char *format, ...) PRINTF_LIKE(4);
-
-struct report_bucket {
-	double from_ns, to_ns;
-	uint64_t count;
-};
-
-/*
- * A row for each bucket, less the empty ones at both ends; `counted` titles the counts ("hops").
- * The bars are logarithmic, so that one sample in a million shows.
- */
-void report_histogram(struct report *report, const char *counted,
-		      const struct report_bucket *buckets, size_t count);
 
 /* Whether block `index` is a heading with nothing but verdicts under it. */
 bool report_heading_is_empty(const struct report *report, size_t index);

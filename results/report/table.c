@@ -4,22 +4,74 @@
 #include "common/units.h"
 #include "results/report/report.h"
 
-struct column_spec *table_column(struct table *table, enum column_kind kind, const char *format,
-				 ...)
+void table_row(struct table *table)
 {
-	LIST_ADD(table->columns,
-		 ((struct column_spec){ printable_take(TEXT_FORMATTED(format)), kind }));
-	return &table->columns.items[table->columns.count - 1];
+	table->rows++;
 }
 
-void table_columns(struct table *table, const struct column_spec *specs)
+static struct cell *add_cell(struct table *table, struct column_spec column, enum column_kind kind,
+			     const char *text)
 {
-	for (; specs && specs->title; specs++) {
-		struct column_spec column = *specs;
+	struct cell *cell = LIST_PUSH(table->cells);
 
-		column.title = alloc_string(column.title);
+	*cell = (struct cell){ printable_take(alloc_string(text ?: "-")),
+			       text ? column.tone : TONE_FAINT };
+	if (table->rows == 1) {
+		column.title = printable_take(alloc_string(column.title));
+		column.kind = kind;
 		LIST_ADD(table->columns, column);
 	}
+	return cell;
+}
+
+void table_text(struct table *table, struct column_spec column, const char *text)
+{
+	add_cell(table, column, column.kind, text);
+}
+
+void table_cell(struct table *table, struct column_spec column, const char *format, ...)
+{
+	SCOPED_FREE char *text = TEXT_FORMATTED(format);
+
+	add_cell(table, column, column.kind, text);
+}
+
+void table_figure(struct table *table, struct column_spec column, bool is_known, const char *format,
+		  ...)
+{
+	SCOPED_FREE char *text = is_known ? TEXT_FORMATTED(format) : NULL;
+
+	add_cell(table, column, COLUMN_NUMBER, text);
+}
+
+void table_time(struct table *table, struct column_spec column, double ns)
+{
+	table_figure(table, column, !isnan(ns), "%s", units_time(ns).text);
+}
+
+void table_number(struct table *table, struct column_spec column, double value, int decimals,
+		  const char *suffix)
+{
+	table_figure(table, column, !isnan(value), "%.*f%s", decimals, value, suffix);
+}
+
+void table_count(struct table *table, struct column_spec column, int64_t count)
+{
+	table_figure(table, column, count >= 0, "%lld", (long long)count);
+}
+
+void table_bar(struct table *table, struct column_spec column, double fraction)
+{
+	add_cell(table, column, COLUMN_BAR, "")->bar = fraction > 0 ? MIN(fraction, 1) : 0;
+}
+
+void table_pair(struct table *table, const char *name, const char *value)
+{
+	if (!value || !*value)
+		return;
+	table_row(table);
+	table_text(table, COLUMN("", TONE_FAINT), name);
+	table_text(table, PROSE(""), value);
 }
 
 static void keep_columns(struct table *table, const bool *used)
@@ -44,7 +96,7 @@ static void keep_columns(struct table *table, const bool *used)
 
 static bool says_something(const struct table *table, size_t column)
 {
-	for (size_t row = 0; row < table_rows(table); row++) {
+	for (size_t row = 0; row < table->rows; row++) {
 		const char *text = table_at(table, row, column)->text;
 
 		if (*text && !text_equal(text, "-"))
@@ -65,61 +117,6 @@ void table_finish(struct table *table, bool is_verbose)
 			  (!column->optional || says_something(table, i));
 	}
 	keep_columns(table, used);
-}
-
-void table_cell(struct table *table, enum tone tone, const char *format, ...)
-{
-	LIST_ADD(table->cells, ((struct cell){ printable_take(TEXT_FORMATTED(format)), tone }));
-}
-
-void table_text(struct table *table, enum tone tone, const char *text)
-{
-	LIST_ADD(table->cells, ((struct cell){ printable_take(alloc_string(text ? text : "-")),
-					       text ? tone : TONE_FAINT }));
-}
-
-void table_cell_if(struct table *table, bool is_known, enum tone tone, const char *format, ...)
-{
-	SCOPED_FREE char *text = is_known ? TEXT_FORMATTED(format) : NULL;
-
-	table_text(table, tone, text);
-}
-
-void table_time(struct table *table, enum tone tone, double ns)
-{
-	table_text(table, tone, isnan(ns) ? NULL : units_time(ns).text);
-}
-
-void table_number(struct table *table, enum tone tone, double value, int decimals,
-		  const char *suffix)
-{
-	table_cell_if(table, !isnan(value), tone, "%.*f%s", decimals, value, suffix);
-}
-
-void table_count(struct table *table, int64_t count)
-{
-	table_number(table, TONE_PLAIN, count < 0 ? NAN : (double)count, 0, "");
-}
-
-void table_bar(struct table *table, enum tone tone, double fraction)
-{
-	LIST_ADD(table->cells,
-		 ((struct cell){ alloc_string(""), tone, fraction > 0 ? MIN(fraction, 1) : 0 }));
-}
-
-const struct column_spec table_pair_columns[] = { { "" }, { "", COLUMN_PROSE }, { 0 } };
-
-void table_pair(struct table *table, const char *name, const char *value)
-{
-	if (!value || !*value)
-		return;
-	table_text(table, TONE_FAINT, name);
-	table_text(table, TONE_PLAIN, value);
-}
-
-size_t table_rows(const struct table *table)
-{
-	return table->columns.count ? table->cells.count / table->columns.count : 0;
 }
 
 const struct cell *table_at(const struct table *table, size_t row, size_t column)

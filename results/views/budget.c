@@ -33,9 +33,10 @@ static struct quantity number_text(double value)
 	return out;
 }
 
-static void number_cell(struct table *table, double value, const char *suffix)
+static void number_cell(struct table *table, struct column_spec column, double value,
+			const char *suffix)
 {
-	table_cell_if(table, !isnan(value), TONE_PLAIN, "%s%s", number_text(value).text, suffix);
+	table_figure(table, column, !isnan(value), "%s%s", number_text(value).text, suffix);
 }
 
 #define MOST_PIDS_NAMED 4U
@@ -62,32 +63,23 @@ static void service_add_subject(struct text *text, const struct budget *budget)
 		text_add(text, " seen in %" PRId64 " processes", budget->process_count);
 }
 
-static void add_shares(struct table *table, const struct budget *budget, double core_percent)
-{
-	number_cell(table, core_percent, "%");
-	number_cell(table, budget_own_percent(budget, core_percent), "%");
-}
-
 static void add_cost_row(struct table *table, const struct budget *budget, const char *indent,
 			 const char *name, double per_second, double each_ns)
 {
-	table_cell(table, TONE_PLAIN, "%s%s", indent, name);
-	number_cell(table, per_second, "");
-	table_time(table, TONE_PLAIN, each_ns);
-	add_shares(table, budget, budget_core_percent(each_ns, per_second));
+	const double core_percent = budget_core_percent(each_ns, per_second);
+
+	table_row(table);
+	table_cell(table, COLUMN("event"), "%s%s", indent, name);
+	number_cell(table, COLUMN("a second"), per_second, "");
+	table_time(table, COLUMN("each"), each_ns);
+	number_cell(table, COLUMN("of a core"), core_percent, "%");
+	number_cell(table, COLUMN("of its CPU time", .optional = true),
+		    budget_own_percent(budget, core_percent), "%");
 }
 
 static void add_costs(struct report *report, const struct budget *budget)
 {
-	static const struct column_spec columns[] = {
-		{ "event" },
-		{ "a second", COLUMN_NUMBER },
-		{ "each", COLUMN_NUMBER },
-		{ "of a core", COLUMN_NUMBER },
-		{ "of its CPU time", COLUMN_NUMBER, .optional = true },
-		{ 0 },
-	};
-	struct table *table = report_table(report, columns);
+	struct table *table = report_table(report);
 
 	list_for_each(part, budget->parts)
 		add_cost_row(table, budget, "switches, ", part->name, part->per_second,
@@ -108,24 +100,18 @@ static void add_costs(struct report *report, const struct budget *budget)
 
 static void add_busiest(struct report *report, const struct budget *budget)
 {
-	static const struct column_spec columns[] = {
-		{ "busiest threads" },
-		{ "pid", COLUMN_NUMBER, 1 },
-		{ "tid", COLUMN_NUMBER },
-		{ "switches a second", COLUMN_NUMBER, .brief = "switches/s" },
-		{ "involuntary", COLUMN_NUMBER, 2 },
-		{ "CPU", COLUMN_NUMBER, .optional = true },
-		{ 0 },
-	};
-	struct table *table = report_table(report, columns);
+	struct table *table = report_table(report);
 
 	list_for_each(thread, budget->busiest) {
-		table_text(table, TONE_PLAIN, thread->name);
-		table_count(table, thread->pid);
-		table_count(table, thread->tid);
-		number_cell(table, thread->switches_per_second, "");
-		number_cell(table, thread->involuntary_per_second, "");
-		table_number(table, TONE_PLAIN, thread->cpu_percent, 1, "%");
+		table_row(table);
+		table_text(table, COLUMN("busiest threads"), thread->name);
+		table_count(table, COLUMN("pid", .spare = 1), thread->pid);
+		table_count(table, COLUMN("tid"), thread->tid);
+		number_cell(table, COLUMN("switches a second", .brief = "switches/s"),
+			    thread->switches_per_second, "");
+		number_cell(table, COLUMN("involuntary", .spare = 2),
+			    thread->involuntary_per_second, "");
+		table_number(table, COLUMN("CPU", .optional = true), thread->cpu_percent, 1, "%");
 	}
 }
 
@@ -135,8 +121,7 @@ static void service_add_tables(struct report *report, const struct budget *budge
 		report_item(report, TONE_PLAIN, "CPU", "the service used %s%% of a core",
 			    number_text(budget->cpu_percent).text);
 	add_costs(report, budget);
-	if (budget->busiest.count)
-		add_busiest(report, budget);
+	add_busiest(report, budget);
 }
 
 static void service_add_total(struct text *text, const struct budget *budget)
@@ -209,27 +194,19 @@ static void add_cost(struct report *report, const struct budget *budget)
 
 static void add_parts(struct report *report, const struct budget *budget)
 {
-	static const struct column_spec columns[] = {
-		{ "each", COLUMN_NUMBER },
-		{ "count", COLUMN_NUMBER, .optional = true },
-		{ "a request", COLUMN_NUMBER, .optional = true },
-		{ "a second", COLUMN_NUMBER, .optional = true },
-		{ "of a core", COLUMN_NUMBER, .optional = true },
-		{ 0 },
-	};
-	struct table *table = report_table(report, NULL);
+	struct table *table = report_table(report);
 
-	table_column(table, COLUMN_TEXT, is_of_requests(budget) ? "operation" : "switches");
-	table_columns(table, columns);
 	list_for_each(part, budget->parts) {
 		const double count = is_of_requests(budget) ? part->count : NAN;
 
-		table_text(table, TONE_PLAIN, part->name);
-		table_time(table, TONE_PLAIN, part->each_ns);
-		number_cell(table, count, "");
-		table_time(table, TONE_PLAIN, count * part->each_ns);
-		number_cell(table, part->per_second, "");
-		number_cell(table, part->share_percent, "%");
+		table_row(table);
+		table_text(table, COLUMN(is_of_requests(budget) ? "operation" : "switches"),
+			   part->name);
+		table_time(table, COLUMN("each"), part->each_ns);
+		number_cell(table, COLUMN("count", .optional = true), count, "");
+		table_time(table, COLUMN("a request", .optional = true), count * part->each_ns);
+		number_cell(table, COLUMN("a second", .optional = true), part->per_second, "");
+		number_cell(table, COLUMN("of a core", .optional = true), part->share_percent, "%");
 	}
 }
 
@@ -237,18 +214,15 @@ static void add_parts(struct report *report, const struct budget *budget)
 static void add_usual_rates(struct report *report, double cost_ns)
 {
 	static const double rates[] = { 1e3, 1e4, 1e5, 1e6 };
-	static const struct column_spec columns[] = {
-		{ "requests a second", COLUMN_NUMBER },
-		{ "of a core", COLUMN_NUMBER },
-		{ "throughput left", COLUMN_NUMBER },
-		{ 0 },
-	};
-	struct table *table = report_table(report, columns);
+	struct table *table = report_table(report);
 
 	for (size_t i = 0; i < COUNT_OF(rates); i++) {
-		number_cell(table, rates[i], "");
-		number_cell(table, budget_core_percent(cost_ns, rates[i]), "%");
-		number_cell(table, budget_throughput_left(cost_ns, rates[i]), "");
+		table_row(table);
+		number_cell(table, COLUMN("requests a second"), rates[i], "");
+		number_cell(table, COLUMN("of a core"), budget_core_percent(cost_ns, rates[i]),
+			    "%");
+		number_cell(table, COLUMN("throughput left"),
+			    budget_throughput_left(cost_ns, rates[i]), "");
 	}
 }
 
@@ -302,7 +276,7 @@ static void add_budget(struct report *report, const struct document *doc,
 	add_cost(report, budget);
 	if (budget->counted_by)
 		service_add_tables(report, budget);
-	else if (budget->parts.count)
+	else
 		add_parts(report, budget);
 	if (isnan(budget->rate_per_second))
 		add_usual_rates(report, budget->cost_ns.median);

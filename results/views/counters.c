@@ -11,22 +11,19 @@ static const struct counter *find_counter(const struct counters *counters, const
 }
 
 /* Returns whether it was multiplexed. */
-static bool add_cell(struct table *table, const struct counter *counter)
+static bool add_cell(struct table *table, const char *title, const struct counter *counter)
 {
 	if (!counter || counter->status != COUNTER_COUNTED || isnan(counter->per_hop)) {
-		table_text(table, TONE_FAINT,
-			   counter ? counter_status_name(counter->status) : NULL);
+		table_figure(table, COLUMN(title, TONE_FAINT), counter, "%s",
+			     counter ? counter_status_name(counter->status) : "");
 		return false;
 	}
 
-	const int decimals = counter->per_hop >= 100 ? 0 : 3;
 	const bool multiplexed = counter->running_percent < 100;
 
-	if (multiplexed)
-		table_cell(table, TONE_PLAIN, "%.*f (%.0f%%)", decimals, counter->per_hop,
-			   floor(counter->running_percent));
-	else
-		table_number(table, TONE_PLAIN, counter->per_hop, decimals, "");
+	table_figure(table, COLUMN(title), true, multiplexed ? "%.*f (%.0f%%)" : "%.*f",
+		     counter->per_hop >= 100 ? 0 : 3, counter->per_hop,
+		     floor(counter->running_percent));
 	return multiplexed;
 }
 
@@ -34,28 +31,24 @@ static bool add_cell(struct table *table, const struct counter *counter)
 static void add_table(struct report *report, const struct document *doc, axis_set varying,
 		      const struct selection *counted)
 {
-	const struct point *const *points = counted->points.items;
-	const struct counters *first = points[0]->counters;
-	struct table *table = report_table(report, NULL);
+	struct table *table = report_table(report);
 	bool multiplexed = false;
 
 	table->key_columns = 1;
-	table_column(table, COLUMN_TEXT, "per hop");
-	for (size_t i = 0; i < counted->points.count; i++) {
-		SCOPED_FREE char *name = names_point(doc, points[i], varying);
+	list_for_each(event, counted->points.items[0]->counters->events) {
+		table_row(table);
+		table_text(table, COLUMN("per hop"), event->name);
+		selection_for_each(point, counted) {
+			SCOPED_FREE char *name = names_point(doc, point, varying);
 
-		table_column(table, COLUMN_NUMBER, "%s", name);
+			multiplexed |=
+				add_cell(table, name, find_counter(point->counters, event->name));
+		}
 	}
-	for (size_t row = 0; row < first->events.count; row++) {
-		const char *name = first->events.items[row].name;
-
-		table_text(table, TONE_PLAIN, name);
-		for (size_t i = 0; i < counted->points.count; i++)
-			multiplexed |= add_cell(table, find_counter(points[i]->counters, name));
-	}
-	table_text(table, TONE_FAINT, "time, with counters");
-	for (size_t i = 0; i < counted->points.count; i++)
-		table_time(table, TONE_FAINT, points[i]->counters->hop_ns);
+	table_row(table);
+	table_text(table, COLUMN("per hop", TONE_FAINT), "time, with counters");
+	selection_for_each(point, counted)
+		table_time(table, COLUMN(.tone = TONE_FAINT), point->counters->hop_ns);
 	if (multiplexed)
 		report_note(report, TONE_FAINT,
 			    "A counter with a percentage was multiplexed: it ran for that part of "

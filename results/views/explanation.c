@@ -29,24 +29,19 @@ static double share_percent(const struct explanation *explanation, const struct 
 static void add_row(struct table *table, const struct explanation *explanation, const char *name,
 		    const struct figure *ns, const char *meaning)
 {
-	table_text(table, TONE_PLAIN, name);
-	if (isnan(ns->median))
-		table_text(table, TONE_WARN, "unknown");
-	else
-		table_number(table, TONE_PLAIN, ns->median, 0, "");
-	table_cell_if(table, !isnan(ns->ci_low), TONE_PLAIN, "%ld to %ld", lround(ns->ci_low),
-		      lround(ns->ci_high));
-	table_number(table, TONE_PLAIN, round(share_percent(explanation, ns)) + 0.0, 0, "%");
-	table_text(table, TONE_FAINT, meaning);
+	table_row(table);
+	table_text(table, COLUMN("part"), name);
+	table_figure(table, COLUMN("ns", isnan(ns->median) ? TONE_WARN : TONE_PLAIN), true,
+		     isnan(ns->median) ? "unknown" : "%.0f", ns->median);
+	table_figure(table, COLUMN("95% CI"), !isnan(ns->ci_low), "%ld to %ld", lround(ns->ci_low),
+		     lround(ns->ci_high));
+	table_number(table, COLUMN("share"), round(share_percent(explanation, ns)) + 0.0, 0, "%");
+	table_text(table, PROSE("", TONE_FAINT), meaning);
 }
 
 static void add_table(struct report *report, const struct explanation *explanation)
 {
-	static const struct column_spec columns[] = {
-		{ "part", COLUMN_TEXT },    { "ns", COLUMN_NUMBER }, { "95% CI", COLUMN_NUMBER },
-		{ "share", COLUMN_NUMBER }, { "", COLUMN_PROSE },    { 0 },
-	};
-	struct table *table = report_table(report, columns);
+	struct table *table = report_table(report);
 
 	list_for_each(part, explanation->parts)
 		add_row(table, explanation, part->name, &part->ns, meaning_of(part));

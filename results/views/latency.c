@@ -6,35 +6,18 @@
 #define BRIEF_PERIODS 2U
 #define FINEST_ROWS_PER_DOUBLING 8
 
-void distribution_columns(struct table *table, const char *counted)
+void distribution_cells(struct table *table, const struct distribution *distribution,
+			const char *counted)
 {
-	static const struct column_spec columns[] = {
-		{ "min", COLUMN_NUMBER, .spare = 3, .verbose = true },
-		{ "mean", COLUMN_NUMBER, .verbose = true },
-		{ "P50", COLUMN_NUMBER, .spare = 1 },
-		{ "P90", COLUMN_NUMBER, .spare = 4, .verbose = true },
-		{ "P99", COLUMN_NUMBER },
-		{ "P99.9", COLUMN_NUMBER },
-		{ "P99.99", COLUMN_NUMBER, .verbose = true },
-		{ "max", COLUMN_NUMBER },
-		{ 0 },
-	};
-
-	table_column(table, COLUMN_NUMBER, "%s", counted)->spare = 2;
-	table_columns(table, columns);
-}
-
-void distribution_cells(struct table *table, const struct distribution *distribution)
-{
-	table_count(table, distribution->samples);
-	table_time(table, TONE_PLAIN, distribution->min);
-	table_time(table, TONE_PLAIN, distribution->mean);
-	table_time(table, TONE_PLAIN, distribution->p50);
-	table_time(table, TONE_PLAIN, distribution->p90);
-	table_time(table, TONE_PLAIN, distribution->p99);
-	table_time(table, TONE_PLAIN, distribution->p999);
-	table_time(table, TONE_PLAIN, distribution->p9999);
-	table_time(table, TONE_PLAIN, distribution->max);
+	table_count(table, COLUMN(counted, .spare = 2), distribution->samples);
+	table_time(table, COLUMN("min", .spare = 3, .verbose = true), distribution->min);
+	table_time(table, COLUMN("mean", .verbose = true), distribution->mean);
+	table_time(table, COLUMN("P50", .spare = 1), distribution->p50);
+	table_time(table, COLUMN("P90", .spare = 4, .verbose = true), distribution->p90);
+	table_time(table, COLUMN("P99"), distribution->p99);
+	table_time(table, COLUMN("P99.9"), distribution->p999);
+	table_time(table, COLUMN("P99.99", .verbose = true), distribution->p9999);
+	table_time(table, COLUMN("max"), distribution->max);
 }
 
 int distribution_bucket_number(double ns)
@@ -52,31 +35,39 @@ static double bucket_start_ns(int number)
 		     number / FINEST_ROWS_PER_DOUBLING);
 }
 
+/* The bars are logarithmic, so that one sample in a million shows. */
 void distribution_report(struct report *report, const struct distribution *distribution,
 			 const char *counted, unsigned rows)
 {
-	const struct distribution_bucket *buckets = distribution->histogram.items;
-	int lowest = distribution_bucket_number(INFINITY);
-	int highest = 0;
-	int merged = 1;
+	double counts[64 * FINEST_ROWS_PER_DOUBLING] = { 0 }, total = 0, most = 0;
+	int lowest = distribution_bucket_number(INFINITY), highest = 0, merged = 1;
+	struct table *table = report_table(report);
 
-	for (size_t i = 0; i < distribution->histogram.count; i++) {
-		lowest = MIN(lowest, distribution_bucket_number(buckets[i].from));
-		highest = MAX(highest, distribution_bucket_number(buckets[i].from));
+	list_for_each(bucket, distribution->histogram) {
+		lowest = MIN(lowest, distribution_bucket_number(bucket->from));
+		highest = MAX(highest, distribution_bucket_number(bucket->from));
 	}
 	while (merged < FINEST_ROWS_PER_DOUBLING && highest - lowest >= merged * (int)rows)
 		merged *= 2;
+	list_for_each(bucket, distribution->histogram) {
+		double *count = &counts[distribution_bucket_number(bucket->from) / merged];
 
-	const int count = highest / merged + 1;
-	SCOPED_FREE struct report_bucket *shown = alloc_zeroed((size_t)count, sizeof(*shown));
+		*count += (double)bucket->count;
+		total += (double)bucket->count;
+		most = fmax(most, *count);
+	}
+	for (int row = lowest / merged; total > 0 && row <= highest / merged; row++) {
+		const enum tone tone = counts[row] > 0 ? TONE_PLAIN : TONE_FAINT;
+		const double percent = 100 * counts[row] / total;
 
-	for (int row = 0; row < count; row++)
-		shown[row] = (struct report_bucket){ row ? bucket_start_ns(row * merged) : 0,
-						     bucket_start_ns((row + 1) * merged) };
-	for (size_t i = 0; i < distribution->histogram.count; i++)
-		shown[distribution_bucket_number(buckets[i].from) / merged].count +=
-			(uint64_t)MAX(buckets[i].count, 0);
-	report_histogram(report, counted, shown, (size_t)count);
+		table_row(table);
+		table_time(table, COLUMN("from", tone), row ? bucket_start_ns(row * merged) : 0);
+		table_time(table, COLUMN("to", tone), bucket_start_ns((row + 1) * merged));
+		table_number(table, COLUMN(counted, tone), counts[row], 0, "");
+		table_figure(table, COLUMN("share", tone, .spare = 1), true,
+			     percent > 0 && percent < 0.001 ? "<0.001%%" : "%.3f%%", percent);
+		table_bar(table, COLUMN("log scale", tone), log1p(counts[row]) / log1p(most));
+	}
 }
 
 void distribution_plot(struct chart *chart, const struct distribution *distribution)

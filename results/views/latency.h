@@ -3,9 +3,9 @@
 
 #include "results/views/view.h"
 
-/* Columns from the count to the maximum, and a row's cells in them. */
-void distribution_columns(struct table *table, const char *counted);
-void distribution_cells(struct table *table, const struct distribution *distribution);
+/* A row's cells from the count, which `counted` titles, to the maximum. */
+void distribution_cells(struct table *table, const struct distribution *distribution,
+			const char *counted);
 
 /* Buckets cut each doubling into equal parts; this numbers them. A file may hold any value. */
 int distribution_bucket_number(double ns);

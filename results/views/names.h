@@ -62,7 +62,8 @@ ALLOCATES char *names_unique(struct map *seen, const struct document *doc, int64
 /* What the views say alike of points and operations: their status, and the reasons for it. */
 
 /* "stable", "stable, contended", or what an unstable one lacks: "unstable: 12 of 20 runs". */
-void series_status_cell(struct table *table, const struct series *series);
+void series_status_cell(struct table *table, struct column_spec column,
+			const struct series *series);
 
 /* For its figures: plain unless something speaks against them. */
 enum tone series_figure_tone(const struct series *series);

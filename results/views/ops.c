@@ -16,20 +16,18 @@ struct op_list {
 };
 
 /* Three digits, and no exponent. */
-static void add_ratio(struct table *table, enum tone tone, double value)
+static void add_ratio(struct table *table, struct column_spec column, double value)
 {
 	const double size = fabs(value);
 	const int decimals = size >= 99.95 ? 0 : size >= 9.995 ? 1 : size >= 0.1 ? 2 : 3;
 
-	if (value > 0 && value < 0.0005)
-		table_text(table, tone, "<0.001");
-	else
-		table_number(table, tone, value, decimals, "");
+	table_figure(table, column, !isnan(value), value > 0 && value < 0.0005 ? "<0.001" : "%.*f",
+		     decimals, value);
 }
 
-static void add_ns(struct table *table, enum tone tone, double ns)
+static void add_ns(struct table *table, struct column_spec column, double ns)
 {
-	table_number(table, tone, ns, fabs(ns) >= 999.95 ? 0 : fabs(ns) >= 9.995 ? 1 : 2, "");
+	table_number(table, column, ns, fabs(ns) >= 999.95 ? 0 : fabs(ns) >= 9.995 ? 1 : 2, "");
 }
 
 static void add_row(struct table *table, const struct op_list *list, size_t row)
@@ -40,36 +38,24 @@ static void add_row(struct table *table, const struct op_list *list, size_t row)
 	const enum tone tone = series_figure_tone(&op->series);
 	const double bar = log(op->ns.median / BAR_FROM_NS) / log(list->bar_to_ns / BAR_FROM_NS);
 
-	table_text(table, TONE_FAINT, starts_group && op->group ? op->group : "");
-	table_text(table, tone, op->name);
-	add_ns(table, tone, shown * op->ns.median);
-	add_ns(table, tone, shown * op->ns.min);
-	add_ratio(table, tone, shown * op->cycles.median);
-	add_ratio(table, tone, shown * op->ticks);
-	add_ratio(table, tone, shown * op->times_add);
-	add_ratio(table, tone, shown * op->times_syscall);
-	table_number(table, tone, shown * op->cv_percent, 1, "%");
-	series_status_cell(table, &op->series);
-	table_bar(table, tone, shown * fmax(bar, BAR_SHORTEST));
+	table_row(table);
+	table_text(table, COLUMN("group", TONE_FAINT, .spare = 4),
+		   starts_group && op->group ? op->group : "");
+	table_text(table, COLUMN("operation", tone), op->name);
+	add_ns(table, COLUMN("median ns", tone, .brief = "ns"), shown * op->ns.median);
+	add_ns(table, COLUMN("min ns", tone, .brief = "min", .verbose = true), shown * op->ns.min);
+	add_ratio(table, COLUMN("cycles", tone, .optional = true), shown * op->cycles.median);
+	add_ratio(table, COLUMN("ticks", tone, .spare = 3, .verbose = true), shown * op->ticks);
+	add_ratio(table, COLUMN("× add", tone), shown * op->times_add);
+	add_ratio(table, COLUMN("× syscall", tone, .brief = "× call"), shown * op->times_syscall);
+	table_number(table, COLUMN("CV", tone, .spare = 2), shown * op->cv_percent, 1, "%");
+	series_status_cell(table, COLUMN("status"), &op->series);
+	table_bar(table, COLUMN("log scale", tone, .spare = 1), shown * fmax(bar, BAR_SHORTEST));
 }
 
 static void add_table(struct report *report, const struct op_list *list)
 {
-	static const struct column_spec columns[] = {
-		{ "group", COLUMN_TEXT, 4 },
-		{ "operation", COLUMN_TEXT },
-		{ "median ns", COLUMN_NUMBER, .brief = "ns" },
-		{ "min ns", COLUMN_NUMBER, .brief = "min", .verbose = true },
-		{ "cycles", COLUMN_NUMBER, .optional = true },
-		{ "ticks", COLUMN_NUMBER, 3, .verbose = true },
-		{ "× add", COLUMN_NUMBER },
-		{ "× syscall", COLUMN_NUMBER, .brief = "× call" },
-		{ "CV", COLUMN_NUMBER, 2 },
-		{ "status", COLUMN_TEXT },
-		{ "log scale", COLUMN_BAR, 1 },
-		{ 0 },
-	};
-	struct table *table = report_table(report, columns);
+	struct table *table = report_table(report);
 
 	for (size_t i = 0; i < list->ops.count; i++)
 		add_row(table, list, i);

@@ -40,7 +40,7 @@ static void command_report(const struct document *doc, struct report *report)
 	if (*command)
 		report_code(report, command);
 
-	struct table *table = report_table(report, table_pair_columns);
+	struct table *table = report_table(report);
 
 	table_pair(table, "version", tool->version);
 	table_pair(table, "built with", tool->build);

@@ -17,7 +17,7 @@ enum tone series_figure_tone(const struct series *series)
 	return is_sound && !series->contended ? TONE_PLAIN : series_tone(series);
 }
 
-void series_status_cell(struct table *table, const struct series *series)
+void series_status_cell(struct table *table, struct column_spec column, const struct series *series)
 {
 	static const char *const lacks[] = {
 		[LACKS_NOTHING] = "",
@@ -27,18 +27,19 @@ void series_status_cell(struct table *table, const struct series *series)
 	};
 	const char *status = figure_status_name(series->status);
 
+	column.tone = series_tone(series);
 	/* What was read from CSV no longer has its runs. */
 	if (series->lacks == LACKS_RUNS && !series->runs.count)
-		table_cell(table, series_tone(series), "%s: too few runs", status);
+		table_cell(table, column, "%s: too few runs", status);
 	else if (series->lacks == LACKS_RUNS && !series_kept_runs(series) && series->runs.count > 1)
-		table_cell(table, series_tone(series), "%s: all %zu runs were disturbed", status,
+		table_cell(table, column, "%s: all %zu runs were disturbed", status,
 			   series->runs.count);
 	else if (series->lacks == LACKS_RUNS)
-		table_cell(table, series_tone(series), "%s: %zu run%s kept, %u needed", status,
+		table_cell(table, column, "%s: %zu run%s kept, %u needed", status,
 			   series_kept_runs(series), names_plural(series_kept_runs(series)),
 			   SERIES_LEAST_KEPT_RUNS);
 	else
-		table_cell(table, series_tone(series), "%s%s", status,
+		table_cell(table, column, "%s%s", status,
 			   series->contended ? ", contended" : lacks[series->lacks]);
 }
 

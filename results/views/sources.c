@@ -29,48 +29,29 @@ static char *senders_text(const struct interference *source, size_t most)
 	return text.bytes;
 }
 
-static void add_pid_cell(struct table *table, const struct interference *source)
-{
-	if (source->pid == UNKNOWN_COUNT)
-		table_text(table, TONE_PLAIN, NULL);
-	else if (source->pids.count > 1)
-		table_cell(table, TONE_PLAIN, "%" PRId64 " and %zu more", source->pid,
-			   source->pids.count - 1);
-	else
-		table_cell(table, TONE_PLAIN, "%" PRId64, source->pid);
-}
-
 void sources_table(struct report *report, const struct interference_list *sources, size_t most,
 		   double whole_ns)
 {
-	static const struct column_spec columns[] = {
-		{ "name" },
-		{ "kind" },
-		{ "PID", COLUMN_NUMBER, .optional = true },
-		{ "total", COLUMN_NUMBER, .optional = true },
-		{ "share", COLUMN_NUMBER, .spare = 1, .optional = true },
-		{ "times", COLUMN_NUMBER },
-		{ "longest", COLUMN_NUMBER, .optional = true },
-		{ "set off by", .optional = true },
-		{ "", COLUMN_BAR },
-		{ 0 },
-	};
 	const size_t shown = MIN(sources->count, most);
-	struct table *table = report_table(report, columns);
+	struct table *table = report_table(report);
 
 	for (size_t i = 0; i < shown; i++) {
 		const struct interference *source = &sources->items[i];
 		SCOPED_FREE char *senders = senders_text(source, 1);
 
-		table_text(table, TONE_PLAIN, source->name);
-		table_text(table, TONE_PLAIN, source->kind);
-		add_pid_cell(table, source);
-		table_time(table, TONE_PLAIN, source->total_ns);
-		table_number(table, TONE_PLAIN, 100 * source->total_ns / whole_ns, 2, "%");
-		table_count(table, source->count);
-		table_time(table, TONE_PLAIN, source->longest_ns);
-		table_text(table, TONE_PLAIN, senders);
-		table_bar(table, TONE_PLAIN, fmax(source->total_ns / sources->items->total_ns, 0));
+		table_row(table);
+		table_text(table, COLUMN("name"), source->name);
+		table_text(table, COLUMN("kind"), source->kind);
+		table_figure(table, COLUMN("PID", .optional = true), source->pid != UNKNOWN_COUNT,
+			     source->pids.count > 1 ? "%" PRId64 " and %zu more" : "%" PRId64,
+			     source->pid, source->pids.count - 1);
+		table_time(table, COLUMN("total", .optional = true), source->total_ns);
+		table_number(table, COLUMN("share", .spare = 1, .optional = true),
+			     100 * source->total_ns / whole_ns, 2, "%");
+		table_count(table, COLUMN("times"), source->count);
+		table_time(table, COLUMN("longest", .optional = true), source->longest_ns);
+		table_text(table, COLUMN("set off by", .optional = true), senders);
+		table_bar(table, COLUMN(""), source->total_ns / sources->items->total_ns);
 	}
 	if (shown < sources->count)
 		report_note(report, TONE_FAINT, "%zu more took less time.", sources->count - shown);

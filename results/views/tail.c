@@ -55,14 +55,13 @@ static char *verdict_text(const struct tail *tail)
 
 static void add_table(struct report *report, const struct entry *entries, size_t count)
 {
-	struct table *table = report_table(report, NULL);
+	struct table *table = report_table(report);
 	bool unsupported = false;
 
-	table_column(table, COLUMN_TEXT, "point");
-	distribution_columns(table, "hops");
 	for (size_t i = 0; i < count; i++) {
-		table_text(table, TONE_PLAIN, entries[i].name);
-		distribution_cells(table, &entries[i].tail->hops);
+		table_row(table);
+		table_text(table, COLUMN("point"), entries[i].name);
+		distribution_cells(table, &entries[i].tail->hops, "hops");
 		unsupported |= isnan(report->is_verbose ? entries[i].tail->hops.p9999
 							: entries[i].tail->hops.p999);
 	}

@@ -136,15 +136,14 @@ struct part {
 
 static void add_parts(struct report *report, const struct part *parts, size_t count)
 {
-	struct table *table = report_table(report, NULL);
+	struct table *table = report_table(report);
 
-	table_column(table, COLUMN_TEXT, "part");
-	distribution_columns(table, "count");
 	for (size_t i = 0; i < count; i++) {
 		if (parts[i].times->samples <= 0)
 			continue;
-		table_text(table, TONE_PLAIN, parts[i].name);
-		distribution_cells(table, parts[i].times);
+		table_row(table);
+		table_text(table, COLUMN("part"), parts[i].name);
+		distribution_cells(table, parts[i].times, "count");
 	}
 }
 
@@ -238,31 +237,23 @@ static void add_sources_of_hop(struct table *table, const struct worst_hop *hop,
 		text_add(&text, ", %zu more", hop->sources.count - MOST_SOURCES_OF_HOP);
 	if (rest_ns > fmax(usual_ns, hop->hop_ns / 4))
 		text_add_item(&text, ", ", "unexplained %s", units_time(rest_ns).text);
-	table_text(table, TONE_PLAIN, text.length ? text.bytes : "nothing else");
+	table_text(table, PROSE("what delayed it"), text.bytes ?: "nothing else");
 }
 
 static void add_worst_hops(struct report *report, const struct trace *trace)
 {
-	static const struct column_spec columns[] = {
-		{ "hop", COLUMN_NUMBER },
-		{ "at", COLUMN_NUMBER },
-		{ "to member", COLUMN_NUMBER, .spare = 2 },
-		{ "switches", COLUMN_NUMBER, .spare = 1 },
-		{ "what delayed it", COLUMN_PROSE },
-		{ 0 },
-	};
-
 	if (!trace->worst_hops.count)
 		return;
 	report_heading(report, "Worst hops");
 
-	struct table *table = report_table(report, columns);
+	struct table *table = report_table(report);
 
 	list_for_each(hop, trace->worst_hops) {
-		table_time(table, TONE_PLAIN, hop->hop_ns);
-		table_time(table, TONE_PLAIN, hop->at_ns);
-		table_count(table, hop->to_member);
-		table_count(table, hop->switches);
+		table_row(table);
+		table_time(table, COLUMN("hop"), hop->hop_ns);
+		table_time(table, COLUMN("at"), hop->at_ns);
+		table_count(table, COLUMN("to member", .spare = 2), hop->to_member);
+		table_count(table, COLUMN("switches", .spare = 1), hop->switches);
 		add_sources_of_hop(table, hop, trace->hop_ns.p50);
 	}
 }

@@ -4,6 +4,7 @@
 
 #include "results/formats/format.h"
 #include "results/formats/svg/drawing.h"
+#include "results/views/latency.h"
 
 /* Frees the report. */
 static void assert_text(struct report *report, size_t width, const char *expected)
@@ -41,31 +42,29 @@ TEST(items_hang_and_wrap_and_long_code_stays_indented)
 TEST(wide_characters_keep_the_columns_straight)
 {
 	struct report report = { 0 };
-	struct table *table = report_table(&report, NULL);
+	struct table *table = report_table(&report);
 
-	table_column(table, COLUMN_TEXT, "host");
-	table_column(table, COLUMN_NUMBER, "time");
-	table_text(table, TONE_PLAIN, "日本語");
-	table_time(table, TONE_PLAIN, 2280);
-	table_text(table, TONE_PLAIN, "db1");
-	table_time(table, TONE_PLAIN, NAN);
+	table_row(table);
+	table_text(table, COLUMN("host"), "日本語");
+	table_time(table, COLUMN("time"), 2280);
+	table_row(table);
+	table_text(table, COLUMN("host"), "db1");
+	table_time(table, COLUMN("time"), NAN);
 	assert_text(&report, 80, "host       time\n日本語  2.28 µs\ndb1           -\n");
 }
 
 TEST(a_histogram_shows_one_sample_in_a_million)
 {
-	const struct report_bucket buckets[] = {
-		{ 0, 1000, 0 },	   { 1000, 2000, 999999 }, { 2000, 4000, 0 },
-		{ 4000, 8000, 1 }, { 8000, 9000, 0 },
-	};
+	struct distribution_bucket buckets[] = { { 1024, 1152, 999999 }, { 1280, 1408, 1 } };
+	const struct distribution hops = { .histogram = { buckets, COUNT_OF(buckets) } };
 	struct report report = { 0 };
 
-	report_histogram(&report, "hops", buckets, COUNT_OF(buckets));
+	distribution_report(&report, &hops, "hops", 10);
 	assert_text(&report, 80,
 		    "   from       to    hops     share  log scale\n"
-		    "1.00 µs  2.00 µs  999999  100.000%  ████████████████\n"
-		    "2.00 µs  4.00 µs       0    0.000%\n"
-		    "4.00 µs  8.00 µs       1   <0.001%  ▉\n");
+		    "1.02 µs  1.15 µs  999999  100.000%  ████████████████\n"
+		    "1.15 µs  1.28 µs       0    0.000%\n"
+		    "1.28 µs  1.41 µs       1   <0.001%  ▉\n");
 }
 
 static struct chart *add_times(struct report *report, double first_ns, double second_ns)

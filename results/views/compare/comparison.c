@@ -152,9 +152,9 @@ struct quantity changes_percent(double percent)
 	return text;
 }
 
-void changes_percent_cell(struct table *table, enum tone tone, double percent)
+void changes_percent_cell(struct table *table, struct column_spec column, double percent)
 {
-	table_text(table, tone, isnan(percent) ? NULL : changes_percent(percent).text);
+	table_figure(table, column, !isnan(percent), "%s", changes_percent(percent).text);
 }
 
 /* In the unit of the range that was judged. */
@@ -241,12 +241,10 @@ static void add_chart(struct report *report, const struct document *doc,
 	chart_rule_y(chart, comparison->threshold_percent, "");
 }
 
-static void add_time(struct table *table, double ns, bool contended)
+static void add_time(struct table *table, const char *title, double ns, bool contended)
 {
-	if (contended && !isnan(ns))
-		table_cell(table, TONE_WARN, "c %s", units_time(ns).text);
-	else
-		table_time(table, TONE_PLAIN, ns);
+	table_figure(table, COLUMN(title, contended ? TONE_WARN : TONE_PLAIN), !isnan(ns), "%s%s",
+		     contended ? "c " : "", units_time(ns).text);
 }
 
 /* The words that every name has, but for the first of each; none if all names are short. */
@@ -292,23 +290,22 @@ static void add_outcome(struct table *table, const struct changes_summary *summa
 			const struct change *change)
 {
 	const enum tone tone = tone_of_rule(change->verdict);
+	const struct column_spec column = { summary->several_boots ? "direction" : "verdict",
+					    tone };
+	const bool is_fine =
+		change->direction == DIRECTION_FASTER || change->direction == DIRECTION_SAME;
 	const char *direction = direction_name(change->direction);
 
 	if (change->verdict == RULE_SKIPPED)
-		table_text(table, tone, change_cause_name(change->cause));
+		table_text(table, column, change_cause_name(change->cause));
 	else if (summary->several_boots && change->verdict == RULE_FAIL)
-		table_cell(table, tone, "%s *", direction);
+		table_cell(table, column, "%s *", direction);
 	else if (summary->several_boots)
-		table_text(table,
-			   change->direction == DIRECTION_FASTER ||
-					   change->direction == DIRECTION_SAME
-				   ? tone
-				   : TONE_WARN,
-			   direction);
+		table_text(table, COLUMN(column.title, is_fine ? tone : TONE_WARN), direction);
 	else if (change->verdict == RULE_PASS && change->direction != DIRECTION_INCONCLUSIVE)
-		table_cell(table, tone, "pass, %s", direction);
+		table_cell(table, column, "pass, %s", direction);
 	else
-		table_text(table, tone, change_verdict_name(change->verdict));
+		table_text(table, column, change_verdict_name(change->verdict));
 }
 
 static void add_figures(struct table *table, const struct changes_summary *summary,
@@ -317,15 +314,17 @@ static void add_figures(struct table *table, const struct changes_summary *summa
 	const enum tone tone = tone_of_rule(change->verdict);
 	SCOPED_FREE char *interval = range_text(change);
 
-	add_time(table, change->base_ns, change->base_contended);
-	add_time(table, change->new_ns, change->new_contended);
-	changes_percent_cell(table, tone == TONE_GOOD ? TONE_PLAIN : tone, judged_percent(change));
-	table_text(table, TONE_FAINT, interval || !change->by_medians ? interval : "medians");
+	add_time(table, "base", change->base_ns, change->base_contended);
+	add_time(table, "new", change->new_ns, change->new_contended);
+	changes_percent_cell(table, COLUMN("change", tone == TONE_GOOD ? TONE_PLAIN : tone),
+			     judged_percent(change));
+	table_figure(table,
+		     COLUMN(summary->several_boots && !summary->adjusted ? "95% CI" : "range",
+			    TONE_FAINT),
+		     interval || change->by_medians, "%s", interval ?: "medians");
 	if (summary->several_boots && summary->boots_differ)
-		table_cell(table, TONE_PLAIN, "%" PRId64 "+%" PRId64, change->base_boots,
-			   change->new_boots);
-	else
-		table_text(table, TONE_PLAIN, NULL);
+		table_figure(table, COLUMN("boots"), true, "%" PRId64 "+%" PRId64,
+			     change->base_boots, change->new_boots);
 }
 
 static void explain_boots(struct report *report, const struct comparison *comparison,
@@ -409,26 +408,16 @@ static void explain_table(struct report *report, const struct comparison *compar
 static void add_table(struct report *report, const struct document *doc,
 		      const struct changes_summary *summary)
 {
-	const struct column_spec columns[] = {
-		{ summary->several_boots ? "direction" : "verdict" },
-		{ "base", COLUMN_NUMBER },
-		{ "new", COLUMN_NUMBER },
-		{ "change", COLUMN_NUMBER },
-		{ summary->several_boots && !summary->adjusted ? "95% CI" : "range",
-		  COLUMN_NUMBER },
-		{ "boots", COLUMN_NUMBER, .optional = true },
-		{ "what", COLUMN_PROSE },
-		{ 0 },
-	};
-	struct table *table = report_table(report, columns);
+	struct table *table = report_table(report);
 	SCOPED_FREE char *words = names_joined(summary->shared.items, summary->shared.count, " ");
 
 	list_for_each(change, doc->comparison->changes) {
 		SCOPED_FREE char *name = short_name(doc, summary, change, change->quantity);
 
+		table_row(table);
 		add_outcome(table, summary, change);
 		add_figures(table, summary, change);
-		table_text(table, TONE_PLAIN, name);
+		table_text(table, PROSE("what"), name);
 	}
 	if (*words)
 		report_note(report, TONE_PLAIN, "All rows: %s", words);
@@ -438,22 +427,18 @@ static void add_table(struct report *report, const struct document *doc,
 static void add_parts(struct report *report, const struct document *doc,
 		      const struct changes_summary *summary)
 {
-	static const struct column_spec columns[] = {
-		{ "clock", COLUMN_NUMBER, .optional = true },
-		{ "hop", COLUMN_NUMBER, .optional = true },
-		{ "overhead", COLUMN_NUMBER, .optional = true },
-		{ "what", COLUMN_PROSE },
-		{ 0 },
-	};
-	struct table *table = report_table(report, columns);
+	struct table *table = report_table(report);
 
 	list_for_each(change, doc->comparison->changes) {
 		SCOPED_FREE char *name = short_name(doc, summary, change, change->quantity);
 
-		changes_percent_cell(table, TONE_PLAIN, change->clock_percent);
-		changes_percent_cell(table, TONE_PLAIN, change->hop.percent);
-		changes_percent_cell(table, TONE_PLAIN, change->overhead.percent);
-		table_text(table, TONE_PLAIN, name);
+		table_row(table);
+		changes_percent_cell(table, COLUMN("clock", .optional = true),
+				     change->clock_percent);
+		changes_percent_cell(table, COLUMN("hop", .optional = true), change->hop.percent);
+		changes_percent_cell(table, COLUMN("overhead", .optional = true),
+				     change->overhead.percent);
+		table_text(table, PROSE("what"), name);
 	}
 	report_note(report, TONE_FAINT,
 		    "Switch cost = hop time - overhead, so it changes by more than they do.");
@@ -462,28 +447,20 @@ static void add_parts(struct report *report, const struct document *doc,
 static void add_tail_row(struct table *table, const char *name, const char *percentile,
 			 const struct shift *shift)
 {
-	table_text(table, TONE_PLAIN, name);
-	table_text(table, TONE_PLAIN, percentile);
-	table_time(table, TONE_PLAIN, shift->base_ns);
-	table_time(table, TONE_PLAIN, shift->new_ns);
-	changes_percent_cell(table, TONE_PLAIN, shift->percent);
+	table_row(table);
+	table_text(table, COLUMN("what"), name);
+	table_text(table, COLUMN("percentile"), percentile);
+	table_time(table, COLUMN("base"), shift->base_ns);
+	table_time(table, COLUMN("new"), shift->new_ns);
+	changes_percent_cell(table, COLUMN("change"), shift->percent);
 }
 
 static void add_tails(struct report *report, const struct document *doc,
 		      const struct changes_summary *summary)
 {
-	static const struct column_spec columns[] = {
-		{ "what" },
-		{ "percentile" },
-		{ "base", COLUMN_NUMBER },
-		{ "new", COLUMN_NUMBER },
-		{ "change", COLUMN_NUMBER },
-		{ 0 },
-	};
-
 	report_heading(report, "Tails of single hops");
 
-	struct table *table = report_table(report, columns);
+	struct table *table = report_table(report);
 
 	list_for_each(change, doc->comparison->changes) {
 		if (!change->tail)
@@ -556,25 +533,21 @@ static void add_more_boots(struct report *report, const struct document *doc,
 static void add_counts(struct report *report, const struct document *doc,
 		       const struct changes_summary *summary)
 {
-	static const struct column_spec columns[] = {
-		{ "for each hop" },	     { "base", COLUMN_NUMBER }, { "new", COLUMN_NUMBER },
-		{ "change", COLUMN_NUMBER }, { "what", COLUMN_PROSE },	{ 0 },
-	};
-	struct table *table = NULL;
+	struct table *table = report_table(report);
 
 	list_for_each(change, doc->comparison->changes) {
 		list_for_each(count, change->counts) {
 			SCOPED_FREE char *name = short_name(doc, summary, change, QUANTITY_OP);
 			const int decimals = count->base_per_hop < 100 ? 2 : 0;
 
-			table = table ?: report_table(report, columns);
-			table_text(table, TONE_PLAIN, count->name);
-			table_number(table, TONE_PLAIN, count->base_per_hop, decimals, "");
-			table_number(table, TONE_PLAIN, count->new_per_hop, decimals, "");
+			table_row(table);
+			table_text(table, COLUMN("for each hop"), count->name);
+			table_number(table, COLUMN("base"), count->base_per_hop, decimals, "");
+			table_number(table, COLUMN("new"), count->new_per_hop, decimals, "");
 			changes_percent_cell(
-				table, TONE_PLAIN,
+				table, COLUMN("change"),
 				shift_of(count->base_per_hop, count->new_per_hop).percent);
-			table_text(table, TONE_PLAIN, name);
+			table_text(table, PROSE("what"), name);
 		}
 	}
 }

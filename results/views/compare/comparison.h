@@ -21,4 +21,4 @@ const char *changes_value(const struct host_difference *difference, const char *
 
 /* "+1.2%"; "?" if it is unknown. */
 struct quantity changes_percent(double percent);
-void changes_percent_cell(struct table *table, enum tone tone, double percent);
+void changes_percent_cell(struct table *table, struct column_spec column, double percent);

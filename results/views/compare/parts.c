@@ -17,15 +17,17 @@ static void add_row(struct table *table, const struct part_change *part, bool is
 {
 	const struct figure *ns = &part->change_ns;
 
-	table_text(table, TONE_PLAIN, part->name);
-	table_number(table, TONE_PLAIN, part->base_ns, 0, "");
-	table_number(table, TONE_PLAIN, part->new_ns, 0, "");
+	table_row(table);
+	table_text(table, COLUMN("part of a hop"), part->name);
+	table_number(table, COLUMN("base ns"), part->base_ns, 0, "");
+	table_number(table, COLUMN("new ns"), part->new_ns, 0, "");
 	if (isnan(ns->median))
-		table_text(table, TONE_FAINT, "unknown");
+		table_figure(table, COLUMN("change", TONE_FAINT), true, "unknown");
 	else
-		table_cell(table, is_main ? TONE_WARN : TONE_PLAIN, "%+ld", lround(ns->median));
-	table_cell_if(table, !isnan(ns->ci_low), TONE_PLAIN, "%+ld to %+ld", lround(ns->ci_low),
-		      lround(ns->ci_high));
+		table_figure(table, COLUMN("change", is_main ? TONE_WARN : TONE_PLAIN), true,
+			     "%+ld", lround(ns->median));
+	table_figure(table, COLUMN("range"), !isnan(ns->ci_low), "%+ld to %+ld", lround(ns->ci_low),
+		     lround(ns->ci_high));
 }
 
 static const char *in_words(const char *name)
@@ -61,12 +63,6 @@ static char *sentence(const struct change *change)
 
 void changes_parts(struct report *report, const struct document *doc, bool name_hosts)
 {
-	static const struct column_spec columns[] = {
-		{ "part of a hop" },	     { "base ns", COLUMN_NUMBER },
-		{ "new ns", COLUMN_NUMBER }, { "change", COLUMN_NUMBER },
-		{ "range", COLUMN_NUMBER },  { 0 },
-	};
-
 	list_for_each(change, doc->comparison->changes) {
 		if (!change->parts.count)
 			continue;
@@ -78,7 +74,7 @@ void changes_parts(struct report *report, const struct document *doc, bool name_
 		if (name_hosts)
 			report_note(report, TONE_PLAIN, "%s:", host_name(doc, change->host));
 
-		struct table *table = report_table(report, columns);
+		struct table *table = report_table(report);
 
 		list_for_each(part, change->parts)
 			add_row(table, part, text_equal(part->name, change->main_part));

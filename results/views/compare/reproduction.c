@@ -7,17 +7,12 @@
 /* More entries than this are a line each. */
 #define MOST_IN_FULL 4U
 
-static const struct column_spec published_key_columns[] = {
-	{ "size", COLUMN_NUMBER },
-	{ "processes", COLUMN_NUMBER, .brief = "procs" },
-	{ 0 },
-};
-
-static void published_key_cells(struct table *table, const struct reproduced *row)
+static void start_row(struct table *table, const struct reproduced *row)
 {
-	table_text(table, TONE_PLAIN,
-		   row->size_bytes < 0 ? NULL : units_size((uint64_t)row->size_bytes).text);
-	table_cell(table, TONE_PLAIN, "%" PRId64, row->processes);
+	table_row(table);
+	table_figure(table, COLUMN("size"), row->size_bytes >= 0, "%s",
+		     units_size((uint64_t)row->size_bytes).text);
+	table_count(table, COLUMN("processes", .brief = "procs"), row->processes);
 }
 
 static const struct point *first_point(const struct document *doc, int64_t host)
@@ -68,24 +63,18 @@ static void published_facts(struct report *report, const struct document *doc, i
 
 static void add_entry(struct report *report, const struct document *doc, int64_t host)
 {
-	static const struct column_spec columns[] = {
-		{ "µs", COLUMN_NUMBER },
-		{ "range", COLUMN_NUMBER },
-		{ 0 },
-	};
-
 	report_heading(report, "%s", host_name(doc, host));
 	published_facts(report, doc, host, true);
 
-	struct table *table = report_table(report, published_key_columns);
+	struct table *table = report_table(report);
 
-	table_columns(table, columns);
 	list_for_each(row, doc->reproduction->figures) {
 		if (row->host != host)
 			continue;
-		published_key_cells(table, row);
-		point_us_cell(table, TONE_PLAIN, row->published_ns);
-		point_range_cell(table, TONE_FAINT, row->range_low_ns, row->range_high_ns);
+		start_row(table, row);
+		point_us_cell(table, COLUMN("µs"), row->published_ns);
+		point_range_cell(table, COLUMN("range", TONE_FAINT), row->range_low_ns,
+				 row->range_high_ns);
 	}
 }
 
@@ -103,42 +92,26 @@ static void add_line(struct table *table, const struct document *doc, int64_t in
 		least = fmin(least, row->published_ns);
 		most = fmax(most, row->published_ns);
 	}
-	table_text(table, TONE_PLAIN, host->name);
-	table_cell(table, TONE_PLAIN, "%zu", count);
+	table_row(table);
+	table_text(table, COLUMN("id"), host->name);
+	table_count(table, COLUMN("figures", .spare = 2), (int64_t)count);
 	if (count == 1)
-		point_us_cell(table, TONE_FAINT, least);
+		point_us_cell(table, COLUMN("µs", TONE_FAINT), least);
 	else
-		point_range_cell(table, TONE_FAINT, least, most);
-	table_text(table, TONE_PLAIN, point ? point->config.placement : NULL);
-	table_text(table, TONE_PLAIN, host->arch);
-	table_text(table, TONE_PLAIN, host->kernel);
-	table_text(table, TONE_PLAIN, host_label(host, "system"));
-}
-
-static void add_lines(struct report *report, const struct document *doc)
-{
-	static const struct column_spec columns[] = {
-		{ "id" },
-		{ "figures", COLUMN_NUMBER, .spare = 2 },
-		{ "µs", COLUMN_NUMBER },
-		{ "pinning", .spare = 3 },
-		{ "arch", .spare = 1 },
-		{ "kernel", .spare = 4 },
-		{ "system", COLUMN_PROSE },
-		{ 0 },
-	};
-	struct table *table = report_table(report, columns);
-
-	for (size_t i = 0; i < doc->hosts.count; i++)
-		add_line(table, doc, (int64_t)i);
+		point_range_cell(table, COLUMN("µs", TONE_FAINT), least, most);
+	table_text(table, COLUMN("pinning", .spare = 3), point ? point->config.placement : NULL);
+	table_text(table, COLUMN("arch", .spare = 1), host->arch);
+	table_text(table, COLUMN("kernel", .spare = 4), host->kernel);
+	table_text(table, PROSE("system"), host_label(host, "system"));
 }
 
 static void published_report(const struct document *doc, struct report *report)
 {
 	const size_t entries = doc->hosts.count, figures = doc->reproduction->figures.count;
+	struct table *table = report_table(report);
 
-	if (entries > MOST_IN_FULL)
-		add_lines(report, doc);
+	for (size_t i = 0; entries > MOST_IN_FULL && i < entries; i++)
+		add_line(table, doc, (int64_t)i);
 	report->detail = entries > MOST_IN_FULL;
 	for (size_t i = 0; i < entries; i++)
 		add_entry(report, doc, (int64_t)i);
@@ -214,28 +187,21 @@ static void add_row(struct table *table, const struct document *doc, const struc
 		return;
 	if (is_inconclusive(doc, row))
 		tone = TONE_WARN;
-	published_key_cells(table, row);
+	start_row(table, row);
 	point_axis_cells(table, theirs, dimensions);
-	point_us_cell(table, TONE_PLAIN, row->published_ns);
-	point_us_cell(table, TONE_PLAIN, row->measured_ns);
-	table_number(table, TONE_PLAIN, row->ratio, 2, "");
-	point_range_cell(table, TONE_FAINT, bounds.low, bounds.high);
-	table_text(table, tone, agreement);
+	point_us_cell(table, COLUMN("theirs µs"), row->published_ns);
+	point_us_cell(table, COLUMN("ours µs"), row->measured_ns);
+	table_number(table, COLUMN("ratio"), row->ratio, 2, "");
+	point_range_cell(table, COLUMN("bounds", TONE_FAINT, .spare = 1), bounds.low, bounds.high);
+	table_text(table, PROSE("ours is", tone), agreement);
 }
 
 static void add_table(struct report *report, const struct document *doc,
 		      const struct selection *theirs, int64_t host)
 {
-	static const struct column_spec columns[] = {
-		{ "theirs µs", COLUMN_NUMBER }, { "ours µs", COLUMN_NUMBER },
-		{ "ratio", COLUMN_NUMBER },	{ "bounds", COLUMN_NUMBER, .spare = 1 },
-		{ "ours is", COLUMN_PROSE },	{ 0 },
-	};
 	const axis_set dimensions = selection_dimensions(theirs) & ~ROW_AXES;
-	struct table *table = report_table(report, published_key_columns);
+	struct table *table = report_table(report);
 
-	point_axis_columns(table, dimensions);
-	table_columns(table, columns);
 	list_for_each(row, doc->reproduction->figures)
 		if (row->host == host)
 			add_row(table, doc, row, dimensions);

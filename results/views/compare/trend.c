@@ -55,7 +55,7 @@ static void add_history_cell(struct table *table, const struct trend_history *hi
 		text_add(&text, "%s",
 			 isnan(height) ? "?" : bars[ascii][(size_t)lround(7 * height)]);
 	}
-	table_text(table, TONE_PLAIN, text_string(&text));
+	table_text(table, COLUMN("history"), text_string(&text));
 }
 
 static struct trend_value newest_of(const struct trend_history *history)
@@ -67,34 +67,26 @@ static struct trend_value newest_of(const struct trend_history *history)
 
 static void add_table(struct report *report, const struct document *doc)
 {
-	static const struct column_spec columns[] = {
-		{ "verdict", .optional = true },
-		{ "from", COLUMN_NUMBER, .spare = 2 },
-		{ "to", COLUMN_NUMBER, .spare = 3 },
-		{ "change", COLUMN_NUMBER },
-		{ "noise", COLUMN_NUMBER, .spare = 4 },
-		{ "newest", COLUMN_NUMBER, .spare = 1 },
-		{ "history" },
-		{ "what", COLUMN_PROSE },
-		{ 0 },
-	};
-	struct table *table = report_table(report, columns);
+	struct table *table = report_table(report);
 
 	list_for_each(history, doc->trend->series) {
 		SCOPED_FREE char *name = names_on_host(doc, history->host, history->name);
+		SCOPED_FREE char *what = alloc_printf(
+			"%s%s", name, history->quantity == QUANTITY_HOP ? " (hop)" : "");
 
-		table_text(table, tone_of_rule(history->verdict),
-			   history->verdict == RULE_SKIPPED
-				   ? NULL
-				   : change_verdict_name(history->verdict));
-		table_time(table, TONE_PLAIN, history->first_ns);
-		table_time(table, TONE_PLAIN, history->newest_ns);
-		changes_percent_cell(table, TONE_PLAIN, history->change_percent);
-		table_number(table, TONE_FAINT, history->noise_percent, 1, "%");
-		table_time(table, TONE_PLAIN, newest_of(history).ns);
+		table_row(table);
+		table_text(
+			table, COLUMN("verdict", tone_of_rule(history->verdict), .optional = true),
+			history->verdict == RULE_SKIPPED ? NULL
+							 : change_verdict_name(history->verdict));
+		table_time(table, COLUMN("from", .spare = 2), history->first_ns);
+		table_time(table, COLUMN("to", .spare = 3), history->newest_ns);
+		changes_percent_cell(table, COLUMN("change"), history->change_percent);
+		table_number(table, COLUMN("noise", TONE_FAINT, .spare = 4), history->noise_percent,
+			     1, "%");
+		table_time(table, COLUMN("newest", .spare = 1), newest_of(history).ns);
 		add_history_cell(table, history, report->is_for_others);
-		table_cell(table, TONE_PLAIN, "%s%s", name,
-			   history->quantity == QUANTITY_HOP ? " (hop)" : "");
+		table_text(table, PROSE("what"), what);
 	}
 	report_note(report, TONE_FAINT,
 		    "change: from the first level to the newest level. newest: the newest result. "

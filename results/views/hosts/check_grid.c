@@ -84,8 +84,10 @@ static void add_row(struct table *table, const struct document *doc, size_t inde
 {
 	const struct host_analysis *host = &doc->analysis.hosts.items[index];
 
-	table_text(table, TONE_PLAIN, host->name);
-	table_text(table, tone_of_rule(host->verdict), host_verdict_name(host->verdict));
+	table_row(table);
+	table_text(table, COLUMN("host"), host->name);
+	table_text(table, COLUMN("verdict", tone_of_rule(host->verdict)),
+		   host_verdict_name(host->verdict));
 	for (size_t i = 0; i < columns->list.count; i++) {
 		if (!has_column(columns, i))
 			continue;
@@ -94,7 +96,9 @@ static void add_row(struct table *table, const struct document *doc, size_t inde
 			host_check(&doc->hosts.items[index], columns->list.items[i].id);
 
 		/* A dot, so that what does not pass stands out without colour too. */
-		table_text(table, check ? status_tones[check->status] : TONE_PLAIN,
+		table_text(table,
+			   COLUMN(columns->list.items[i].id,
+				  check ? status_tones[check->status] : TONE_PLAIN),
 			   !check			 ? NULL
 			   : check->status == CHECK_PASS ? "·"
 							 : check_status_name(check->status));
@@ -106,13 +110,9 @@ static void add_grid(struct report *report, const struct document *doc,
 		     const struct check_columns *columns)
 {
 	static const enum rule_status order[] = { RULE_FAIL, RULE_INCONCLUSIVE, RULE_PASS };
-	struct table *table = report_table(report, NULL);
+	struct table *table = report_table(report);
 
-	table_columns(table, (const struct column_spec[]){ { "host" }, { "verdict" }, { 0 } });
 	table->key_columns = 1;
-	for (size_t i = 0; i < columns->list.count; i++)
-		if (has_column(columns, i))
-			table_column(table, COLUMN_TEXT, "%s", columns->list.items[i].id);
 	for (size_t rank = 0; rank < COUNT_OF(order); rank++)
 		for (size_t i = 0; i < doc->analysis.hosts.count; i++)
 			if (doc->analysis.hosts.items[i].verdict == order[rank])

@@ -15,26 +15,19 @@ static void add_line(struct report *report, const struct host *host)
 
 static void add_table(struct report *report, const struct document *doc)
 {
-	static const struct column_spec columns[] = {
-		{ "host" },
-		{ "started", .spare = 2, .optional = true },
-		{ "kernel" },
-		{ "CPU", .spare = 1, .optional = true },
-		{ "labels", COLUMN_PROSE, .optional = true },
-		{ 0 },
-	};
-	struct table *table = report_table(report, columns);
+	struct table *table = report_table(report);
 
 	for (size_t i = 0; i < doc->hosts.count; i++) {
 		const struct host *host = &doc->hosts.items[i];
 		SCOPED(text_free) struct text labels = { 0 };
 
 		names_add_labels(&labels, " ", host);
-		table_text(table, TONE_PLAIN, host_name(doc, (int64_t)i));
-		table_text(table, TONE_PLAIN, host->started);
-		table_text(table, TONE_PLAIN, host->kernel);
-		table_text(table, TONE_PLAIN, host->cpu_model);
-		table_text(table, TONE_PLAIN, text_string(&labels));
+		table_row(table);
+		table_text(table, COLUMN("host"), host_name(doc, (int64_t)i));
+		table_text(table, COLUMN("started", .spare = 2, .optional = true), host->started);
+		table_text(table, COLUMN("kernel"), host->kernel);
+		table_text(table, COLUMN("CPU", .spare = 1, .optional = true), host->cpu_model);
+		table_text(table, PROSE("labels", .optional = true), text_string(&labels));
 	}
 }
 

@@ -183,7 +183,7 @@ static void latency_charts(struct report *report, const struct test_records *rec
 static void add_host(struct report *report, const struct document *doc)
 {
 	const struct host *host = &doc->hosts.items[0];
-	struct table *table = report_table(report, table_pair_columns);
+	struct table *table = report_table(report);
 	SCOPED_FREE char *boot =
 		names_joined(host->boot_parameters.items, host->boot_parameters.count, " ");
 	SCOPED_FREE char *unmet = validation_deciding_rules(doc->validation);
@@ -227,37 +227,28 @@ static enum tone tone_of(const struct validation *validation, const struct laten
 static void add_figures(struct report *report, const struct validation *validation,
 			const struct test_records *records)
 {
-	static const struct column_spec before[] = {
-		{ "CPU", COLUMN_NUMBER },
-		{ "samples", COLUMN_NUMBER, .spare = 2 },
-		{ "min", COLUMN_NUMBER, .verbose = true },
-		{ "P50", COLUMN_NUMBER },
-		{ 0 },
-	}, after[] = {
-		{ "time lost", COLUMN_NUMBER, .brief = "lost", .optional = true },
-		{ "missed", COLUMN_NUMBER, .optional = true },
-		{ "interrupts", COLUMN_NUMBER, .spare = 1, .optional = true },
-		{ 0 },
-	};
-	struct table *table = report_table(report, before);
+	struct table *table = report_table(report);
 
-	for (size_t limit = 0; limit <= LIMIT_MAX; limit++)
-		table_column(table, COLUMN_NUMBER, "%s", latency_limits[limit].title);
-	table_columns(table, after);
 	for (size_t i = 0; i < records->of_cpus.count; i++) {
 		const struct latency *latency = records->of_cpus.items[i];
 
-		table_count(table, latency->cpu);
-		table_count(table, latency->samples);
-		table_time(table, TONE_PLAIN, latency->min_ns);
-		table_time(table, TONE_PLAIN, latency->p50_ns);
+		table_row(table);
+		table_count(table, COLUMN("CPU"), latency->cpu);
+		table_count(table, COLUMN("samples", .spare = 2), latency->samples);
+		table_time(table, COLUMN("min", .verbose = true), latency->min_ns);
+		table_time(table, COLUMN("P50"), latency->p50_ns);
 		for (enum latency_limit limit = 0; limit <= LIMIT_MAX; limit++)
-			table_time(table, tone_of(validation, records->test, limit, latency->cpu),
+			table_time(table,
+				   COLUMN(latency_limits[limit].title,
+					  tone_of(validation, records->test, limit, latency->cpu)),
 				   latency_figure(latency, limit));
-		table_number(table, tone_of(validation, records->test, LIMIT_LOST, latency->cpu),
+		table_number(table,
+			     COLUMN("time lost",
+				    tone_of(validation, records->test, LIMIT_LOST, latency->cpu),
+				    .brief = "lost", .optional = true),
 			     latency->lost_percent, 3, "%");
-		table_count(table, latency->missed);
-		table_count(table,
+		table_count(table, COLUMN("missed", .optional = true), latency->missed);
+		table_count(table, COLUMN("interrupts", .spare = 1, .optional = true),
 			    latency->activity ? latency->activity->interrupts : UNKNOWN_COUNT);
 	}
 }
@@ -365,41 +356,30 @@ static void add_tests(struct report *report, const struct document *doc)
 /* A file of the first release has no latency records, and so shows the hops here. */
 static void add_costs(struct report *report, const struct document *doc)
 {
-	static const struct column_spec columns[] = {
-		{ "CPU", COLUMN_NUMBER },
-		{ "switch cost", COLUMN_NUMBER },
-		{ "hop P99", COLUMN_NUMBER, .optional = true },
-		{ "hop P99.9", COLUMN_NUMBER, .optional = true },
-		{ "longest hop", COLUMN_NUMBER, .optional = true },
-		{ "the cost is", COLUMN_PROSE },
-		{ 0 },
-	};
-
 	report_heading(report, "The cost of a switch");
 
-	struct table *table = report_table(report, columns);
+	struct table *table = report_table(report);
 
 	list_for_each(point, doc->points) {
 		const struct tail *tail = doc->latency.count ? NULL : point->tail_ns;
 
-		table_count(table,
+		table_row(table);
+		table_count(table, COLUMN("CPU"),
 			    point->member_cpus.count ? point->member_cpus.items[0] : UNKNOWN_COUNT);
-		table_time(table, series_figure_tone(&point->series),
+		table_time(table, COLUMN("switch cost", series_figure_tone(&point->series)),
 			   point->below_resolution ? NAN : point->switch_ns.median);
-		table_time(table, TONE_PLAIN, tail ? tail->hops.p99 : NAN);
-		table_time(table, TONE_PLAIN, tail ? tail->hops.p999 : NAN);
-		table_time(table, TONE_PLAIN, tail ? tail->hops.max : NAN);
-		series_status_cell(table, &point->series);
+		table_time(table, COLUMN("hop P99", .optional = true), tail ? tail->hops.p99 : NAN);
+		table_time(table, COLUMN("hop P99.9", .optional = true),
+			   tail ? tail->hops.p999 : NAN);
+		table_time(table, COLUMN("longest hop", .optional = true),
+			   tail ? tail->hops.max : NAN);
+		series_status_cell(table, PROSE("the cost is"), &point->series);
 	}
 }
 
 /* A brief report has the rules that are not met only once, with their remedies. */
 static void add_rules(struct report *report, const struct validation *validation)
 {
-	static const struct column_spec columns[] = {
-		{ "status" }, { "rule" }, { "CPUs" }, { "wanted" }, { "observed", COLUMN_PROSE },
-		{ 0 },
-	};
 	struct table *table = NULL;
 
 	list_for_each(rule, validation->rules) {
@@ -410,13 +390,15 @@ static void add_rules(struct report *report, const struct validation *validation
 		if (!table) {
 			report_heading(report, report->is_verbose ? "Each rule of the policy"
 								  : "Rules that are met");
-			table = report_table(report, columns);
+			table = report_table(report);
 		}
-		table_text(table, tone_of_rule(rule->status), validation_tag(rule->status));
-		table_text(table, TONE_PLAIN, name);
-		table_text(table, TONE_PLAIN, rule->cpus);
-		table_text(table, TONE_PLAIN, rule->wanted);
-		table_text(table, TONE_PLAIN, rule->observed);
+		table_row(table);
+		table_text(table, COLUMN("status", tone_of_rule(rule->status)),
+			   validation_tag(rule->status));
+		table_text(table, COLUMN("rule"), name);
+		table_text(table, COLUMN("CPUs"), rule->cpus);
+		table_text(table, COLUMN("wanted"), rule->wanted);
+		table_text(table, PROSE("observed"), rule->observed);
 	}
 }
 

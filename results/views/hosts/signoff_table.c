@@ -29,30 +29,27 @@ static void add_row(struct table *table, const struct document *doc, int64_t hos
 {
 	SCOPED_FREE char *rules = validation_deciding_rules(validation);
 
-	table_text(table, TONE_PLAIN, host_name(doc, host));
-	table_text(table, tone_of_rule(validation->verdict), rule_status_name(validation->verdict));
-	for (enum latency_test test = 0; test < LATENCY_TEST_COUNT; test++)
-		table_time(table, breaks_maximum(validation, test) ? TONE_BAD : TONE_PLAIN,
-			   worst_ns(doc, host, test));
+	table_row(table);
+	table_text(table, COLUMN("host"), host_name(doc, host));
+	table_text(table, COLUMN("verdict", tone_of_rule(validation->verdict)),
+		   rule_status_name(validation->verdict));
+	for (enum latency_test test = 0; test < LATENCY_TEST_COUNT; test++) {
+		SCOPED_FREE char *title = alloc_printf("%s max", latency_test_name(test));
+		const enum tone tone = breaks_maximum(validation, test) ? TONE_BAD : TONE_PLAIN;
+
+		table_time(table, COLUMN(title, tone, .optional = true), worst_ns(doc, host, test));
+	}
 	if (shows_policy)
-		table_cell(table, TONE_PLAIN, "%.*s", HASH_DIGITS,
-			   validation->policy_sha256 ?: validation->policy ?: "default");
-	table_text(table, TONE_PLAIN, rules);
+		table_cell(table, COLUMN("policy"), "%.*s", HASH_DIGITS, validation->policy_sha256 ?: validation->policy ?: "default");
+	table_text(table, PROSE("broken rules", .optional = true), rules);
 }
 
 /* The worst hosts come first. */
 static void add_table(struct report *report, const struct document *doc, bool shows_policy)
 {
 	static const enum rule_status order[] = { RULE_FAIL, RULE_INCONCLUSIVE, RULE_PASS };
-	struct table *table = report_table(
-		report, (const struct column_spec[]){ { "host" }, { "verdict" }, { 0 } });
+	struct table *table = report_table(report);
 
-	for (enum latency_test test = 0; test < LATENCY_TEST_COUNT; test++)
-		table_column(table, COLUMN_NUMBER, "%s max", latency_test_name(test))->optional =
-			true;
-	if (shows_policy)
-		table_column(table, COLUMN_TEXT, "policy");
-	table_column(table, COLUMN_PROSE, "broken rules")->optional = true;
 	for (size_t rank = 0; rank < COUNT_OF(order); rank++) {
 		list_for_each(host, doc->hosts) {
 			const struct validation *validation = host_validation(doc, host);

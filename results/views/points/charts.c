@@ -250,27 +250,25 @@ static void add_placement_rows(struct table *table, const struct selection *grou
 		const bool either = text_equal(point->config.placement, "unpinned");
 		const enum tone tone = series_figure_tone(&point->series);
 
-		table_text(table, TONE_PLAIN, i ? "" : name);
+		table_row(table);
+		table_text(table, COLUMN(""), i ? "" : name);
 		point_axis_cells(table, point, AXIS_BIT(AXIS_PLACEMENT));
-		table_text(table, TONE_PLAIN,
+		table_text(table, COLUMN("a hop is a"),
 			   text_equal(point->config.transport, "spin") ? "cache line"
 			   : point_is_wake_up(point)		       ? "wake-up"
 			   : either				       ? "switch or wake-up"
 								       : "switch");
-		point_us_cell(table, tone, point->hop_ns.median);
-		point_range_cell(table, TONE_PLAIN, point->hop_ns.ci_low, point->hop_ns.ci_high);
-		series_status_cell(table, &point->series);
-		table_bar(table, tone, point->hop_ns.median / most_ns);
+		point_us_cell(table, COLUMN("hop µs", tone), point->hop_ns.median);
+		point_range_cell(table, COLUMN("95% CI"), point->hop_ns.ci_low,
+				 point->hop_ns.ci_high);
+		series_status_cell(table, COLUMN("status"), &point->series);
+		table_bar(table, COLUMN("", tone), point->hop_ns.median / most_ns);
 	}
 }
 
 static void add_placements(struct report *report, const struct document *doc,
 			   const struct selection *measured)
 {
-	static const struct column_spec columns[] = {
-		{ "a hop is a" }, { "hop µs", COLUMN_NUMBER }, { "95% CI", COLUMN_NUMBER },
-		{ "status" },	  { "", COLUMN_BAR },	       { 0 },
-	};
 	const axis_set others = selection_dimensions(measured) & ~AXIS_BIT(AXIS_PLACEMENT);
 	SCOPED(groups_free) struct groups groups = selection_split(measured, others, true);
 	const struct selection *shown[MOST_CHARTS];
@@ -291,11 +289,8 @@ static void add_placements(struct report *report, const struct document *doc,
 	report_note(report, TONE_FAINT,
 		    "These are hop times, so that a switch and a wake-up can be compared.");
 
-	struct table *table = report_table(report, NULL);
+	struct table *table = report_table(report);
 
-	table_column(table, COLUMN_TEXT, "%s", "");
-	point_axis_columns(table, AXIS_BIT(AXIS_PLACEMENT));
-	table_columns(table, columns);
 	for (size_t i = 0; i < MIN(count, MOST_CHARTS); i++) {
 		SCOPED_FREE char *name =
 			names_point(doc, shown[i]->points.items[0], dimension_axes(others));

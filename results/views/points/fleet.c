@@ -49,14 +49,13 @@ static enum tone tone_of(const struct fleet_host *host)
 	return host->analysis->odd ? TONE_BAD : TONE_PLAIN;
 }
 
-static void add_cell(struct table *table, const struct fleet_host *host, const struct point *like)
+static void add_cell(struct table *table, const char *title, const struct fleet_host *host,
+		     const struct point *like)
 {
 	const size_t number = config_index_find(&host->own, like);
 
-	if (number != CONFIG_NONE)
-		point_marked_cell(table, &host->own.firsts.items[number], tone_of(host));
-	else
-		table_text(table, TONE_PLAIN, NULL);
+	point_marked_cell(table, COLUMN(title, tone_of(host)),
+			  number == CONFIG_NONE ? NULL : &host->own.firsts.items[number]);
 }
 
 static axis_set shown_dimensions(const struct fleet *fleet)
@@ -64,85 +63,58 @@ static axis_set shown_dimensions(const struct fleet *fleet)
 	return fleet->dimensions ? fleet->dimensions : AXIS_BIT(AXIS_PROCESSES);
 }
 
-static void add_hosts_across(struct report *report, const struct fleet *fleet)
+static void add_hosts_across(struct table *table, const struct fleet *fleet)
 {
-	const struct fleet_host *hosts = fleet->hosts.items;
-	struct table *table = report_table(report, NULL);
-
-	point_axis_columns(table, shown_dimensions(fleet));
-	table->key_columns = table->columns.count;
-	for (size_t i = 0; i < fleet->hosts.count; i++)
-		table_column(table, COLUMN_NUMBER, "%s", hosts[i].analysis->name);
-	for (size_t row = 0; row < fleet->configurations.list.count; row++) {
-		const struct point *like = groups_first(&fleet->configurations, row);
-
-		point_axis_cells(table, like, shown_dimensions(fleet));
-		for (size_t i = 0; i < fleet->hosts.count; i++)
-			add_cell(table, &hosts[i], like);
+	table->key_columns = (size_t)__builtin_popcount(shown_dimensions(fleet));
+	list_for_each(alike, fleet->configurations.list) {
+		table_row(table);
+		point_axis_cells(table, *alike->points.items, shown_dimensions(fleet));
+		list_for_each(host, fleet->hosts)
+			add_cell(table, host->analysis->name, host, *alike->points.items);
 	}
 }
 
-/* "2p/16k", as in LMbench's summaries. */
-static void add_configuration_column(struct table *table, const struct point *like, axis_set shown)
+static void add_hosts_down(struct table *table, const struct fleet *fleet)
 {
-	SCOPED(text_free) struct text title = { 0 };
-
-	axes_for_each(axis, shown) {
-		SCOPED_FREE char *value = dimension_value(like, axis);
-
-		text_add_item(&title, "/", "%s%s", value, axis == AXIS_PROCESSES ? "p" : "");
-	}
-	table_column(table, COLUMN_NUMBER, "%s", text_string(&title));
-}
-
-static void add_hosts_down(struct report *report, const struct fleet *fleet)
-{
-	const struct groups *configurations = &fleet->configurations;
-	struct table *table = report_table(report, NULL);
-
-	table_column(table, COLUMN_TEXT, "host");
 	table->key_columns = 1;
-	for (size_t i = 0; i < configurations->list.count; i++)
-		add_configuration_column(table, groups_first(configurations, i),
-					 shown_dimensions(fleet));
-	table_columns(table, (const struct column_spec[]){
-				     { "to median", COLUMN_NUMBER, .spare = 1, .optional = true },
-				     { 0 } });
 	list_for_each(host, fleet->hosts) {
-		table_text(table, tone_of(host), host->analysis->name);
-		for (size_t i = 0; i < configurations->list.count; i++)
-			add_cell(table, host, groups_first(configurations, i));
-		table_number(table, tone_of(host), host->analysis->ratio, 2, "×");
+		table_row(table);
+		table_text(table, COLUMN("host", tone_of(host)), host->analysis->name);
+		list_for_each(alike, fleet->configurations.list) {
+			SCOPED_FREE char *title =
+				point_short_title(*alike->points.items, shown_dimensions(fleet));
+
+			add_cell(table, title, host, *alike->points.items);
+		}
+		table_number(table,
+			     COLUMN("to median", tone_of(host), .spare = 1, .optional = true),
+			     host->analysis->ratio, 2, "×");
 	}
 }
 
 /* For hosts that have little in common, where a column for each would be nearly all gaps. */
-static void add_list(struct report *report, const struct fleet *fleet)
+static void add_list(struct table *table, const struct fleet *fleet)
 {
-	struct table *table = report_table(report, NULL);
-
-	table_column(table, COLUMN_TEXT, "host");
-	point_axis_columns(table, shown_dimensions(fleet));
-	table_column(table, COLUMN_NUMBER, "µs");
 	list_for_each(host, fleet->hosts) {
 		list_for_each(point, host->own.firsts) {
-			table_text(table, tone_of(host), host->analysis->name);
+			table_row(table);
+			table_text(table, COLUMN("host", tone_of(host)), host->analysis->name);
 			point_axis_cells(table, point, shown_dimensions(fleet));
-			point_marked_cell(table, point, tone_of(host));
+			point_marked_cell(table, COLUMN("µs", tone_of(host)), point);
 		}
 	}
 }
 
-static void add_table(struct report *report, const struct fleet *fleet, size_t points)
+static void add_table(struct table *table, const struct fleet *fleet, size_t points)
 {
 	const size_t configurations = fleet->configurations.list.count;
 
 	if (fleet->hosts.count > 2 && configurations <= MOST_COLUMNS)
-		add_hosts_down(report, fleet);
+		add_hosts_down(table, fleet);
 	else if ((uint64_t)configurations * fleet->hosts.count <= SPARSEST * points)
-		add_hosts_across(report, fleet);
+		add_hosts_across(table, fleet);
 	else
-		add_list(report, fleet);
+		add_list(table, fleet);
 }
 
 static void note_unranked(struct report *report, const struct fleet *fleet)
@@ -225,7 +197,7 @@ void fleet_side_by_side(struct report *report, const struct document *doc,
 
 	report_heading(report, "Hosts side by side");
 	point_describe_shared(report, lead, selection, varying | shown_dimensions(&fleet));
-	add_table(report, &fleet, selection->points.count);
+	add_table(report_table(report), &fleet, selection->points.count);
 	point_explain_marks(report, selection);
 	note_unmatched(report, varying & ~fleet.dimensions);
 	list_for_each(host, fleet.hosts)

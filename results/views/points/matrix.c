@@ -110,21 +110,12 @@ static int compare_relations(const void *left, const void *right)
 
 static void add_summary(struct report *report, const struct selection *cells)
 {
-	static const struct column_spec columns[] = {
-		{ "pairs", COLUMN_NUMBER },
-		{ "stable", COLUMN_NUMBER },
-		{ "fastest", COLUMN_NUMBER },
-		{ "median", COLUMN_NUMBER },
-		{ "slowest", COLUMN_NUMBER },
-		{ "", COLUMN_BAR },
-		{ 0 },
-	};
 	const axis_set shown =
 		(selection_dimensions(cells) & ~AXIS_BIT(AXIS_CPUS)) | AXIS_BIT(AXIS_PLACEMENT);
 	SCOPED(groups_free) struct groups groups = selection_split(cells, shown, false);
 	SCOPED_FREE struct relation *relations =
 		alloc_zeroed(groups.list.count, sizeof(*relations));
-	struct table *table = report_table(report, NULL);
+	struct table *table = report_table(report);
 	double most_ns = 0;
 
 	for (size_t i = 0; i < groups.list.count; i++) {
@@ -132,19 +123,18 @@ static void add_summary(struct report *report, const struct selection *cells)
 		most_ns = fmax(most_ns, relations[i].median_ns);
 	}
 	qsort(relations, groups.list.count, sizeof(*relations), compare_relations);
-	point_axis_columns(table, shown);
-	table_columns(table, columns);
 	for (size_t i = 0; i < groups.list.count; i++) {
 		const struct relation *relation = &relations[i];
 		const enum tone tone = relation->trusted ? TONE_PLAIN : TONE_WARN;
 
+		table_row(table);
 		point_axis_cells(table, relation->first, shown);
-		table_cell(table, TONE_PLAIN, "%zu", relation->pairs);
-		table_cell(table, tone, "%zu", relation->trusted);
-		table_time(table, tone, relation->least_ns);
-		table_time(table, tone, relation->median_ns);
-		table_time(table, tone, relation->most_ns);
-		table_bar(table, tone, relation->median_ns / most_ns);
+		table_count(table, COLUMN("pairs"), (int64_t)relation->pairs);
+		table_count(table, COLUMN("stable", tone), (int64_t)relation->trusted);
+		table_time(table, COLUMN("fastest", tone), relation->least_ns);
+		table_time(table, COLUMN("median", tone), relation->median_ns);
+		table_time(table, COLUMN("slowest", tone), relation->most_ns);
+		table_bar(table, COLUMN("", tone), relation->median_ns / most_ns);
 	}
 }
 

@@ -9,19 +9,17 @@ static void add_plan(struct report *report, const struct selection *selection)
 
 	point_describe_shared(report, "Plan", selection, shown | AXIS_BIT(AXIS_CPUS));
 
-	struct table *table = report_table(report, NULL);
+	struct table *table = report_table(report);
 
-	point_axis_columns(table, shown);
-	table_column(table, COLUMN_TEXT, "CPUs");
-	table_column(table, COLUMN_TEXT, "memory nodes")->brief = "nodes";
-	table_column(table, COLUMN_TEXT, "status");
 	selection_for_each(point, selection) {
 		const bool planned = point->status == FIGURE_PLANNED;
+		SCOPED_FREE char *cpus = point_cpus_text(point), *nodes = point_nodes_text(point);
 
+		table_row(table);
 		point_axis_cells(table, point, shown);
-		point_place_cell(table, point_cpus_text(point), planned ? "any" : NULL);
-		point_place_cell(table, point_nodes_text(point), NULL);
-		table_text(table, names_status_tone(point->status),
+		table_text(table, COLUMN("CPUs"), *cpus ? cpus : planned ? "any" : NULL);
+		table_text(table, COLUMN("memory nodes", .brief = "nodes"), *nodes ? nodes : NULL);
+		table_text(table, COLUMN("status", names_status_tone(point->status)),
 			   figure_status_name(point->status));
 		most_bytes = fmax(most_bytes, planned ? config_memory_bytes(&point->config) : 0);
 	}

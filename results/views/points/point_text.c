@@ -40,44 +40,43 @@ char *point_nodes_text(const struct point *point)
 	return text_take(&text);
 }
 
-void point_axis_columns(struct table *table, axis_set dimensions)
+void point_axis_cells(struct table *table, const struct point *point, axis_set dimensions)
 {
 	axes_for_each(axis, dimensions) {
 		const struct axis_spec *spec = axis_spec(axis);
 		const bool numeric = spec->kind == AXIS_KIND_COUNT || spec->kind == AXIS_KIND_BYTES;
+		const struct column_spec column = { spec->option ?: spec->name,
+						    .kind = numeric ? COLUMN_NUMBER : COLUMN_TEXT };
+		SCOPED_FREE char *value = dimension_value(point, axis);
 
-		table_column(table, numeric ? COLUMN_NUMBER : COLUMN_TEXT, "%s",
-			     spec->option ? spec->option : spec->name);
+		table_text(table, column, value);
 	}
 }
 
-void point_axis_cells(struct table *table, const struct point *point, axis_set dimensions)
+char *point_short_title(const struct point *point, axis_set dimensions)
 {
+	struct text title = { 0 };
+
 	axes_for_each(axis, dimensions) {
 		SCOPED_FREE char *value = dimension_value(point, axis);
 
-		table_text(table, TONE_PLAIN, value);
+		text_add_item(&title, "/", "%s%s", value, axis == AXIS_PROCESSES ? "p" : "");
 	}
+	return text_take(&title);
 }
 
-void point_place_cell(struct table *table, char *place, const char *otherwise)
+void point_us_cell(struct table *table, struct column_spec column, double ns)
 {
-	table_text(table, TONE_PLAIN, *place ? place : otherwise);
-	free(place);
+	table_number(table, column, ns / (double)NS_PER_US, units_us_decimals(ns), "");
 }
 
-void point_us_cell(struct table *table, enum tone tone, double ns)
-{
-	table_number(table, tone, ns / (double)NS_PER_US, units_us_decimals(ns), "");
-}
-
-void point_range_cell(struct table *table, enum tone tone, double low_ns, double high_ns)
+void point_range_cell(struct table *table, struct column_spec column, double low_ns, double high_ns)
 {
 	const int decimals = units_us_decimals(low_ns);
 
-	table_cell_if(table, !isnan(low_ns) && !isnan(high_ns), tone, "%.*f%s%.*f", decimals,
-		      low_ns / (double)NS_PER_US, low_ns < 0 ? " to " : "–", decimals,
-		      high_ns / (double)NS_PER_US);
+	table_figure(table, column, !isnan(low_ns) && !isnan(high_ns), "%.*f%s%.*f", decimals,
+		     low_ns / (double)NS_PER_US, low_ns < 0 ? " to " : "–", decimals,
+		     high_ns / (double)NS_PER_US);
 }
 
 static const char *kind_mark(const struct point *point)
@@ -90,20 +89,22 @@ static const char *status_mark(const struct point *point)
 	return point->status == FIGURE_UNSTABLE ? "?" : point->contended ? "c" : "";
 }
 
-void point_marked_cell(struct table *table, const struct point *point, enum tone tone)
+void point_marked_cell(struct table *table, struct column_spec column, const struct point *point)
 {
-	const char *status = status_mark(point);
+	if (!point) {
+		table_number(table, column, NAN, 0, "");
+	} else if (point->status == FIGURE_SKIPPED || point->status == FIGURE_FAILED) {
+		column.tone = names_status_tone(point->status);
+		table_figure(table, column, true, "%s", figure_status_name(point->status));
+	} else {
+		const char *kind = kind_mark(point), *status = status_mark(point);
+		const double ns = point_headline(point)->median;
 
-	if (point->status == FIGURE_SKIPPED || point->status == FIGURE_FAILED)
-		table_text(table, names_status_tone(point->status),
-			   figure_status_name(point->status));
-	else if (!point_is_measured(point))
-		table_text(table, tone, NULL);
-	else
-		table_cell(table, *status ? TONE_WARN : tone, "%s%s%s%.*f", kind_mark(point),
-			   status, *status || *kind_mark(point) ? " " : "",
-			   units_us_decimals(point_headline(point)->median),
-			   point_headline(point)->median / (double)NS_PER_US);
+		column.tone = *status ? TONE_WARN : column.tone;
+		table_figure(table, column, point_is_measured(point), "%s%s%s%.*f", kind, status,
+			     *kind || *status ? " " : "", units_us_decimals(ns),
+			     ns / (double)NS_PER_US);
+	}
 }
 
 /* Whether a measured point has this mark. The mark '\0' is a switch cost. */

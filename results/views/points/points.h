@@ -13,19 +13,20 @@ bool point_is_wake_up(const struct point *point);
 ALLOCATES char *point_cpus_text(const struct point *point);
 ALLOCATES char *point_nodes_text(const struct point *point);
 
-/* A column for each of `dimensions`, and the point's cells in them. */
-void point_axis_columns(struct table *table, axis_set dimensions);
+/* A cell for each of `dimensions`. */
 void point_axis_cells(struct table *table, const struct point *point, axis_set dimensions);
 
-/* Takes `place`, one of those two lists; if it is empty, the cell holds `otherwise`. */
-void point_place_cell(struct table *table, char *place, const char *otherwise);
+/* "2p/16k", as in LMbench's summaries. */
+ALLOCATES char *point_short_title(const struct point *point, axis_set dimensions);
 
 /* A time in microseconds, to two decimals, as lat_ctx's users know it. */
-void point_us_cell(struct table *table, enum tone tone, double ns);
-void point_range_cell(struct table *table, enum tone tone, double low_ns, double high_ns);
+void point_us_cell(struct table *table, struct column_spec column, double ns);
+void point_range_cell(struct table *table, struct column_spec column, double low_ns,
+		      double high_ns);
 
-/* The headline in microseconds, after a mark if it is no stable switch cost; or why it has none. */
-void point_marked_cell(struct table *table, const struct point *point, enum tone tone);
+/* The headline in microseconds, after a mark if it is no stable switch cost; or why it has none.
+ * `point` may be NULL. */
+void point_marked_cell(struct table *table, struct column_spec column, const struct point *point);
 
 /* "Switch cost"; "Hop time" if that is every headline; "Cost" if they are mixed. */
 const char *point_cost_name(const struct selection *selection);

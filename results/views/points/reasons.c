@@ -18,29 +18,21 @@ static void add_rows(struct table *table, const struct point *point, axis_set di
 
 		if (!mode)
 			continue;
+		table_row(table);
 		point_axis_cells(table, point, dimensions);
-		table_cell(table, TONE_PLAIN, "%s%s", places[which],
+		table_cell(table, COLUMN("members"), "%s%s", places[which],
 			   which == point->mode ? " *" : "");
-		table_number(table, TONE_PLAIN, 100 * mode->share, 0, "%");
-		table_cell(table, TONE_PLAIN, "%" PRId64, mode->run_count);
-		point_us_cell(table, TONE_PLAIN, mode->switch_ns.median);
-		point_us_cell(table, TONE_PLAIN, mode->hop_ns.median);
-		table_number(table, TONE_PLAIN, mode->cv_percent, 1, "%");
+		table_number(table, COLUMN("share"), 100 * mode->share, 0, "%");
+		table_count(table, COLUMN("runs"), mode->run_count);
+		point_us_cell(table, COLUMN("switch µs"), mode->switch_ns.median);
+		point_us_cell(table, COLUMN("hop"), mode->hop_ns.median);
+		table_number(table, COLUMN("CV of hop"), mode->cv_percent, 1, "%");
 	}
 }
 
 static void modes_table(struct report *report, const struct document *doc,
 			const struct selection *selection)
 {
-	static const struct column_spec columns[] = {
-		{ "members", COLUMN_TEXT },
-		{ "share", COLUMN_NUMBER },
-		{ "runs", COLUMN_NUMBER },
-		{ "switch µs", COLUMN_NUMBER },
-		{ "hop", COLUMN_NUMBER },
-		{ "CV of hop", COLUMN_NUMBER },
-		{ 0 },
-	};
 	const axis_set dimensions = selection_dimensions(selection) | AXIS_BIT(AXIS_PROCESSES);
 	struct table *table = NULL;
 	int64_t host = UNKNOWN_COUNT;
@@ -56,9 +48,7 @@ static void modes_table(struct report *report, const struct document *doc,
 				    "figure):",
 				    name ? " of " : "", name ? name : "");
 			host = point->host;
-			table = report_table(report, NULL);
-			point_axis_columns(table, dimensions);
-			table_columns(table, columns);
+			table = report_table(report);
 		}
 		add_rows(table, point, dimensions);
 	}

@@ -13,24 +13,23 @@ static bool size_cost_any(const struct document *doc, const struct selection *se
 	return false;
 }
 
-static void size_cost_cell(struct table *table, const struct document *doc,
+static void size_cost_cell(struct table *table, const char *title, const struct document *doc,
 			   const struct point *point)
 {
-	const struct size_cost *cost = size_cost_of(doc, point);
+	const struct size_cost *cost = point ? size_cost_of(doc, point) : NULL;
+	const bool is_unsure = cost && cost->is_unsure;
 
-	if (cost)
-		table_cell(table, cost->is_unsure ? TONE_WARN : TONE_PLAIN, "%s%+.2f",
-			   cost->is_unsure ? "? " : "",
-			   fabs(cost->rise_ns) < 5 ? 0 : cost->rise_ns / (double)NS_PER_US);
-	else
-		table_text(table, TONE_PLAIN, NULL);
+	table_figure(table, COLUMN(title, is_unsure ? TONE_WARN : TONE_PLAIN), cost, "%s%+.2f",
+		     is_unsure ? "? " : "",
+		     !cost || fabs(cost->rise_ns) < 5 ? 0 : cost->rise_ns / (double)NS_PER_US);
 }
 
-static void cache_cell(struct table *table, const struct document *doc, const struct point *point)
+static void cache_cell(struct table *table, const char *title, const struct document *doc,
+		       const struct point *point)
 {
-	const int64_t level = size_cost_cache_passed(doc, point);
+	const int64_t level = point ? size_cost_cache_passed(doc, point) : 0;
 
-	table_cell_if(table, level, TONE_PLAIN, "L%" PRId64, level);
+	table_figure(table, COLUMN(title), level, "L%" PRId64, level);
 }
 
 static void size_cost_explain(struct report *report, const struct document *doc,
@@ -130,104 +129,84 @@ static bool shows_rise(const struct outline *outline)
 	return outline->dimensions & AXIS_BIT(AXIS_SIZE) && outline->has_rise;
 }
 
-static void add_columns(struct table *table, const struct outline *outline)
+static void add_headline(struct table *table, const struct outline *outline,
+			 const struct point *point)
 {
-	static const struct column_spec places[] = {
-		{ "CPUs", COLUMN_TEXT, 2, .optional = true },
-		{ "nodes", COLUMN_TEXT, 2, .optional = true },
-		{ 0 },
-	};
-	static const struct column_spec figures[] = {
-		{ "95% CI", COLUMN_NUMBER, 1, .optional = true },
-		{ "cycles", COLUMN_NUMBER, 2, .optional = true, .verbose = true },
-		{ "vs size 0", COLUMN_NUMBER, .optional = true },
-		{ "exceeds", COLUMN_TEXT, .optional = true },
-		{ "CV", COLUMN_NUMBER, 1, .optional = true },
-		{ "CV all", COLUMN_NUMBER, 6, "all", .optional = true, .verbose = true },
-		{ "switch", COLUMN_NUMBER, .optional = true },
-		{ "hop", COLUMN_NUMBER, 3, .optional = true, .verbose = true },
-		{ "overhead", COLUMN_NUMBER, 7, "ovr", .optional = true, .verbose = true },
-		{ 0 },
-	};
-	static const struct column_spec verdict[] = {
-		{ "kept", COLUMN_NUMBER, 4, .optional = true, .verbose = true },
-		{ "disturbed", COLUMN_NUMBER, 4, "dist", .optional = true, .verbose = true },
-		{ "status", COLUMN_TEXT },
-		{ "", COLUMN_BAR, 8 },
-		{ 0 },
-	};
+	const struct figure *ns = point_headline(point);
 	const bool all_hops = !outline->switches && (outline->wake_ups || outline->unresolved);
-	const char *headline = is_mixed(outline) ? "cost" : all_hops ? "hop" : "switch";
-
-	point_axis_columns(table, outline->dimensions);
-	table_columns(table, places);
-	table_column(table, COLUMN_NUMBER, "%s µs", headline)->brief = headline;
-	table_columns(table, figures);
-	for (const struct run_quantity *quantity = run_quantities; quantity->key; quantity++) {
-		const struct column_spec column[] = {
-			{ quantity->heading, COLUMN_NUMBER, 5, .optional = true, .verbose = true },
-			{ 0 },
-		};
-
-		table_columns(table, column);
-	}
-	table_columns(table, verdict);
-}
-
-static void add_figures(struct table *table, const struct outline *outline,
-			const struct point *point)
-{
-	const int64_t passed = outline->caches ? size_cost_cache_passed(outline->doc, point) : 0;
-	const size_t kept = series_kept_runs(&point->series);
-	const bool is_switch = !point_is_wake_up(point);
 
 	if (is_mixed(outline))
-		point_marked_cell(table, point, TONE_PLAIN);
+		point_marked_cell(table, COLUMN("cost µs", .brief = "cost"), point);
 	else
-		point_us_cell(table, series_figure_tone(&point->series),
-			      point_headline(point)->median);
-	point_range_cell(table, TONE_PLAIN, point_headline(point)->ci_low,
-			 point_headline(point)->ci_high);
-	table_number(table, TONE_PLAIN,
+		point_us_cell(table,
+			      COLUMN(all_hops ? "hop µs" : "switch µs",
+				     series_figure_tone(&point->series),
+				     .brief = all_hops ? "hop" : "switch"),
+			      ns->median);
+	point_range_cell(table, COLUMN("95% CI", .spare = 1, .optional = true), ns->ci_low,
+			 ns->ci_high);
+}
+
+#define DETAIL(title, ...) COLUMN(title, __VA_ARGS__, .optional = true, .verbose = true)
+
+static void add_figures(struct table *table, const struct outline *outline,
+			const struct point *point, bool is_measured)
+{
+	const struct point *shown = is_measured ? point : NULL;
+	const int64_t passed = shown ? size_cost_cache_passed(outline->doc, point) : 0;
+	const int64_t kept = (int64_t)series_kept_runs(&point->series);
+
+	table_number(table, DETAIL("cycles", .spare = 2),
 		     point_headline_is_hop(point) ? NAN : point->switch_cycles.median, 0, "");
 	if (shows_rise(outline))
-		size_cost_cell(table, outline->doc, point);
-	else
-		table_text(table, TONE_PLAIN, NULL);
-	table_cell(table, TONE_PLAIN, passed ? "L%" PRId64 : "%.0" PRId64, passed);
-	table_number(table, TONE_PLAIN, point->cv_percent, 1, "%");
-	table_number(table, TONE_PLAIN, point->cv_all_runs_percent, 1, "%");
-	point_us_cell(table, point->below_resolution ? TONE_FAINT : TONE_PLAIN,
-		      outline->unresolved && is_switch ? point->switch_ns.median : NAN);
-	point_us_cell(table, TONE_PLAIN, outline->hops ? point->hop_ns.median : NAN);
-	point_us_cell(table, TONE_PLAIN, point->overhead_ns.median);
+		size_cost_cell(table, "vs size 0", outline->doc, shown);
+	if (outline->caches)
+		table_cell(table, COLUMN("exceeds"),
+			   passed  ? "L%" PRId64
+			   : shown ? "%.0" PRId64
+				   : "-",
+			   passed);
+	table_number(table, COLUMN("CV", .spare = 1, .optional = true), point->cv_percent, 1, "%");
+	table_number(table, DETAIL("CV all", .spare = 6, "all"), point->cv_all_runs_percent, 1,
+		     "%");
+	if (outline->unresolved)
+		point_us_cell(table,
+			      COLUMN("switch", point->below_resolution ? TONE_FAINT : TONE_PLAIN,
+				     .optional = true),
+			      point_is_wake_up(point) ? NAN : point->switch_ns.median);
+	if (outline->hops)
+		point_us_cell(table, DETAIL("hop", .spare = 3), point->hop_ns.median);
+	point_us_cell(table, DETAIL("overhead", .spare = 7, "ovr"), point->overhead_ns.median);
 	for (const struct run_quantity *quantity = run_quantities; quantity->key; quantity++)
 		if (quantity->heading)
-			table_number(table, TONE_PLAIN,
+			table_number(table, DETAIL(quantity->heading, .spare = 5),
 				     series_quantity(&point->series, quantity) / quantity->unit, 2,
 				     "");
-	table_number(table, TONE_PLAIN, outline->runs ? (double)kept : NAN, 0, "");
-	table_number(table, TONE_PLAIN, outline->runs ? (double)(point->runs.count - kept) : NAN, 0,
-		     "");
+	if (!outline->runs)
+		return;
+	table_count(table, DETAIL("kept", .spare = 4), shown ? kept : UNKNOWN_COUNT);
+	table_count(table, DETAIL("disturbed", .spare = 4, "dist"),
+		    shown ? (int64_t)point->runs.count - kept : UNKNOWN_COUNT);
 }
 
 static void add_row(struct table *table, const struct outline *outline, const struct point *point)
 {
-	const size_t status_cell = table->cells.count + table->columns.count - 2;
-	const bool measured = point_is_measured(point);
+	SCOPED_FREE char *cpus = point_cpus_text(point), *nodes = point_nodes_text(point);
+	struct point blank;
+	const struct point *figures =
+		point_is_measured(point) ? point : schema_init(&point_schema, &blank);
 
+	table_row(table);
 	point_axis_cells(table, point, outline->dimensions);
-	point_place_cell(table, outline->cpus_vary ? point_cpus_text(point) : alloc_string(""),
-			 NULL);
-	point_place_cell(table, outline->nodes_vary ? point_nodes_text(point) : alloc_string(""),
-			 NULL);
-	if (measured)
-		add_figures(table, outline, point);
-	while (table->cells.count < status_cell)
-		table_text(table, TONE_PLAIN, NULL);
-	series_status_cell(table, &point->series);
-	table_bar(table, series_figure_tone(&point->series),
-		  measured ? point_headline(point)->median / outline->most_ns : NAN);
+	if (outline->cpus_vary)
+		table_text(table, COLUMN("CPUs", .spare = 2), *cpus ? cpus : NULL);
+	if (outline->nodes_vary)
+		table_text(table, COLUMN("nodes", .spare = 2), *nodes ? nodes : NULL);
+	add_headline(table, outline, figures);
+	add_figures(table, outline, figures, figures == point);
+	series_status_cell(table, COLUMN("status"), &point->series);
+	table_bar(table, COLUMN("", series_figure_tone(&point->series), .spare = 8),
+		  point_headline(figures)->median / outline->most_ns);
 }
 
 static void add_footnotes(struct report *report, const struct outline *outline,
@@ -256,9 +235,8 @@ void sweep_table(struct report *report, const struct document *doc,
 
 	point_describe_shared(report, "Times in µs", selection, outline.dimensions);
 
-	struct table *table = report_table(report, NULL);
+	struct table *table = report_table(report);
 
-	add_columns(table, &outline);
 	selection_for_each(point, selection)
 		add_row(table, &outline, point);
 	if (outline.runs)
@@ -277,7 +255,8 @@ struct grid {
 	const struct document *doc;
 };
 
-typedef void cell_writer(struct table *table, const struct document *doc,
+/* `point` is NULL for a gap. */
+typedef void cell_writer(struct table *table, const char *title, const struct document *doc,
 			 const struct point *point);
 
 static const struct point **cell_at(const struct grid *grid, size_t row, size_t column)
@@ -331,34 +310,27 @@ static bool fill(struct grid *grid, const struct selection *selection)
 	return true;
 }
 
-static void write_headline(struct table *table, UNUSED const struct document *doc,
-			   const struct point *point)
+static void write_headline(struct table *table, const char *title,
+			   UNUSED const struct document *doc, const struct point *point)
 {
-	point_marked_cell(table, point, TONE_PLAIN);
+	point_marked_cell(table, COLUMN(title), point);
 }
 
 static void add_grid(struct report *report, const struct grid *grid, cell_writer *write,
 		     size_t first_row)
 {
-	const size_t end = grid->columns.firsts.count;
-	struct table *table = report_table(report, NULL);
+	struct table *table = report_table(report);
 
-	point_axis_columns(table, AXIS_BIT(grid->down));
 	table->key_columns = 1;
-	for (size_t column = 0; column < end; column++) {
-		SCOPED_FREE char *value =
-			dimension_value(&grid->columns.firsts.items[column], grid->across);
-
-		table_column(table, COLUMN_NUMBER, "%s%s", value,
-			     grid->across == AXIS_PROCESSES ? "p" : "");
-	}
 	for (size_t row = first_row; row < grid->rows.firsts.count; row++) {
+		table_row(table);
 		point_axis_cells(table, &grid->rows.firsts.items[row], AXIS_BIT(grid->down));
-		for (size_t column = 0; column < end; column++)
-			if (*cell_at(grid, row, column))
-				write(table, grid->doc, *cell_at(grid, row, column));
-			else
-				table_text(table, TONE_PLAIN, NULL);
+		for (size_t column = 0; column < grid->columns.firsts.count; column++) {
+			SCOPED_FREE char *title = point_short_title(
+				&grid->columns.firsts.items[column], AXIS_BIT(grid->across));
+
+			write(table, title, grid->doc, *cell_at(grid, row, column));
+		}
 	}
 }
 

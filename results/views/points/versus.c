@@ -124,29 +124,32 @@ static enum tone tone_of(const struct versus *versus)
 	return versus->verdict == DIRECTION_INCONCLUSIVE ? TONE_WARN : TONE_PLAIN;
 }
 
-static void add_cells(struct table *table, const struct figure *ns, const struct figure *percent)
+static void add_cells(struct table *table, const char *title, bool of_hop, const struct figure *ns,
+		      const struct figure *percent)
 {
 	const int decimals = decimals_of(percent);
 
-	table_cell_if(table, !isnan(ns->median), TONE_PLAIN, "%+.2f",
-		      ns->median / (double)NS_PER_US);
-	table_cell_if(table, !isnan(percent->median), TONE_PLAIN, "%+.*f%%", decimals,
-		      percent->median);
-	table_cell_if(table, !isnan(percent->ci_low), TONE_PLAIN, "%.*f to %.*f", decimals,
-		      percent->ci_low, decimals, percent->ci_high);
+	table_figure(table, COLUMN(title, .brief = of_hop ? "hop" : "switch", .optional = !of_hop),
+		     !isnan(ns->median), "%+.2f", ns->median / (double)NS_PER_US);
+	table_figure(table, COLUMN("change", .optional = !of_hop), !isnan(percent->median),
+		     "%+.*f%%", decimals, percent->median);
+	table_figure(table, COLUMN("95% CI", .spare = of_hop ? 1 : 3, .optional = !of_hop),
+		     !isnan(percent->ci_low), "%.*f to %.*f", decimals, percent->ci_low, decimals,
+		     percent->ci_high);
 }
 
 static void add_row(struct table *table, const struct difference *difference)
 {
 	const struct versus *versus = difference->versus;
 
-	table_text(table, TONE_PLAIN, difference->name);
-	table_text(table, TONE_PLAIN, difference->against);
-	add_cells(table, &versus->switch_ns, &versus->switch_percent);
-	add_cells(table, &versus->hop_ns, &versus->hop_percent);
-	table_count(table, versus->pairs);
-	table_cell(table, tone_of(versus), "%s%s", direction_name(versus->verdict),
-		   versus->contended ? ", contended" : "");
+	table_row(table);
+	table_text(table, COLUMN("point"), difference->name);
+	table_text(table, COLUMN("versus"), difference->against);
+	add_cells(table, "switch µs", false, &versus->switch_ns, &versus->switch_percent);
+	add_cells(table, "hop µs", true, &versus->hop_ns, &versus->hop_percent);
+	table_count(table, COLUMN("pairs", .spare = 2), versus->pairs);
+	table_cell(table, COLUMN("verdict", tone_of(versus)), "%s%s",
+		   direction_name(versus->verdict), versus->contended ? ", contended" : "");
 }
 
 static void add_chart(struct report *report, const difference_list *list, bool of_hop)
@@ -182,26 +185,13 @@ static void add_chart(struct report *report, const difference_list *list, bool o
 
 void versus_report(const struct document *doc, struct report *report)
 {
-	static const struct column_spec columns[] = {
-		{ "point", COLUMN_TEXT },
-		{ "versus", COLUMN_TEXT },
-		{ "switch µs", COLUMN_NUMBER, .brief = "switch", .optional = true },
-		{ "change", COLUMN_NUMBER, .optional = true },
-		{ "95% CI", COLUMN_NUMBER, 3, .optional = true },
-		{ "hop µs", COLUMN_NUMBER, .brief = "hop" },
-		{ "change", COLUMN_NUMBER },
-		{ "95% CI", COLUMN_NUMBER, 1 },
-		{ "pairs", COLUMN_NUMBER, 2 },
-		{ "verdict", COLUMN_TEXT },
-		{ 0 },
-	};
 	SCOPED(differences_free) difference_list list = differences_of(doc);
 
 	if (!list.count)
 		return;
 	report_heading(report, "Differences, paired by round");
 
-	struct table *table = report_table(report, columns);
+	struct table *table = report_table(report);
 
 	list_for_each(each, list)
 		add_row(table, each);
