@@ -46,10 +46,10 @@ BASE_CFLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -pthread -iquote 
 ALL_CFLAGS = $(BASE_CFLAGS) $(CPPFLAGS) $(CFLAGS)
 
 # Code that is timed lives in lat/timed/, and is compiled the same whatever CFLAGS says: only the
-# flags that choose the target or the debugging information reach it.
-TIMED_CFLAGS = $(BASE_CFLAGS) -O2 -fno-tree-vectorize -fno-tree-slp-vectorize -fno-stack-protector \
-	-U_FORTIFY_SOURCE -falign-loops=32 \
-	$(filter -g% -Werror -m32 -m64 -mabi=% -mfloat-abi=% -mfpu=% --target=% --sysroot=% -fPI% \
+# flags that choose the headers, the target or the debugging information reach it.
+TIMED_CFLAGS = $(BASE_CFLAGS) $(filter-out -Wp%,$(CPPFLAGS)) -O2 -fno-tree-vectorize -fno-tree-slp-vectorize \
+	-fno-stack-protector -U_FORTIFY_SOURCE -falign-loops=32 \
+	$(filter -I% -g% -Werror -m32 -m64 -mabi=% -mfloat-abi=% -mfpu=% --target=% --sysroot=% -fPI% \
 		-ffile-prefix-map=% -fdebug-prefix-map=%,$(CFLAGS))
 
 LAYERS := harness envcheck results lat common
