@@ -59,7 +59,8 @@ missing_of() {
 	# shellcheck disable=SC2046
 	settled=$(installed $(names_of "$@"); cat "$lacking" 2> /dev/null || true)
 	printf '%s\n' "$@" | awk -F '[|:]' -v settled="$(printf '%s ' $settled)" '
-		{ for (i = 1; i < NF; i++) if (index(" " settled, " " $i " ")) next; print }'
+		function is_settled(word) { return index(" " settled, " " word " ") }
+		!is_settled($0) { for (i = 1; i < NF; i++) if (is_settled($i)) next; print }'
 }
 
 show_and_run() {
@@ -116,7 +117,7 @@ for row in $missing; do
 		absent="$absent $(echo "$names" | sed 's/ / or /g'),"
 	else
 		say "no repository offers the optional $names; going on without it"
-		{ mkdir -p "$(dirname "$lacking")" && echo "$names" >> "$lacking"; } || true
+		{ mkdir -p "$(dirname "$lacking")" && echo "$row" >> "$lacking"; } || true
 	fi
 done
 

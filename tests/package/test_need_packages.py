@@ -51,9 +51,9 @@ class Machine:
             shutil.copy(path, self.repository)
         self.index()
 
-    def need(self, *groups, status=0, **env):
+    def need(self, *groups, script=SCRIPT, status=0, **env):
         own = {"PATH": str(self.bin), "BUILD": f"{self.folder}/build", "NO_INSTALL": ""}
-        done = run(SCRIPT, *groups, status=status, env={**own, **env}, timeout=300)
+        done = run(script, *groups, status=status, env={**own, **env}, timeout=300)
         assert done.stdout == ""
         return done.stderr
 
@@ -196,6 +196,14 @@ def test_an_optional_package_that_is_not_on_offer_is_asked_for_once(machine, kin
     host = machine(missing=[kind.numa, kind.uring], lacks=[kind.uring])
     assert f"optional {kind.uring}" in host.need("build") and host.has(kind.numa)
     assert host.need("build") == ""
+
+
+def test_what_one_group_can_do_without_is_still_required_by_another(machine, tmp_path):
+    host = machine()
+    script = shutil.copy(SCRIPT, tmp_path)
+    (tmp_path / "packages.txt").write_text("a gone gone optional\nb gone gone required\n")
+    host.need("a", script=script)
+    assert "in no enabled repository: gone" in host.need("b", script=script, status=1)
 
 
 def test_a_package_may_go_by_another_name(machine, kind):
