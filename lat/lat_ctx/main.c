@@ -16,7 +16,7 @@
 #define EXIT_USAGE 255
 
 static const char usage[] =
-	"Usage: lat_ctx [-P rings] [-W microseconds] [-N repetitions] [-s kbytes] processes...\n";
+	"Usage: lat_ctx [-P rings] [-W warmup] [-N repetitions] [-s kbytes] processes...\n";
 
 static const char help[] =
 	"\n"
@@ -24,7 +24,7 @@ static const char help[] =
 	"switch in microseconds for each count, on standard error as LMbench does.\n\n"
 	"Options:\n"
 	"  -P rings                run this many rings at once (default 1)\n"
-	"  -W microseconds         warm up for this long before timing\n"
+	"  -W warmup               warm up for this many microseconds before timing\n"
 	"  -N repetitions          take the median of this many intervals (default 11)\n"
 	"  -s kbytes               each process reads this much memory at each hop\n"
 	"  --help                  print this help\n"

@@ -18,8 +18,8 @@ static int absent(struct error *err)
 {
 	return error_set(
 		err, -ENOSYS,
-		"this build cannot trace: install libtracefs-dev (or libtracefs-devel), and "
-		"build again");
+		"this build cannot trace: install libtracefs-dev (or libtracefs-devel) 1.6 or "
+		"later, and build again");
 }
 
 int tracer_prepare(UNUSED struct tracer *tracer, struct error *err)

@@ -15,6 +15,11 @@ def version():
     return run(CTXBENCH, "--version").stdout.split()[2]
 
 
+def least_versions():
+    listed = make("--eval", "least:; @echo $(LEAST_VERSIONS)", "least").stdout
+    return dict(entry.split("/") for entry in listed.split())
+
+
 def need(*tools):
     for tool in tools:
         if not shutil.which(tool):

@@ -1,5 +1,6 @@
 """make install, uninstall, static and dist."""
 
+import re
 import shutil
 import tarfile
 
@@ -9,6 +10,7 @@ from shipping import (
     PROGRAMS,
     assert_does_the_main_job,
     files_under,
+    least_versions,
     make,
     make_elsewhere,
     need,
@@ -138,3 +140,31 @@ def test_an_optional_library_that_is_too_old_is_left_out(tmp_path, version, is_u
     assert (f"without an optional library: libtracefs is version {version}" in message) != is_used
     planned = with_old_library("libtracefs", version, tmp_path, "--dry-run").stdout
     assert ("-DHAVE_LIBTRACEFS" in planned) == is_used
+
+
+@pytest.mark.parametrize("code, status", [("0x000903", 2), ("0x000904", 0), ("0x010000", 0)])
+def test_libunistring_has_its_version_in_a_header(tmp_path, code, status):
+    (tmp_path / "unistring").mkdir()
+    (tmp_path / "unistring/version.h").write_text(f"#define _LIBUNISTRING_VERSION {code}\n")
+    message = make(f"CPPFLAGS=-I{tmp_path}", "libraries", status=status).stderr
+    assert ("libunistring is version 0.9.3, and 0.9.4 or later" in message) == bool(status)
+
+
+def test_the_guide_has_the_least_versions_that_are_checked():
+    guide = (ROOT / "docs/guide/install.md").read_text()
+    stated = re.findall(r"^\| (?:lib)?(\w+)[^|]*\| ([\d.]+) \|", guide, re.M)
+    assert dict(stated) == {k.removeprefix("lib"): v for k, v in least_versions().items()}
+
+
+def test_timed_code_takes_the_users_headers_but_not_the_users_optimisation(tmp_path):
+    flags = ("CPPFLAGS=-isystem /a -Wp,-D_FORTIFY_SOURCE=3", "CFLAGS=-I/b -O3 -march=native")
+    target = tmp_path / "obj/lat/timed/ops/getcpu.o"
+    command = make("--dry-run", f"BUILD={tmp_path}", *flags, target).stdout.splitlines()[-1]
+    assert {"/a", "-I/b", "-O2"} <= set(command.split())
+    assert not {"-O3", "-march=native", "-Wp,-D_FORTIFY_SOURCE=3"} & set(command.split())
+
+
+def test_this_version_opens_the_changelog_and_has_fixtures():
+    newest, *earlier = re.findall(r"^## ([\d.]+)", (ROOT / "CHANGELOG.md").read_text(), re.M)
+    assert version() == newest and newest not in earlier
+    assert (ROOT / "tests/fixtures/releases" / newest / "run.json").exists()

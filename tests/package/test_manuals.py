@@ -33,6 +33,11 @@ def test_every_row_of_help_is_in_the_page(prefix, command):
     assert [row for row in rows if " ".join(row.split()) not in page] == []
 
 
+@pytest.mark.parametrize("command", every_command(), ids=" ".join)
+def test_help_fits_in_80_columns(command):
+    assert [line for line in help_of(*command).splitlines() if len(line) > 80] == []
+
+
 def test_shared_options_are_spelt_out_once(prefix):
     page = text_of(prefix / "share/man/man1/ctxbench.1")
     assert page.count("--format FORMAT") == 1 and "Output As for ctxbench run." in page

@@ -4,8 +4,16 @@ import os
 
 import pytest
 
-from shipping import PROGRAMS, assert_does_the_main_job, files_under, make, need, version
-from support import BUILD, run
+from shipping import (
+    PROGRAMS,
+    assert_does_the_main_job,
+    files_under,
+    least_versions,
+    make,
+    need,
+    version,
+)
+from support import BUILD, ROOT, run
 
 
 @pytest.fixture(scope="module")
@@ -30,3 +38,12 @@ def test_it_requires_the_libraries_that_it_links_and_starts_nothing(rpm):
     required = run("rpm", "--query", "--requires", "--package", rpm).stdout
     assert all(name in required for name in ("libjansson.so", "libnuma.so", "libtracefs.so"))
     assert run("rpm", "--query", "--scripts", "--package", rpm).stdout == ""
+
+
+@pytest.mark.parametrize("options, left_out", [((), ""), (("--without", "tracefs"), "libtracefs")])
+def test_the_spec_asks_for_every_library(options, left_out):
+    need("rpmspec")
+    spec = ROOT / "packaging/ctxbench.spec"
+    asked = run("rpmspec", "--query", "--buildrequires", *options, spec).stdout.split()
+    for name in least_versions():
+        assert (f"pkgconfig({name})" in asked or f"{name}-devel" in asked) == (name != left_out)

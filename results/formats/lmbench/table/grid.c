@@ -165,7 +165,7 @@ static size_t count_role(const struct table *table, enum column_role role, size_
 {
 	for (size_t i = 0; i < table->first; i++)
 		if (table->columns.items[i].role == role)
-			return *place = i, 1;
+			return *place = i, 1U;
 	return 0;
 }
 
