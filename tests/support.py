@@ -7,6 +7,7 @@ import os
 import struct
 import subprocess
 import termios
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -75,6 +76,11 @@ def reference_data(name):
     if not (folder / name).exists():
         pytest.skip(f"no {name} in {folder}; CTXBENCH_DATA names the folder of reference data")
     return folder / name
+
+
+def timestamp(started):
+    """Seconds since 1970. Python reads the Z only from 3.11 on."""
+    return datetime.fromisoformat(started.replace("Z", "+00:00")).timestamp()
 
 
 def open_terminal(columns):

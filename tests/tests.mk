@@ -34,7 +34,7 @@ $(TEST_TOOLS): $(BUILD)/tests/%: $(call objects,tests/tools/%.c) $(call archives
 # Never sanitized, so that they load into any program.
 $(PRELOADS): $(BUILD)/tests/%.so: tests/preload/%.c
 	@mkdir -p $(@D)
-	$(CC) $(BASE_CFLAGS) -O2 -shared -fPIC -o $@ $<
+	$(CC) $(BASE_CFLAGS) -O2 -shared -fPIC -o $@ $< -ldl
 
 test:
 	@$(NEED) build test

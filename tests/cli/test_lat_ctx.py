@@ -115,7 +115,8 @@ def test_without_proc_and_sys():
 
 @pytest.mark.skipif(SANITIZED, reason="the sanitizers bring libraries of their own")
 def test_needs_no_library_but_libc():
-    assert re.findall(r"NEEDED.*\[(lib\w+)", run("readelf", "-d", LAT_CTX).stdout) == ["libc"]
+    needed = re.findall(r"NEEDED.*\[(lib\w+)", run("readelf", "-d", LAT_CTX).stdout)
+    assert set(needed) - {"libpthread"} == {"libc"}  # a file of its own before glibc 2.34
 
 
 def test_raises_the_soft_descriptor_limit_and_names_the_hard_one():

@@ -207,7 +207,7 @@ def test_members_end_off_the_measured_cpu_unless_real_time(sched, moved):
     tracer = require(*guard, "taskset", "-c", aside, "strace", "-e", "sched_setaffinity")
     options = ("--cpus", CPU, "--procs", 4, "--sched", sched, "--max-runs", 1)
     calls = run(*tracer, CTXBENCH, "run", *options, status=3).stderr
-    moves = re.findall(r"sched_setaffinity\([1-9]\d*, \d+, \[(\d+)(?: \.\.\.)?\]\)", calls)
+    moves = re.findall(r"sched_setaffinity\([1-9]\d*, \d+, \[(\d+)(?:,? \.\.\.)?\]\)", calls)
     # The leader ends by itself, and may be gone already.
     assert moves[:3] == [str(aside)] * moved
 

@@ -4,13 +4,12 @@ sources in tests/guest."""
 import json
 import os
 import re
-from datetime import datetime
 from pathlib import Path
 
 import planted
 import pytest
 from processes import CPU, CPUS, Background, Held, as_ordinary_user, require, wait_for
-from support import BUILD, CTXBENCH, QUICK, document, run
+from support import BUILD, CTXBENCH, QUICK, document, run, timestamp
 from tracing import tracefs_left_as_found  # noqa: F401
 from wording import assert_golden
 
@@ -39,7 +38,7 @@ def test_each_stall_is_charged_to_the_planted_task(tracefs, validate, section):
     )
     with planted.hog(40_000, 10_000, "real-time") as task:
         (record,) = document(*command, status=1)["latency"]
-        began_ns = datetime.fromisoformat(record["started"]).timestamp() * 1e9
+        began_ns = timestamp(record["started"]) * 1e9
         margin_ns = 10e6  # at each end, since the calendar is not the test's clock
         stalls = planted.stalls_until(task, began_ns + record["elapsed_ns"] - margin_ns)
         lengths = [ns for start, ns in stalls if start > began_ns + margin_ns]

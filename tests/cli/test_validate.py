@@ -5,7 +5,6 @@ import os
 import re
 import signal
 import time
-from datetime import datetime
 from pathlib import Path
 
 import planted
@@ -20,7 +19,7 @@ from processes import (
     require,
     wait_for,
 )
-from support import CTXBENCH, QUICK, document, open_terminal, refusal, run
+from support import CTXBENCH, QUICK, document, open_terminal, refusal, run, timestamp
 from wording import assert_golden
 
 pytestmark = pytest.mark.ring
@@ -74,7 +73,7 @@ def test_the_timer_and_the_spin_test_account_for_all_their_time(policy, tmp_path
         (test, cpu) for test in ("timer", "spin") for cpu in TARGETS
     ]
     for each in doc["latency"]:
-        assert began < datetime.fromisoformat(each["started"]).timestamp() < time.time()
+        assert began < timestamp(each["started"]) < time.time()
         assert each["elapsed_ns"] >= 200e6 and each["observed_percent"] > 99.7
         assert each["min_ns"] <= each["p50_ns"] <= each["max_ns"] < each["elapsed_ns"]
         assert sum(bucket["count"] for bucket in each["histogram"]) == each["samples"]
@@ -118,7 +117,7 @@ def test_no_stall_goes_unseen(policy, test, sched, begun_by):
     site = policy(f"{ONE_CPU}[{SECTIONS[test]}]\nsched = {sched}\ntime = 500ms\nmax = 7ms\n")
     with planted.hog(40_000, 10_000, begun_by) as task:
         (record,) = document(*realtime_guard(), *VALIDATE, *site, status=1)["latency"]
-        began_ns = datetime.fromisoformat(record["started"]).timestamp() * 1e9
+        began_ns = timestamp(record["started"]) * 1e9
         stalls = planted.stalls_until(task, began_ns + record["elapsed_ns"])
         middles = [start + ns / 2 - began_ns for start, ns in stalls if start > began_ns]
     assert (

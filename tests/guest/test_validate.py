@@ -4,12 +4,11 @@ import contextlib
 import itertools
 import json
 import re
-from datetime import datetime
 
 import pytest
 
 from machine import PREEMPT_RT, STOCK, Guest
-from support import ROOT
+from support import ROOT, timestamp
 
 TRACEFS = "/sys/kernel/tracing"
 THP = "/sys/kernel/mm/transparent_hugepage/enabled"
@@ -138,7 +137,7 @@ def test_each_planted_stall_is_seen_and_fails_each_test(request, kernel, begun_b
     stalls = [tuple(map(int, line.split())) for line in lines]
     seen = []
     for record in doc["latency"]:
-        began_ns = datetime.fromisoformat(record["started"]).timestamp() * 1e9
+        began_ns = timestamp(record["started"]) * 1e9
         for start_ns, length_ns in stalls:
             if 0 < start_ns - began_ns < record["elapsed_ns"] - length_ns:
                 at_ns = start_ns + length_ns / 2 - began_ns
