@@ -19,6 +19,8 @@ def report_rows(what: str, rows: dict[str, float], percent: int) -> bool:
     low, high = min(rows.values(), default=math.nan), max(rows.values(), default=math.nan)
     met = max(1 - low, high - 1) <= percent / 100
     report(f"{what}, ours/original", f"{low:.3f} to {high:.3f}", f"within {percent}%", met)
+    if rows and not met:
+        report("... the furthest row", max(rows, key=lambda row: abs(rows[row] - 1)))
     return met
 
 

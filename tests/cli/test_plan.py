@@ -5,14 +5,7 @@ import re
 
 import pytest
 from processes import CPU
-from support import CTXBENCH, FIXTURES, document, reference_data, refusal, run
-
-
-@pytest.fixture(scope="module")
-def hosts(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("hosts")
-    run("tar", "-xf", reference_data("hosts.tar.xz"), "-C", folder)
-    return folder
+from support import CTXBENCH, FIXTURES, document, refusal, run
 
 
 def plan(tree, *options):
@@ -57,8 +50,8 @@ def test_a_tree_without_cpus(tmp_path):
     assert "no CPU" in refusal(CTXBENCH, "run", "--dry-run", "--root", tmp_path)
 
 
-def test_isolated_cores_on_four_nodes(hosts):
-    found = seats(hosts / "xeon-isolated-pmem")
+def test_isolated_cores_on_four_nodes(trees):
+    found = seats(trees / "xeon-isolated-pmem")
     isolated = {4, 5, 6, 7, 60, 61, 62, 63}
     assert abs(found["smt"][0] - found["smt"][1]) == 56
     crossing = [pair for name, pair in found.items() if name.startswith("cross-node")]
@@ -66,23 +59,23 @@ def test_isolated_cores_on_four_nodes(hosts):
     assert all(set(pair) <= isolated for pair in [found["same-cpu"], found["smt"], *crossing])
 
 
-def test_nodes_without_cpus(hosts):
+def test_nodes_without_cpus(trees):
     options = ("--size", 64, "--cpus", 4, "--mem", "local,node:5,interleave,node:6")
-    points = plan(hosts / "xeon-isolated-pmem", *options)
+    points = plan(trees / "xeon-isolated-pmem", *options)
     assert [p.get("member_nodes") for p in points] == [["0"] * 2, ["5"] * 2, ["0-5"] * 2, None]
 
 
-def test_sparse_nodes_and_smt4(hosts):
-    found = seats(hosts / "power9-gpu-nodes")
+def test_sparse_nodes_and_smt4(trees):
+    found = seats(trees / "power9-gpu-nodes")
     assert found["smt"][0] // 4 == found["smt"][1] // 4
     ((near, far),) = [sorted(pair) for name, pair in found.items() if name.startswith("cross-node")]
     assert near <= 15 and 88 <= far <= 103
-    (point,) = plan(hosts / "power9-gpu-nodes", "--size", 4, "--cpus", 0, "--mem", "remote")
+    (point,) = plan(trees / "power9-gpu-nodes", "--size", 4, "--cpus", 0, "--mem", "remote")
     assert point["member_nodes"] == ["8", "8"]
 
 
-def test_several_caches_on_a_node(hosts):
-    found = seats(hosts / "epyc-7451")
+def test_several_caches_on_a_node(trees):
+    found = seats(trees / "epyc-7451")
     cache, node = (
         {name: {cpu % 48 // n for cpu in pair} for name, pair in found.items()} for n in (3, 6)
     )
@@ -90,35 +83,35 @@ def test_several_caches_on_a_node(hosts):
     assert len(cache["cross-llc"]) == 2 and len(node["cross-llc"]) == 1
 
 
-def test_offline_cpus_are_never_chosen(hosts):
-    found = seats(hosts / "offline-cpu0-node0")
+def test_offline_cpus_are_never_chosen(trees):
+    found = seats(trees / "offline-cpu0-node0")
     assert "smt" not in found and not any(name.startswith("cross-node") for name in found)
     assert all(4 <= cpu <= 20 for pair in found.values() for cpu in pair)
-    refusal(CTXBENCH, "run", "--dry-run", "--root", hosts / "offline-cpu0-node0", "--cpus", 0)
+    refusal(CTXBENCH, "run", "--dry-run", "--root", trees / "offline-cpu0-node0", "--cpus", 0)
 
 
 @pytest.mark.parametrize(
     "name, fast",
     [("alderlake-hybrid", range(8)), ("intel-hybrid-no-pmu", range(12)), ("arm64-3class", [7])],
 )
-def test_hybrid_hosts_get_a_fast_core(hosts, name, fast):
-    assert seats(hosts / name)["same-cpu"][0] in fast
+def test_hybrid_hosts_get_a_fast_core(trees, name, fast):
+    assert seats(trees / name)["same-cpu"][0] in fast
 
 
-def test_across_classes_there_is_no_switch_cost(hosts):
-    (point,) = plan(hosts / "arm64-3class", "--placement", "spread", "--cpus", "0,7")
+def test_across_classes_there_is_no_switch_cost(trees):
+    (point,) = plan(trees / "arm64-3class", "--placement", "spread", "--cpus", "0,7")
     assert point["cross_cpu"] and point["mixed_classes"]
 
 
-def test_a_memoryless_node_is_not_local(hosts):
+def test_a_memoryless_node_is_not_local(trees):
     local, own = plan(
-        hosts / "synthetic-memoryless", "--size", 4, "--cpus", 0, "--mem", "local,node:0"
+        trees / "synthetic-memoryless", "--size", 4, "--cpus", 0, "--mem", "local,node:0"
     )
     assert int(local["member_nodes"][0]) >= 5 and "no memory" in own["reason"]
 
 
-def test_isolated_cpus_represent_their_groups(hosts):
-    cells = document(CTXBENCH, "matrix", "--dry-run", "--root", hosts / "xeon-isolated-pmem")[
+def test_isolated_cpus_represent_their_groups(trees):
+    cells = document(CTXBENCH, "matrix", "--dry-run", "--root", trees / "xeon-isolated-pmem")[
         "points"
     ]
     for cell in cells:
@@ -153,8 +146,8 @@ def test_a_dry_run_replaces_only_a_plan(tmp_path):
     assert '"processes": 77' in (tmp_path / "b.json").read_text()
 
 
-def test_a_large_matrix(hosts):
-    command = (CTXBENCH, "matrix", "--dry-run", "--root", hosts / "epyc-7451")
+def test_a_large_matrix(trees):
+    command = (CTXBENCH, "matrix", "--dry-run", "--root", trees / "epyc-7451")
     cells = document(*command)["points"]
     assert {cell["placement"] for cell in cells} == {"smt", "same-llc", "cross-llc", "cross-node"}
     assert len(cells) < 200 and len(document(*command, "--all-pairs")["points"]) == 96 * 95 // 2
@@ -185,8 +178,8 @@ def test_a_skipped_point_keeps_its_whole_configuration(tmp_path):
     ]
 
 
-def test_all_memory_is_local_and_each_distance(hosts):
-    points = plan(hosts / "xeon-isolated-pmem", "--size", 4, "--cpus", 4, "--mem", "all,local")
+def test_all_memory_is_local_and_each_distance(trees):
+    points = plan(trees / "xeon-isolated-pmem", "--size", 4, "--cpus", 4, "--mem", "all,local")
     assert [(p["mem"], p["mem_distance"], p["member_nodes"][0]) for p in points] == [
         ("local", 10, "0"),
         ("remote:11", 11, "2"),
@@ -197,24 +190,24 @@ def test_all_memory_is_local_and_each_distance(hosts):
 
 
 @pytest.mark.parametrize("mem", ["remote:17", "local,remote:17", "all"])
-def test_the_cpus_are_ones_with_memory_at_that_distance(hosts, mem):
-    points = plan(hosts / "xeon-isolated-pmem", "--placement", "same-cpu,smt", "--mem", mem)
+def test_the_cpus_are_ones_with_memory_at_that_distance(trees, mem):
+    points = plan(trees / "xeon-isolated-pmem", "--placement", "same-cpu,smt", "--mem", mem)
     assert {p["status"] for p in points} == {"planned"}
     assert [p["mem_distance"] for p in points if p["mem"] == "remote:17"] == [17, 17]
     seats = {(p["placement"], *p["member_cpus"]) for p in points}
     assert len(seats) == 2 and all(cpu % 56 in (4, 5, 6, 7) for s in seats for cpu in s[1:])
 
 
-def test_a_ring_spreads_over_the_cpus_with_memory_at_that_distance(hosts):
+def test_a_ring_spreads_over_the_cpus_with_memory_at_that_distance(trees):
     options = ("--placement", "spread", "--mem", "local,remote:17")
-    local, remote = plan(hosts / "xeon-isolated-pmem", *options)
+    local, remote = plan(trees / "xeon-isolated-pmem", *options)
     assert (remote["status"], remote["mem_distance"]) == ("planned", 17)
     assert local["member_cpus"] == remote["member_cpus"] == [62, 60]
 
 
-def test_a_distance_does_not_cost_the_other_points_their_isolated_cpu(hosts):
+def test_a_distance_does_not_cost_the_other_points_their_isolated_cpu(trees):
     options = ("--cpus", "0,7", "--mem", "local,remote:17,remote:99")
-    points = plan(hosts / "xeon-isolated-pmem", *options)
+    points = plan(trees / "xeon-isolated-pmem", *options)
     assert [p.get("member_cpus") for p in points] == [[7, 7], [0, 0], None]
 
 
@@ -223,8 +216,8 @@ def test_the_plan_states_its_memory():
     assert "Memory needed: 32 MiB" in run(CTXBENCH, "run", "--dry-run", *options).stdout
 
 
-def test_working_sets_must_fit_their_node(hosts):
-    host = hosts / "xeon-isolated-pmem"
+def test_working_sets_must_fit_their_node(trees):
+    host = trees / "xeon-isolated-pmem"
     node = document(CTXBENCH, "run", "--dry-run", "--root", host)["hosts"][0]["nodes"][1]
     most_kb = int(node["memory_bytes"] * 0.8 / 2 / 1024)
     sizes = ("--size", f"{most_kb},{most_kb + 1}")
@@ -232,8 +225,8 @@ def test_working_sets_must_fit_their_node(hosts):
     assert [p["status"] for p in points] == ["planned", "skipped"] * 2
 
 
-def test_without_remote_memory_all_says_so(hosts):
-    points = plan(hosts / "alderlake-hybrid", "--size", 4, "--mem", "all")
+def test_without_remote_memory_all_says_so(trees):
+    points = plan(trees / "alderlake-hybrid", "--size", 4, "--mem", "all")
     assert [(p["mem"], p["status"]) for p in points] == [
         ("local", "planned"),
         ("remote", "skipped"),
@@ -243,8 +236,8 @@ def test_without_remote_memory_all_says_so(hosts):
 @pytest.mark.parametrize(
     "host, said", [("xeon-isolated-pmem", True), ("offline-cpu0-node0", False)]
 )
-def test_remote_says_when_it_is_one_distance_of_several(hosts, host, said):
-    command = (CTXBENCH, "run", "--dry-run", "--root", hosts / host, "--mem", "local,remote")
+def test_remote_says_when_it_is_one_distance_of_several(trees, host, said):
+    command = (CTXBENCH, "run", "--dry-run", "--root", trees / host, "--mem", "local,remote")
     findings = document(*command, "--size", 4).get("findings", [])
     assert [finding["id"] for finding in findings] == ["nearest-remote"] * said
 

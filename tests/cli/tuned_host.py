@@ -3,6 +3,7 @@
 It has four cores of two threads (n and n+4) on two nodes. Cores 2 and 3 are set aside.
 """
 
+import os
 import shutil
 
 from support import ENVCHECK, document
@@ -129,13 +130,19 @@ class Host:
 
     def change(self, files):
         """None removes a file or a folder. Bytes are written as they are, the rest as a line."""
+        made = set()  # this runs for hundreds of files in most tests, so it avoids pathlib
         for name, value in files.items():
-            path = self.root / name
+            path = f"{self.root}/{name}"
             if value is None:
-                shutil.rmtree(path) if path.is_dir() else path.unlink()
-            else:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(value if isinstance(value, bytes) else f"{value}\n".encode())
+                shutil.rmtree(path) if os.path.isdir(path) else os.unlink(path)
+                made.clear()
+                continue
+            if (folder := os.path.dirname(path)) not in made:
+                os.makedirs(folder, exist_ok=True)
+                made.add(folder)
+            file = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o666)
+            os.write(file, value if isinstance(value, bytes) else f"{value}\n".encode())
+            os.close(file)
         return self
 
     def describe(self, *options):
