@@ -159,7 +159,7 @@ static bool holds_plan(const struct output_file *file)
 	if (!report)
 		return false;
 	for (size_t size = 0; !is_plan && getline(&line, &size, report) >= 0;)
-		is_plan = pattern_find(&verdict, line, NULL);
+		is_plan = matches(line, &verdict);
 	fclose(report);
 	return is_plan;
 }

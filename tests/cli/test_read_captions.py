@@ -1,7 +1,7 @@
 """Which blocks are runs of one point, and which are different series."""
 
 import pytest
-from readers import read, saved, series
+from readers import read, refused, saved, series
 from support import CTXBENCH, FIXTURES, document, refusal, run
 
 FORMS = FIXTURES / "published-forms"
@@ -214,22 +214,18 @@ def test_small_differences_make_series(pattern, names):
 )
 def test_a_program_in_another_folder_is_another_series(pattern):
     doc = read(under(*map(pattern.format, ("old", "new", "old"))))
-    assert series(doc) == [("old/lat_ctx", [2, 2.2]), ("new/lat_ctx", [2.1])]
+    (old, old_runs), (new, new_runs) = series(doc)
+    assert ("old" in old, old_runs, "new" in new, new_runs) == (True, [2, 2.2], True, [2.1])
 
 
 @pytest.mark.parametrize(
     "first, second, expected",
     [
         ("$ cd old && ./lat_ctx 2", "$ ./lat_ctx 2", [None]),
-        ("$ cd old && lat_ctx 2", "$ cd new && lat_ctx 2", [None]),
-        ("$ cd old && /bin/lat_ctx 2", "$ cd new && /bin/lat_ctx 2", [None]),
-        ("$ (cd old && ./lat_ctx 2)", "$ ./lat_ctx 2", ["old/lat_ctx", "lat_ctx"]),
-        ("$ pushd old; ./lat_ctx 2", "$ popd; ./lat_ctx 2", ["old/lat_ctx", "lat_ctx"]),
-        (
-            "$ cd /old; cd bin; ./lat_ctx 2",
-            "$ cd /old; cd /new; bin/lat_ctx 2",
-            ["/old/bin/lat_ctx", "/new/bin/lat_ctx"],
-        ),
+        ("$ cd old && /bin/lat_ctx 2", "$ cd new && /bin/lat_ctx 2", ["cd old", "cd new"]),
+        ("$ (cd old && ./lat_ctx 2)", "$ ./lat_ctx 2", ["cd old", None]),
+        ("$ pushd old; ./lat_ctx 2", "$ popd; ./lat_ctx 2", ["pushd old", "popd"]),
+        ("cd old\n./lat_ctx 2", "cd ../new\n./lat_ctx 2", ["cd old", "cd ../new"]),
     ],
 )
 def test_a_folder_holds_as_in_a_shell(first, second, expected):
@@ -461,3 +457,46 @@ def test_a_column_of_changes_between_the_times():
 def test_a_number_after_an_abbreviation_counts_no_runs(word):
     doc = read(under(f"{word} 0:", f"{word} 1:"))
     assert series(doc) == [(f"{word} 0", [2]), (f"{word} 1", [2.1])]
+
+
+@pytest.mark.parametrize(
+    "above, unit",
+    [
+        ("Times in cycles", "cycles"),
+        ("Unit: ticks\n$ lat_ctx -s 0 2", "ticks"),
+        ("Context switches per second:", "per second"),
+        ("switches/sec, higher is better\nold:", "switches/sec"),
+        ("$ lat_ctx -s 0 2  # (cycles)", "cycles"),
+    ],
+)
+def test_a_unit_above_the_blocks_that_is_no_time_refuses_them(above, unit):
+    message = refused(under(above, "new:"))
+    assert unit in message and "not times" in message
+
+
+def test_a_unit_holds_until_another_is_stated():
+    doc = read(under("old (ns):", "new:", "in cycles:", "third (us):"), warns="says 'ns'")
+    assert [usec for _, usec in series(doc)] == [[0.002], [pytest.approx(0.0021)], [2.3]]
+    assert doc["points"][0]["overhead_ns"]["median"] == 1
+    assert "cycles" in doc["findings"][1]["text"]
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        "With a larger base_slice_ns:",
+        "Sizes in KB:",
+        "After the ticks patch:",
+        "Memory latency (ns)\n0.5 1.20\n",
+        "Bandwidth (MB/s)\nPipe bandwidth: 900.00 MB/sec",
+        "x='{ @a = hist(nsecs - 1); }'",
+        "In cycles:" + "\n" * 11,
+    ],
+)
+def test_a_unit_of_something_else_does_not_apply_to_a_block(above):
+    assert series(read(under(above))) == [(None, [2])]
+
+
+def test_a_row_that_states_its_unit_keeps_it():
+    text = "In nanoseconds:\n$ lat_ctx -s 0 2\n2 processes: 1.68 microseconds\n"
+    assert series(read(text)) == [(None, [1.68])]

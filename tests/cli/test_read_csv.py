@@ -117,7 +117,7 @@ def test_the_file_shows_what_its_marks_mean(lines, values):
         ("size_kb,processes,old_us,new_us\n0,2,1,2\n", "line 1: no column 'usec'"),
         ("size_kb,processes,overhead in us\n0,2,1\n", "line 1: no column 'usec'"),
         ("size_kb,processes,time\n0,2,1\n", "line 1: no column 'usec'"),
-        ("size_kb,processes,usec,us\n0,2,1,1\n", "columns 3 ('usec') and 4 ('us') mean the same"),
+        ("size_kb,processes,usec,USEC\n0,2,1,1\n", "columns 3 ('usec') and 4 ('USEC') mean the"),
         ("size_kb,processes,usec,unit\n0,2,6000,cycles\n", "unit"),
         ("size_kb,processes,usec\n", "line 1: a header, but no row"),
     ],
@@ -155,6 +155,10 @@ def test_what_is_left_out_is_named(text, warning):
         ("run", ("1", "2"), [None]),
         ("stddev", ("0.11", "0.12"), [None]),
         ("when", ("2026-01-02 10:00", "2026-01-02 10:05"), [None]),
+        ("date", ("2026-01-02", "2026-02-03"), ["2026-01-02", "2026-02-03"]),
+        ("date", ("02.01.2026", "03.02.2026"), ["02.01.2026", "03.02.2026"]),
+        ("date", ("20260102", "20260203"), ["date 20260102", "date 20260203"]),
+        ("timestamp", ("2026-01-02T10:00Z", "2026-02-03T10:00Z"), ["2026-01-02", "2026-02-03"]),
     ],
 )
 def test_an_unknown_column_that_tells_rows_apart_is_their_caption(title, cells, captions):
@@ -162,6 +166,12 @@ def test_an_unknown_column_that_tells_rows_apart_is_their_caption(title, cells, 
     doc = read(text, warns="unknown column" if captions == [None] else None)
     assert [host["labels"].get("caption") for host in doc["hosts"]] == captions
     assert len(doc["points"]) == len(captions)
+
+
+@pytest.mark.parametrize("count, hosts", [(8, 8), (9, 1)])
+def test_many_numbers_that_are_all_new_are_no_setting(count, hosts):
+    text = "size_kb,processes,usec,temp\n" + "".join(f"0,2,2.0,{40 + n}\n" for n in range(count))
+    assert len(read(text, warns="'temp'" if hosts == 1 else None)["hosts"]) == hosts
 
 
 def test_a_last_time_without_decimals_is_read_with_a_warning():

@@ -189,6 +189,10 @@ def test_runs_under_a_title(title, table):
             f"{block(2.4)}{block(2.5)}",
             [None, "bw_mem 1g rd"],
         ),
+        (
+            "Host,date,2p/0K\na,1/2/26,2.0\na,1/2/26,2.1\na,3/4/26,2.4\na,3/4/26,2.5\n",
+            ["1/2/26", "3/4/26"],
+        ),
         ("Host,run,2p/0K\na,1,2.0\na,2,2.1\nb,1,2.4\nb,2,2.5\n", ["a", "b"]),
         ("size,procs,us\n0,2,2.0\n0,2,2.1\n\n0,2,2.4\n0,2,2.5\n", ["group 1", "group 2"]),
         ("# old\nsize,procs,us\n0,2,2.0\n0,2,2.1\n# new\n0,2,2.4\n0,2,2.5\n", ["old", "new"]),

@@ -1,9 +1,7 @@
-/*
- * The parts of CSV: records as in RFC 4180, with any separator and line end; numbers as
- * spreadsheets of any locale write them; and the columns that a schema gives.
- */
+/* Records as in RFC 4180, with any separator and line end, and the columns that a schema gives. */
 #pragma once
 
+#include "common/list.h"
 #include "common/text.h"
 #include "results/model/schema.h"
 
@@ -16,9 +14,9 @@ struct csv_cursor {
 /* Start from { 0 }; one serves for many reads. */
 struct csv_record {
 	size_t line;
-	bool cut_off;		/* the text ends within it */
-	struct text cells;	/* each ended by a NUL */
-	LIST_OF(size_t) starts; /* of each within `cells` */
+	bool cut_off; /* the text ends within it */
+	struct word_list cells;
+	size_t filled, numeric; /* cells that are not empty, and that start with a digit */
 };
 
 /* Reads the record at the cursor. Blanks around a cell are dropped, but not those in its quotes. */
@@ -26,31 +24,9 @@ int csv_record_read(struct csv_cursor *cursor, struct csv_record *record, struct
 
 /* "" past the last. */
 const char *csv_record_cell(const struct csv_record *record, size_t index);
-size_t csv_record_filled_cells(const struct csv_record *record);
-size_t csv_record_numeric_cells(const struct csv_record *record); /* that start with a digit */
 void csv_record_free(struct csv_record *record);
 
 void csv_skip_line(struct csv_cursor *cursor);
-
-/* What a file shows of its decimal mark. Start from { separator }. */
-struct csv_locale {
-	char separator;
-	bool has_decimal_point;
-	bool has_decimal_comma;
-};
-
-/* Learns from a cell that can be read in only one way, such as 2,29 or 1.234,5. */
-void csv_locale_learn(struct csv_locale *locale, const char *cell);
-
-/* Empty, or one of the words that programs write for a missing value. */
-bool csv_is_missing(const char *cell);
-
-/*
- * Reads the number at the start of `cell`, and points `unit` at what follows it. 1,234 is refused
- * unless the locale says what the comma is.
- */
-int csv_number_parse(const struct csv_locale *locale, const char *cell, double *value,
-		     const char **unit, struct error *err);
 
 #define CSV_DEPTH 4
 #define CSV_LABEL_PREFIX "label:"

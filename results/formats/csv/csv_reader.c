@@ -1,17 +1,279 @@
 /* Our CSV, as we wrote it or as a spreadsheet saved it, and tables of size_kb, processes, usec. */
 #include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "common/parse.h"
 #include "results/formats/csv/csv.h"
-#include "results/formats/input/import.h"
+#include "results/formats/input/number.h"
 #include "results/formats/input/reader.h"
+#include "results/formats/input/rows.h"
 #include "results/formats/lmbench/log/caption_text.h"
 #include "results/formats/lmbench/table/cells.h"
 
+#define SEPARATORS ",;\t|"
+#define MOST_TITLE_LINES 100
+#define MOST_COLUMNS 16384	 /* as in a spreadsheet */
+#define LONGEST_GUESSED_TITLE 32 /* more is a sentence */
+
+/* The header. */
+
+enum owner {
+	OF_POINT,
+	OF_OP,
+	OF_HOST,
+	OWNER_COUNT,
+};
+
+/* A column of the file. One such as "status" is both a point's and an operation's. */
+struct csv_heading {
+	char *title;	  /* as the file has it */
+	const char *name; /* as we call it; NULL if it is unknown */
+	const struct csv_column *columns[OWNER_COUNT];
+	double unit;	     /* what 1 in the column is in the record */
+	const char *label;   /* the key of a host's label */
+	bool may_be_setting; /* by its title, if it is unknown and has numbers */
+};
+
+struct csv_header {
+	LIST_OF(struct csv_heading) headings; /* up to the last that has a title */
+	bool has_guesses;
+};
+
+/* In lower case, with a blank around each word: "numProcs (µs)" gives " num procs us ". */
+static char *words_of(const char *title)
+{
+	struct text words = { 0 };
+
+	text_add(&words, " ");
+	for (const char *at = title; *at; at++) {
+		const bool is_micro = text_after(at, "µ") || text_after(at, "μ");
+
+		if (at - title > 2 && is_letter(at[-3]) && islower((unsigned char)at[-1]) &&
+		    isupper((unsigned char)*at))
+			text_add(&words, " ");
+		if (is_micro || isalnum((unsigned char)*at) || (unsigned char)*at >= 0xc3)
+			text_add_bytes(&words, is_micro ? "u" : at, 1);
+		else if (!(*at & 0x80))
+			text_add(&words, " ");
+	}
+	text_add(&words, " ");
+	return text_lower(text_take(&words));
+}
+
+/* Only letters and digits count. */
+static bool is_named(const char *name, const char *words)
+{
+	while (*(name += strspn(name, "_")) == *(words += strspn(words, " _")) && *name)
+		name++, words++;
+	return *name == *words;
+}
+
+static void find_columns(struct csv_heading *heading, const char *words)
+{
+	static struct csv_columns known[OWNER_COUNT];
+
+	if (!known->schema) {
+		known[OF_POINT] = csv_columns_of(&point_schema);
+		known[OF_OP] = csv_columns_of(&op_result_schema);
+		known[OF_HOST] = csv_columns_of_host();
+	}
+	for (enum owner owner = 0; owner < OWNER_COUNT; owner++) {
+		list_for_each(column, known[owner].list) {
+			const bool is_as_in_json =
+				column->unit != 1 && is_named(column->json_name, words);
+
+			if (heading->columns[owner] ||
+			    !(is_as_in_json || is_named(column->name, words)))
+				continue;
+			heading->columns[owner] = column;
+			heading->name = column->name;
+			heading->unit = is_as_in_json ? 1 : column->unit;
+		}
+	}
+}
+
+static struct csv_heading heading_of(const char *title)
+{
+	struct csv_heading heading = { alloc_string(title) };
+	SCOPED_FREE char *words = words_of(title);
+	const char *key = heading.title;
+
+	if (scan_text(&key, CSV_LABEL_PREFIX))
+		heading.name = heading.title, heading.label = key;
+	else if (is_named("host_index", words))
+		heading.name = "host_index";
+	else if (column_role_of(title) == COLUMN_UNIT)
+		heading.name = "unit";
+	else
+		find_columns(&heading, words);
+	return heading;
+}
+
+/* The place of the column of that name, or SIZE_MAX. */
+static size_t place_of(const struct csv_header *header, const char *name)
+{
+	for (size_t i = 0; i < header->headings.count; i++)
+		if (text_equal(header->headings.items[i].name, name))
+			return i;
+	return SIZE_MAX;
+}
+
+static bool has(const struct csv_header *header, const char *name)
+{
+	return place_of(header, name) != SIZE_MAX;
+}
+
+/* Refuses a header that lacks a column, or has one twice. */
+static int check_header(const struct csv_header *header, struct error *err)
+{
+	static const char *const needed[] = { "size_kb", "processes", "usec" };
+	const bool is_of_ops = has(header, "op") && has(header, "ns") && !has(header, "processes");
+	const struct csv_heading *headings = header->headings.items;
+
+	for (size_t i = 0; i < COUNT_OF(needed) && !is_of_ops; i++)
+		if (!has(header, needed[i]))
+			return error_set(err, -EINVAL,
+					 "no column '%s'; a CSV file of results has size_kb, "
+					 "processes and usec, or op and ns",
+					 needed[i]);
+	for (size_t i = 0; i < header->headings.count; i++) {
+		const size_t first = headings[i].name ? place_of(header, headings[i].name) : i;
+
+		if (first < i && !text_equal(headings[i].name, "unit"))
+			return error_set(err, -EINVAL,
+					 "columns %zu ('%.40s') and %zu ('%.40s') mean the same; "
+					 "remove or rename one",
+					 first + 1, headings[first].title, i + 1,
+					 headings[i].title);
+	}
+	return 0;
+}
+
+/* The only unknown column whose words fit, or NULL. */
+static struct csv_heading *find_by_words(struct csv_header *header, struct pattern *pattern)
+{
+	struct pattern *no_figure =
+		EXACT("[0-9]| (ovr|overhead|stddev|stdev|std|sd|error|min|max|cache|per) ");
+	struct csv_heading *found = NULL;
+	size_t count = 0;
+
+	for (size_t i = 0; i < header->headings.count; i++) {
+		struct csv_heading *heading = &header->headings.items[i];
+		const bool is_open =
+			!heading->name && strlen(heading->title) <= LONGEST_GUESSED_TITLE;
+		SCOPED_FREE char *words = words_of(is_open ? heading->title : "");
+
+		if (matches(words, pattern) && !matches(words, no_figure)) {
+			found = heading;
+			count++;
+		}
+	}
+	return count == 1 ? found : NULL;
+}
+
+/* A column that is missing may have another name. A time must name its unit. */
+static void guess_columns(struct csv_header *header)
+{
+	static struct guess {
+		const char *name;
+		double unit;
+		struct pattern words; /* it is no mere guess if this is the whole title */
+	} guesses[] = {
+		{ "usec",
+		  NS_PER_US,
+		  { "^ *((latency|time|switch)? *us(ec)?|usecs|microseconds) *$" } },
+		{ "usec", NS_PER_US, { " (us|usecs?|micros|microsec(onds?)?) " } },
+		{ "usec", 1, { " (ns|nsec|nanoseconds) " } },
+		{ "size_kb", KIB, { "^ *(size *(k|kib)?|kb) *$" } },
+		{ "size_kb", 1, { " bytes " } },
+		{ "size_kb", MIB, { " mi?b " } },
+		{ "size_kb", KIB, { " (k|ki?b|k(ilo)?bytes|size) " } },
+		{ "processes", 1, { "^ *(n? *procs|process *count) *$" } },
+		{ "processes", 1, { " n?(procs?|process(es)?|tasks) " } },
+		{ "host", 1, { "^ *host *name *$" } },
+	};
+
+	for (struct guess *guess = guesses; guess < guesses + COUNT_OF(guesses); guess++) {
+		struct csv_heading *heading =
+			has(header, guess->name) ? NULL : find_by_words(header, &guess->words);
+
+		if (!heading)
+			continue;
+		find_columns(heading, guess->name);
+		heading->unit = guess->unit;
+		header->has_guesses |= *guess->words.text != '^';
+	}
+}
+
+static void header_free(struct csv_header *header)
+{
+	list_for_each(heading, header->headings)
+		free(heading->title);
+	free(header->headings.items);
+}
+
+/* Replaces `header` by the record, if that is a whole one, or else has two columns of ours. */
+static bool take_header(const struct csv_record *record, bool only_whole, struct csv_header *header)
+{
+	struct csv_header found = { 0 };
+	size_t count = record->cells.count, known = 0;
+
+	if (record->numeric > 1 || count < 2 || count > MOST_COLUMNS)
+		return false;
+	while (count && !*csv_record_cell(record, count - 1))
+		count--;
+	for (size_t i = 0; i < count; i++)
+		LIST_ADD(found.headings, heading_of(csv_record_cell(record, i)));
+
+	/* People also call a column of captions "variant". The axis has its command beside it. */
+	const size_t variant = place_of(&found, "variant");
+
+	if (variant < count && !has(&found, "variant_command"))
+		found.headings.items[variant] =
+			(struct csv_heading){ found.headings.items[variant].title };
+	guess_columns(&found);
+	list_for_each(heading, found.headings)
+		known += heading->name != NULL;
+
+	const bool is_header = check_header(&found, NULL) == 0 || (known >= 2 && !only_whole);
+
+	header_free(is_header ? header : &found);
+	if (is_header)
+		*header = found;
+	return is_header;
+}
+
+/*
+ * Takes the first whole header near the top of `text`, and sets `place` to its start and its
+ * separator. After a failure `place` is at the first incomplete one, or at NULL.
+ */
+static int find_header(const char *text, struct csv_header *header, struct csv_cursor *place,
+		       struct error *err)
+{
+	SCOPED(csv_record_free) struct csv_record record = { 0 };
+
+	place->at = NULL;
+	for (struct csv_cursor line = { text, 1 }; *line.at && line.line <= MOST_TITLE_LINES;
+	     csv_skip_line(&line)) {
+		for (const char *separator = SEPARATORS; (line.separator = *separator);
+		     separator++) {
+			if (csv_record_read(&(struct csv_cursor){ line.at, line.line, *separator },
+					    &record, NULL) < 0 ||
+			    !take_header(&record, place->at, header))
+				continue;
+			*place = line;
+			if (check_header(header, err) == 0)
+				return 0;
+		}
+	}
+	if (place->at)
+		return error_wrap(err, -EINVAL, "line %zu", place->line);
+	return error_set(err, -EINVAL, "no CSV header in the first %d lines", MOST_TITLE_LINES);
+}
+
+/* From a cell to its member of a record. */
+
 struct cell_type {
-	const struct csv_locale *locale;
+	const struct number_locale *locale;
 	const struct csv_column *column;
 	double unit;
 };
@@ -23,9 +285,8 @@ static const char *without_guard(const char *cell)
 }
 
 /* What 1 of a unit that is written in the cell itself is in the record, or NaN. */
-static double written_unit(const struct csv_column *column, const char *unit)
+static double written_unit(const char *key, const char *unit)
 {
-	const char *key = column->path[0]->key;
 	const struct unit time = unit_find(unit, true);
 	SCOPED_FREE char *one = alloc_printf("1%s", unit);
 	uint64_t bytes;
@@ -34,8 +295,7 @@ static double written_unit(const struct csv_column *column, const char *unit)
 		return parse_size(one, 1, &bytes, NULL) < 0 ? NAN : (double)bytes;
 	if (strstr(key, "_percent"))
 		return text_equal(unit, "%") ? 1 : NAN;
-	return (strstr(key, "_ns") || text_equal(key, "ns")) && time.ns > 0 &&
-			       text_equal(time.name, unit)
+	return matches(key, EXACT("_ns|^ns$")) && time.ns > 0 && text_equal(time.name, unit)
 		       ? time.ns
 		       : NAN;
 }
@@ -43,12 +303,13 @@ static double written_unit(const struct csv_column *column, const char *unit)
 static int parse_quantity(const struct cell_type *cell, const char *text, double *value,
 			  struct error *err)
 {
-	const char *unit;
-	const int rc = csv_number_parse(cell->locale, text, value, &unit, err);
+	const char *unit = text;
+	struct number number;
 
-	if (rc < 0)
-		return rc;
-	*value *= *unit ? written_unit(cell->column, unit) : cell->unit;
+	if (number_scan(&unit, cell->locale, &number, err) < 0)
+		return -EINVAL;
+	*value = number.value *
+		 (*unit ? written_unit(cell->column->path[0]->key, skip_blanks(unit)) : cell->unit);
 	return isfinite(*value) ? 0 : error_set(err, -EINVAL, "'%.40s' is not a number", text);
 }
 
@@ -56,10 +317,9 @@ static int parse_whole(const struct cell_type *cell, const char *text, int64_t *
 		       struct error *err)
 {
 	double value;
-	const int rc = parse_quantity(cell, text, &value, err);
 
-	if (rc < 0)
-		return rc;
+	if (parse_quantity(cell, text, &value, err) < 0)
+		return -EINVAL;
 
 	/* A spreadsheet keeps only some of the digits of a size in bytes, given in kilobytes. */
 	if (value < 0 || value >= 0x1p63 || fabs(value - round(value)) > (cell->unit - 1) * 1e-5)
@@ -71,18 +331,10 @@ static int parse_whole(const struct cell_type *cell, const char *text, int64_t *
 
 static int parse_flag(const char *text, bool *flag, struct error *err)
 {
-	static const char *const words[] = { "0", "1", "false", "true", "no", "yes" };
-	double number;
-
-	for (size_t i = 0; i < COUNT_OF(words); i++) {
-		*flag = i % 2;
-		if (strcasecmp(text, words[i]) == 0)
-			return 0;
-	}
-	if (parse_number(text, &number, err) < 0 || (number != 0 && number != 1))
-		return error_set(err, -EINVAL, "'%.40s' is neither 1 nor 0", text);
-	*flag = number == 1;
-	return 0;
+	*flag = matches(text, ANY_CASE("^(1([.,]0*)?|true|yes)$"));
+	if (*flag || matches(text, ANY_CASE("^(0([.,]0*)?|false|no)$")))
+		return 0;
+	return error_set(err, -EINVAL, "'%.40s' is neither 1 nor 0", text);
 }
 
 static bool is_axis(const struct field *field)
@@ -124,7 +376,7 @@ static int store_cell(const struct cell_type *cell, const char *text, void *reco
 	const struct field *field = csv_column_field(cell->column);
 
 	/* The number of runs is for people: the runs themselves are not in the file. */
-	if (field->schema || (field->kind == FIELD_STRING ? !*text : csv_is_missing(text)))
+	if (field->schema || (field->kind == FIELD_STRING ? !*text : number_is_missing(text)))
 		return 0;
 
 	void *member = csv_column_reach(cell->column, record);
@@ -142,291 +394,7 @@ static int store_cell(const struct cell_type *cell, const char *text, void *reco
 	return rc;
 }
 
-#define SEPARATORS ",;\t|"
-#define MOST_TITLE_LINES 100
-#define MOST_COLUMNS 16384	 /* as in a spreadsheet */
-#define LONGEST_GUESSED_TITLE 32 /* more is a sentence */
-
-/* A column of the file. One such as "status" is both a point's and an operation's. */
-struct csv_heading {
-	char *title; /* as the file has it */
-	size_t place;
-	const struct csv_column *point, *op, *host;
-	double unit;	   /* what 1 in the column is in the record */
-	const char *label; /* the key of a host's label */
-	bool is_host_index, is_unit;
-};
-
-struct csv_header {
-	LIST_OF(struct csv_heading) headings; /* up to the last that has a title */
-	bool has_guesses;
-};
-
-/* Every column that we know. The first search for a header lists them. */
-static struct csv_columns point_columns, op_columns, host_columns;
-
-/* In lower case, with a blank around each word: "numProcs (µs)" gives " num procs us ". */
-static char *words_of(const char *title, const char *blank)
-{
-	struct text words = { 0 };
-
-	text_add(&words, "%s", blank);
-	for (const char *at = title; *at; at++) {
-		const bool is_micro = text_after(at, "µ") || text_after(at, "μ");
-
-		if (at - title > 2 && is_letter(at[-3]) && islower((unsigned char)at[-1]) &&
-		    isupper((unsigned char)*at))
-			text_add(&words, "%s", blank);
-		if (is_micro || isalnum((unsigned char)*at) || (unsigned char)*at >= 0xc3)
-			text_add_bytes(&words, is_micro ? "u" : at, 1);
-		else if (!(*at & 0x80))
-			text_add(&words, "%s", blank);
-	}
-	text_add(&words, "%s", blank);
-	return text_lower(text_take(&words));
-}
-
-/* Our names have only letters, digits and underscores. */
-static bool is_named(const char *name, const char *letters)
-{
-	for (; *name; name++)
-		if (*name != '_' && *name != *letters++)
-			return false;
-	return !*letters;
-}
-
-static const struct csv_column *find_column(const struct csv_columns *columns, const char *letters,
-					    double *unit)
-{
-	list_for_each(column, columns->list) {
-		*unit = is_named(column->name, letters) ? column->unit : *unit;
-		if (is_named(column->name, letters) ||
-		    (column->unit != 1 && is_named(column->json_name, letters)))
-			return column;
-	}
-	return NULL;
-}
-
-static struct csv_heading heading_of(const char *title)
-{
-	/* Other names that people give to the columns of the smallest file. */
-	static struct {
-		const char *letters;
-		struct pattern others;
-	} names[] = {
-		{ "sizekb", { "^(size(k|kib)?|kb)$" } },
-		{ "processes", { "^(n?procs|processcount)$" } },
-		{ "usec", { "^((latency|time|switch)?us(ec)?|usecs|microseconds)$" } },
-		{ "host", { "^hostname$" } },
-	};
-	struct csv_heading heading = { .title = alloc_string(title), .unit = 1 };
-	SCOPED_FREE char *own = words_of(title, "");
-	const char *letters = own;
-
-	if (strncasecmp(title, CSV_LABEL_PREFIX, strlen(CSV_LABEL_PREFIX)) == 0) {
-		heading.label = heading.title + strlen(CSV_LABEL_PREFIX);
-		return heading;
-	}
-	for (size_t i = 0; i < COUNT_OF(names); i++)
-		letters = pattern_find(&names[i].others, own, NULL) ? names[i].letters : letters;
-	heading.is_host_index = is_named("host_index", letters);
-	heading.is_unit = text_after(letters, "unit");
-	heading.point = find_column(&point_columns, letters, &heading.unit);
-	heading.op = find_column(&op_columns, letters, &heading.unit);
-	heading.host = find_column(&host_columns, letters, &heading.unit);
-	return heading;
-}
-
-static const struct csv_column *column_of(const struct csv_heading *heading)
-{
-	return heading->point ?: heading->op ?: heading->host;
-}
-
-static bool is_known(const struct csv_heading *heading)
-{
-	return column_of(heading) || heading->label || heading->is_host_index || heading->is_unit;
-}
-
-/* The place of the column of that name, or SIZE_MAX. */
-static size_t csv_header_find(const struct csv_header *header, const char *name)
-{
-	list_for_each(heading, header->headings)
-		if (column_of(heading) && text_equal(column_of(heading)->name, name))
-			return heading->place;
-	return SIZE_MAX;
-}
-
-static bool has(const struct csv_header *header, const char *name)
-{
-	return csv_header_find(header, name) != SIZE_MAX;
-}
-
-/* Refuses a header that lacks a column, or has one twice. */
-static int check_header(const struct csv_header *header, struct error *err)
-{
-	static const char *const needed[] = { "size_kb", "processes", "usec" };
-	const bool is_of_ops = has(header, "op") && has(header, "ns") && !has(header, "processes");
-
-	for (size_t i = 0; i < COUNT_OF(needed) && !is_of_ops; i++)
-		if (!has(header, needed[i]))
-			return error_set(
-				err, -EINVAL,
-				"no column '%s'; a CSV file of results has size_kb, processes "
-				"and usec, or op and ns",
-				needed[i]);
-	list_for_each(heading, header->headings) {
-		const size_t first = column_of(heading)
-					     ? csv_header_find(header, column_of(heading)->name)
-					     : SIZE_MAX;
-
-		if (first < heading->place)
-			return error_set(err, -EINVAL,
-					 "columns %zu ('%.40s') and %zu ('%.40s') mean the same; "
-					 "remove or rename one",
-					 first + 1, header->headings.items[first].title,
-					 heading->place + 1, heading->title);
-	}
-	return 0;
-}
-
-/* The only unknown column with one of these words, or NULL. */
-static struct csv_heading *find_by_word(struct csv_header *header, struct pattern *words)
-{
-	static struct pattern no_figure = {
-		"[0-9]| (ovr|overhead|stddev|stdev|std|sd|error|min|max|cache|per) "
-	};
-	struct csv_heading *found = NULL;
-	size_t count = 0;
-
-	for (size_t i = 0; i < header->headings.count; i++) {
-		struct csv_heading *heading = &header->headings.items[i];
-		const bool is_open =
-			!is_known(heading) && strlen(heading->title) <= LONGEST_GUESSED_TITLE;
-		SCOPED_FREE char *title = words_of(is_open ? heading->title : "", " ");
-
-		if (is_open && pattern_find(words, title, NULL) &&
-		    !pattern_find(&no_figure, title, NULL)) {
-			found = heading;
-			count++;
-		}
-	}
-	return count == 1 ? found : NULL;
-}
-
-/* A column that is needed may have another name. A time must name its unit. */
-static void guess_columns(struct csv_header *header)
-{
-	static struct {
-		const char *letters;
-		double unit;
-		struct pattern words;
-	} guesses[] = {
-		{ "usec", NS_PER_US, { " (us|usecs?|micros|microsec(onds?)?) " } },
-		{ "usec", 1, { " (ns|nsec|nanoseconds) " } },
-		{ "sizekb", 1, { " bytes " } },
-		{ "sizekb", MIB, { " mi?b " } },
-		{ "sizekb", KIB, { " (k|ki?b|k(ilo)?bytes|size) " } },
-		{ "processes", 1, { " n?(procs?|process(es)?|tasks) " } },
-	};
-
-	for (size_t i = 0; i < COUNT_OF(guesses); i++) {
-		const struct csv_column *column =
-			find_column(&point_columns, guesses[i].letters, &(double){ 0 });
-		struct csv_heading *heading =
-			has(header, column->name) ? NULL : find_by_word(header, &guesses[i].words);
-
-		if (heading) {
-			heading->point = column;
-			heading->unit = guesses[i].unit;
-			header->has_guesses = true;
-		}
-	}
-}
-
-static void csv_header_free(struct csv_header *header)
-{
-	list_for_each(heading, header->headings)
-		free(heading->title);
-	free(header->headings.items);
-	*header = (struct csv_header){ 0 };
-}
-
-/* Replaces `header` by the record, if that is a whole one, or else has two columns of ours. */
-static bool csv_header_take(const struct csv_record *record, bool only_complete,
-			    struct csv_header *header)
-{
-	struct csv_header found = { 0 };
-	size_t count = record->starts.count, known = 0;
-
-	if (csv_record_numeric_cells(record) > 1 || count > MOST_COLUMNS)
-		return false;
-	while (count && !*csv_record_cell(record, count - 1))
-		count--;
-	for (size_t i = 0; i < count; i++) {
-		LIST_ADD(found.headings, heading_of(csv_record_cell(record, i)));
-		found.headings.items[i].place = i;
-		known += is_known(&found.headings.items[i]);
-	}
-
-	/* People also call a column of captions "variant". The axis has its command beside it. */
-	const size_t variant = csv_header_find(&found, "variant");
-
-	if (variant < count && !has(&found, "variant_command"))
-		found.headings.items[variant].point = NULL;
-	guess_columns(&found);
-
-	const bool is_header = check_header(&found, NULL) == 0 || (known >= 2 && !only_complete);
-
-	csv_header_free(is_header ? header : &found);
-	if (is_header)
-		*header = found;
-	return is_header;
-}
-
-/*
- * Takes the first complete header near the top of `text`, and sets `place` to its start and its
- * separator. After a failure `place` is at the first incomplete one, or at NULL.
- */
-static int csv_header_search(const char *text, struct csv_header *header, struct csv_cursor *place,
-			     struct error *err)
-{
-	SCOPED(csv_record_free) struct csv_record record = { 0 };
-	int rc = -EINVAL;
-
-	if (!point_columns.schema) {
-		point_columns = csv_columns_of(&point_schema);
-		op_columns = csv_columns_of(&op_result_schema);
-		host_columns = csv_columns_of_host();
-	}
-	place->at = NULL;
-	for (struct csv_cursor line = { text, 1 };
-	     rc < 0 && *line.at && line.line <= MOST_TITLE_LINES; csv_skip_line(&line)) {
-		for (const char *separator = SEPARATORS; rc < 0 && *separator; separator++) {
-			const struct csv_cursor start = { line.at, line.line, *separator };
-			struct csv_cursor cursor = start;
-
-			if (csv_record_read(&cursor, &record, NULL) < 0 ||
-			    record.starts.count < 2 || !csv_header_take(&record, place->at, header))
-				continue;
-			*place = start;
-			rc = check_header(header, err);
-		}
-	}
-	if (!place->at)
-		return error_set(err, -EINVAL, "no CSV header in the first %d lines",
-				 MOST_TITLE_LINES);
-	return rc < 0 ? error_wrap(err, rc, "line %zu", place->line) : 0;
-}
-
-#define MOST_SETTINGS 8
-
-/* A column that we do not know. It may say what a row measured: "variant", with "old" and "new". */
-struct unknown_column {
-	size_t rows, values;
-	bool parts_rows; /* two rows of one point differ in it */
-	bool has_words;
-	bool is_no_setting; /* by its title */
-};
+/* The rows. A first pass learns the locale and what tells rows apart, and a second reads them. */
 
 enum record_kind {
 	RECORD_GAP, /* or "|---|--:|", under the header of a Markdown table */
@@ -439,45 +407,170 @@ struct csv_parser {
 	struct input_file *file;
 	struct import import;
 	struct csv_header header;
-	struct csv_locale locale;
+	struct number_locale locale;
 	struct csv_record record;
-	enum record_kind kind;
-	LIST_OF(struct unknown_column) unknown;
-	struct map unknown_by_title;
-	struct map values;	    /* of each such column, and its first for each point */
-	struct map groups, repeats; /* for each point: where it last was, and in how many groups */
-	size_t group;		    /* a gap, a remark or a header under a row starts another */
+	struct marked_rows marked;
+	size_t rows_read;
+	size_t group;			/* a gap, a remark or a header starts another */
+	char *remark;			/* the latest, or the title above the header */
 	size_t blank_rows, row_spacing; /* since the last row; and under the header */
-	char *title, *remark;		/* above the header, and above the group */
-	bool has_repeats;		/* some point is in two groups */
 	bool has_decimals;		/* in the last cell of the row above */
 };
 
 static const char *cell_under(const struct csv_parser *csv, const struct csv_heading *heading)
 {
-	return csv_record_cell(&csv->record, heading->place);
+	return csv_record_cell(&csv->record, (size_t)(heading - csv->header.headings.items));
 }
 
 static const char *cell_named(const struct csv_parser *csv, const char *name)
 {
-	return csv_record_cell(&csv->record, csv_header_find(&csv->header, name));
+	return csv_record_cell(&csv->record, place_of(&csv->header, name));
 }
 
-static int store_cells(const struct csv_parser *csv, struct host *host, struct point *point,
-		       struct op_result *op, struct error *err)
+static bool is_number(const char *cell)
+{
+	return !cell[strspn(cell, DIGITS ".,+-eE% ")] && strpbrk(cell, DIGITS);
+}
+
+static enum record_kind classify_record(struct csv_parser *csv)
+{
+	const struct csv_record *record = &csv->record;
+	bool is_ruler = true;
+
+	list_for_each(cell, record->cells)
+		is_ruler &= !(*cell)[strspn(*cell, ":-")];
+	if (is_ruler)
+		return RECORD_GAP;
+
+	/* A row that we wrote has a status, and starts with a host's name, which may be anything.
+	 */
+	if ((*csv_record_cell(record, 0) == '#' && !*cell_named(csv, "status")) ||
+	    (record->filled == 1 && !record->numeric))
+		return RECORD_REMARK;
+	return take_header(record, true, &csv->header) ? RECORD_HEADER : RECORD_ROW;
+}
+
+/*
+ * A column that we do not know may say what a row measured: "variant", with "old" and "new". A
+ * time of day is only the stamp of a run, but another day is another measurement.
+ */
+static void add_remark(struct csv_parser *csv, const struct csv_heading *heading)
+{
+	const char *cell = without_guard(cell_under(csv, heading));
+	const bool is_word = !is_number(cell) || matches(cell, EXACT("[0-9][-.][0-9]+[-.][0-9]"));
+	SCOPED_FREE char *remark = !is_word ? alloc_printf("%s %s", heading->title, cell)
+				   : strpbrk(cell, DIGITS) ? caption_with_date(cell)
+							   : alloc_string(cell);
+
+	rows_add_remark(&csv->marked, is_word || heading->may_be_setting ? remark : "",
+			is_word && !number_is_missing(remark));
+}
+
+static void learn_row(struct csv_parser *csv)
+{
+	SCOPED(text_free) struct text key = { 0 };
+
+	list_for_each(heading, csv->header.headings) {
+		const struct csv_column *column =
+			heading->columns[OF_POINT] ?: heading->columns[OF_OP];
+		const struct field *field = column ? csv_column_field(column) : NULL;
+
+		if (field && field->kind != FIELD_STRING && !field->is_list)
+			number_locale_learn(&csv->locale, cell_under(csv, heading));
+		if (column ? is_axis(column->path[0]) || text_equal(heading->name, "member_cpus")
+			   : heading->name && !text_equal(heading->name, "unit"))
+			text_add(&key, "%s\n", cell_under(csv, heading));
+	}
+	rows_add(&csv->marked, is_digit(*cell_named(csv, "processes")) ? key.bytes : NULL,
+		 csv->group, csv->remark);
+	list_for_each(heading, csv->header.headings)
+		if (!heading->name)
+			add_remark(csv, heading);
+}
+
+static void take_remark(struct csv_parser *csv)
+{
+	free(csv->remark);
+	csv->remark = caption_of(csv_record_cell(&csv->record, 0));
+}
+
+static int learn_record(struct csv_parser *csv, enum record_kind kind, struct error *err)
+{
+	if (!csv->record.filled) {
+		csv->blank_rows++;
+		return 0;
+	}
+	csv->row_spacing = csv->group ? MIN(csv->row_spacing, csv->blank_rows) : SIZE_MAX;
+	csv->group += kind == RECORD_REMARK || kind == RECORD_HEADER ||
+		      csv->blank_rows > csv->row_spacing;
+	csv->blank_rows = 0;
+	for (size_t i = 0; kind == RECORD_HEADER && i < csv->header.headings.count; i++)
+		csv->header.headings.items[i].may_be_setting =
+			names_setting(csv->header.headings.items[i].title);
+	if (kind == RECORD_REMARK)
+		take_remark(csv);
+	if (kind == RECORD_ROW)
+		learn_row(csv);
+	return import_check_limits(
+		&(struct import){ csv->file->doc, .run_count = csv->marked.rows.count }, err);
+}
+
+static int64_t host_of_row(struct csv_parser *csv, struct host *host)
+{
+	const struct text *name = &csv->marked.rows.items[csv->rows_read - 1].name;
+	const char *own = host_label(host, LABEL_CAPTION);
+	SCOPED_FREE char *caption =
+		alloc_printf("%s%s%s", own ?: "", own ? ", " : "", text_string(name));
+	SCOPED_FREE char *distinction = alloc_printf(
+		"%s %s %s", host->source ?: "", host->started ?: "", cell_named(csv, "host_index"));
+
+	if (name->length)
+		host_set_label(host, LABEL_CAPTION, caption);
+	return import_host(&csv->import, host, distinction);
+}
+
+static void leave_out(struct csv_parser *csv, const char *why)
+{
+	SCOPED(text_free) struct text row = { 0 };
+
+	list_for_each(cell, csv->record.cells)
+		text_add_item(&row, ",", "%s", *cell);
+	input_leave_out(csv->file, csv->record.line, text_string(&row), why);
+}
+
+/* A row is one run, unless it says that it sums up several. */
+static void add_point(struct csv_parser *csv, struct point *point)
+{
+	const bool has_figures = point->status == FIGURE_STABLE || point->status == FIGURE_IMPORTED;
+	const char *runs = cell_named(csv, "runs");
+	struct run run = import_run_of(point->switch_ns.median, point->overhead_ns.median);
+
+	if (point->config.size_bytes == UNKNOWN_COUNT)
+		input_warn(csv->file, csv->record.line,
+			   "this row has no size_kb; it is left unknown");
+	if (has_figures && !point->mixed_classes && isnan(point->switch_ns.median))
+		input_warn(csv->file, csv->record.line, "this row has no usec; it is left unknown");
+	run.hop_ns = point->hop_ns.median;
+	run.switches_per_hop = point->switches_per_hop;
+	if (point->status == FIGURE_IMPORTED && isnan(point->switch_ns.ci_low) &&
+	    isnan(point->cv_percent) && (number_is_missing(runs) || text_equal(runs, "1")))
+		import_run(&csv->import, point, run);
+	else
+		schema_copy(&point_schema, LIST_ADD_RECORD(csv->file->doc->points, &point_schema),
+			    point);
+}
+
+static int store_cells(const struct csv_parser *csv, enum owner owner, void *record,
+		       struct error *err)
 {
 	list_for_each(heading, csv->header.headings) {
 		const char *cell = cell_under(csv, heading);
-		const struct cell_type type = { &csv->locale,
-						heading->host
-							?: op ? heading->op
-							      : heading->point,
+		const struct cell_type type = { &csv->locale, heading->columns[owner],
 						heading->unit };
-		void *record = heading->host ? (void *)host : op ? (void *)op : point;
 		const int rc = type.column ? store_cell(&type, cell, record, err) : 0;
 
-		if (heading->label && *cell)
-			host_set_label(host, heading->label, without_guard(cell));
+		if (owner == OF_HOST && heading->label && *cell)
+			host_set_label(record, heading->label, without_guard(cell));
 		if (rc == -ENOENT)
 			input_warn(csv->file, csv->record.line, "%s", err->message);
 		else if (rc < 0)
@@ -486,190 +579,10 @@ static int store_cells(const struct csv_parser *csv, struct host *host, struct p
 	return 0;
 }
 
-static bool is_number(const char *cell)
-{
-	return !cell[strspn(cell, "0123456789.,+-eE% ")] && strpbrk(cell, "0123456789");
-}
-
-/* The same for rows that would be runs of one point. */
-static struct text point_of_row(const struct csv_parser *csv)
-{
-	struct text key = { 0 };
-
-	list_for_each(heading, csv->header.headings) {
-		const struct field *field = heading->point ? heading->point->path[0] : NULL;
-
-		if (heading->host || heading->label || heading->is_host_index ||
-		    (field && (is_axis(field) || text_equal(field->key, "member_cpus"))))
-			text_add(&key, "%s\n", cell_under(csv, heading));
-	}
-	return key;
-}
-
-static void learn_unknown_cell(struct csv_parser *csv, const char *title, const char *cell,
-			       const char *point)
-{
-	const size_t index = *map_add(&csv->unknown_by_title, title, csv->unknown.count);
-	struct unknown_column *column =
-		index < csv->unknown.count ? &csv->unknown.items[index] : LIST_PUSH(csv->unknown);
-	SCOPED_FREE char *timeless = is_number(cell) && strlen(cell) < strlen("2026-01-02")
-					     ? alloc_string(cell)
-					     : caption_of(cell).text;
-	const char *text = strpbrk(cell, "0123456789") ? timeless : cell;
-	SCOPED_FREE char *value_key = alloc_printf("%zu=%s", index, text);
-	SCOPED_FREE char *point_key = alloc_printf("%zu@%s", index, point);
-	const size_t value = *map_add(&csv->values, value_key, column->values);
-
-	if (!column->rows++) {
-		const struct table_label label = label_parse(title);
-
-		column->is_no_setting = !*title || label.statistic || label.unit.ns > 0 ||
-					column_role_of(title) >= COLUMN_RUN;
-		free(label.name);
-	}
-	column->values += value == column->values;
-	column->parts_rows |= *map_add(&csv->values, point_key, value) != value;
-	column->has_words |= !csv_is_missing(text) && !is_number(text);
-}
-
-/* Numbers are a setting, unless their title says otherwise, or there are many and most are new. */
-static bool gives_caption(const struct csv_parser *csv, const struct csv_heading *heading)
-{
-	const size_t *index = map_find(&csv->unknown_by_title, heading->title);
-	const struct unknown_column *column = index ? &csv->unknown.items[*index] : NULL;
-
-	return column && column->parts_rows &&
-	       (column->has_words ||
-		(!column->is_no_setting &&
-		 (column->values <= MOST_SETTINGS || 2 * column->values <= column->rows)));
-}
-
-/* Keeps track of the header, and of the groups of rows. */
-static enum record_kind classify_record(struct csv_parser *csv)
-{
-	const struct csv_record *record = &csv->record;
-	const char *first = csv_record_cell(record, 0);
-	bool is_ruler = true;
-
-	if (!csv_record_filled_cells(record)) {
-		csv->blank_rows++;
-		return RECORD_GAP;
-	}
-	csv->row_spacing = MIN(csv->row_spacing, csv->blank_rows);
-	csv->group += csv->blank_rows > csv->row_spacing;
-	csv->blank_rows = 0;
-
-	/* A row that we wrote has a status, and starts with a host's name, which may be anything.
-	 */
-	if ((*first == '#' && !*cell_named(csv, "status")) ||
-	    (csv_record_filled_cells(record) == 1 && !csv_record_numeric_cells(record))) {
-		free(csv->remark);
-		csv->remark = caption_of(first).text;
-		csv->group++;
-		return RECORD_REMARK;
-	}
-	for (size_t i = 0; is_ruler && i < record->cells.length; i++)
-		is_ruler = strchr(":-", record->cells.bytes[i]);
-	if (is_ruler)
-		return RECORD_GAP;
-	if (!csv_header_take(record, true, &csv->header))
-		return RECORD_ROW;
-	csv->group += csv->kind == RECORD_ROW;
-	return RECORD_HEADER;
-}
-
-/* What the unknown columns say of the row. */
-static void describe_row(const struct csv_parser *csv, struct text *words)
-{
-	list_for_each(heading, csv->header.headings) {
-		const char *cell = cell_under(csv, heading);
-
-		if (!*cell || !gives_caption(csv, heading))
-			continue;
-		if (is_number(cell))
-			text_add_item(words, ", ", "%s %s", heading->title, cell);
-		else
-			text_add_item(words, ", ", "%s", without_guard(cell));
-	}
-}
-
-/* In how many earlier groups the row's point was. */
-static size_t repeats_of_row(struct csv_parser *csv)
-{
-	SCOPED(text_free) struct text key = point_of_row(csv);
-
-	describe_row(csv, &key);
-
-	size_t *latest = map_add(&csv->groups, key.bytes, csv->group);
-	size_t *repeats = map_add(&csv->repeats, key.bytes, 0);
-
-	*repeats += *latest != csv->group;
-	*latest = csv->group;
-	return *repeats;
-}
-
-static int64_t host_of_row(struct csv_parser *csv, struct host *host)
-{
-	SCOPED(text_free) struct text caption = { 0 };
-	SCOPED(text_free) struct text distinction = { 0 };
-
-	text_add(&caption, "%s", host_label(host, LABEL_CAPTION) ?: "");
-	describe_row(csv, &caption);
-	if (csv->has_repeats && csv->remark && *csv->remark)
-		text_add_item(&caption, ", ", "%s", csv->remark);
-	else if (csv->has_repeats)
-		text_add_item(&caption, ", ", "group %zu", repeats_of_row(csv) + 1);
-	if (caption.length)
-		host_set_label(host, LABEL_CAPTION, caption.bytes);
-	text_add(&distinction, "%s %s ", host->source ?: "", host->started ?: "");
-	list_for_each(heading, csv->header.headings)
-		if (heading->is_host_index)
-			text_add(&distinction, "%s", cell_under(csv, heading));
-	return import_host(&csv->import, host, distinction.bytes);
-}
-
-/* A row is one run, unless it says that it sums up several. */
-static void add_point(struct csv_parser *csv, struct point *point)
-{
-	const char *runs = cell_named(csv, "runs");
-
-	if (point->status == FIGURE_IMPORTED && isnan(point->switch_ns.ci_low) &&
-	    isnan(point->cv_percent) && (csv_is_missing(runs) || text_equal(runs, "1"))) {
-		struct run run = import_run_of(point->switch_ns.median, point->overhead_ns.median);
-
-		run.hop_ns = point->hop_ns.median;
-		run.switches_per_hop = point->switches_per_hop;
-		import_run(&csv->import, point, run);
-	} else {
-		LIST_ADD(csv->file->doc->points, *point);
-		schema_init(&point_schema, point);
-	}
-}
-
-static void leave_out(struct csv_parser *csv, const char *why)
-{
-	SCOPED(text_free) struct text row = { 0 };
-
-	for (size_t i = 0; i < csv->record.starts.count; i++)
-		text_add_item(&row, ",", "%s", csv_record_cell(&csv->record, i));
-	input_leave_out(csv->file, csv->record.line, text_string(&row), why);
-}
-
-static void note_gaps(struct csv_parser *csv, const struct point *point)
-{
-	const bool has_figures = point->status == FIGURE_STABLE || point->status == FIGURE_IMPORTED;
-
-	if (point->config.size_bytes == UNKNOWN_COUNT)
-		input_warn(csv->file, csv->record.line,
-			   "this row has no size_kb; it is left unknown");
-	if (has_figures && !point->mixed_classes && isnan(point->switch_ns.median))
-		input_warn(csv->file, csv->record.line, "this row has no usec; it is left unknown");
-}
-
 static int read_figures(struct csv_parser *csv, struct error *err)
 {
-	const bool is_op = csv_is_missing(cell_named(csv, "processes"));
-	const bool has_status = !csv_is_missing(cell_named(csv, "status"));
+	const bool is_op = number_is_missing(cell_named(csv, "processes"));
+	const bool has_status = !number_is_missing(cell_named(csv, "status"));
 	struct op_result op;
 	struct point point;
 	struct host host;
@@ -679,7 +592,9 @@ static int read_figures(struct csv_parser *csv, struct error *err)
 	schema_init(&op_result_schema, &op);
 	point.status = op.status = FIGURE_IMPORTED;
 
-	int rc = store_cells(csv, &host, &point, is_op ? &op : NULL, err);
+	int rc = store_cells(csv, OF_HOST, &host, err)
+			 ?: store_cells(csv, is_op ? OF_OP : OF_POINT, is_op ? (void *)&op : &point,
+					err);
 
 	if (rc == 0 && !is_op && point.config.processes < 1) {
 		rc = error_set(err, -EINVAL, "column 'processes': a ring has at least one process");
@@ -693,7 +608,6 @@ static int read_figures(struct csv_parser *csv, struct error *err)
 		schema_copy(&op_result_schema,
 			    LIST_ADD_RECORD(csv->file->doc->ops, &op_result_schema), &op);
 	} else if (rc == 0) {
-		note_gaps(csv, &point);
 		point.host = host_of_row(csv, &host);
 		add_point(csv, &point);
 	}
@@ -703,41 +617,31 @@ static int read_figures(struct csv_parser *csv, struct error *err)
 	return rc;
 }
 
-static int check_width(const struct csv_parser *csv, struct error *err)
+static void name_unused_columns(struct csv_parser *csv)
 {
-	const struct csv_record *record = &csv->record;
-	const size_t width = csv->header.headings.count;
+	SCOPED(text_free) struct text unused = { 0 };
+	size_t remark = 0;
 
-	for (size_t i = width; i < record->starts.count; i++)
-		if (*csv_record_cell(record, i))
-			return error_set(err, -EINVAL, "%zu cells under a header of %zu%s", i + 1,
-					 width,
-					 csv->locale.separator == ','
-						 ? "; a number with a comma in it needs quotes"
-						 : "");
-	return 0;
-}
-
-static void note_unknown_columns(struct csv_parser *csv)
-{
-	SCOPED(text_free) struct text unknown = { 0 };
-
-	list_for_each(heading, csv->header.headings)
-		if (*heading->title && !is_known(heading) && !gives_caption(csv, heading))
-			text_add_item(&unknown, ", ", "'%.40s'", heading->title);
-	if (unknown.length)
+	list_for_each(heading, csv->header.headings) {
+		if (!heading->name && *heading->title &&
+		    !(remark < csv->marked.columns.count &&
+		      csv->marked.columns.items[remark].is_used))
+			text_add_item(&unused, ", ", "'%.40s'", heading->title);
+		remark += !heading->name;
+	}
+	if (unused.length)
 		input_warn(csv->file, csv->record.line, "left out the unknown column %s",
-			   text_string(&unknown));
+			   unused.bytes);
 }
 
 /* A spreadsheet drops zeros and the last line end, so only a time without decimals is ambiguous. */
 static bool is_cut_short(struct csv_parser *csv)
 {
-	const size_t count = csv->record.starts.count;
+	const size_t count = csv->record.cells.count;
 	const char *last = csv_record_cell(&csv->record, count - 1);
 	const char *mark = strpbrk(last, ".,");
 	const bool ends_in_time =
-		csv->record.cut_off && count - 1 == csv_header_find(&csv->header, "usec");
+		csv->record.cut_off && count - 1 == place_of(&csv->header, "usec");
 
 	if (ends_in_time && !mark && csv->has_decimals)
 		input_warn(csv->file, csv->record.line,
@@ -747,116 +651,69 @@ static bool is_cut_short(struct csv_parser *csv)
 	       (ends_in_time && mark && !mark[1]);
 }
 
-/* A row that we wrote has a status, and any name for a host. */
-static bool sums_up_rows(const struct csv_parser *csv)
-{
-	static struct pattern sum = { "^((grand |sub)?totals?|sum|average|avg|mean|median)$" };
-
-	if (*cell_named(csv, "status"))
-		return false;
-	for (size_t i = 0; i < csv->record.starts.count; i++)
-		if (!is_number(csv_record_cell(&csv->record, i)) &&
-		    names_deviation(csv_record_cell(&csv->record, i)))
-			return true;
-	return pattern_find(&sum, csv_record_cell(&csv->record, 0), NULL);
-}
-
-static bool states_other_unit(const struct csv_parser *csv)
-{
-	const size_t time = csv_header_find(&csv->header, "usec");
-
-	list_for_each(heading, csv->header.headings) {
-		if (!heading->is_unit || time == SIZE_MAX)
-			continue;
-
-		const struct unit unit = unit_stated(cell_under(csv, heading));
-
-		return *unit.name && unit.ns != csv->header.headings.items[time].unit;
-	}
-	return false;
-}
-
 /* Why the record is no row of figures, or NULL if it is one. */
 static const char *why_not_figures(struct csv_parser *csv)
 {
-	if (sums_up_rows(csv))
+	const size_t time = place_of(&csv->header, "usec");
+	const struct unit unit = unit_stated(cell_named(csv, "unit"));
+	bool sums_up = matches(csv_record_cell(&csv->record, 0),
+			       ANY_CASE("^((grand |sub)?totals?|sum|average|avg|mean|median)$"));
+
+	list_for_each(cell, csv->record.cells)
+		sums_up |= !is_number(*cell) && names_deviation(*cell);
+
+	/* A row that we wrote has a status, and any name for a host. */
+	if (sums_up && !*cell_named(csv, "status"))
 		return "it sums up other rows";
-	if (states_other_unit(csv))
+	if (*unit.name && time != SIZE_MAX && unit.ns != csv->header.headings.items[time].unit)
 		return "its unit is not that of the column of times";
 	if (is_cut_short(csv))
 		return CUT_SHORT;
-	if (csv_is_missing(cell_named(csv, "processes")) && !*cell_named(csv, "op"))
+	if (number_is_missing(cell_named(csv, "processes")) && !*cell_named(csv, "op"))
 		return "it has no process count";
 	return NULL;
 }
 
-static int read_record(struct csv_parser *csv, struct error *err)
+static int read_record(struct csv_parser *csv, enum record_kind kind, struct error *err)
 {
-	if (csv->kind == RECORD_REMARK && !csv->has_repeats)
+	const size_t width = csv->header.headings.count;
+
+	if (kind == RECORD_REMARK && !csv->marked.has_groups)
 		leave_out(csv, "it is a remark");
-	if (csv->kind == RECORD_HEADER)
-		note_unknown_columns(csv);
-	if (csv->kind != RECORD_ROW)
+	if (kind == RECORD_HEADER)
+		name_unused_columns(csv);
+	if (kind != RECORD_ROW)
 		return 0;
+	csv->rows_read++;
 
 	const char *why_not = why_not_figures(csv);
 
-	if (!why_not)
-		return check_width(csv, err) ?: read_figures(csv, err);
-	leave_out(csv, why_not);
-	return 0;
-}
-
-static bool is_row(const struct csv_parser *csv)
-{
-	return csv->kind == RECORD_ROW && is_digit(*cell_named(csv, "processes"));
-}
-
-static int learn_columns(struct csv_parser *csv, UNUSED struct error *err)
-{
-	SCOPED(text_free) struct text point = point_of_row(csv);
-	const bool has_point = is_row(csv);
-
-	list_for_each(heading, csv->header.headings) {
-		const struct csv_column *column = heading->point ? heading->point : heading->op;
-		const struct field *field = column ? csv_column_field(column) : NULL;
-		const char *cell = cell_under(csv, heading);
-
-		if (field && field->kind != FIELD_STRING && !field->is_list)
-			csv_locale_learn(&csv->locale, cell);
-		if (has_point && (*heading->title || *cell) && !is_known(heading))
-			learn_unknown_cell(csv, heading->title, cell, point.bytes);
+	if (why_not) {
+		leave_out(csv, why_not);
+		return 0;
 	}
-	return 0;
-}
-
-static int learn_groups(struct csv_parser *csv, UNUSED struct error *err)
-{
-	csv->has_repeats |= is_row(csv) && repeats_of_row(csv);
-	return 0;
+	for (size_t i = width; i < csv->record.cells.count; i++)
+		if (*csv_record_cell(&csv->record, i))
+			return error_set(err, -EINVAL, "%zu cells under a header of %zu%s", i + 1,
+					 width,
+					 csv->locale.separator == ','
+						 ? "; a number with a comma in it needs quotes"
+						 : "");
+	return read_figures(csv, err) ?: import_check_limits(&csv->import, err);
 }
 
 static int for_each_record(struct csv_parser *csv, struct csv_cursor cursor,
-			   int (*visit)(struct csv_parser *, struct error *), struct error *err)
+			   int (*visit)(struct csv_parser *, enum record_kind, struct error *),
+			   struct error *err)
 {
-	const size_t header_line = cursor.line;
-
-	map_free(&csv->groups);
-	map_free(&csv->repeats);
-	free(csv->remark);
-	csv->remark = alloc_string(csv->title);
 	while (*cursor.at) {
-		const int rc = csv_record_read(&cursor, &csv->record, err);
+		if (csv_record_read(&cursor, &csv->record, err) < 0)
+			return -EINVAL;
+
+		const int rc = visit(csv, classify_record(csv), err);
 
 		if (rc < 0)
-			return rc;
-		csv->kind = classify_record(csv);
-		if (csv->record.line == header_line)
-			csv->row_spacing = SIZE_MAX;
-		if (visit(csv, err) < 0)
-			return error_wrap(err, -EINVAL, "line %zu", csv->record.line);
-		if (import_check_limits(&csv->import, err) < 0)
-			return -EFBIG;
+			return error_wrap(err, rc, "line %zu", csv->record.line);
 	}
 	return 0;
 }
@@ -870,26 +727,20 @@ static bool has_lmbench_output(const char *text)
 }
 
 /* Sorting a sheet can move the header down among the rows. */
-static void check_titles(struct csv_parser *csv, const char *text, const struct csv_cursor *header)
+static void read_titles(struct csv_parser *csv, const char *text, const struct csv_cursor *header)
 {
 	SCOPED_FREE char *titles = alloc_substring(text, (size_t)(header->at - text));
 
 	if (has_lmbench_output(titles))
 		input_warn(csv->file, header->line, "left out LMbench's output above this header");
-
-	for (struct csv_cursor line = { text, 1, header->separator }; line.at < header->at;
-	     csv_skip_line(&line)) {
-		struct csv_cursor cursor = line;
-
-		if (csv_record_read(&cursor, &csv->record, NULL) < 0)
-			continue;
-		if (csv_record_numeric_cells(&csv->record) > 2) {
+	for (struct csv_cursor line = { titles, 1 }; *line.at; csv_skip_line(&line)) {
+		csv_record_read(&(struct csv_cursor){ line.at, 1, header->separator }, &csv->record,
+				NULL);
+		if (csv->record.numeric > 2)
 			input_warn(csv->file, line.line,
 				   "left out a row of numbers above the header");
-		} else if (csv_record_filled_cells(&csv->record) == 1) {
-			free(csv->title);
-			csv->title = caption_of(csv_record_cell(&csv->record, 0)).text;
-		}
+		else if (csv->record.filled == 1)
+			take_remark(csv);
 	}
 }
 
@@ -898,17 +749,15 @@ static int read_table(struct csv_parser *csv, const char *text, struct error *er
 	const struct document *doc = csv->file->doc;
 	struct csv_cursor header;
 
-	if (csv_header_search(text, &csv->header, &header, err) < 0)
+	if (find_header(text, &csv->header, &header, err) < 0)
 		return -EINVAL;
 	csv->locale.separator = header.separator;
-	check_titles(csv, text, &header);
+	read_titles(csv, text, &header);
 
-	int rc = for_each_record(csv, header, learn_columns, err);
+	int rc = for_each_record(csv, header, learn_record, err);
 
-	if (rc == 0 && csv->group)
-		rc = for_each_record(csv, header, learn_groups, err);
-	if (rc == 0)
-		rc = for_each_record(csv, header, read_record, err);
+	rows_tell_apart(&csv->marked);
+	rc = rc ?: for_each_record(csv, header, read_record, err);
 	if (rc < 0 || doc->points.count || doc->ops.count)
 		return rc;
 	if (csv->file->warning_count)
@@ -917,35 +766,26 @@ static int read_table(struct csv_parser *csv, const char *text, struct error *er
 			 header.line);
 }
 
-static void parser_free(struct csv_parser *csv)
-{
-	csv_header_free(&csv->header);
-	csv_record_free(&csv->record);
-	free(csv->unknown.items);
-	map_free(&csv->unknown_by_title);
-	map_free(&csv->values);
-	map_free(&csv->groups);
-	map_free(&csv->repeats);
-	free(csv->title);
-	free(csv->remark);
-}
-
 static int read_csv(struct input_file *file, struct error *err)
 {
-	SCOPED(parser_free) struct csv_parser csv = { file, { file->doc } };
+	struct csv_parser csv = { file, { file->doc } };
 	const int rc = source_read_all(&file->source, err)
 			       ?: read_table(&csv, text_string(&file->source.text), err);
 
 	import_finish(&csv.import);
+	header_free(&csv.header);
+	csv_record_free(&csv.record);
+	rows_free(&csv.marked);
+	free(csv.remark);
 	return rc;
 }
 
 static bool is_csv(const struct source *source)
 {
 	const char *head = text_string(&source->text);
-	SCOPED(csv_header_free) struct csv_header header = { 0 };
+	SCOPED(header_free) struct csv_header header = { 0 };
 	struct csv_cursor place;
-	const bool is_whole = csv_header_search(head, &header, &place, &(struct error){ "" }) == 0;
+	const bool is_whole = find_header(head, &header, &place, &(struct error){ "" }) == 0;
 
 	/* A line of a log can pass for an incomplete header, or for one in other words. */
 	return (is_whole && !header.has_guesses) ||

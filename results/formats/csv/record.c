@@ -41,30 +41,30 @@ static void skip_blanks(struct csv_cursor *cursor)
 		cursor->at += length;
 }
 
-static int read_quoted(struct csv_cursor *cursor, struct text *cells, struct error *err)
+static int read_quoted(struct csv_cursor *cursor, struct text *cell, struct error *err)
 {
 	const size_t first_line = cursor->line;
 
 	for (cursor->at++;;) {
 		const size_t length = strcspn(cursor->at, "\"\r\n");
 
-		text_add_bytes(cells, cursor->at, length);
+		text_add_bytes(cell, cursor->at, length);
 		cursor->at += length;
 		if (!*cursor->at)
 			return error_set(err, -EINVAL, "line %zu: a quotation mark is never closed",
 					 first_line);
 		if (is_line_end(*cursor->at)) {
 			skip_line_end(cursor);
-			text_add_bytes(cells, "\n", 1);
+			text_add_bytes(cell, "\n", 1);
 		} else if (*++cursor->at == '"') {
-			text_add_bytes(cells, cursor->at++, 1);
+			text_add_bytes(cell, cursor->at++, 1);
 		} else {
 			return 0;
 		}
 	}
 }
 
-static void read_plain(struct csv_cursor *cursor, struct text *cells)
+static void read_plain(struct csv_cursor *cursor, struct text *cell)
 {
 	const char *start = cursor->at;
 	const char *end = start;
@@ -75,26 +75,25 @@ static void read_plain(struct csv_cursor *cursor, struct text *cells)
 	}
 	for (const char *space; (space = memmem(start, (size_t)(end - start), NO_BREAK_SPACE, 2));
 	     start = space + 2)
-		text_add(cells, "%.*s ", (int)(space - start), start);
-	text_add_bytes(cells, start, (size_t)(end - start));
+		text_add(cell, "%.*s ", (int)(space - start), start);
+	text_add_bytes(cell, start, (size_t)(end - start));
 }
 
 int csv_record_read(struct csv_cursor *cursor, struct csv_record *record, struct error *err)
 {
+	csv_record_free(record);
 	record->line = cursor->line;
-	record->cells.length = 0;
-	record->starts.count = 0;
 	for (;; cursor->at++) {
-		LIST_ADD(record->starts, record->cells.length);
-		skip_blanks(cursor);
+		SCOPED(text_free) struct text cell = { 0 };
 
-		const int rc = *cursor->at == '"' ? read_quoted(cursor, &record->cells, err) : 0;
-
-		if (rc < 0)
-			return rc;
 		skip_blanks(cursor);
-		read_plain(cursor, &record->cells);
-		text_add_bytes(&record->cells, "", 1);
+		if (*cursor->at == '"' && read_quoted(cursor, &cell, err) < 0)
+			return -EINVAL;
+		skip_blanks(cursor);
+		read_plain(cursor, &cell);
+		record->filled += cell.length > 0;
+		record->numeric += isdigit((unsigned char)*text_string(&cell)) != 0;
+		LIST_ADD(record->cells, text_take(&cell));
 		if (*cursor->at != cursor->separator)
 			break;
 	}
@@ -105,31 +104,11 @@ int csv_record_read(struct csv_cursor *cursor, struct csv_record *record, struct
 
 const char *csv_record_cell(const struct csv_record *record, size_t index)
 {
-	return index < record->starts.count ? record->cells.bytes + record->starts.items[index]
-					    : "";
-}
-
-size_t csv_record_filled_cells(const struct csv_record *record)
-{
-	size_t count = 0;
-
-	for (size_t i = 0; i < record->starts.count; i++)
-		count += *csv_record_cell(record, i) != '\0';
-	return count;
-}
-
-size_t csv_record_numeric_cells(const struct csv_record *record)
-{
-	size_t count = 0;
-
-	for (size_t i = 0; i < record->starts.count; i++)
-		count += isdigit((unsigned char)*csv_record_cell(record, i)) != 0;
-	return count;
+	return index < record->cells.count ? record->cells.items[index] : "";
 }
 
 void csv_record_free(struct csv_record *record)
 {
-	text_free(&record->cells);
-	free(record->starts.items);
+	list_free_words(&record->cells);
 	*record = (struct csv_record){ 0 };
 }

@@ -94,7 +94,7 @@ static int side_of(const char *name)
 	};
 
 	for (size_t i = 0; i < COUNT_OF(sides); i++)
-		if (pattern_find(&sides[i].pattern, name, NULL))
+		if (matches(name, &sides[i].pattern))
 			return sides[i].side;
 	return 0;
 }

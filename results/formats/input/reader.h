@@ -23,6 +23,7 @@ void input_leave_out(struct input_file *file, size_t line, const char *row, cons
 
 #define CUT_SHORT "the file ends in the middle of this row, so it is cut short"
 #define APART_FROM_HEADER "other text comes between it and the header above"
+#define NOT_TIMES "figures in this unit are not times"
 #define NOT_A_COST "a time of zero or less is no measurement"
 
 /* For a file that has warnings and no figures: the first is the likeliest cause. */

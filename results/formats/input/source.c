@@ -58,6 +58,15 @@ static int read_piece(struct source *source, struct error *err)
 	return source->bytes_read > LIMIT_INPUT_BYTES ? too_large(err) : 0;
 }
 
+/* u8_check() takes a byte at a time, so it starts at the first word that is not ASCII. */
+static bool is_utf8(const char *text, const char *end)
+{
+	for (uint64_t word; end - text >= (ptrdiff_t)sizeof(word); text += sizeof(word))
+		if (memcpy(&word, text, sizeof(word)), word & UINT64_C(0x8080808080808080))
+			break;
+	return !u8_check((const uint8_t *)text, (size_t)(end - text));
+}
+
 /*
  * Makes the text from `start` on one C string. A serial console sends a NUL after a return, but a
  * hole that a crash has left must not join two numbers.
@@ -68,7 +77,7 @@ static void check_text(struct source *source, size_t start)
 	const char *const end = text->bytes + text->length;
 	char *to = text->bytes + start;
 
-	source->is_not_utf8 |= u8_check((uint8_t *)to, (size_t)(end - to)) != NULL;
+	source->is_not_utf8 |= !is_utf8(to, end);
 	to += strlen(to);
 	for (const char *from = to; from < end;) {
 		const char *hole = from;

@@ -1,16 +1,9 @@
 #include "results/formats/lmbench/blocks.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "common/limits.h"
 #include "common/parse.h"
-#include "common/text.h"
-#include "results/formats/input/import.h"
+#include "results/formats/input/number.h"
 #include "results/formats/lmbench/log/context.h"
-#include "results/formats/lmbench/log/prefix.h"
-#include "results/formats/lmbench/scan.h"
 
 /* The two kinds of line that lat_ctx prints: a header, and rows. */
 
@@ -26,10 +19,11 @@ struct block_line {
 	bool is_header;
 	const char *start; /* within the line; what comes before is its prefix */
 	int64_t size_bytes, processes;
-	struct microseconds time; /* the cost; or the overhead, which is NaN if not stated */
+	struct number time; /* the cost; or the overhead, which is NaN if not stated */
+	bool states_unit;
 };
 
-#define DIGITS "0123456789"
+#define MICROSECONDS_FIRST ANY_CASE("^[ \t]*(" MICROSECONDS ")($|[^a-z])")
 
 /* Nothing; a remark; or what quoting or markup leaves at an end. */
 static bool is_harmless_end(const char *rest)
@@ -42,44 +36,21 @@ static bool is_harmless_end(const char *rest)
 	return strchr("\"'`(|*<", *rest) && !strpbrk(rest, DIGITS);
 }
 
-/* Quoted-printable mail has =3D for =. */
-static bool scan_key(const char **cursor, const char *key)
+/* Its quotation mark may be escaped for JSON or HTML, and quoted-printable mail has =3D for =. */
+static enum likeness parse_header(const char *line, struct block_line *header)
 {
-	const char *c = *cursor;
+	const struct match size =
+		match_of(line, EXACT("(\\\\?\"|&quot;)?size=(3D)?[ \t]*([0-9]+[kmibKMB]*)"
+				     "(,?[ \t]*ovr=(3D)?[ \t]*|$)"));
+	const char *c = line + size.at[0].rm_eo;
 
-	if (!scan_text(&c, key) || !scan_text(&c, "="))
-		return false;
-	scan_text(&c, "3D");
-	*cursor = skip_blanks(c);
-	return true;
-}
-
-static enum likeness parse_header(const char *c, bool is_quoted, struct block_line *header)
-{
-	if (!scan_key(&c, "size") || !scan_size(&c, &header->size_bytes))
-		return UNLIKE;
-	if (is_quoted && !*c)
-		return READABLE;
-	if (!strstr(c, "ovr"))
-		return UNLIKE;
-	c = skip_blanks(c + (*c == ','));
-	if (!scan_key(&c, "ovr") || !scan_microseconds(&c, &header->time))
+	header->start = line + size.at[0].rm_so;
+	if (!size.found || (!*size.group[1] && !*size.group[4]))
+		return matches(line, EXACT("size=[ \t]*[0-9].*ovr")) ? DAMAGED : UNLIKE;
+	if (!scan_size(&(const char *){ size.group[3] }, &header->size_bytes) ||
+	    (*size.group[4] && number_scan(&c, NULL, &header->time, NULL) < 0))
 		return DAMAGED;
 	return is_harmless_end(c) && !strstr(c, "ovr") ? READABLE : DAMAGED;
-}
-
-/* Of the quotation mark before `at`, also as JSON or HTML escapes it; 0 if there is none. */
-static size_t quote_length(const char *line, const char *at)
-{
-	static const char *const quotes[] = { "\\\"", "\"", "&quot;" };
-
-	for (size_t i = 0; i < COUNT_OF(quotes); i++) {
-		const size_t length = strlen(quotes[i]);
-
-		if ((size_t)(at - line) >= length && text_after(at - length, quotes[i]))
-			return length;
-	}
-	return 0;
 }
 
 static bool scan_processes(const char **cursor, int64_t *processes)
@@ -103,71 +74,55 @@ static enum likeness block_row_parse(const char *text, struct block_line *row)
 	c = skip_blanks(c);
 	if (!*c && !row->processes) /* no ring is that large: an id or a time stamp */
 		return UNLIKE;
-	if (!scan_microseconds(&c, &row->time))
+	if (number_scan(&c, NULL, &row->time, NULL) < 0)
 		return !*c || is_digit(*c) || *c == '-' || scan_word(&c, "nan") ||
 				       scan_word(&c, "inf")
 			       ? DAMAGED
 			       : UNLIKE;
 
-	const char *unit = skip_blanks(c);
-
-	return row->processes && is_harmless_end(scan_microsecond_unit(&unit) ? unit : c) ? READABLE
-											  : DAMAGED;
+	row->states_unit = *c && matches(c, MICROSECONDS_FIRST);
+	if (row->states_unit)
+		c += match_of(c, MICROSECONDS_FIRST).at[1].rm_eo;
+	return row->processes && is_harmless_end(c) ? READABLE : DAMAGED;
 }
 
 /* "forking 2 processes: 300 microseconds" measures something else. */
 static enum likeness parse_worded_row(const char *line, struct block_line *row)
 {
-	static struct pattern words = {
-		"([a-z]{2}[ \t]*|[.,]?)([0-9]+)[ \t]+process(es)?[ \t]*:[ \t]*"
-		"(-?[0-9][0-9.,]*)[ \t]*"
-	};
-	regmatch_t match[PATTERN_GROUPS];
+	const struct match words = match_of(
+		line, ANY_CASE("([a-z]{2}[ \t]*|[.,]?)([0-9]+)[ \t]+process(es)?[ \t]*:[ \t]*"
+			       "(-?[0-9][0-9.,]*)[ \t]*"));
+	const char *count = words.group[2], *time = words.group[4], *c = line + words.at[0].rm_eo;
 
-	if (!find_by_mark(line, 'p', " process") || !pattern_find(&words, line, match))
-		return UNLIKE;
-
-	const char *count = row->start = line + match[2].rm_so;
-	const char *time = line + match[4].rm_so, *c = line + match[0].rm_eo;
-
-	if (!scan_microsecond_unit(&c))
-		return scan_word(&c, "ns") || scan_text(&c, "nanos") || scan_word(&c, "ms") || !*c
-			       ? DAMAGED
-			       : UNLIKE;
-	if (match[1].rm_eo > match[1].rm_so || strpbrk(c, DIGITS) ||
-	    !scan_processes(&count, &row->processes))
+	row->start = line + words.at[2].rm_so;
+	row->states_unit = true;
+	if (!words.found || !matches(c, MICROSECONDS_FIRST))
+		return words.found && matches(c, ANY_CASE("^([nm]s\\>|nanos|$)")) ? DAMAGED
+										  : UNLIKE;
+	if (*words.group[1] || strpbrk(c, DIGITS) || !scan_processes(&count, &row->processes))
 		return DAMAGED;
-	return row->processes && scan_microseconds(&time, &row->time) ? READABLE : DAMAGED;
+	return row->processes && number_scan(&time, NULL, &row->time, NULL) == 0 ? READABLE
+										 : DAMAGED;
 }
 
-/* A header, or a row in words, anywhere in the line. */
+/* A header, or a row in words, anywhere in the line. Most lines are dismissed without a pattern. */
 static struct block_line block_line_find(const char *line)
 {
 	struct block_line found = { .time = { NAN, 2 } };
 	const char *size = find_by_mark(line, '=', "size=");
+	const char *words = find_by_mark(line, 'p', " process");
 
-	/* Only the first few, so that a long line of options takes linear time. */
-	for (int tries = 0; size && tries < 4; tries++, size = strstr(size + 1, "size=")) {
-		found.start = size - quote_length(line, size);
-		found.likeness = parse_header(size, found.start < size, &found);
-		found.is_header = found.likeness != UNLIKE;
-		if (found.is_header)
-			return found;
-	}
-	found.likeness = parse_worded_row(line, &found);
+	if (size && (strstr(size, "ovr") || strpbrk(line, "\"&")))
+		found.likeness = parse_header(line, &found);
+	found.is_header = found.likeness != UNLIKE;
+	if (!found.is_header && words && strchr(words, ':'))
+		found.likeness = parse_worded_row(line, &found);
 	return found;
 }
 
-static bool starts_row(const char *text)
-{
-	struct microseconds cost;
-	int64_t processes;
-
-	return scan_processes(&text, &processes) && is_blank(*text) &&
-	       (text = skip_blanks(text),
-		scan_text(&text, "process") ||
-			(scan_microseconds(&text, &cost) && cost.decimals == 2));
-}
+#define GAP "[ \t]+"
+#define WORD "[^ \t]+"
+#define ROW "[0-9]+" GAP "(process" WORD GAP WORD GAP WORD "|-?[0-9]+[.,][0-9]{2}\\>[^ \t]*)"
 
 /*
  * A web page or a shell can join lines. `start` is at a header or a row: where does the next begin,
@@ -175,16 +130,12 @@ static bool starts_row(const char *text)
  */
 static const char *block_line_end(const char *start)
 {
-	const char *header = start + (*start == '"');
-	const char *c = next_word(start);
+	const struct match first =
+		match_of(start, EXACT("^(\"?size=" WORD GAP "ovr=" WORD "|" ROW ")" GAP));
+	const char *next = start + first.at[0].rm_eo;
+	const bool starts_block = is_digit(*start) && text_after(next + (*next == '"'), "size=");
 
-	if (text_after(header, "size=") ? !text_after(c, "ovr=") : !starts_row(start))
-		return NULL;
-	if (text_after(c, "process"))
-		c = next_word(next_word(c));
-	c = next_word(c);
-	return starts_row(c) || (is_digit(*start) && text_after(c + (*c == '"'), "size=")) ? c
-											   : NULL;
+	return first.found && (starts_block || matches(next, EXACT("^" ROW))) ? next : NULL;
 }
 
 enum stream_state {
@@ -197,10 +148,11 @@ struct open_block {
 	size_t line;
 	bool has_header;
 	struct conditions conditions;
-	double overhead_ns;
+	double overhead;	/* in the unit of the rows */
 	size_t decimals;	/* of the header or the last row */
 	int64_t last_processes; /* 0 before the first row */
-	int64_t host;		/* known from the first row on */
+	size_t series;		/* plus one; known from the first row on */
+	int64_t host;		/* ... and from the first that is used */
 	bool after_gap;		/* an empty line has come since the last row */
 	size_t interruptions;	/* lines from elsewhere since the last row */
 };
@@ -224,7 +176,8 @@ struct blocks {
 	struct stream *bare;   /* of the lines without a prefix */
 	struct stream *latest; /* of the last block */
 	struct map by_shape;
-	bool has_shape_length[SHAPE_BYTES];
+	size_t alert_streams; /* that are not idle */
+	struct unit unit;     /* the latest that the text above a block has stated */
 	size_t longest_shape;
 	size_t last_row;
 	size_t last_break;	 /* the last line that ended all output before it */
@@ -244,7 +197,6 @@ static struct stream *stream_of_prefix(struct blocks *blocks, const char *line, 
 
 	*stream = (struct stream){ shape, prefix_names(line, MIN(end, line + SHAPE_BYTES)) };
 	LIST_ADD(blocks->streams, stream);
-	blocks->has_shape_length[shape.length] = true;
 	blocks->longest_shape = MAX(blocks->longest_shape, shape.length);
 	return stream;
 }
@@ -256,11 +208,9 @@ static struct stream *stream_of_line(const struct blocks *blocks, const char **t
 	const char *cursor = *text;
 	struct shape shape;
 
-	for (shape.length = 0;
-	     shape.length < blocks->longest_shape && shape_extend(&shape, &cursor);) {
-		const size_t *found = blocks->has_shape_length[shape.length]
-					      ? map_find(&blocks->by_shape, shape.text)
-					      : NULL;
+	for (shape.length = 0; blocks->alert_streams && shape.length < blocks->longest_shape &&
+			       shape_extend(&shape, &cursor);) {
+		const size_t *found = map_find(&blocks->by_shape, shape.text);
 
 		if (found && blocks->streams.items[*found]->state != STREAM_IDLE) {
 			best = blocks->streams.items[*found];
@@ -281,6 +231,7 @@ static void set_state(struct blocks *blocks, struct stream *stream, enum stream_
 	if (stream->state == STREAM_IN_BLOCK && !stream->block.last_processes)
 		input_warn(blocks->file, stream->block.line,
 			   "a lat_ctx header without any row under it");
+	blocks->alert_streams += (size_t)(state != STREAM_IDLE) - (stream->state != STREAM_IDLE);
 	stream->state = state;
 	stream->lines_after_block = 0;
 }
@@ -295,9 +246,8 @@ static void start_block(struct blocks *blocks, struct stream *stream, size_t lin
 	stream->block = (struct open_block){
 		.line = line,
 		.has_header = first->is_header,
-		.host = UNKNOWN_COUNT,
 		.conditions = context_start_block(&blocks->context, line, size_bytes),
-		.overhead_ns = first->is_header ? first->time.ns : NAN,
+		.overhead = first->is_header ? first->time.value : NAN,
 		.decimals = first->time.decimals,
 	};
 	blocks->latest = stream;
@@ -306,31 +256,28 @@ static void start_block(struct blocks *blocks, struct stream *stream, size_t lin
 			   "no header or command gives the size of these rows; it is left unknown");
 }
 
-/* "Unpinned:", "Without taskset:" */
-static bool denies_pinning(const char *caption)
-{
-	const char *word = strcasestr(caption, "pinn") ?: strcasestr(caption, "taskset");
-	const char *denial = strcasestr(caption, "without ") ?: strcasestr(caption, "no");
-
-	return strcasestr(caption, "unpinn") ||
-	       (word && denial && denial < word && word <= next_word(denial));
-}
-
-/* Lines of different names, as from pdsh or syslog, are kept apart as different hosts. */
-static void find_host(struct blocks *blocks, struct stream *stream, const struct block_line *row)
+static void find_series(struct blocks *blocks, struct stream *stream, const struct line *line,
+			const struct block_line *row)
 {
 	struct open_block *block = &stream->block;
 	const struct caption_subject subject = { block->conditions.size_bytes / (int64_t)KIB,
 						 row->processes };
 	const size_t series = captions_series(blocks->captions, &stream->shape,
 					      *stream->names ? &stream->series : NULL, subject);
+	const struct unit unit = captions_unit(blocks->captions);
 
-	block->host = captions_host(blocks->captions, blocks->import, &blocks->context.host,
-				    stream->names, series);
+	block->series = series + 1;
+	block->host = UNKNOWN_COUNT;
+	blocks->unit = *unit.name ? unit : blocks->unit;
+	if (unit.ns > 0 && unit.ns != NS_PER_US && !row->states_unit)
+		input_warn(blocks->file, line->number,
+			   "lat_ctx prints microseconds, but the text above says '%s', so the "
+			   "figures from here on are read in that unit",
+			   unit.name);
 
 	/* This takes back what a command above the earlier blocks said. */
 	if (blocks->context.command_line && blocks->context.command_line < blocks->last_row &&
-	    denies_pinning(captions_innermost(blocks->captions, series)))
+	    captions_deny_pinning(blocks->captions, series))
 		block->conditions.placement = NULL;
 }
 
@@ -347,24 +294,36 @@ static void add_row(struct blocks *blocks, struct stream *stream, const struct l
 
 	/* "2 2.40 (after)" under "2 2.00 (before)" */
 	if (row->processes <= block->last_processes && strpbrk(line->text, "#("))
-		block->host = UNKNOWN_COUNT;
+		block->series = 0;
 	block->decimals = row->time.decimals;
 	block->last_processes = row->processes;
 	block->after_gap = false;
 	block->interruptions = 0;
 	context_continue_block(&blocks->context, line->number);
-	if (row->time.ns <= 0) {
+	if (row->time.value <= 0) {
 		leave_out(blocks, line, NOT_A_COST);
 		return;
 	}
-	if (block->host == UNKNOWN_COUNT)
-		find_host(blocks, stream, row);
+	if (!block->series)
+		find_series(blocks, stream, line, row);
 	blocks->last_row = line->number;
 	captions_mark(blocks->captions, 0, ROLE_FIGURES);
-	context_mark_caveats(&blocks->context,
-			     conditions_import(&block->conditions, blocks->import, block->host,
-					       row->processes,
-					       import_run_of(row->time.ns, block->overhead_ns)));
+
+	const double unit_ns =
+		row->states_unit || !*blocks->unit.name ? NS_PER_US : blocks->unit.ns;
+	const struct run run = import_run_of(row->time.value * unit_ns, block->overhead * unit_ns);
+
+	if (unit_ns == 0) {
+		input_leave_out(blocks->file, line->number, blocks->unit.name, NOT_TIMES);
+		return;
+	}
+
+	/* Lines of different names, as from pdsh or syslog, are kept apart as different hosts. */
+	if (block->host == UNKNOWN_COUNT)
+		block->host = captions_host(blocks->captions, blocks->import, &blocks->context.host,
+					    stream->names, block->series - 1);
+	context_mark_caveats(&blocks->context, conditions_import(&block->conditions, blocks->import,
+								 block->host, row->processes, run));
 }
 
 /* A line that the kernel or another program wrote into a block: "[ 1.2] ...", "strace: ...". */
@@ -372,7 +331,7 @@ static bool is_interruption(const char *text)
 {
 	const size_t length = strcspn(text, " \t");
 
-	return *text == '[' || (*text == '#' && text[strlen(text) - 1] != ':') ||
+	return *text == '[' || (*text == '#' && last_of(text) != ':') ||
 	       (length && text[length - 1] == ':' && text[length]);
 }
 
@@ -382,8 +341,7 @@ static void read_row_in_block(struct blocks *blocks, struct stream *stream, cons
 	const struct open_block *block = &stream->block;
 	const bool same_form = row->time.decimals == block->decimals;
 
-	if ((line->cut_off || line->text[strlen(line->text) - 1] == '.') &&
-	    row->time.decimals < block->decimals)
+	if ((line->cut_off || last_of(line->text) == '.') && row->time.decimals < block->decimals)
 		leave_out(blocks, line, CUT_SHORT);
 	else if (block->last_processes && block->after_gap && !same_form)
 		leave_out(blocks, line, "it is apart from the rows above, and unlike them");
@@ -493,7 +451,7 @@ static void read_worded_row(struct blocks *blocks, const struct line *line,
 
 	if (stream->state != STREAM_IN_BLOCK || stream->block.line < blocks->last_break)
 		start_block(blocks, stream, line->number, row);
-	stream->block.host = UNKNOWN_COUNT; /* each such row may have a caption */
+	stream->block.series = 0; /* each such row may have a caption */
 	add_row(blocks, stream, line, row);
 }
 
@@ -501,11 +459,13 @@ static void read_worded_row(struct blocks *blocks, const struct line *line,
 static void read_other_line(struct blocks *blocks, const struct line *line)
 {
 	const char *text = line->text;
-	const enum line_role role = context_read(&blocks->context, line);
+	const enum line_role role = context_read(&blocks->context, blocks->captions, line);
 	struct stream *stream = stream_of_line(blocks, &text);
 
-	if (role == ROLE_BANNER)
+	if (role == ROLE_BANNER) {
 		captions_series(blocks->captions, &stream->shape, NULL, CAPTION_NO_SUBJECT);
+		blocks->unit = (struct unit){ 0 };
+	}
 	if (role == ROLE_TEXT && blocks->context.in_result_file)
 		captions_mark(blocks->captions, 0,
 			      *skip_blanks(text) == '[' ? ROLE_OTHER : ROLE_RESULTS);

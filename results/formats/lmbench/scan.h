@@ -4,7 +4,9 @@
 #include <regex.h>
 #include <string.h>
 
-#include "common/base.h"
+#include "common/text.h"
+
+#define DIGITS "0123456789"
 
 static inline bool is_digit(char c)
 {
@@ -27,7 +29,7 @@ static inline const char *find_by_mark(const char *line, char mark, const char *
 	const ptrdiff_t before = strchr(word, mark) - word;
 
 	for (const char *at = line; (at = strchr(at, mark)); at++)
-		if (at - line >= before && at[-before] == *word &&
+		if (at - line >= before && at[-before] == *word && at[1 - before] == word[1] &&
 		    strncmp(at - before, word, strlen(word)) == 0)
 			return at - before;
 	return NULL;
@@ -42,11 +44,12 @@ static inline const char *skip_blanks(const char *text)
 
 const char *next_word(const char *text);
 
-/* Up to a blank or a closing bracket; NULL if that is nothing. The caller frees it. */
-char *copy_word(const char *text);
+static inline char last_of(const char *text)
+{
+	return *text ? text[strlen(text) - 1] : '\0';
+}
 
-/* An extended regular expression that ignores case. Make it static: it is compiled when first used.
- */
+/* An extended regular expression. Make it static: it is compiled when first used. */
 struct pattern {
 	const char *text;
 	bool heeds_case;
@@ -54,10 +57,28 @@ struct pattern {
 	regex_t regex;
 };
 
-#define PATTERN_GROUPS 7
+#define PATTERN(...)                                              \
+	({                                                        \
+		static struct pattern pattern_ = { __VA_ARGS__ }; \
+		&pattern_;                                        \
+	})
+#define ANY_CASE(regex) PATTERN(regex)
+#define EXACT(regex) PATTERN(regex, .heeds_case = true)
 
-/* `match`, unless NULL, gets the whole match and the first groups. */
-bool pattern_find(struct pattern *pattern, const char *text, regmatch_t match[PATTERN_GROUPS]);
+#define MATCH_GROUPS 7
+
+/* Group 0 is the whole match. One that took no part is "", and a long one is cut. */
+struct match {
+	bool found;
+	regmatch_t at[MATCH_GROUPS];
+	char group[MATCH_GROUPS][256];
+};
+
+bool matches(const char *text, struct pattern *pattern);
+struct match match_of(const char *text, struct pattern *pattern);
+
+/* A copy of `text` without any match of `pattern`, which must not match "". */
+ALLOCATES char *without_matches(const char *text, struct pattern *pattern);
 
 /* Steps over `literal`, in either case. */
 bool scan_text(const char **cursor, const char *literal);
@@ -65,17 +86,9 @@ bool scan_text(const char **cursor, const char *literal);
 /* The same, unless a letter follows it. */
 bool scan_word(const char **cursor, const char *word);
 
-/* A time as LMbench prints it. */
-struct microseconds {
-	double ns;
-	size_t decimals;
-};
-
-/* "2.29", "-0.10", "179", "168."; and "2,29", but not "2,290", which could be thousands. */
-bool scan_microseconds(const char **cursor, struct microseconds *time);
-
 /* "64", "64k" or "64KB" (kilobytes), "1M". */
 bool scan_size(const char **cursor, int64_t *bytes);
 
-/* "us", "usec", "µs", "microseconds"... */
-bool scan_microsecond_unit(const char **cursor);
+/* Parts of patterns. The last unit is as Latin-1 has it. */
+#define RUN_WORDS "(run|iteration|iter|trial|round)"
+#define MICROSECONDS "us|usecs?|µs|μs|µsecs?|microsec(ond)?s?|\xb5s"

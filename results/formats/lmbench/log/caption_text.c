@@ -1,13 +1,9 @@
 #include "results/formats/lmbench/log/caption_text.h"
 
 #include <ctype.h>
-
-#include <stdlib.h>
-#include <string.h>
 #include <unictype.h>
 #include <unistr.h>
 
-#include "common/text.h"
 #include "results/formats/lmbench/scan.h"
 
 /* Seconds since 1970, from 2017 to 2039; and how far apart those of one series may be. */
@@ -15,34 +11,33 @@
 #define LATEST_STAMP_S 2200000000U
 #define LONGEST_SERIES_S (31U * 86400U)
 
+/* Anchored, since regexec() would otherwise start again at each byte, and be slow. */
 static struct pattern output = {
 	.heeds_case = true,
 	.text =
-		/* A measurement; several; and the lines of perf stat and time. */
-	"(:[ \t]*|[0-9]m)[0-9]+\\.[0-9]+ ?([a-z]*sec(ond)?s?|[un]?s|[KMG]B/[a-z]+)$|"
-	"[0-9]\\.[0-9]+,?[ \t]+[0-9]+\\.[0-9]+([ ,]|$)|"
-	"^[0-9][0-9,.]*([ \t]{2}|[g-z][a-z]{3})|^[0-9]+\\.[0-9]+ [a-z]*sec|"
+		/* A measurement; several; and the titles of LMbench's tables. */
+	"^(.*((:[ \t]*|[0-9]m)[0-9]+\\.[0-9]+ ?([a-z]*sec(ond)?s?|[un]?s|[KMG]B/[a-z]+)$|"
 	": ?[0-9.]+ ?([KMG]i?B/[a-z]+|[a-z]+/s(ec)?|(micro|nano)seconds)$|"
 	"(latency|bandwidth|lat_|bw_)[^ ]*(:|  ) *[0-9]+\\.[0-9]+$|"
+	"[0-9]\\.[0-9]+,?[ \t]+[0-9]+\\.[0-9]+([ ,]|$)| is better)|"
+	/* The lines of perf stat and time. */
+	"[0-9][0-9,.]*([ \t]{2}|[g-z][a-z]{3})|[0-9]+\\.[0-9]+ [a-z]*sec|"
 	/* The kernel's messages, "strace: Process 12 attached", a prompt. */
-	"^\\[ *[0-9]+\\.[0-9]+\\]|"
-	"^[a-z][^ ]*: [^ ]+ ([^ ]*[0-9][^ ]* |[^ ]+ .*[0-9/])|^[^ ]+:[~/][^ ]*> |"
-	/* The titles of LMbench's tables. */
-	" is better"
+	"\\[ *[0-9]+\\.[0-9]+\\]|[a-z][^ ]*: [^ ]+ ([^ ]*[0-9][^ ]* |[^ ]+ .*[0-9/])|"
+	"[^ ]+:[~/][^ ]*> )"
 };
 
-/* Dates, times of day, durations and markup. */
-static struct pattern ignored = {
-	.heeds_case = true,
-	.text = "[0-9]{4}-[0-9]{2}-[0-9]{2}T?|[0-9]{1,4}/[0-9]{1,2}/"
-		"[0-9]{2,4}|\\<[0-9]{10}\\.[0-9]+\\>|"
-		"\\<[0-3]?[0-9]\\.[01]?[0-9]\\.20[0-9]{2}\\>|[0-9]{4}年[0-9]{1,2}月[0-9]{1,2}日|"
-		"\\<((Mon|Tue|Wed|Thu|Fri|Sat|Sun),? )?([0-9]{1,2} )?"
-		"(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) +[0-9]{1,4}|"
-		"[0-9]{1,2}(:[0-9]{2}){1,2}([.,][0-9]+)?( ?[AP]M|Z| ?[+-][0-9:]{4,5})?|"
-		"[0-9]+\\.[0-9]+ ?s(ec[a-z]*)?\\>|</?(p|h[1-6]|pre|code|br|b|strong|div|li)( "
-		"[^>]*)?>"
-};
+#define DATE                                                                                 \
+	"[0-9]{4}-[0-9]{2}-[0-9]{2}T?|[0-9]{1,4}/[0-9]{1,2}/[0-9]{2,4}|"                     \
+	"\\<[0-3]?[0-9]\\.[01]?[0-9]\\.20[0-9]{2}\\>|[0-9]{4}年[0-9]{1,2}月[0-9]{1,2}日|" \
+	"\\<((Mon|Tue|Wed|Thu|Fri|Sat|Sun),? )?([0-9]{1,2} )?"                               \
+	"(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) +[0-9]{1,4}"
+
+/* A time of day, a time stamp or a duration. */
+#define TIME                                                                       \
+	"T?[0-9]{1,2}(:[0-9]{2}){1,2}([.,][0-9]+)?( ?[AP]M|Z| ?[+-][0-9:]{4,5})?|" \
+	"\\<[0-9]{10}\\.[0-9]+\\>|[0-9]+\\.[0-9]+ ?s(ec[a-z]*)?\\>"
+#define MARKUP "</?(p|h[1-6]|pre|code|br|b|strong|div|li)( [^>]*)?>"
 
 /* Bytes of another encoding count as letters. */
 static bool is_letter_or_digit(ucs4_t character)
@@ -89,66 +84,41 @@ enum text_kind text_kind_of(const char *text)
 	if (strchr(span.end, ':') || span.last == L'：' || strchr("#=*", *text) ||
 	    text_after(text, "--"))
 		return TEXT_HEADING;
-	if (pattern_find(&output, text, NULL))
+	if (strpbrk(text, DIGITS ":") ? matches(text, &output) : strstr(text, " is better") != NULL)
 		return TEXT_OUTPUT;
 	return uc_is_property_sentence_terminal(span.last) ? TEXT_SENTENCE : TEXT_PLAIN;
 }
 
-struct caption caption_of(const char *text)
+static char *caption_without(const char *text, struct pattern *ignored)
 {
-	struct text timeless = { 0 };
-
-	for (regmatch_t time[PATTERN_GROUPS]; pattern_find(&ignored, text, time);
-	     text += time->rm_eo)
-		text_add_bytes(&timeless, text, (size_t)time->rm_so);
-	text_add(&timeless, "%s", text);
-
-	const struct span span = words_of(timeless.bytes);
-	const char *start = span.start ? span.start : span.end;
+	SCOPED_FREE char *rest = without_matches(text, ignored);
+	const struct span span = words_of(rest);
+	const char *start = span.start ?: span.end;
 	const bool closes = *span.end == ')' && memchr(start, '(', (size_t)(span.end - start));
 	const bool ends_in_sign = span.start && *span.end == '+' && span.end[1] != '+';
 
 	/* One sign is a part of the name: "-patch" and "+patch", or "6.1-rc1" and "6.1-rc1+". */
-	if (span.start && start == timeless.bytes + 1 && strchr("+-", start[-1]))
+	if (span.start && start == rest + 1 && strchr("+-", *rest))
 		start--;
-
-	const struct caption caption = { alloc_substring(start, (size_t)(span.end - start) +
-									closes + ends_in_sign) };
-
-	text_free(&timeless);
-	return caption;
+	return alloc_substring(start, (size_t)(span.end - start) + closes + ends_in_sign);
 }
 
-/* Whether the word of `text` before `number` is one for a run: "run 7", "Iteration #12", "run3". */
-static bool caption_counts_runs(const char *text, const char *number)
+char *caption_of(const char *text)
 {
-	static const char *const words[] = { "run", "iteration", "iter", "trial", "round" };
+	return caption_without(text, EXACT(DATE "|" TIME "|" MARKUP));
+}
 
-	while (number > text && !is_letter(number[-1]) && !is_digit(number[-1]))
-		number--;
-	while (number > text && is_letter(number[-1]))
-		number--;
-	for (size_t i = 0; i < COUNT_OF(words); i++)
-		if (scan_word(&number, words[i]))
-			return true;
-	return false;
+char *caption_with_date(const char *text)
+{
+	return caption_without(text, EXACT(TIME "|" MARKUP));
 }
 
 /* Not a part of a name, a version, a setting or an amount: db1, 6.1, nosmt=1, "SMT 1", "1 CPU". */
-static bool stands_alone(const char *text, const char *number, const char *end)
+static bool stands_alone(const char *before, const char *after)
 {
-	const char *word = number - (number > text && number[-1] == ' ');
-	size_t capitals = 0;
-
-	for (; word > text && isupper((unsigned char)word[-1]); word--)
-		capitals++;
-	if (capitals == 2 || capitals == 3) /* an abbreviation */
-		return false;
-	if (is_digit(end[-1]) && *end == ' ' && is_letter(end[1]) && !strpbrk(end, "0123456789") &&
-	    (number == text || isupper((unsigned char)end[2])))
-		return false;
-	return (number == text || !(is_letter(number[-1]) || strchr(".=-_", number[-1]))) &&
-	       !is_letter(*end) && !(*end == '.' && is_digit(end[1]));
+	return !matches(before, EXACT("[A-Za-z.=_-]$|(^|[^A-Z])[A-Z]{2,3} $")) &&
+	       !matches(after, EXACT("^([A-Za-z]|\\.[0-9]| [A-Za-z][A-Z][^0-9]*$)")) &&
+	       (*before || !is_digit(after[-1]) || !matches(after, ANY_CASE("^ [a-z][^0-9]*$")));
 }
 
 /* Steps over "12" or "2nd". */
@@ -187,17 +157,17 @@ enum caption_match caption_compare(struct caption *first, struct caption_subject
 			continue;
 		}
 
-		const char *start = a;
+		SCOPED_FREE char *before = alloc_substring(first->text, (size_t)(a - first->text));
 		const uint64_t was = take_number(&a), is = take_number(&b);
-		const bool counts = was <= 1 && is <= MAX(was, first->last_run) + 1 &&
-				    stands_alone(first->text, start, a);
+		const bool counts =
+			was <= 1 && is <= MAX(was, first->last_run) + 1 && stands_alone(before, a);
 		const bool names_subject = ((int64_t)was == first_subject.size_kb &&
 					    (int64_t)is == later_subject.size_kb) ||
 					   ((int64_t)was == first_subject.processes &&
 					    (int64_t)is == later_subject.processes);
 
 		if (was != is && !counts && !names_subject && !are_time_stamps(was, is) &&
-		    !caption_counts_runs(first->text, start))
+		    !matches(before, ANY_CASE("(^|[^a-z])" RUN_WORDS "[^a-z0-9]*$")))
 			return CAPTION_DIFFERS;
 		if (was != is && !names_subject)
 			match = CAPTION_ALIKE;

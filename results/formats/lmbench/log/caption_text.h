@@ -23,13 +23,15 @@ struct caption_subject {
 
 #define CAPTION_NO_SUBJECT ((struct caption_subject){ -1, -1 })
 
+/* Without times of day, markup and the marks around it; may be "". The first drops dates too. */
+ALLOCATES char *caption_of(const char *text);
+ALLOCATES char *caption_with_date(const char *text);
+
 struct caption {
-	char *text;	       /* without dates, times and the marks around it; may be "" */
+	char *text;
 	uint64_t last_run;     /* the highest run's number that it has had */
 	uint64_t numbers_vary; /* a bit for each of its numbers that was different in a repeat */
 };
-
-struct caption caption_of(const char *text);
 
 enum caption_match {
 	CAPTION_DIFFERS,

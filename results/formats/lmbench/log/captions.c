@@ -1,31 +1,13 @@
 #include "results/formats/lmbench/log/captions.h"
 
 #include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "results/formats/lmbench/log/command.h"
-#include "results/formats/lmbench/scan.h"
-
-/* The latest lines of a log, and what each turned out to be. */
-
-#define RECENT_LINES 128 /* more than a whole LMbench summary has above its context switches */
-#define RECENT_TEXT_BYTES 200
-#define RECENT_START_BYTES 800
-
-struct recent_line {
-	char text[RECENT_TEXT_BYTES];
-	char start[RECENT_START_BYTES]; /* what a long line has before `text` */
-	size_t number;
-	enum line_role role;
-};
 
 /*
  * Some people write each caption below its figures. Read as headings, those would give "after" the
  * name "before". The sign is a line under the last figures that looks like those under the others.
  */
 
-/* How a line is written, whatever it says. */
+/* How a line is written, whatever it says. TEXT_BLANK if it can be no caption. */
 struct line_form {
 	enum text_kind kind;
 	int opening, closing; /* its first and last character, where they are marks */
@@ -33,17 +15,19 @@ struct line_form {
 
 /* The first text below some figures. */
 struct footer {
-	struct line_form form; /* TEXT_BLANK if it can be no caption */
-	size_t gap;	       /* lines between it and the figures */
+	bool is_awaited;
+	size_t gap; /* lines between it and the figures */
+	size_t line;
+	struct line_form form;
+	char *caption;
 };
 
 struct footers {
-	struct line_form heading; /* of the first figures; TEXT_BLANK if they have none */
-	struct footer first;
-	size_t count;		/* those that were read as the next figures' captions */
+	struct line_form heading; /* of the first figures */
+	struct footer first, latest;
 	bool has_heading;	/* some caption is not the first text below the figures before */
 	bool is_irregular;	/* they differ in form or in place */
-	struct word_list texts; /* the caption below each group of figures, or NULL */
+	struct word_list texts; /* those that were read as the next figures' captions */
 };
 
 enum caption_side {
@@ -55,19 +39,14 @@ enum caption_side {
 /* From a line directly above a header to the first row. */
 #define HEADER_LINES 2
 
-static int mark_or_none(char c)
-{
-	return ispunct((unsigned char)c) ? c : '\0';
-}
-
 static struct line_form line_form_of(const char *text)
 {
 	const enum text_kind kind = text_kind_of(text);
+	const int opening = ispunct((unsigned char)*text) ? *text : '\0';
+	const int closing = ispunct((unsigned char)last_of(text)) ? last_of(text) : '\0';
 
-	if (!*text || kind < TEXT_PLAIN || *text == '$')
+	if (kind < TEXT_PLAIN || *text == '$')
 		return (struct line_form){ TEXT_BLANK };
-
-	const int opening = mark_or_none(*text), closing = mark_or_none(text[strlen(text) - 1]);
 
 	/* "after (patched)" is written like "before". */
 	return (struct line_form){ kind, opening, closing == ')' && !opening ? '\0' : closing };
@@ -78,26 +57,29 @@ static bool same_form(struct line_form a, struct line_form b)
 	return a.kind == b.kind && a.opening == b.opening && a.closing == b.closing;
 }
 
-/* Notes a footer that was read as a caption, `distance` lines above the next figures' first row. */
-static void footers_add(struct footers *footers, struct footer footer, size_t distance)
+/* Notes whether `caption`, of the figures that start on `line`, could be of the figures before. */
+static void footers_add(struct footers *footers, const char *caption, size_t line)
 {
-	if (!footers->count++)
-		footers->first = footer;
-	footers->is_irregular |= !same_form(footer.form, footers->first.form) ||
-				 footer.gap != footers->first.gap ||
-				 footer.gap + HEADER_LINES > distance;
+	const struct footer latest = footers->latest;
+
+	footers->first = footers->texts.count ? footers->first : latest;
+	footers->has_heading |= !text_equal(caption, latest.caption);
+	footers->is_irregular |= !same_form(latest.form, footers->first.form) ||
+				 latest.gap != footers->first.gap ||
+				 latest.line + latest.gap + HEADER_LINES > line;
+	if (!footers->has_heading)
+		list_add_word(&footers->texts, caption);
 }
 
-/* `last` is below the last figures; `ends_file` if no text follows it. */
-static enum caption_side footers_side(const struct footers *footers, struct footer last,
-				      bool ends_file)
+/* Call at the end, when the latest is below the last figures. */
+static enum caption_side footers_side(const struct footers *footers)
 {
-	const struct footer first = footers->first;
+	const struct footer first = footers->first, last = footers->latest;
 	const bool is_alike = same_form(first.form, last.form);
 	const bool points_down = first.form.closing == ':';
 
-	if (!footers->count || footers->has_heading || last.form.kind == TEXT_BLANK ||
-	    (points_down && !(is_alike && ends_file)))
+	if (!footers->texts.count || footers->has_heading || last.form.kind == TEXT_BLANK ||
+	    (points_down && !is_alike))
 		return CAPTIONS_ABOVE;
 
 	/* A line above the first figures may be their caption, or the end of an introduction. */
@@ -115,8 +97,11 @@ static enum caption_side footers_side(const struct footers *footers, struct foot
 
 /* All that stands above one series of figures, and whether later figures belong to it. */
 
+#define RECENT_LINES 128 /* more than a whole LMbench summary has above its context switches */
 #define MOST_CAPTIONS 4
-#define NEARBY_SERIES 32 /* keeps a file of countless captions linear */
+#define MOST_NAMED 12	  /* captions in one warning */
+#define LONGEST_LABEL 200 /* of a longer caption, one sentence is enough */
+#define NEARBY_SERIES 32  /* keeps a file of countless captions linear */
 
 /* The captions come first, from the innermost. From the commands on, a part must match exactly. */
 enum part {
@@ -147,13 +132,9 @@ struct captions {
 	size_t line_count;
 	LIST_OF(struct caption_series) series;
 	LIST_OF(struct captioned_host) hosts;
-	size_t current;		  /* the latest series without a name in its prefix, plus one */
-	size_t last_figures;	  /* the `line_count` of the latest figures; 0 if there were none */
-	size_t last_text;	  /* ... and of the first or second text below them */
-	struct shape prefix;	  /* of the latest figures */
-	struct recent_line below; /* the first text below them */
-	size_t below_at;	  /* its `line_count` */
-	char *folder;		  /* where the latest `cd` led */
+	size_t current;	     /* the latest series without a name in its prefix, plus one */
+	struct shape prefix; /* of the latest figures */
+	struct unit unit;    /* that the text above them states */
 	struct footers footers;
 	struct word_list known; /* borrowed: the captions that a first reading found below */
 	size_t passed;		/* how many of those */
@@ -162,22 +143,20 @@ struct captions {
 #define LINE_AT(captions, back) \
 	(&(captions)->lines[((captions)->line_count - 1 - (back)) % RECENT_LINES])
 
-const char *captions_line(const struct captions *captions, size_t back)
+const struct recent_line *captions_recent(const struct captions *captions, size_t back)
 {
-	return back < MIN(captions->line_count, RECENT_LINES) ? LINE_AT(captions, back)->text : "";
+	return LINE_AT(captions, back);
 }
 
-enum line_role captions_role(const struct captions *captions, size_t back)
+const char *captions_line(const struct captions *captions, size_t back)
 {
-	return LINE_AT(captions, back)->role;
+	return back < RECENT_LINES ? LINE_AT(captions, back)->text : "";
 }
 
 void captions_mark(struct captions *captions, size_t back, enum line_role role)
 {
 	LINE_AT(captions, back)->role = role;
 }
-
-#define MOST_NAMED 12 /* captions in one warning */
 
 static void note_merged(struct caption_series *series, const char *caption)
 {
@@ -226,16 +205,6 @@ static void caption_series_free(struct caption_series *series)
 	for (size_t i = 0; i < PART_COUNT; i++)
 		free(series->parts[i].text);
 	list_free_words(&series->merged);
-}
-
-/* What `series` does not say anew still holds. */
-static void caption_series_inherit(struct caption_series *series,
-				   const struct caption_series *before)
-{
-	series->count = MAX(series->count, before->count);
-	for (size_t i = 0; i < PART_COUNT; i++)
-		series->parts[i].text =
-			series->parts[i].text ?: alloc_string(before->parts[i].text);
 }
 
 static bool have_same_words(const char *a, const char *b)
@@ -298,7 +267,9 @@ static char *caption_series_label(const struct captions *captions, size_t index,
 	if (others[PART_PROSE])
 		add_difference(&label, parts[PART_PROSE].text, others[PART_PROSE]);
 	for (size_t depth = all[index].count; depth--;)
-		if (others[depth])
+		if (others[depth] && strlen(parts[depth].text) > LONGEST_LABEL)
+			add_difference(&label, parts[depth].text, others[depth]);
+		else if (others[depth])
 			caption_add_label(&label, &parts[depth]);
 	for (enum part i = PART_COMMANDS; i < PART_MARKS; i++)
 		if (others[i])
@@ -323,59 +294,70 @@ static void caption_series_warn(const struct caption_series *series, struct inpu
 			   text_string(&names));
 }
 
-/* A walk up from some figures, for the captions, prose and program that stand above them. */
+/* A walk up from some figures, for the captions, prose and commands that stand above them. */
 
 #define TITLE_LINES 3 /* a longer paragraph without a colon or a full stop is a program's */
-
-#define PROSE_WORDS 5
+#define UNIT_REACH_LINES 12
 
 struct walk {
-	struct captions *captions;
+	const struct captions *captions;
 	const struct shape *prefix;
 	bool is_named; /* a line without the prefix is another host's */
 	struct caption_series *found;
 	enum text_kind below; /* the line under this one */
 	bool below_counts;
-	bool is_nearest;   /* no text has come between this line and the figures */
-	bool in_paragraph; /* the line under this one is a caption, or of its paragraph */
-	bool in_prose;	   /* ... and a sentence ends in the lines below */
-	bool in_command;   /* the line under this one is a part of a command */
-	bool is_relative;  /* the path of the program that was found */
-	char *folder;	   /* where the `cd` commands on the way lead; NULL if there were none */
-	bool is_subshell;  /* ... which hold for one line only */
+	bool is_nearest;	    /* no text has come between this line and the figures */
+	bool seeks_unit;	    /* ... and no other figures */
+	bool in_paragraph;	    /* the line under this one is a caption, or of its paragraph */
+	bool in_prose;		    /* ... and a sentence ends in the lines below */
 	struct line_form innermost; /* of the line of the first caption that was found */
+	struct unit unit;
 };
 
 /* NULL for a line of another host. */
 static const char *text_at(const struct walk *walk, size_t back)
 {
 	const char *line = captions_line(walk->captions, back);
-	const char *text = shape_skip(walk->prefix, line);
+	const char *text = shape_skip(walk->prefix, line) ?: walk->is_named ? NULL : line;
 
-	if (!text && walk->is_named)
-		return NULL;
-	text = text ? text : line;
-	return text + strspn(text, " \t>|");
+	return text ? text + strspn(text, " \t>|") : NULL;
 }
 
 /* The walk goes up, and what it finds stays in the order of the file. */
-static void prepend(char **whole, const char *text, size_t length, const char *separator)
+static void prepend(struct walk *walk, enum part part, const char *text, const char *separator)
 {
-	SCOPED_FREE char *below = *whole;
+	char *below = walk->found->parts[part].text;
 
-	*whole = alloc_printf("%.*s%s%s", (int)length, text, below ? separator : "", below ?: "");
+	if (!*text)
+		return;
+	walk->found->parts[part].text =
+		alloc_printf("%s%s%s", text, below ? separator : "", below ?: "");
+	free(below);
+}
+
+/* A script, a setting such as base_slice_ns, or the unit of the sizes says nothing of the figures.
+ */
+static void read_unit(struct walk *walk, const char *text)
+{
+	if (!walk->seeks_unit || strpbrk(text, "${}@;\\"))
+		return;
+
+	SCOPED_FREE char *words = without_matches(
+		text, ANY_CASE("[a-z0-9]+([_.][a-z0-9]+)+|\\<([kmg]i?b|bytes)($|[^/a-z])"));
+
+	walk->unit = unit_find(words, true);
+	walk->seeks_unit = !*walk->unit.name;
 }
 
 static void add_caption(struct walk *walk, const char *text)
 {
-	const struct caption caption = caption_of(text);
+	SCOPED_FREE char *caption = caption_of(text);
 
-	if (*caption.text && !walk->found->count)
+	read_unit(walk, text);
+	if (*caption && !walk->found->count)
 		walk->innermost = line_form_of(text);
-	if (*caption.text)
-		walk->found->parts[walk->found->count++] = caption;
-	else
-		free(caption.text);
+	if (*caption)
+		walk->found->parts[walk->found->count++].text = alloc_string(caption);
 }
 
 /* "(vanilla)" or "# vanilla" at the end of a header or a row, or NULL. */
@@ -385,175 +367,67 @@ static const char *remark_of(const char *text)
 }
 
 /* "vanilla: lat_ctx 2", "lat_ctx 2  # vanilla", "lat_ctx 2 gives on vanilla:" */
-static void read_command(struct walk *walk, const char *text)
+static void read_remark(struct walk *walk, const char *text)
 {
-	const char *program = strstr(text, "lat_ctx") ?: strstr(text, "size=");
-	const char *comment = !program		? NULL
-			      : *program == 's' ? remark_of(program)
-						: strstr(program, " #");
+	const char *program = strstr(text, "lat_ctx") ?: strstr(text, "size=") ?: strchr(text, '\0');
+	const char *comment = *program == 's' ? remark_of(program) : strstr(program, " #");
 	const char *colon = strstr(text, ": ");
+	SCOPED_FREE char *before =
+		colon && colon < program ? alloc_substring(text, (size_t)(colon - text)) : NULL;
 
-	if (comment) {
-		add_caption(walk, comment);
-	} else if (colon && program && colon < program) {
-		SCOPED_FREE char *before = alloc_substring(text, (size_t)(colon - text));
-
-		add_caption(walk, before);
-	} else if (*text && text[strlen(text) - 1] == ':') {
-		add_caption(walk, text);
-	}
+	if (comment || before || last_of(text) == ':')
+		add_caption(walk, comment ?: before ?: text);
 }
 
-static void add_command(struct walk *walk, const char *command, size_t length)
+static void add_commands(struct walk *walk, const char *list)
 {
-	static struct pattern harmless = {
-		"^(sudo +)?((sleep|true|sync|clear|exit|history|date|uptime|uname|hostname|nproc|"
-		"free|ps|top|ls[a-z]*|pwd|cd|pushd|popd|ssh|which|man|for|done|seq|(lat|bw)_[a-z_]+"
-		"|"
-		"[][]+|(export|unset) LMBENCH_SCHED)([ =].*)?|[a-z_]+=[^ ]*|"
-		"(echo|printf|z?cat|tail|head|less|more|grep|awk|sort|wc)"
-		"( [^|>]*( [|] (grep|awk|tail|head|less)[^|>]*)*)?|)$"
-	};
-	static struct pattern shows_file = { "^(sudo +)?(z?cat|tail|head|less|more|grep) " };
-	char **commands = &walk->found->parts[PART_COMMANDS].text;
-	SCOPED_FREE char *copy = alloc_substring(command, length);
-	const char *text = text_trim(copy);
-	const bool is_background =
-		length && text_after(command + length - 1, " &") && command[length + 1] != '&';
+	const struct caption *parts = walk->found->parts;
+	SCOPED_FREE char *commands =
+		commands_that_matter(list, !parts[PART_PROGRAM].text && !parts[PART_COMMANDS].text);
 
-	/* With no lat_ctx below it, "cat old.txt" is where the figures come from. */
-	if (!is_background && pattern_find(&harmless, text, NULL) &&
-	    (walk->in_command || walk->found->parts[PART_PROGRAM].text || *commands ||
-	     strstr(text, " /proc/") || strstr(text, " /sys/") ||
-	     !pattern_find(&shows_file, text, NULL)))
-		return;
-	prepend(commands, text, strlen(text), ". ");
+	prepend(walk, PART_COMMANDS, commands, ". ");
 }
 
-/* Each simple command up to `end`. Returns the start of the last one, which it leaves out. */
-static const char *add_commands(struct walk *walk, const char *start, const char *end)
+#define PINNING "(taskset( -[^ ]+)*|numactl -C) [^ ]+"
+
+/* How lat_ctx was run: two builds of it, say, are two things measured. */
+static void read_invocation(struct walk *walk, const char *line)
 {
-	const char *last = NULL;
-
-	for (const char *at = end;; at--) {
-		if (at > start && !strchr(";&", at[-1]))
-			continue;
-		if (last)
-			add_command(walk, at + strspn(at, "( "),
-				    strcspn(at + strspn(at, "( "), ";&"));
-		last = last ?: at;
-		if (at == start)
-			return last;
-	}
-}
-
-/* What stands between a prompt and the `program`. */
-static void read_wrapper(struct walk *walk, const char *line, const char *program)
-{
-	static struct pattern known = {
-		"(^| )(sudo|time|env|do|command|ssh( -. [^ ]+)* [^ ]+|chrt( -[^ ]+)* [0-9]+|"
-		"LMBENCH_SCHED=[^ ]*|(taskset( -[^ ]+)*|numactl -C) [^ ]+|[('\"]) "
-	};
-	const char *command = command_after_prompt(line);
-	regmatch_t match[PATTERN_GROUPS];
-
-	if (!command || command > program)
-		return;
-	command = add_commands(walk, command, program);
-	command += strspn(command, "( ");
-
-	SCOPED_FREE char *wrapper = alloc_substring(command, (size_t)MAX(program - command, 0));
+	struct pattern *known =
+		EXACT("^(sudo|time|env|do|command|ssh( -. [^ ]+)* [^ ]+|chrt( -[^ ]+)* [0-9]+) |"
+		      "(LMBENCH_SCHED=[^ ]*|" PINNING ") |^[('\" ]|['\"].*");
 	struct caption *parts = walk->found->parts;
+	const char *command = command_after_prompt(line);
+	const char *text = command ?: line;
+	const struct match path = match_of(text, EXACT("(\\./)?([^ \t'\"`;]*/)?lat_ctx "));
+	SCOPED_FREE char *before = alloc_substring(text, (size_t)path.at[0].rm_so);
 
-	while (pattern_find(&known, wrapper, match)) {
-		char *start = wrapper + match[2].rm_so, *end = wrapper + match[0].rm_eo;
+	/* What a subshell does holds for this line only, as a wrapper does. */
+	const regoff_t start = match_of(before, EXACT("^[^('\"]*[;&]")).at[0].rm_eo;
 
-		if (!parts[PART_CPUS].text &&
-		    (text_after(start, "taskset") || text_after(start, "numactl")))
-			parts[PART_CPUS].text = alloc_substring(start, (size_t)(end - start) - 1);
-		memmove(start, end, strlen(end) + 1);
-	}
-	wrapper[strcspn(wrapper, "'\"")] = '\0';
-	parts[PART_WRAPPER].text = alloc_string(text_trim(wrapper));
-}
-
-/* Two builds of lat_ctx are two things measured. */
-static void read_program(struct walk *walk, const char *text)
-{
-	const char *name = strstr(text, "lat_ctx "), *start = name;
-
-	if (!name || walk->found->parts[PART_PROGRAM].text)
+	if (!path.found || parts[PART_PROGRAM].text)
 		return;
-	while (start > text && !strchr(" \t'\"`;", start[-1]))
-		start--;
-	read_wrapper(walk, text, start);
-	walk->is_relative = name > start && name[-1] == '/' && !strchr("/~$", *start);
-	start = name > start && name[-1] == '/' ? text_after(start, "./") ?: start : name;
-	walk->found->parts[PART_PROGRAM].text =
-		alloc_substring(start, (size_t)(name - start) + strlen("lat_ctx"));
-}
+	parts[PART_PROGRAM].text =
+		alloc_printf("%slat_ctx", text_after(path.group[2], "./") ?: path.group[2]);
+	if (command) {
+		const struct match cpus = match_of(before + start, EXACT(PINNING));
+		SCOPED_FREE char *wrapper = without_matches(before + start, known);
 
-/* "./lat_ctx" is another program in another folder. */
-static void read_folder(struct walk *walk, const char *text)
-{
-	for (size_t left = (size_t)((strstr(text, "lat_ctx ") ?: strchr(text, '\0')) - text);
-	     left--;) {
-		const char *at = text + left;
-		const char *path = text_after(at, "popd") ? ".." : text_after(at, "cd ") ?: text_after(at, "pushd ");
-
-		if (!path || (at > text && !strchr(" \t(;&'\"", at[-1])) ||
-		    (walk->folder && strchr("/~$", *walk->folder)))
-			continue;
-		path += strspn(path, " \t'\"");
-
-		const size_t length = strcspn(path, " \t;&|)'\"");
-
-		prepend(&walk->folder, path, length - (length > 1 && path[length - 1] == '/'), "/");
-		walk->is_subshell |= strcspn(text, "('\"") < left;
+		prepend(walk, PART_CPUS, cpus.group[0], "");
+		parts[PART_WRAPPER].text = caption_of(wrapper);
 	}
-}
-
-/* The way up is left out, so that "cd old" and a later "cd ../old" lead to one place. */
-static void place_program(struct walk *walk)
-{
-	char **latest = &walk->captions->folder;
-	const char *folder = walk->folder ?: *latest;
-	const bool stays = walk->folder && !walk->is_subshell;
-
-	while (folder && (text_after(folder, "./") || text_after(folder, "../")))
-		folder = strchr(folder, '/') + 1;
-	if (walk->is_relative && folder && folder[strspn(folder, ".")])
-		prepend(&walk->found->parts[PART_PROGRAM].text, folder, strlen(folder), "/");
-	free(stays ? *latest : walk->folder);
-	*latest = stays ? walk->folder : *latest;
-}
-
-static size_t count_words(const char *text)
-{
-	size_t count = 0;
-
-	for (; *text; text = next_word(text))
-		count++;
-	return count;
+	before[start] = '\0';
+	if (command || strstr(before, "cd "))
+		add_commands(walk, before);
 }
 
 /* Two paragraphs may end alike, and differ further up. A program's short lines are no paragraph. */
-static void read_paragraph(struct walk *walk, size_t back, enum text_kind kind, bool counts)
+static bool is_prose(const struct walk *walk, const char *text, enum text_kind kind)
 {
-	const struct recent_line *line = LINE_AT(walk->captions, back);
-	char **prose = &walk->found->parts[PART_PROSE].text;
-	const char *text = text_at(walk, back);
-	const bool is_prose =
-		!counts && walk->in_paragraph && line->role == ROLE_TEXT &&
-		(kind == TEXT_SENTENCE ||
-		 (kind == TEXT_PLAIN && (walk->in_prose || count_words(text) >= PROSE_WORDS)));
-
-	walk->in_paragraph = counts || is_prose;
-	walk->in_prose = walk->in_paragraph && (walk->in_prose || kind == TEXT_SENTENCE);
-	if (is_prose)
-		prepend(prose, text, strlen(text), " ");
-	if (walk->in_paragraph && *line->start)
-		prepend(prose, line->start, strlen(line->start), " ");
+	return walk->in_paragraph &&
+	       (kind == TEXT_SENTENCE ||
+		(kind == TEXT_PLAIN &&
+		 (walk->in_prose || matches(text, EXACT("^([^ \t]+[ \t]+){4}")))));
 }
 
 static bool starts_paragraph(const struct walk *walk, size_t back)
@@ -561,7 +435,7 @@ static bool starts_paragraph(const struct walk *walk, size_t back)
 	for (size_t above = back + 1; above <= back + TITLE_LINES; above++) {
 		const char *text = text_at(walk, above);
 
-		if (!text || captions_role(walk->captions, above) != ROLE_TEXT || *text == '$' ||
+		if (!text || LINE_AT(walk->captions, above)->role != ROLE_TEXT || *text == '$' ||
 		    text_kind_of(text) != TEXT_PLAIN)
 			return true;
 	}
@@ -571,7 +445,7 @@ static bool starts_paragraph(const struct walk *walk, size_t back)
 static bool is_caption(const struct walk *walk, enum text_kind kind, size_t back)
 {
 	if (kind == TEXT_SENTENCE ||
-	    (kind == TEXT_PLAIN && captions_role(walk->captions, back) == ROLE_RESULTS))
+	    (kind == TEXT_PLAIN && LINE_AT(walk->captions, back)->role == ROLE_RESULTS))
 		return walk->is_nearest;
 	if (kind != TEXT_PLAIN)
 		return kind == TEXT_HEADING;
@@ -585,42 +459,41 @@ static bool is_caption(const struct walk *walk, enum text_kind kind, size_t back
 /* A # may be a prompt or start a heading, and a command that sets a kernel file needs no prompt. */
 static const char *command_of(const char *text)
 {
-	static struct pattern command = {
-		"^# [a-z./][^ ]* (.* )?--?[a-z]|/sys/.*[>=|]|[>|].*/sys/|sysctl .*=", true
-	};
+	const bool is_command =
+		matches(text, EXACT("^(# [a-z./][^ ]* (.* )?--?[a-z]|(# )?(cd|pushd) [^ ]+$)")) ||
+		(strstr(text, "sys") &&
+		 matches(text, EXACT("/sys/.*[>=|]|[>|].*/sys/|sysctl .*=")));
 
-	return command_after_prompt(text)
-		       ?: strpbrk(text, "#/=") && pattern_find(&command, text, NULL)
-			  ? text + strspn(text, "# ")
-			  : NULL;
+	return command_after_prompt(text) ?: is_command ? text + strspn(text, "# ") : NULL;
 }
 
 static void read_line(struct walk *walk, size_t back, const char *text)
 {
-	const enum line_role role = captions_role(walk->captions, back);
-	const bool is_continued =
-		walk->in_command && *text && text[strlen(text) - 1] == '\\' && !strstr(text, ":\\");
+	const enum line_role role = LINE_AT(walk->captions, back)->role;
 	const char *command = command_of(text);
-	const bool is_text = (role == ROLE_TEXT || role == ROLE_RESULTS) && !is_continued &&
-			     *text != '$' && !command;
+	const bool is_text =
+		(role == ROLE_TEXT || role == ROLE_RESULTS) && *text != '$' && !command;
 	const enum text_kind kind = is_text ? text_kind_of(text) : TEXT_BLANK;
 	const bool counts = is_caption(walk, kind, back);
 
-	walk->in_command = role == ROLE_COMMAND || is_continued;
-	if (walk->in_command)
-		read_program(walk, text);
-	else if (command && !strstr(text, "lat_ctx")) {
-		SCOPED_FREE char *list = alloc_printf("%s;", command);
-
-		add_commands(walk, list, list + strlen(list));
-	}
-	if (!is_text)
-		read_folder(walk, text);
-	read_paragraph(walk, back, kind, counts);
-	if (role == ROLE_COMMAND)
-		read_command(walk, text);
-	else if (counts)
+	walk->seeks_unit &= back <= UNIT_REACH_LINES && kind != TEXT_NUMBERS &&
+			    (role != ROLE_RESULTS || !*text) &&
+			    (kind != TEXT_OUTPUT || !strpbrk(text, "0123456789"));
+	walk->in_paragraph = counts || (role == ROLE_TEXT && is_prose(walk, text, kind));
+	walk->in_prose = walk->in_paragraph && (walk->in_prose || kind == TEXT_SENTENCE);
+	if (kind >= TEXT_OUTPUT && !counts)
+		read_unit(walk, text);
+	if (role == ROLE_COMMAND) {
+		if (strstr(text, "lat_ctx "))
+			read_invocation(walk, text);
+		read_remark(walk, text);
+	} else if (command && !strstr(text, "lat_ctx")) {
+		add_commands(walk, command);
+	} else if (counts) {
 		add_caption(walk, text);
+	} else if (walk->in_paragraph) {
+		prepend(walk, PART_PROSE, text, " ");
+	}
 	walk->is_nearest &= kind <= TEXT_RULER;
 	walk->below = kind;
 	walk->below_counts = counts;
@@ -636,18 +509,17 @@ static void find_captions(struct walk *walk)
 		add_caption(walk, remark_of(row));
 	for (size_t back = 1; back < reach && walk->found->count < MOST_CAPTIONS; back++) {
 		const char *text = text_at(walk, back);
-		const enum line_role role = captions_role(walk->captions, back);
+		const enum line_role role = LINE_AT(walk->captions, back)->role;
 
 		if (text && (role == ROLE_FIGURES || role == ROLE_BANNER))
 			break;
 		if (text)
 			read_line(walk, back, text);
 	}
-	place_program(walk);
 
 	SCOPED_FREE char *prose = walk->found->parts[PART_PROSE].text;
 
-	walk->found->parts[PART_PROSE].text = prose ? caption_of(prose).text : NULL;
+	walk->found->parts[PART_PROSE].text = prose ? caption_of(prose) : NULL;
 }
 
 struct captions *captions_new(const struct word_list *footers)
@@ -659,81 +531,54 @@ struct captions *captions_new(const struct word_list *footers)
 }
 
 /* Call once the latest line has been read, and so has its role. */
-static void look_below_figures(struct captions *captions)
+static void look_for_footer(struct captions *captions)
 {
 	const struct recent_line *line = LINE_AT(captions, 0);
+	struct footer *footer = &captions->footers.latest;
 
-	if (line->role == ROLE_FIGURES)
-		captions->last_figures = captions->line_count;
-
-	/* Only the first two texts below figures matter, and a log has thousands. */
-	if (line->role == ROLE_FIGURES || (captions->below_at >= captions->last_figures &&
-					   captions->last_text > captions->below_at))
+	if (line->role == ROLE_FIGURES) {
+		free(footer->caption);
+		*footer = (struct footer){ .is_awaited = true };
+	}
+	if (line->role == ROLE_FIGURES || !footer->is_awaited)
 		return;
 
 	const char *text = shape_skip(&captions->prefix, line->text) ?: line->text;
 
-	if (!text[strspn(text, " \t>|`-=")])
-		return;
-	captions->last_text = captions->line_count;
-	if (captions->below_at < captions->last_figures) {
-		captions->below = *line;
-		captions->below_at = captions->line_count;
+	text += strspn(text, " \t>|");
+	footer->is_awaited = !text[strspn(text, " \t>|`-=")];
+	footer->gap += footer->is_awaited;
+	footer->line = line->number;
+	if (!footer->is_awaited && line->role == ROLE_TEXT) {
+		footer->caption = caption_of(text);
+		footer->form = line_form_of(*footer->caption ? text : "");
 	}
 }
 
-/* The footer of the latest figures. The caller frees `*caption`, which is NULL if there is none. */
-static struct footer take_footer(const struct captions *captions, char **caption)
-{
-	const char *text =
-		shape_skip(&captions->prefix, captions->below.text) ?: captions->below.text;
-
-	*caption = NULL;
-	if (captions->below_at <= captions->last_figures || captions->below.role != ROLE_TEXT)
-		return (struct footer){ 0 };
-	text += strspn(text, " \t>|");
-	*caption = caption_of(text).text;
-	return (struct footer){ line_form_of(**caption ? text : ""),
-				captions->below_at - captions->last_figures - 1 };
-}
-
-/* Of a long line the end is kept, from the start of a character. */
 void captions_remember(struct captions *captions, const struct line *line)
 {
-	const size_t length = strlen(line->text);
-	size_t skipped = length - MIN(length, RECENT_TEXT_BYTES - 1);
+	struct recent_line *above = LINE_AT(captions, 0);
+	const char *text = line->text;
 
-	look_below_figures(captions);
+	look_for_footer(captions);
 
 	struct recent_line *kept = &captions->lines[captions->line_count++ % RECENT_LINES];
+	char *end = kept->text;
 
-	while (skipped && (line->text[skipped] & 0xc0) == 0x80)
-		skipped++;
 	kept->number = line->number;
 	kept->role = ROLE_TEXT;
-	*(char *)mempcpy(kept->start, line->text, MIN(skipped, RECENT_START_BYTES - 1)) = '\0';
-	memcpy(kept->text, line->text + skipped, length - skipped + 1);
-}
 
-/* Notes whether the captions just found could be those of the figures before. */
-static void note_footer(struct captions *captions, const struct caption_series *found,
-			struct line_form innermost)
-{
-	char *caption;
-
-	if (!captions->series.count && found->count)
-		captions->footers.heading = innermost;
-	if (!captions->series.count || !found->count)
-		return;
-
-	const struct footer footer = take_footer(captions, &caption);
-
-	if (text_equal(caption, found->parts[found->count - 1].text))
-		footers_add(&captions->footers, footer, captions->line_count - captions->below_at);
-	else
-		captions->footers.has_heading = true;
-	captions->footers.is_irregular |= found->count > 1;
-	LIST_ADD(captions->footers.texts, caption);
+	/* As in a shell, a backslash at the end of a command joins it to the next line. */
+	if (strchr(above->text, '\\') && matches(above->text, ANY_CASE("[a-z].*[^:]\\\\$"))) {
+		end = stpcpy(kept->text, above->text);
+		end[-1] = ' ';
+		kept->number = above->number;
+		*above->text = '\0';
+		text += strspn(text,
+			       " \t>"); /* the shell's second prompt, or a mail's quote marks */
+	}
+	*(char *)mempcpy(end, text, strnlen(text, LONGEST_TEXT - 1 - (size_t)(end - kept->text))) =
+		'\0';
 }
 
 /* On the second reading, each group of figures gets the caption that the first found below it. */
@@ -747,44 +592,68 @@ static void use_footer(struct captions *captions, struct caption_series *found)
 			alloc_string(captions->known.items[captions->passed]);
 }
 
-size_t captions_series(struct captions *captions, const struct shape *prefix, size_t *own,
-		       struct caption_subject subject)
+/* The series that `found` continues, or else becomes. `latest` is tried first, unless it is none.
+ */
+static size_t add_series(struct captions *captions, struct caption_series *found, size_t latest)
 {
 	static const struct caption_series nothing = { .parts[PART_PROSE].text = "",
 						       .parts[PART_COMMANDS].text = "" };
-	struct caption_series found = { .subject = subject };
-	struct walk walk = { captions, prefix, own, &found, .is_nearest = true };
-	size_t *current = own ? own : &captions->current;
 	const size_t count = captions->series.count, line = LINE_AT(captions, 0)->number;
+	struct caption_series *all = captions->series.items;
+	const struct caption_series *before = latest < count ? &all[latest] : &nothing;
+
+	/* What is not said anew still holds. */
+	found->count = MAX(found->count, before->count);
+	for (size_t i = 0; i < PART_COUNT; i++)
+		found->parts[i].text = found->parts[i].text ?: alloc_string(before->parts[i].text);
+
+	size_t same = latest < count && caption_series_continues(&all[latest], found, line) ? latest
+											    : count;
+
+	for (size_t i = count - MIN(count, NEARBY_SERIES); same == count && i < count; i++)
+		same = caption_series_continues(&all[i], found, line) ? i : count;
+	if (same == count)
+		LIST_ADD(captions->series, *found);
+	else
+		caption_series_free(found);
+	return same;
+}
+
+size_t captions_series(struct captions *captions, const struct shape *prefix, size_t *own,
+		       struct caption_subject subject)
+{
+	struct caption_series found = { .subject = subject };
+	struct walk walk = {
+		captions, prefix, own, &found, .is_nearest = true, .seeks_unit = true
+	};
+	size_t *current = own ?: &captions->current;
 
 	found.parts[PART_MARKS].text = alloc_string(own ? "" : prefix->text);
 	find_captions(&walk);
-	if (captions->known.count)
+	if (captions->known.count) {
 		use_footer(captions, &found);
-	else
-		note_footer(captions, &found, walk.innermost);
+	} else if (!captions->series.count) {
+		captions->footers.heading = walk.innermost;
+	} else if (found.count) {
+		footers_add(&captions->footers, found.parts[found.count - 1].text,
+			    LINE_AT(captions, 0)->number);
+		captions->footers.is_irregular |= found.count > 1;
+	}
 	captions->prefix = *prefix;
-	caption_series_inherit(&found, *current ? &captions->series.items[*current - 1] : &nothing);
-
-	bool is_known = *current && caption_series_continues(&captions->series.items[*current - 1],
-							     &found, line);
-
-	for (size_t i = count - MIN(count, NEARBY_SERIES); !is_known && i < count; i++) {
-		is_known = caption_series_continues(&captions->series.items[i], &found, line);
-		*current = i + 1;
-	}
-	if (is_known) {
-		caption_series_free(&found);
-	} else {
-		LIST_ADD(captions->series, found);
-		*current = count + 1;
-	}
+	captions->unit = walk.unit;
+	*current = add_series(captions, &found, *current - 1) + 1;
 	return *current - 1;
 }
 
-const char *captions_innermost(const struct captions *captions, size_t series)
+struct unit captions_unit(const struct captions *captions)
 {
-	return captions->series.items[series].parts[0].text ?: "";
+	return captions->unit;
+}
+
+bool captions_deny_pinning(const struct captions *captions, size_t series)
+{
+	return matches(captions->series.items[series].parts[0].text ?: "",
+		       ANY_CASE("unpinn|(without|no[^ ]*) *(pinn|taskset)"));
 }
 
 int64_t captions_host(struct captions *captions, struct import *import, const struct host *host,
@@ -796,20 +665,6 @@ int64_t captions_host(struct captions *captions, struct import *import, const st
 	if ((size_t)index == captions->hosts.count)
 		LIST_ADD(captions->hosts, ((struct captioned_host){ series, alloc_string(names) }));
 	return index;
-}
-
-static enum caption_side captions_side(struct captions *captions)
-{
-	char *caption;
-
-	look_below_figures(captions);
-	if (!captions->footers.count || !captions->hosts.count)
-		return CAPTIONS_ABOVE;
-
-	const struct footer footer = take_footer(captions, &caption);
-
-	LIST_ADD(captions->footers.texts, caption);
-	return footers_side(&captions->footers, footer, captions->last_text == captions->below_at);
 }
 
 /* Where there is only one host, its prefix is as likely to be "INFO" as a name. */
@@ -834,26 +689,34 @@ static void name_host(const struct captions *captions, struct host *host,
 
 void captions_finish(struct captions *captions, struct input_file *file, struct word_list *footers)
 {
+	const struct footer *last = &captions->footers.latest;
 	struct document *doc = file->doc;
-	const enum caption_side side = captions_side(captions);
+
+	look_for_footer(captions);
+
+	const enum caption_side side =
+		captions->hosts.count ? footers_side(&captions->footers) : CAPTIONS_ABOVE;
 	const bool is_ambiguous =
 		side == CAPTIONS_AMBIGUOUS || (side == CAPTIONS_BELOW && !footers);
 
 	if (is_ambiguous)
-		input_warn(file, captions->below.number,
-			   "'%s' is below the last figures, so the captions may belong to the "
+		input_warn(file, last->line,
+			   "'%.200s' is below the last figures, so the captions may belong to the "
 			   "figures above them. The series have numbers for names, and may be "
 			   "grouped wrongly; put each caption above its figures",
-			   captions->footers.texts.items[captions->footers.texts.count - 1]);
+			   last->caption);
 	if (captions->known.count)
-		input_warn(file, captions->below.number,
-			   "'%s' is below the last figures, and the first have no caption above "
-			   "them, so each block has the caption below it",
-			   captions->known.items[captions->known.count - 1]);
-	if (side == CAPTIONS_BELOW && footers)
+		input_warn(
+			file, last->line,
+			"'%.200s' is below the last figures, and the first have no caption above "
+			"them, so each block has the caption below it",
+			captions->known.items[captions->known.count - 1]);
+	if (side == CAPTIONS_BELOW && footers) {
 		*footers = captions->footers.texts;
-	else
+		list_add_word(footers, last->caption);
+	} else {
 		list_free_words(&captions->footers.texts);
+	}
 	for (size_t i = 0; doc->points.count && i < captions->series.count; i++)
 		caption_series_warn(&captions->series.items[i], file);
 	for (size_t i = 0; i < captions->hosts.count; i++) {
@@ -864,6 +727,6 @@ void captions_finish(struct captions *captions, struct input_file *file, struct 
 		caption_series_free(&captions->series.items[i]);
 	free(captions->series.items);
 	free(captions->hosts.items);
-	free(captions->folder);
+	free(last->caption);
 	free(captions);
 }

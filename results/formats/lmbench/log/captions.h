@@ -13,6 +13,9 @@
 #include "results/formats/lmbench/log/caption_text.h"
 #include "results/formats/lmbench/log/lines.h"
 #include "results/formats/lmbench/log/prefix.h"
+#include "results/formats/lmbench/table/cells.h"
+
+#define LONGEST_TEXT 2048
 
 /* What a reader has made of a line. */
 enum line_role {
@@ -24,15 +27,21 @@ enum line_role {
 	ROLE_FIGURES,
 };
 
+struct recent_line {
+	size_t number;
+	enum line_role role;
+	char text[LONGEST_TEXT]; /* its start; after any lines that a backslash joins to it */
+};
+
 /* `footers` is empty, or has what a first reading of the file left in it. */
 ALLOCATES struct captions *captions_new(const struct word_list *footers);
 
 /* Call for every line, before it is read. It is ROLE_TEXT until it is marked. */
 void captions_remember(struct captions *captions, const struct line *line);
 
-/* These three take the line `back` lines before the latest. It is "" if it has been forgotten. */
+/* These take the line `back` lines before the latest. It is "" if it has been forgotten. */
 void captions_mark(struct captions *captions, size_t back, enum line_role role);
-enum line_role captions_role(const struct captions *captions, size_t back);
+const struct recent_line *captions_recent(const struct captions *captions, size_t back);
 const char *captions_line(const struct captions *captions, size_t back);
 
 /*
@@ -42,8 +51,9 @@ const char *captions_line(const struct captions *captions, size_t back);
 size_t captions_series(struct captions *captions, const struct shape *prefix, size_t *own,
 		       struct caption_subject subject);
 
-/* "" if the series has no caption. */
-const char *captions_innermost(const struct captions *captions, size_t series);
+/* What the text above the figures says, as captions_series() has just found it. */
+struct unit captions_unit(const struct captions *captions);
+bool captions_deny_pinning(const struct captions *captions, size_t series);
 
 /* As import_host(), with a host for each series. */
 int64_t captions_host(struct captions *captions, struct import *import, const struct host *host,

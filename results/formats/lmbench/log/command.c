@@ -1,12 +1,8 @@
 #include "results/formats/lmbench/log/command.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "common/host/cpuset.h"
 #include "common/host/sched_policy.h"
 #include "common/parse.h"
-#include "common/text.h"
 #include "results/formats/lmbench/scan.h"
 
 #define LONGEST_COMMAND 2048
@@ -62,22 +58,39 @@ struct point *conditions_import(const struct conditions *conditions, struct impo
 
 const char *command_after_prompt(const char *line)
 {
-	static struct pattern prompt = {
-		"^([^ ]*[0-9][]Z]* )?([$%]|\\++|(\\([^ ]*\\) )?[^ ]+[@:][^ ]*( [^ ]+)? "
-		"?[$#%]|[~/][^ ]* ?[$#]|(ba)?sh-[0-9.]+[$#]) +"
-	};
-	regmatch_t match[PATTERN_GROUPS];
+	struct pattern *prompt = EXACT("^[> \t]*([^ ]*[0-9][]Z]* )?([$%]|\\++|(\\([^ ]*\\) )?[^ "
+				       "]+[@:][^ ]*( [^ ]+)? ?[$#%]|"
+				       "[~/][^ ]* ?[$#]|(ba)?sh-[0-9.]+[$#]) +");
 
-	line += strspn(line, "> \t");
-	return strpbrk(line, "$#%+") && pattern_find(&prompt, line, match) ? line + match[0].rm_eo
-									   : NULL;
+	return strpbrk(line, "$#%+") && matches(line, prompt)
+		       ? line + match_of(line, prompt).at[0].rm_eo
+		       : NULL;
 }
 
-static bool is_program(const char *word, const char *name)
+char *commands_that_matter(const char *list, bool shows_figures)
 {
-	const char *slash = strrchr(word, '/');
+	struct pattern *harmless = ANY_CASE(
+		"^(sudo +)?((sleep|true|sync|clear|exit|history|date|uptime|uname|hostname|nproc|"
+		"free|ps|top|ls[a-z]*|pwd|ssh|which|man|for|done|seq|(lat|bw)_[a-z_]+|[][]+|"
+		"(export|unset) LMBENCH_SCHED)([ =].*)?|[a-z_]+=[^ ]*|"
+		"(echo|printf|z?cat|tail|head|less|more|grep|awk|sort|wc)"
+		"( [^|>]*( [|] (grep|awk|tail|head|less)[^|>]*)*)?|)$");
+	struct pattern *shows_file = ANY_CASE("^(sudo +)?(z?cat|tail|head|less|more|grep) ");
+	struct text commands = { 0 };
 
-	return text_equal(slash ? slash + 1 : word, name);
+	for (const char *end = list; *end; list = end + 1) {
+		end = list + strcspn(list, ";&");
+
+		SCOPED_FREE char *copy = alloc_substring(list, (size_t)(end - list));
+		const char *text = text_trim(copy + strspn(copy, "( "));
+		const bool is_background = *text && text_after(end - 1, " &") && end[1] != '&';
+		const bool is_source = shows_figures && matches(text, shows_file) &&
+				       !matches(text, EXACT(" /(proc|sys)/"));
+
+		if (is_background || is_source || !matches(text, harmless))
+			text_add_item(&commands, ". ", "%s", text);
+	}
+	return text_take(&commands);
 }
 
 static int64_t count_or_unknown(const char *word)
@@ -96,128 +109,73 @@ void conditions_set_policy(struct conditions *conditions, const char *policy)
 		conditions->priority = count_or_unknown(policy + 1);
 }
 
-/* `words` ends with NULL, here and below. False unless an operand follows the options: "lat_ctx is
- * slow" is no command. */
-static bool read_options(char *const *words, struct conditions *conditions)
+static void read_options(const char *options, struct conditions *conditions)
 {
-	conditions->size_bytes = 0;
-	conditions->rings = 1;
-	for (; *words && (*words)[0] == '-' && (*words)[1]; words++) {
-		const char letter = (*words)[1];
-		const char *value = (*words)[2] ? *words + 2 : *++words;
+	const struct match rings = match_of(options, EXACT(" -P *([^ ]+)"));
+	const struct match size = match_of(options, EXACT(" -s *([^ ]+)"));
+	const char *value = size.found ? size.group[1] : "0";
 
-		if (!value)
-			return false;
-		if (letter == 'P')
-			conditions->rings = count_or_unknown(value);
-		if (letter == 's' && (!scan_size(&value, &conditions->size_bytes) || *value))
-			conditions->size_bytes = UNKNOWN_COUNT;
-	}
-	return *words &&
-	       (is_digit(**words) || strchr("${", **words) || text_equal(*words, "processes"));
+	conditions->rings = rings.found ? count_or_unknown(rings.group[1]) : 1;
+	if (!scan_size(&value, &conditions->size_bytes) || *value)
+		conditions->size_bytes = UNKNOWN_COUNT;
 }
 
-/* Within several CPUs the scheduler still chooses. */
-static const char *placement_within(const char *cpus, bool is_list)
+/* By taskset or numactl. Within several CPUs the scheduler still chooses. */
+static const char *placement_of(const char *wrappers)
 {
+	const struct match list = match_of(
+		wrappers, EXACT("(taskset( +-[^ ]*)* +-[^ ]*c[^ ]* +|numactl +-C +|--physcpubind=)"
+				"([^ -][^ ]*)"));
+	const struct match mask = match_of(wrappers, EXACT("taskset( +-[^ ]*)* +(0[xX])?([^ ]+)"));
 	struct cpuset set;
 
-	if (!cpus)
-		return NULL;
-	if (!is_list)
-		scan_text(&cpus, "0x");
-	if ((is_list ? cpuset_parse_list(cpus, CPU_NONE, &set, NULL)
-		     : cpuset_parse_mask(cpus, &set, NULL)) < 0)
+	if (list.found ? cpuset_parse_list(list.group[3], CPU_NONE, &set, NULL) < 0
+		       : !mask.found || cpuset_parse_mask(mask.group[3], &set, NULL) < 0)
 		return NULL;
 	return cpuset_count(&set) == 1 ? "same-cpu" : "unpinned";
 }
 
-static const char *read_taskset(char *const *words)
+/* `wrappers` is what the simple command has before the program. */
+static void read_wrappers(const char *wrappers, struct conditions *conditions)
 {
-	bool is_list = false;
+	const struct match variable = match_of(wrappers, EXACT("LMBENCH_SCHED= ?([^ ]*)"));
+	const struct match chrt =
+		match_of(wrappers, EXACT("\\<chrt( +-+([bdfio])[^ ]*| +-[^ ]*)* +([^ ]+)"));
 
-	for (; *words && **words == '-'; words++)
-		is_list |= strchr(*words, 'c') != NULL;
-	return placement_within(*words, is_list);
-}
-
-static void read_chrt(char *const *words, struct conditions *conditions)
-{
+	conditions->placement = placement_of(wrappers);
+	if (variable.found && !text_equal(conditions->placement, "same-cpu"))
+		conditions->placement =
+			conditions_placement(variable.group[1]) ?: conditions->placement;
+	if (!chrt.found)
+		return;
 	conditions->sched = "rr"; /* chrt's default */
-	for (; *words && **words == '-'; words++) {
-		const char letter = (*words)[strspn(*words, "-")];
-
-		for (size_t i = 0; sched_known_name(i); i++)
-			if (letter == sched_known_name(i)[0] && letter != 'r')
-				conditions->sched = sched_known_name(i);
-	}
-	if (*words)
-		conditions->priority = count_or_unknown(*words);
-}
-
-/* Reads the words of the simple command that come before `program`. */
-static void read_wrappers(char *const *words, char *const *program, struct conditions *conditions)
-{
-	const char *by_variable = NULL;
-	const char *by_mask = NULL;
-
-	for (; words < program; words++) {
-		if (text_after(*words, "LMBENCH_SCHED="))
-			by_variable = conditions_placement(strchr(*words, '=') + 1);
-		else if (is_program(*words, "taskset"))
-			by_mask = read_taskset(words + 1);
-		else if (is_program(*words, "chrt"))
-			read_chrt(words + 1, conditions);
-		else if (text_after(*words, "--physcpubind="))
-			by_mask = placement_within(strchr(*words, '=') + 1, true);
-		else if (is_program(*words, "numactl") && text_equal(words[1], "-C"))
-			by_mask = placement_within(words[2], true);
-	}
-	conditions->placement =
-		!by_variable || text_equal(by_mask, "same-cpu") ? by_mask : by_variable;
-}
-
-static bool read_words(char *const *words, struct conditions *command)
-{
-	char *const *start = words;
-	size_t found = 0;
-
-	*command = CONDITIONS_UNKNOWN;
-	for (; *words; words++) {
-		struct conditions conditions = CONDITIONS_UNKNOWN;
-
-		if (text_equal(*words, "&&") || strchr(*words, ';'))
-			start = words + 1;
-		if (!is_program(*words, "lat_ctx") || !read_options(words + 1, &conditions))
-			continue;
-		read_wrappers(start, words, &conditions);
-
-		/* Of two commands on one line, nothing says which printed what. */
-		if (found++ && !conditions_equal(&conditions, command)) {
-			*command = CONDITIONS_UNKNOWN;
-			break;
-		}
-		*command = conditions;
-	}
-	return found;
+	conditions->priority = count_or_unknown(chrt.group[3]);
+	for (size_t i = 0; sched_known_name(i); i++)
+		if (*chrt.group[2] == *sched_known_name(i))
+			conditions->sched = sched_known_name(i);
 }
 
 bool command_line_parse(const char *line, struct conditions *command)
 {
-	char *copy = alloc_substring(line, LONGEST_COMMAND);
-	LIST_OF(char *) words = { 0 };
+	/* An operand must follow the options: "lat_ctx is slow" is no command. */
+	struct pattern *call = EXACT("(^|[ /])lat_ctx(( +-[^ ] *[^ ]+)*) +([0-9${]|processes)");
+	SCOPED_FREE char *words = alloc_substring(line, LONGEST_COMMAND);
+	char *rest = words;
 
-	for (char *rest = copy; rest;) {
-		char *word = strsep(&rest, " \t'\"`");
+	for (char *quote = words; (quote = strpbrk(quote, "\t'\"`"));)
+		*quote = ' ';
+	*command = CONDITIONS_UNKNOWN;
+	for (struct match found; (found = match_of(rest, call)).found; rest += found.at[0].rm_eo) {
+		struct conditions conditions = CONDITIONS_UNKNOWN;
 
-		if (*word)
-			LIST_ADD(words, word);
+		rest[found.at[0].rm_so] = '\0';
+		read_options(found.group[2], &conditions);
+		read_wrappers(rest + match_of(rest, EXACT("^.*(;|&&)")).at[0].rm_eo, &conditions);
+
+		/* Of two commands on one line, nothing says which printed what. */
+		*command = rest == words || conditions_equal(&conditions, command)
+				   ? conditions
+				   : CONDITIONS_UNKNOWN;
 	}
-	LIST_ADD(words, NULL);
-
-	const bool is_command = read_words(words.items, command);
-
-	free(words.items);
-	free(copy);
-	return is_command;
+	return rest > words;
 }

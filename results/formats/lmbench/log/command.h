@@ -25,6 +25,12 @@ bool command_line_parse(const char *line, struct conditions *command);
 /* What follows the prompt of a shell, or the + of `sh -x`; NULL if the line has neither. */
 const char *command_after_prompt(const char *line);
 
+/*
+ * The simple commands in `list` that may have changed the host, joined by ". ". With
+ * `shows_figures`, no lat_ctx runs below, so "cat old.txt" is where the figures come from.
+ */
+ALLOCATES char *commands_that_matter(const char *list, bool shows_figures);
+
 /* import_run() for one of lat_ctx's figures. */
 struct point *conditions_import(const struct conditions *conditions, struct import *import,
 				int64_t host, int64_t processes, struct run run);

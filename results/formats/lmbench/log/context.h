@@ -3,37 +3,27 @@
 
 #include "results/formats/lmbench/log/captions.h"
 #include "results/formats/lmbench/log/command.h"
-#include "results/formats/lmbench/log/prefix.h"
-#include "results/model/config.h"
-#include "results/model/host.h"
-
-/* What is remembered of a title that takes three lines. */
-struct origin_title {
-	size_t ruler_line;
-	char name[64];
-};
 
 struct context {
-	struct host host;			 /* as far as the log has named it */
-	struct conditions configured;		 /* by the header of an LMbench result file */
-	struct config_index unstable, contended; /* the rows that a header of ours calls so */
+	struct host host;	      /* as far as the log has named it */
+	struct conditions configured; /* by the header of an LMbench result file */
+	struct map settings;	      /* each "KEY: value" of that header */
 	bool in_result_file;
-	struct origin_title title;
 	const char *exported_placement; /* by the shell's LMBENCH_SCHED */
 	struct conditions command;	/* the latest, which holds for the blocks below it */
 	struct shape command_shape;	/* of its whole line, which starts with its rows' prefix */
 	size_t command_line;		/* 0 for none */
 	size_t command_end;		/* its line, or the last row of its blocks */
-	struct text continued;		/* the lines just above, where each ends in a backslash */
-	size_t continued_lines;
 };
 
 void context_init(struct context *context);
 void context_clear(struct context *context);
 
 /* Learns from a line. Any but ROLE_TEXT starts something new, and so ends the output before it. */
-enum line_role context_read(struct context *context, const struct line *line);
+enum line_role context_read(struct context *context, const struct captions *captions,
+			    const struct line *line);
 
+/* As the header of a result file of ours lists them. */
 void context_mark_caveats(const struct context *context, struct point *point);
 
 /* Whether a command, or a row of its output, came just before this line. */

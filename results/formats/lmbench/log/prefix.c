@@ -1,8 +1,5 @@
 #include "results/formats/lmbench/log/prefix.h"
 
-#include <string.h>
-
-#include "common/text.h"
 #include "results/formats/lmbench/scan.h"
 
 static bool is_part_of_date(const char *word, size_t length)
@@ -15,22 +12,15 @@ static bool is_part_of_date(const char *word, size_t length)
 	return length == 2 && (memcmp(word, "AM", 2) == 0 || memcmp(word, "PM", 2) == 0);
 }
 
-static const char *skip_digits(const char *c)
-{
-	while (is_digit(*c))
-		c++;
-	return c;
-}
-
 /* The length of the IPv4 address at `text`, or 0. */
 static size_t address_length(const char *text)
 {
-	const char *c = skip_digits(text);
+	const char *c = text + strspn(text, DIGITS);
 
 	for (int dots = 0; dots < 3; dots++) {
 		if (*c != '.' || !is_digit(c[1]))
 			return 0;
-		c = skip_digits(c + 1);
+		c += 1 + strspn(c + 1, DIGITS);
 	}
 	return (size_t)(c - text);
 }
@@ -55,11 +45,11 @@ static bool step(const char **cursor, char *stand_in)
 		*stand_in = '0';
 	} else if (is_digit(*start)) {
 		is_name = address_length(start) > 0;
-		c = is_name ? start + address_length(start) : skip_digits(start);
+		c = start + (is_name ? address_length(start) : strspn(start, DIGITS));
 
 		/* The T and the Z of ISO 8601, or the unit of a duration. */
 		while (!is_name && is_letter(*c))
-			c = skip_digits(c + 1);
+			c += 1 + strspn(c + 1, DIGITS);
 		*stand_in = '0';
 	}
 	*cursor = c;
@@ -117,13 +107,4 @@ char *prefix_names(const char *line, const char *end)
 			text_add_item(&names, " ", "%.*s", (int)(line - start), start);
 	}
 	return text_take(&names);
-}
-
-const char *prefix_first_name(const char *line, const char *end)
-{
-	char stand_in;
-
-	for (const char *next = line; line < end && !step(&next, &stand_in) && !(stand_in & 0x80);)
-		line = next;
-	return MIN(line, end);
 }

@@ -27,6 +27,3 @@ const char *shape_skip(const struct shape *shape, const char *line);
 
 /* The names and addresses in such a prefix, between spaces. The caller frees the string. */
 ALLOCATES char *prefix_names(const char *line, const char *end);
-
-/* Where the first name is, or `end`. */
-const char *prefix_first_name(const char *line, const char *end);

@@ -9,111 +9,90 @@
 
 #define TAB_STOP 8
 #define MOST_LABEL_WORDS 6
-#define MOST_EXPONENT 15
 
-/* "2p", "2 procs", "2-proc" */
-static bool scan_processes(const char **cursor, uint64_t *count)
-{
-	if (!parse_digits(cursor, count))
-		return false;
-	*cursor += **cursor == ' ' || **cursor == '-';
-	return scan_word(cursor, "processes") || scan_word(cursor, "procs") ||
-	       scan_word(cursor, "proc") || scan_word(cursor, "p");
-}
+#define COUNT "([0-9]{1,7})"
+#define PROCESSES COUNT "[- ]?p(rocs?|rocesses)?"
+#define SIZE "[0-9]+[km](i?b)?"
+#define JOINT "[-/._, ]{0,3}"
+#define LABEL(form)                                    \
+	{                                              \
+		"(^|[^a-z0-9])(" form ")($|[^a-z0-9])" \
+	}
 
-/* Only after a slash may it lack its unit. */
-static bool scan_joined_size(const char **cursor, int64_t *bytes)
-{
-	const char *c = *cursor + MIN(strspn(*cursor, "/._-, "), strlen(" / "));
-	const bool has_slash = **cursor == '/';
-
-	if (!scan_size(&c, bytes) || isalnum((unsigned char)*c) || (is_digit(c[-1]) && !has_slash))
-		return false;
-	*cursor = c;
-	return true;
-}
+/* The first that fits at a place counts. */
+static struct label_form {
+	struct pattern pattern;
+	size_t count, size; /* the groups that hold them; 0 for none */
+} label_forms[] = {
+	{ LABEL("lat_ctx[^ ]" COUNT JOINT "(" SIZE ")"), 3, 4 },
+	{ LABEL("([0-9]+k)/" PROCESSES), 4, 3 },
+	{ LABEL(PROCESSES JOINT "(" SIZE ")"), 3, 5 },
+	{ LABEL(PROCESSES "/ ?([0-9]+)"), 3, 5 }, /* only after a slash may it lack its unit */
+	{ LABEL(COUNT "-proc"), 3 },
+};
 
 /* What follows "lat_ctx". A count is one blank away, and a figure beside it has decimals. */
-static bool scan_arguments(const char **cursor, uint64_t *count, int64_t *bytes)
+static bool scan_arguments(const char *c, struct configuration *found)
 {
 	size_t counts = 0;
 	bool has_size = false;
+	uint64_t count;
 
-	for (const char *c = *cursor; *c++ == ' '; *cursor = c) {
+	for (; *c++ == ' '; found->end = c) {
 		if (c[0] == '-' && is_letter(c[1])) {
 			const bool is_size = c[1] == 's';
 
 			c = skip_blanks(c + 2);
 			has_size |= is_size;
-			if (is_size && !scan_size(&c, bytes))
+			if (is_size && !scan_size(&c, &found->size_bytes))
 				return false;
 			c += strcspn(c, " \t");
 		} else if (!scan_word(&c, "processes")) {
-			uint64_t number;
-
-			if (!parse_digits(&c, &number) || is_letter(*c) || *c == '>' ||
-			    (*c == '.' && is_digit(c[1])))
+			if (!parse_digits(&c, &count) || count > LIMIT_TASKS || is_letter(*c) ||
+			    *c == '>' || (*c == '.' && is_digit(c[1])))
 				break;
-			*count = counts++ ? 0 : number;
+			found->processes = counts++ || !count ? UNKNOWN_COUNT : (int64_t)count;
 		}
 	}
 	return counts || has_size;
 }
 
-static const char *start_of_number(const char *text, const char *end)
+/* Every line of a log comes here, so most are dismissed without a pattern. */
+static bool follows_count(const char *text, char letter)
 {
-	while (end > text && is_digit(end[-1]))
-		end--;
-	return end;
-}
-
-/* `mark` is at the p of a count of processes, or at the underscore of lat_ctx. */
-static bool scan_configuration(const char *text, const char *mark, struct configuration *found)
-{
-	const char *c = mark;
-	uint64_t count = 0;
-
-	*found = (struct configuration){ 0 };
-	if (*mark == '_') {
-		if (mark - text < 3 || !text_after(mark - 3, "lat_ctx"))
-			return false;
-		found->start = mark - 3;
-		c += strlen("_ctx");
-		found->is_command = *c == ' ';
-		if (found->is_command ? !scan_arguments(&c, &count, &found->size_bytes)
-				      : !*c++ || !parse_digits(&c, &count) ||
-						!scan_joined_size(&c, &found->size_bytes))
-			return false;
-	} else {
-		c -= c > text && (c[-1] == ' ' || c[-1] == '-');
-		found->start = c = start_of_number(text, c);
-		if (!scan_processes(&c, &count))
-			return false;
-		if (found->start - text > 2 && strncasecmp(found->start - 2, "k/", 2) == 0) {
-			found->start = start_of_number(text, found->start - 2); /* "16K/2p" */
-			if (!scan_size(&(const char *){ found->start }, &found->size_bytes))
-				return false;
-		} else if (!scan_joined_size(&c, &found->size_bytes) &&
-			   (mark[-1] != '-' || c - mark != strlen("proc"))) {
-			return false;
-		}
-	}
-	found->end = c;
-	found->processes = count ? (int64_t)count : UNKNOWN_COUNT;
-	return count <= LIMIT_TASKS && (count || found->is_command) &&
-	       (found->start == text || !isalnum((unsigned char)found->start[-1]));
-}
-
-/* Every line of a log comes here, so most marks are dismissed at once. */
-bool configuration_find(const char *text, struct configuration *found)
-{
-	for (const char *mark = text; *mark && (mark = strpbrk(mark + 1, "pP_"));)
-		if ((*mark == '_'
-			     ? mark[1] == 'c'
-			     : is_digit(mark[-1]) || (mark > text + 1 && is_digit(mark[-2]))) &&
-		    scan_configuration(text, mark, found))
+	for (const char *p = text; *p && (p = strchr(p + 1, letter));)
+		if (is_digit(p[-1]) || (p > text + 1 && is_digit(p[-2]) && strchr("- ", p[-1])))
 			return true;
 	return false;
+}
+
+bool configuration_find(const char *text, struct configuration *found)
+{
+	const char *program = find_by_mark(text, '_', "lat_ctx");
+	const size_t forms = program || follows_count(text, 'p') || follows_count(text, 'P')
+				     ? COUNT_OF(label_forms)
+				     : 0;
+
+	*found = (struct configuration){ 0 };
+	for (; program && !found->start; program = strstr(program + 1, "lat_ctx")) {
+		struct configuration command = { program, program, UNKNOWN_COUNT,
+						 .is_command = true };
+
+		if (scan_arguments(program + strlen("lat_ctx"), &command))
+			*found = command;
+	}
+	for (struct label_form *form = label_forms; form < label_forms + forms; form++) {
+		const struct match match = match_of(text, &form->pattern);
+		struct configuration label = { text + match.at[2].rm_so, text + match.at[2].rm_eo,
+					       strtol(match.group[form->count], NULL, 10) };
+		const char *size = form->size ? match.group[form->size] : "0";
+
+		if (label.processes > 0 && label.processes <= LIMIT_TASKS &&
+		    scan_size(&size, &label.size_bytes) &&
+		    (!found->start || label.start < found->start))
+			*found = label;
+	}
+	return found->start;
 }
 
 /* In each of these patterns the second group is the word. "3 ms" is an amount, and no unit. */
@@ -136,7 +115,9 @@ static struct {
 	struct pattern marked, anywhere;
 } units[] = {
 	{ 0, { MARKED(PER_TIME "|次/秒") }, { ANYWHERE(PER_TIME "|次/秒") } },
-	{ 0, { "([[(]|\\<in )([km]?hz)\\>" }, { "(^| )(per sec(ond)?)\\>" } },
+	{ 0,
+	  { "([[(]|\\<in |\\<switches )([km]?hz\\>|per sec(ond)?[:.]?$)" },
+	  { "(^| )(per sec(ond)?)\\>" } },
 	UNIT(1e3, "us", "usecs?|µs|μs|µsecs?|microsec(ond)?s?|微秒"),
 	UNIT(1, "ns", "nsecs?|nanosec(ond)?s?|纳秒"),
 	UNIT(1e-3, "ps", "picosec(ond)?s?"),
@@ -153,35 +134,30 @@ static struct {
 	{ 0, { "(units?: ?)([a-z]+)" }, { "(\\<times? in )([a-z]{4,}s)\\>" } },
 };
 
-/* `match` is where it stands. */
-static struct unit find_unit(const char *text, bool is_certain, regmatch_t match[PATTERN_GROUPS])
+struct unit unit_find(const char *text, bool is_certain)
 {
 	struct unit unit = { 0 };
 
 	for (size_t i = 0; i < COUNT_OF(units) && !*unit.name; i++) {
-		if (!pattern_find(&units[i].marked, text, match) &&
-		    (is_certain || !pattern_find(&units[i].anywhere, text, match)))
+		const bool is_marked = is_certain || matches(text, &units[i].marked);
+		const struct match match =
+			match_of(text, is_marked ? &units[i].marked : &units[i].anywhere);
+
+		if (!match.found)
 			continue;
 		unit.is_factor = isnan(units[i].ns);
 		unit.ns = unit.is_factor ? 0 : units[i].ns;
-		snprintf(unit.name, sizeof(unit.name), "%.*s", match[2].rm_eo - match[2].rm_so,
-			 text + match[2].rm_so);
+		unit.at = match.at[2];
+		snprintf(unit.name, sizeof(unit.name), "%.31s", match.group[2]);
 	}
 	return unit;
-}
-
-struct unit unit_find(const char *text, bool is_certain)
-{
-	regmatch_t match[PATTERN_GROUPS];
-
-	return find_unit(text, is_certain, match);
 }
 
 struct unit unit_stated(const char *cell)
 {
 	struct unit unit = unit_find(cell, true);
 
-	if (!*unit.name && !csv_is_missing(cell))
+	if (!*unit.name && !number_is_missing(cell))
 		snprintf(unit.name, sizeof(unit.name), "%s", cell);
 	return unit;
 }
@@ -204,58 +180,58 @@ static struct pattern statistics[] = {
 
 bool names_deviation(const char *text)
 {
-	static struct pattern deviation = { LAST(DEVIATION) };
-
-	return pattern_find(&deviation, text, NULL);
+	return matches(text, ANY_CASE(LAST(DEVIATION)));
 }
 
 /* Takes that part out of `text`, with the marks that joined it to the rest. */
-static void cut_out(char *text, size_t start, size_t end)
+static void cut_out(char *text, regmatch_t part)
 {
+	size_t start = (size_t)part.rm_so;
+	const char *rest = text + part.rm_eo + strspn(text + part.rm_eo, " -_.,)]:");
+
+	if (!part.rm_eo)
+		return;
 	while (start && strchr(" -_.,([/", text[start - 1]))
 		start--;
-	end += strspn(text + end, " -_.,)]:");
-	if (start && text[end])
+	if (start && *rest)
 		text[start++] = ' ';
-	memmove(text + start, text + end, strlen(text + end) + 1);
+	memmove(text + start, rest, strlen(rest) + 1);
 }
 
 struct table_label label_parse(const char *text)
 {
-	static struct pattern run = {
-		"(^|[^a-z])((run|iteration|iter|trial|round)[-_ #]*[0-9]+|^#[0-9]+)$"
-	};
-	static struct pattern no_name = { "^((lmbench[0-9]?|lat_ctx|ctxsw|ctx|context|switch(ing)?|"
-					  "latency|times?|result|value)[-_. /]*)+$" };
-	struct table_label label = { alloc_string(text), .processes = UNKNOWN_COUNT,
-				     .conditions = CONDITIONS_UNKNOWN };
+	struct pattern *run = ANY_CASE("(^|[^a-z])(" RUN_WORDS "[-_ #]*[0-9]+|^#[0-9]+)$");
+	struct pattern *no_name =
+		ANY_CASE("^((lmbench[0-9]?|lat_ctx|ctxsw|ctx|context|switch(ing)?|"
+			 "latency|times?|result|value)[-_. /]*)+$");
+	struct table_label label = { .processes = UNKNOWN_COUNT, .conditions = CONDITIONS_UNKNOWN };
 	struct configuration found;
-	regmatch_t match[PATTERN_GROUPS];
 
+	snprintf(label.name, sizeof(label.name), "%s", text);
+	text = label.name;
 	if (configuration_find(text, &found)) {
 		if (found.is_command)
 			command_line_parse(text, &label.conditions);
 		label.has_configuration = true;
 		label.processes = found.processes;
 		label.conditions.size_bytes = found.size_bytes;
-		cut_out(label.name, (size_t)(found.start - text), (size_t)(found.end - text));
+		cut_out(label.name, (regmatch_t){ (regoff_t)(found.start - text),
+						  (regoff_t)(found.end - text) });
 	}
-	label.unit = find_unit(label.name, false, match);
-	if (*label.unit.name)
-		cut_out(label.name, (size_t)match[2].rm_so, (size_t)match[2].rm_eo);
+	label.unit = unit_find(label.name, false);
+	cut_out(label.name, label.unit.at);
 	for (enum statistic kind = STATISTIC_NEVER; kind && !label.statistic; kind--) {
-		if (!pattern_find(&statistics[kind], label.name, match))
-			continue;
+		const struct match match = match_of(label.name, &statistics[kind]);
+
 		/* "M1 Max" is a name. */
-		if (kind == STATISTIC_EXTREME && match[0].rm_so &&
-		    isupper((unsigned char)label.name[match[2].rm_so]))
+		if (kind == STATISTIC_EXTREME && match.at[0].rm_so &&
+		    isupper((unsigned char)*match.group[2]))
 			break;
-		label.statistic = kind;
-		cut_out(label.name, (size_t)match[0].rm_so, (size_t)match[0].rm_eo);
+		label.statistic = match.found ? kind : STATISTIC_NONE;
+		cut_out(label.name, match.at[0]);
 	}
-	if (pattern_find(&run, label.name, match))
-		cut_out(label.name, (size_t)match[2].rm_so, (size_t)match[2].rm_eo);
-	if (pattern_find(&no_name, label.name, match))
+	cut_out(label.name, match_of(label.name, run).at[2]);
+	if (matches(label.name, no_name))
 		*label.name = '\0';
 	return label;
 }
@@ -272,8 +248,7 @@ enum column_role column_role_of(const char *title)
 		[COLUMN_SIZE] = { "^size\\>" },
 		[COLUMN_UNIT] = { "^units?\\>" },
 		[COLUMN_RUN] = { "^([#in]|no\\.?|nr|id|index|seq|pid|try|pass|sample|attempt)$|"
-				 "(^|[^a-z])(run|iter|iteration|trial|round|rep|repeat|repetition|"
-				 "date|timestamp)"
+				 "(^|[^a-z])(" RUN_WORDS "|rep|repeat|repetition|timestamp)"
 				 "[-_ ]?(#|no|nr|id|number)?$" },
 		[COLUMN_MEASURED] = { "^(null|simple|/bin/"
 				      "sh|mmap|pipe|af|udp|rpc|tcp|fork|exec|process|"
@@ -282,9 +257,17 @@ enum column_role column_role_of(const char *title)
 	};
 
 	for (enum column_role role = COLUMN_HOST; role < COUNT_OF(titles); role++)
-		if (pattern_find(&titles[role], title, NULL))
+		if (matches(title, &titles[role]))
 			return role;
 	return COLUMN_OTHER;
+}
+
+bool names_setting(const char *title)
+{
+	const struct table_label label = label_parse(title);
+
+	return *title && !label.statistic && label.unit.ns == 0 &&
+	       column_role_of(title) < COLUMN_RUN;
 }
 
 /* "±", or the start of a remark on a figure. */
@@ -296,29 +279,18 @@ static bool starts_margin(const char *text)
 static enum cell_kind parse_figure(struct cell *cell)
 {
 	const char *c = cell->text;
-	struct microseconds figure;
 
-	cell->decimals = 0;
-	if (!c[strspn(c, "-")] || csv_is_missing(c))
+	cell->number.decimals = 0;
+	if (!c[strspn(c, "-")] || number_is_missing(c))
 		return CELL_BLANK;
 
 	const bool is_best = scan_text(&c, "*");
 	const char *number = c + strspn(c, "([+ ");
 	const bool is_change = number > c || scan_text(&number, "±") || scan_text(&number, "x");
 
-	if (!scan_microseconds(&number, &figure))
+	if (number_scan(&number, NULL, &cell->number, NULL) < 0)
 		return CELL_TEXT;
-	cell->number = figure.ns / NS_PER_US *
-		       (scan_word(&number, "K")	  ? 1e3
-			: scan_word(&number, "M") ? 1e6
-						  : 1);
-	cell->decimals = figure.decimals;
-	if (toupper((unsigned char)*number) == 'E' && strchr("+-", number[1] ?: ' ') &&
-	    is_digit(number[2])) {
-		const long exponent = strtol(number + 1, (char **)&number, 10);
-
-		cell->number *= pow(10, (double)MIN(exponent, MOST_EXPONENT));
-	}
+	cell->number.value *= scan_word(&number, "K") ? 1e3 : scan_word(&number, "M") ? 1e6 : 1;
 	c = skip_blanks(number);
 	if (*c == '%' || (number[-1] != '.' && scan_word(&c, "x")) || scan_text(&c, "×") ||
 	    (is_change && strchr(")]", *c)))
@@ -351,37 +323,23 @@ void cell_extend(struct cell *cell, const char *word)
 	cell->has_configuration = configuration_find(cell->text, &(struct configuration){ 0 });
 }
 
-/* The length of the markup, or the sign of a footnote, at `text`; or 0. */
-static size_t emphasis_length(const char *text)
-{
-	static struct pattern markup = { "^(</?(b|i|u|em|strong|code)>|<sup>[^<]*</sup>|†|‡)" };
-	regmatch_t match[PATTERN_GROUPS];
-
-	if (strchr("*`\"", *text))
-		return 1;
-	return strchr("<\xe2", *text) && pattern_find(&markup, text, match) ? (size_t)match->rm_eo
-									    : 0;
-}
-
 /* A star before a figure, and none after it, is LMbench's mark. ">5" is no quotation. */
-static char *without_emphasis(char *text)
+static void add_without_emphasis(struct cell *cell, const char *text)
 {
-	char *to = text += *text == '>' && is_digit(text[1]) ? 0 : strspn(text, "> ");
+	struct pattern *markup = ANY_CASE("[*`\"]|</?(b|i|u|em|strong|code)>|<sup>[^<]*</sup>|†|‡");
+
+	text += *text == '>' && is_digit(text[1]) ? 0 : strspn(text, "> ");
+
 	const bool is_best = *text == '*' && is_digit(text[1]) && !strchr(text + 1, '*');
+	SCOPED_FREE char *plain = is_best ? alloc_string(text) : without_matches(text, markup);
+	char *start = plain, *end = strchr(plain, '\0');
 
-	for (const char *from = text; *from;) {
-		const size_t length = is_best ? 0 : emphasis_length(from);
-
-		from += length;
-		if (!length)
-			*to++ = *from++;
-	}
-	while (to > text && strchr(": ", to[-1]))
-		to--;
-	for (; to - text > 2 && *text == '_' && to[-1] == '_'; to--)
-		text++;
-	*to = '\0';
-	return text + strspn(text, " ");
+	while (end > start && strchr(": ", end[-1]))
+		end--;
+	for (; end - start > 2 && *start == '_' && end[-1] == '_'; end--)
+		start++;
+	*end = '\0';
+	cell_extend(cell, start + strspn(start, " "));
 }
 
 static const char *end_of_word(const char *at, char separator)
@@ -405,8 +363,7 @@ static bool continues(const struct cell *before, const struct cell *word)
 	const bool is_unit = is_letter(*word->text) || (*word->text & 0x80) || *word->text == '%';
 
 	if (before->kind >= CELL_NUMBER)
-		return starts_margin(word->text) ||
-		       pattern_find(&open_margin, before->text, NULL) ||
+		return starts_margin(word->text) || matches(before->text, &open_margin) ||
 		       (is_unit && text_equal(unit_find(word->text, true).name, word->text));
 	return (strchr("([", *word->text) && word->kind == CELL_TEXT) ||
 	       text_equal(word->text, "ctxsw");
@@ -433,8 +390,8 @@ static struct cells split_at_blanks(const char *line, char separator)
 
 		cell.end = column = advance(cell.start, start, end);
 		line = end;
-		cell_extend(&cell, without_emphasis(word));
-		if (!text_equal(cell.text, "-") && pattern_find(&mark, cell.text, NULL)) {
+		add_without_emphasis(&cell, word);
+		if (!text_equal(cell.text, "-") && matches(cell.text, &mark)) {
 			free(cell.text);
 		} else if (before && continues(before, &cell)) {
 			cell_extend(before, cell.text);
@@ -454,9 +411,8 @@ static struct cells split_at_marks(const char *line, char separator)
 
 	if (csv_record_read(&cursor, &record, NULL) < 0)
 		return cells;
-	for (size_t i = 0; i < record.starts.count; i++)
-		cell_extend(LIST_PUSH(cells),
-			    without_emphasis(record.cells.bytes + record.starts.items[i]));
+	list_for_each(cell, record.cells)
+		add_without_emphasis(LIST_PUSH(cells), *cell);
 	return cells;
 }
 
@@ -476,7 +432,7 @@ static void find_figures(struct cells *cells)
 			continue;
 		}
 		span.figures += cell->kind != CELL_BLANK;
-		span.decimals = MAX(span.decimals, cell->decimals);
+		span.decimals = MAX(span.decimals, cell->number.decimals);
 		if (span.figures && (follows_label || span.figures >= cells->figures)) {
 			*cells = (struct cells){ cells->items, cells->count, cells->label,
 						 span.start,   i + 1,	     span.figures,
@@ -496,10 +452,7 @@ static bool is_prose(const struct cells *cells)
 		return true;
 	if (cells->label + 1 >= cells->start || first->start != first[-1].end + 1)
 		return cells->label == cells->count && cells->start > MOST_LABEL_WORDS;
-
-	SCOPED_FREE char *name = label_parse(first[-1].text).name;
-
-	return *name;
+	return *label_parse(first[-1].text).name;
 }
 
 struct cells cells_split(const char *line, char separator)

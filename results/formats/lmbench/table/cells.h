@@ -1,6 +1,7 @@
 /* What a cell of a table says: a figure, or a label with a configuration, a unit or a statistic. */
 #pragma once
 
+#include "results/formats/input/number.h"
 #include "results/formats/lmbench/log/command.h"
 #include "results/formats/lmbench/scan.h"
 
@@ -20,6 +21,7 @@ struct unit {
 	double ns; /* 0 if it is no time */
 	char name[32];
 	bool is_factor; /* or a percentage */
+	regmatch_t at;	/* where the name stands */
 };
 
 /* `is_certain` asks for a form that prose does not have, such as "in cycles" or "(ns)". */
@@ -41,7 +43,7 @@ enum statistic {
 };
 
 struct table_label {
-	char *name; /* what is left without the others, and without a run's number */
+	char name[256]; /* what is left without the others, and without a run's number */
 	bool has_configuration;
 	int64_t processes;
 	struct conditions conditions;
@@ -49,7 +51,6 @@ struct table_label {
 	enum statistic statistic;
 };
 
-/* The caller frees the name. */
 struct table_label label_parse(const char *text);
 
 static inline bool holds_changes(const struct table_label *label)
@@ -66,11 +67,14 @@ enum column_role {
 	COLUMN_PROCESSES,
 	COLUMN_SIZE,
 	COLUMN_UNIT,
-	COLUMN_RUN,	 /* its number, or its date */
+	COLUMN_RUN,	 /* its number, or its time stamp */
 	COLUMN_MEASURED, /* by another benchmark, or beside ours */
 };
 
 enum column_role column_role_of(const char *title);
+
+/* Whether numbers under this title may be a setting, such as HZ, and no statistic or run. */
+bool names_setting(const char *title);
 
 enum cell_kind {
 	CELL_TEXT,
@@ -83,8 +87,7 @@ enum cell_kind {
 struct cell {
 	char *text;
 	enum cell_kind kind;
-	double number;
-	size_t decimals;
+	struct number number;
 	struct unit unit;
 	bool has_configuration;
 	long start, end; /* screen columns, if blanks separate the cells */

@@ -4,6 +4,7 @@
 
 #include "common/limits.h"
 #include "common/parse.h"
+#include "results/formats/input/rows.h"
 #include "results/formats/lmbench/table/table.h"
 
 #define HOLDS_STATISTICS "it holds statistics or changes of other figures"
@@ -11,10 +12,9 @@
 /* What the cells of a row say, other than its figures. */
 struct row_labels {
 	const struct table_row *row;
-	struct table_label label; /* its name is that of the series, but for the next three */
-	struct text host, system;
+	struct table_label label;	/* but for its name */
+	struct text host, system, name; /* of the series */
 	struct text remark; /* all else, which counts only where it tells two rows apart */
-	size_t repeats;	    /* how many earlier groups have such a row */
 };
 
 struct table_figure {
@@ -48,13 +48,6 @@ static void add_word(struct text *text, const char *word)
 		text_add_item(text, " ", "%s", word);
 }
 
-static void add_to_name(struct table_label *label, const char *word)
-{
-	SCOPED_FREE char *before = label->name;
-
-	label->name = alloc_printf("%s%s%s", before, *before && *word ? " " : "", word);
-}
-
 /* Once for each label and reason. */
 static void leave_out(struct reading *reading, const struct table_row *row, const char *label,
 		      const char *why)
@@ -74,7 +67,7 @@ static bool is_cut_short(const struct table *table, const struct table_row *row)
 		has_above ? &row[-1].cells.items[table->last] : cell - (table->last > 0);
 
 	return strchr("0123456789.", row->text[strlen(row->text) - 1]) &&
-	       cell->kind == CELL_NUMBER && !cell->decimals && other->decimals;
+	       cell->kind == CELL_NUMBER && !cell->number.decimals && other->number.decimals;
 }
 
 static void place_cells(struct reading *reading, struct table_row *row, bool is_cut_off)
@@ -111,7 +104,7 @@ static bool is_label(const struct table *table, size_t index, const struct cell 
 		return false;
 	return cell->kind == CELL_TEXT || column->role != COLUMN_OTHER ||
 	       (cell->kind == CELL_NUMBER && !holds_figures(table, index) &&
-		(index < table->first || !cell->decimals ||
+		(index < table->first || !cell->number.decimals ||
 		 (*column->title && column->label.unit.ns == 0)));
 }
 
@@ -120,8 +113,8 @@ static void read_label(const struct table *table, size_t index, const struct cel
 {
 	const struct table_column *column = &table->columns.items[index];
 	const struct table_label label = label_parse(cell->text);
-	const bool is_whole = cell->kind == CELL_NUMBER && !cell->decimals;
-	SCOPED_FREE char *rest = label.name;
+	const bool is_whole = cell->kind == CELL_NUMBER && !cell->number.decimals;
+	const char *rest = label.name;
 	SCOPED_FREE char *name =
 		(is_whole || (cell->kind == CELL_NUMBER && index > table->last)) && *column->title
 			? alloc_printf("%s %s", column->title, rest)
@@ -147,7 +140,7 @@ static void read_label(const struct table *table, size_t index, const struct cel
 		return;
 	if (table->kind == TABLE_ABOVE && is_whole &&
 	    (column->role == COLUMN_PROCESSES || !*column->title))
-		labels->label.processes = (int64_t)MIN(cell->number, LIMIT_TASKS);
+		labels->label.processes = (int64_t)MIN(cell->number.value, LIMIT_TASKS);
 	else if (table->kind == TABLE_ABOVE && column->role == COLUMN_SIZE)
 		scan_size(&(const char *){ cell->text }, &labels->label.conditions.size_bytes);
 	else if (column->role == COLUMN_HOST)
@@ -158,7 +151,7 @@ static void read_label(const struct table *table, size_t index, const struct cel
 	else if (column->role == COLUMN_SYSTEM)
 		add_word(&labels->system, rest);
 	else if (index < table->first && !has_hosts && table->kind != TABLE_DOWN)
-		add_to_name(&labels->label, name);
+		add_word(&labels->name, name);
 	else
 		add_word(&labels->remark, name);
 }
@@ -175,66 +168,47 @@ static void read_labels(const struct table *table, struct row_labels *labels,
 	for (size_t i = 0; i < MIN(row->cells.count, table->columns.count); i++)
 		if (is_label(table, i, &row->cells.items[i]))
 			read_label(table, i, &row->cells.items[i], has_hosts, labels);
-
-	SCOPED_FREE char *remark = text_take(&labels->remark);
-	SCOPED_FREE char *timeless = caption_of(remark).text;
-
-	add_word(&labels->remark, timeless);
 	if (above && table->kind == TABLE_DOWN &&
 	    labels->label.conditions.size_bytes == UNKNOWN_COUNT) {
 		labels->label.processes = above->label.processes;
 		labels->label.conditions = above->label.conditions;
 	}
 	if (above && row->group == above->row->group && !labels->label.statistic &&
-	    !labels->host.length && !labels->system.length && !*labels->label.name) {
+	    !labels->host.length && !labels->system.length && !labels->name.length) {
 		add_word(&labels->host, text_string(&above->host));
 		add_word(&labels->system, text_string(&above->system));
-		add_to_name(&labels->label, above->label.name);
+		add_word(&labels->name, text_string(&above->name));
 	}
 }
 
 static char *names_of(const struct row_labels *labels)
 {
 	return alloc_printf("%s%s%s", text_string(&labels->host), text_string(&labels->system),
-			    labels->label.name);
+			    text_string(&labels->name));
 }
 
-/* Rows are runs of one thing only if nothing tells them apart: no remark, and no gap. */
 static void tell_rows_apart(struct reading *reading)
 {
+	SCOPED(rows_free) struct marked_rows marked = { 0 };
 	struct row_labels *rows = reading->rows;
-	struct map firsts = { 0 }, latest = { 0 };
-	bool remarks_differ = false, has_repeats = false;
 
 	for (size_t i = 0; i < reading->table->rows.count; i++) {
 		const struct table_label *label = &rows[i].label;
 		SCOPED_FREE char *names = names_of(&rows[i]);
+		SCOPED_FREE char *remark = caption_with_date(text_string(&rows[i].remark));
 		SCOPED_FREE char *key = alloc_printf(
 			"%zu %d %" PRId64 " %" PRId64 " %s", rows[i].row->captions,
 			label->statistic, label->processes, label->conditions.size_bytes, names);
-		SCOPED_FREE char *whole = alloc_printf("%s\n%s", key, text_string(&rows[i].remark));
+		const bool has_figures = rows[i].row->cells.count &&
+					 (!label->statistic || *names) &&
+					 label->statistic != STATISTIC_NEVER;
 
-		if (!rows[i].row->cells.count || (label->statistic && !*names) ||
-		    label->statistic == STATISTIC_NEVER)
-			continue;
-
-		size_t *before = map_add(&latest, whole, i);
-
-		remarks_differ |= !text_equal(rows[*map_add(&firsts, key, i)].remark.bytes,
-					      rows[i].remark.bytes);
-		rows[i].repeats =
-			rows[*before].repeats + (rows[*before].row->group != rows[i].row->group);
-		has_repeats |= rows[i].repeats > 0;
-		*before = i;
+		rows_add(&marked, has_figures ? key : NULL, rows[i].row->group, NULL);
+		rows_add_remark(&marked, remark, true);
 	}
-	for (size_t i = 0; i < reading->table->rows.count; i++) {
-		SCOPED_FREE char *group = alloc_printf("group %zu", rows[i].repeats + 1);
-
-		add_to_name(&rows[i].label, remarks_differ ? text_string(&rows[i].remark) : "");
-		add_to_name(&rows[i].label, has_repeats ? group : "");
-	}
-	map_free(&firsts);
-	map_free(&latest);
+	rows_tell_apart(&marked);
+	for (size_t i = 0; i < marked.rows.count; i++)
+		add_word(&rows[i].name, text_string(&marked.rows.items[i].name));
 }
 
 /*
@@ -261,12 +235,13 @@ static void tell_columns_apart(struct reading *reading)
 			label->has_configuration ||
 			(table->kind != TABLE_ALONG && *title && label->statistic == best);
 		const size_t repeats = may_repeat ? (*map_add(&seen, key, 0))++ : 0;
-		SCOPED_FREE char *number = alloc_printf("column %zu", repeats + 1);
+		const size_t length = MIN(strlen(label->name), sizeof(label->name) / 2);
 		uint64_t count;
 
 		has_repeats |= repeats > 0;
-		add_to_name(label,
-			    repeats && !(label->has_configuration && *label->name) ? number : "");
+		if (repeats && !(label->has_configuration && length))
+			sprintf(label->name + length, "%scolumn %zu", length ? " " : "",
+				repeats + 1);
 
 		const char *rest = label->name;
 
@@ -335,14 +310,14 @@ static void add_figure(struct reading *reading, struct table_figure figure)
 	const struct cell *cell = figure.cell;
 	const struct unit unit = unit_of(reading->table, &figure);
 
-	figure.ns = cell->number * unit.ns;
+	figure.ns = cell->number.value * unit.ns;
 	reading->has_changes |= cell->kind == CELL_CHANGE;
 	if (cell->kind == CELL_BLANK ||
 	    (reading->table->kind != TABLE_ALONG &&
 	     (cell->kind == CELL_CHANGE ||
 	      (cell->kind == CELL_TEXT && !cell_looks_like_figure(cell)))) ||
 	    (reading->table->kind == TABLE_ABOVE &&
-	     column_role_of(figure.labels->label.name) == COLUMN_MEASURED))
+	     column_role_of(text_string(&figure.labels->name)) == COLUMN_MEASURED))
 		return;
 	if (cell->kind == CELL_TEXT)
 		leave_out(reading, row, cell->text, "it is not plainly a time");
@@ -351,7 +326,7 @@ static void add_figure(struct reading *reading, struct table_figure figure)
 	else if (figure.statistic == STATISTIC_NEVER)
 		leave_out(reading, row, label_of_statistic(&figure), HOLDS_STATISTICS);
 	else if (unit.ns == 0)
-		leave_out(reading, row, unit.name, "figures in this unit are not times");
+		leave_out(reading, row, unit.name, NOT_TIMES);
 	else if (figure.processes < 1)
 		leave_out(reading, row, row->text, "nothing says how many processes it is for");
 	else
@@ -430,13 +405,13 @@ static void gather_series(struct reading *reading)
 static bool holds_factors(const struct reading *reading)
 {
 	list_for_each(series, reading->series) {
-		const double first = series->figures.items[0].cell->number;
+		const double first = series->figures.items[0].cell->number.value;
 		size_t same = 0;
 
 		list_for_each(figure, series->figures) {
 			if (figure->cell->kind == CELL_BEST)
 				return true;
-			same += figure->cell->number == first;
+			same += figure->cell->number.value == first;
 		}
 		if (reading->series.count > 1 && same > 1 && same == series->figures.count &&
 		    (first == 1 || first == 100))
@@ -455,8 +430,8 @@ static bool is_derived(const struct table_series *change, const struct table_ser
 
 	for (size_t i = 0; i < count && formulas; i++) {
 		const struct cell *cell = change->figures.items[i].cell;
-		const double a = first->figures.items[i].cell->number;
-		const double b = second->figures.items[i].cell->number;
+		const double a = first->figures.items[i].cell->number.value;
+		const double b = second->figures.items[i].cell->number.value;
 		const double results[] = {
 			b - a,	     b / a,	 a / b, 100 * (b - a) / a, 100 * (b - a) / b,
 			100 * b / a, 100 * a / b
@@ -464,8 +439,8 @@ static bool is_derived(const struct table_series *change, const struct table_ser
 
 		for (size_t j = 0; j < CHAR_BIT * sizeof(formulas); j++)
 			if (j >= COUNT_OF(results) ||
-			    fabs(fabs(results[j]) - fabs(cell->number)) >
-				    0.51 * pow(10, -(double)cell->decimals))
+			    fabs(fabs(results[j]) - fabs(cell->number.value)) >
+				    0.51 * pow(10, -(double)cell->number.decimals))
 				formulas &= ~(1U << j);
 	}
 	return formulas && !change->figures.items[0].labels->system.length;
@@ -489,7 +464,7 @@ static int64_t rings_of(const struct reading *reading, const struct row_labels *
 			text_equal(other->system.bytes, labels->system.bytes);
 	}
 	list_for_each(load, *loads) {
-		const int64_t rings = (int64_t)MIN(load->number, INT32_MAX);
+		const int64_t rings = (int64_t)MIN(load->number.value, INT32_MAX);
 
 		if (!text_after(load->text, start) || rings < 1)
 			continue;
@@ -549,7 +524,7 @@ static void import_times(struct reading *reading)
 		const struct table_figure *first = series[i].figures.items;
 		SCOPED(text_free) struct text name = { 0 };
 
-		add_word(&name, first->labels->label.name);
+		add_word(&name, text_string(&first->labels->name));
 		add_word(&name, first->column->label.name);
 		if (last && (is_derived(&series[i], &series[0], &series[last]) ||
 			     is_derived(&series[i], &series[before_last], &series[last]))) {
@@ -566,7 +541,7 @@ static void import_times(struct reading *reading)
 static void reading_free(struct reading *reading)
 {
 	for (size_t i = 0; i < reading->table->rows.count; i++) {
-		free(reading->rows[i].label.name);
+		text_free(&reading->rows[i].name);
 		text_free(&reading->rows[i].host);
 		text_free(&reading->rows[i].system);
 		text_free(&reading->rows[i].remark);
@@ -576,7 +551,6 @@ static void reading_free(struct reading *reading)
 	list_for_each(series, reading->series)
 		free(series->figures.items);
 	reading->table->rows.count = 0;
-	free(reading->title.name);
 	free(reading->rows);
 	free(reading->figures.items);
 	free(reading->series.items);

@@ -12,10 +12,8 @@ static void add_column(struct table *table, const char *title, long end)
 
 void table_forget_columns(struct table *table)
 {
-	while (table->columns.count) {
+	while (table->columns.count)
 		free(table->columns.items[--table->columns.count].title);
-		free(table->columns.items[table->columns.count].label.name);
-	}
 }
 
 void table_parse_header(struct table *table)
@@ -107,7 +105,6 @@ static bool take_titles(struct table *table, const char *line, char separator,
 		const struct table_label label = label_parse(title->text);
 
 		names_change |= holds_changes(&label) && !text_after(title->text, "%");
-		free(label.name);
 	}
 	return ((!names_change && take_spaced_titles(table, &titles, row, first, times)) ||
 		take_spaced_titles(table, &titles, row, first, row->end - first)) &&
@@ -147,7 +144,7 @@ bool table_fit_header(struct table *table, const char *titles, const char *text,
 	       row.items[first].kind == CELL_BLANK)
 		first++;
 	first += table->kind == TABLE_ABOVE && row.decimals &&
-		 row.items[first].kind == CELL_NUMBER && !row.items[first].decimals;
+		 row.items[first].kind == CELL_NUMBER && !row.items[first].number.decimals;
 	table_forget_columns(table);
 
 	/* Names with blanks in them stand two blanks apart. */
@@ -195,7 +192,7 @@ static void expect_labels(struct placing *placing)
 
 	if (table->kind == TABLE_DOWN || start == placing->words.count ||
 	    (table->kind == TABLE_ABOVE && start && placing->words.figures > 1 &&
-	     words[start].decimals == words[start + 1].decimals))
+	     words[start].number.decimals == words[start + 1].number.decimals))
 		return;
 	placing->most_numbers = others + lacks_release;
 	if (*table->columns.items[0].title && words[0].start <= table->columns.items[0].end)
@@ -204,7 +201,7 @@ static void expect_labels(struct placing *placing)
 
 	/* "db1 SunOS 5.5 14 51" */
 	placing->least_numbers += lacks_release && start > hosts && *words[start - 1].text <= 'Z' &&
-				  words[start].decimals == 1;
+				  words[start].number.decimals == 1;
 }
 
 /* The last figure is under column `last`. A change in brackets may have no column of its own. */

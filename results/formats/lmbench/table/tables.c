@@ -3,7 +3,6 @@
 
 #include "results/formats/lmbench/table/table.h"
 
-#define LONGEST_LINE 2048
 #define MOST_TEXT_LINES 3	/* mails put a remark between the rows of one table */
 #define WATCHED_LINES 20	/* after more text, what would be a row is reported */
 #define MOST_ROWS_AT_ONCE 10000 /* so that the limits on memory see a longer table */
@@ -72,7 +71,7 @@ static void find_unit(struct tables *tables, size_t header_back)
 			table->unit = table->columns.items[i].label.unit;
 	for (size_t back = header_back + 1;
 	     back <= header_back + UNIT_REACH_LINES && texts <= MOST_TEXT_LINES &&
-	     !*table->unit.name && captions_role(tables->captions, back) != ROLE_FIGURES;
+	     !*table->unit.name && captions_recent(tables->captions, back)->role != ROLE_FIGURES;
 	     back++) {
 		const char *text = captions_line(tables->captions, back);
 		const enum text_kind kind = text_kind_of(text);
@@ -158,11 +157,11 @@ static bool read_in_other_table(struct tables *tables, const char *text)
 	}
 	table->group += words.figures || is_ruler(text);
 	captions_mark(tables->captions, 0, ROLE_OTHER);
-	if (table->label.end && last && last->kind == CELL_NUMBER && !last->decimals &&
+	if (table->label.end && last && last->kind == CELL_NUMBER && !last->number.decimals &&
 	    last->end + 2 >= table->label.end) {
 		list_for_each(word, words)
 			cell_extend(&load, word->text);
-		load.number = last->number;
+		load.number.value = last->number.value;
 		LIST_ADD(tables->loads, load);
 	}
 	return true;
@@ -213,7 +212,7 @@ static bool read_header(struct tables *tables, const struct line *line,
 
 	/* "16p/16K 16p/64K" on a line after the header. */
 	if (table->kind == TABLE_ALONG && !table->group && !table->has_ruler &&
-	    !table->text_lines && table->header.length < LONGEST_LINE &&
+	    !table->text_lines && table->header.length < LONGEST_TEXT &&
 	    skip_blanks(text) == label->start && !strchr(text, '.')) {
 		table->is_wrapped = true;
 	} else if (table->kind == TABLE_ALONG && !table->text_lines &&
@@ -250,7 +249,7 @@ static bool fits_as_header(struct tables *tables, const char *row, size_t back)
 
 	return !is_empty(text) && !is_ruler(text) && !ends_sentence(text) &&
 	       !command_after_prompt(text) &&
-	       captions_role(tables->captions, back) != ROLE_FIGURES &&
+	       captions_recent(tables->captions, back)->role != ROLE_FIGURES &&
 	       !(is_close && *unit_find(text, true).name && !strchr(text, '(')) &&
 	       table_fit_header(table, text, row, is_ruler(below) && !strstr(below, "+-")) &&
 	       !(is_close && table->first == table->last);
@@ -284,7 +283,7 @@ static void accept_start(struct tables *tables, size_t header_back)
 {
 	for (size_t back = 1; back <= header_back; back++)
 		if (back == header_back ||
-		    (captions_role(tables->captions, back) == ROLE_TEXT &&
+		    (captions_recent(tables->captions, back)->role == ROLE_TEXT &&
 		     fit_of(&tables->table, captions_line(tables->captions, back)) == ROW_COMPLETE))
 			captions_mark(tables->captions, back, ROLE_OTHER);
 	find_unit(tables, header_back);
@@ -322,7 +321,7 @@ static bool read_labelled_row(struct tables *tables, const struct line *line,
 static bool is_plain_row(const struct cells *cells, const char *text)
 {
 	for (size_t i = cells->start; i < cells->end; i++)
-		if (cells->items[i].kind != CELL_BLANK && cells->items[i].decimals < 2 &&
+		if (cells->items[i].kind != CELL_BLANK && cells->items[i].number.decimals < 2 &&
 		    !*cells->items[i].unit.name)
 			return false;
 	return cells->start <= 2 && column_role_of(cells->items[0].text) == COLUMN_OTHER &&
@@ -349,7 +348,7 @@ static bool read_row_under_title(struct tables *tables, const struct line *line)
 		start_at_row(tables, TABLE_ABOVE, text, separator,
 			     tables->table.kind == TABLE_ABOVE ? HEADER_REACH_LINES : reach);
 	const bool is_of_block = !mark && cells.end - cells.start >= 2 && cells.decimals &&
-				 !cells.items[cells.end - 2].decimals;
+				 !cells.items[cells.end - 2].number.decimals;
 	const bool is_row = back ? is_of_block ? tables->table.columns.items[0].role != COLUMN_OTHER
 					       : cells.figures > 1 || cells.decimals > 1
 				 : !tables->title_has_text &&
@@ -510,7 +509,7 @@ static bool read_labelled_line(struct tables *tables, const struct line *line,
 	    read_header(tables, line, label, separator))
 		return true;
 	if (is_in_table ? strpbrk(label->end, "0123456789") != NULL
-			: !label->is_command && pattern_find(&figure, label->end, NULL))
+			: !label->is_command && matches(label->end, &figure))
 		input_leave_out(tables->file, line->number, line->text,
 				"it is not plainly a row of times");
 	if (is_in_table && !ends_sentence(line->text)) {
@@ -538,7 +537,7 @@ bool tables_read(struct tables *tables, const struct line *line)
 		return false;
 
 	/* A block of lat_ctx, or the output of another command. */
-	if (strlen(text) > LONGEST_LINE || strstr(text, "\"size=") || strstr(text, "ovr=") ||
+	if (strlen(text) > LONGEST_TEXT || strstr(text, "\"size=") || strstr(text, "ovr=") ||
 	    (!has_label && !tables->table.kind &&
 	     (strstr(text, " processes:") || command_after_prompt(text)))) {
 		end_table(tables, false);
