@@ -110,7 +110,7 @@ static struct block_line block_line_find(const char *line)
 {
 	struct block_line found = { .time = { NAN, 2 } };
 	const char *size = find_by_mark(line, '=', "size=");
-	const char *words = find_by_mark(line, 'p', " process");
+	const char *words = strstr(line, " process");
 
 	if (size && (strstr(size, "ovr") || strpbrk(line, "\"&")))
 		found.likeness = parse_header(line, &found);
@@ -147,14 +147,13 @@ enum stream_state {
 struct open_block {
 	size_t line;
 	bool has_header;
-	struct conditions conditions;
-	double overhead;	/* in the unit of the rows */
-	size_t decimals;	/* of the header or the last row */
-	int64_t last_processes; /* 0 before the first row */
-	size_t series;		/* plus one; known from the first row on */
-	int64_t host;		/* ... and from the first that is used */
-	bool after_gap;		/* an empty line has come since the last row */
-	size_t interruptions;	/* lines from elsewhere since the last row */
+	struct conditions conditions; /* with the processes of the last row, or none */
+	double overhead;	      /* in the unit of the rows */
+	size_t decimals;	      /* of the header or the last row */
+	size_t series;		      /* plus one; known from the first row on */
+	int64_t host;		      /* ... and from the first that is used */
+	bool after_gap;		      /* an empty line has come since the last row */
+	size_t interruptions;	      /* lines from elsewhere since the last row */
 };
 
 /* One of the writers whose lines are interleaved in a log, known by the shape of their prefix. */
@@ -228,7 +227,7 @@ static struct stream *stream_of_line(const struct blocks *blocks, const char **t
 
 static void set_state(struct blocks *blocks, struct stream *stream, enum stream_state state)
 {
-	if (stream->state == STREAM_IN_BLOCK && !stream->block.last_processes)
+	if (stream->state == STREAM_IN_BLOCK && stream->block.conditions.processes < 1)
 		input_warn(blocks->file, stream->block.line,
 			   "a lat_ctx header without any row under it");
 	blocks->alert_streams += (size_t)(state != STREAM_IDLE) - (stream->state != STREAM_IDLE);
@@ -284,7 +283,7 @@ static void find_series(struct blocks *blocks, struct stream *stream, const stru
 static void leave_out(struct blocks *blocks, const struct line *line, const char *why)
 {
 	input_leave_out(blocks->file, line->number, line->text, why);
-	captions_mark(blocks->captions, 0, ROLE_OTHER);
+	captions_line(blocks->captions, 0)->role = ROLE_OTHER;
 }
 
 static void add_row(struct blocks *blocks, struct stream *stream, const struct line *line,
@@ -293,10 +292,10 @@ static void add_row(struct blocks *blocks, struct stream *stream, const struct l
 	struct open_block *block = &stream->block;
 
 	/* "2 2.40 (after)" under "2 2.00 (before)" */
-	if (row->processes <= block->last_processes && strpbrk(line->text, "#("))
+	if (row->processes <= block->conditions.processes && strpbrk(line->text, "#("))
 		block->series = 0;
 	block->decimals = row->time.decimals;
-	block->last_processes = row->processes;
+	block->conditions.processes = row->processes;
 	block->after_gap = false;
 	block->interruptions = 0;
 	context_continue_block(&blocks->context, line->number);
@@ -307,7 +306,7 @@ static void add_row(struct blocks *blocks, struct stream *stream, const struct l
 	if (!block->series)
 		find_series(blocks, stream, line, row);
 	blocks->last_row = line->number;
-	captions_mark(blocks->captions, 0, ROLE_FIGURES);
+	captions_line(blocks->captions, 0)->role = ROLE_FIGURES;
 
 	const double unit_ns =
 		row->states_unit || !*blocks->unit.name ? NS_PER_US : blocks->unit.ns;
@@ -323,7 +322,7 @@ static void add_row(struct blocks *blocks, struct stream *stream, const struct l
 		block->host = captions_host(blocks->captions, blocks->import, &blocks->context.host,
 					    stream->names, block->series - 1);
 	context_mark_caveats(&blocks->context, conditions_import(&block->conditions, blocks->import,
-								 block->host, row->processes, run));
+								 block->host, run));
 }
 
 /* A line that the kernel or another program wrote into a block: "[ 1.2] ...", "strace: ...". */
@@ -343,9 +342,10 @@ static void read_row_in_block(struct blocks *blocks, struct stream *stream, cons
 
 	if ((line->cut_off || last_of(line->text) == '.') && row->time.decimals < block->decimals)
 		leave_out(blocks, line, CUT_SHORT);
-	else if (block->last_processes && block->after_gap && !same_form)
+	else if (block->after_gap && !same_form)
 		leave_out(blocks, line, "it is apart from the rows above, and unlike them");
-	else if (block->interruptions && (!same_form || row->processes <= block->last_processes))
+	else if (block->interruptions &&
+		 (!same_form || row->processes <= block->conditions.processes))
 		leave_out(blocks, line, APART_FROM_HEADER);
 	else
 		add_row(blocks, stream, line, row);
@@ -363,8 +363,8 @@ static void read_in_block(struct blocks *blocks, struct stream *stream, const st
 	else if (likeness == DAMAGED)
 		leave_out(blocks, line, "a row is a process count and one time in microseconds");
 	else if (!*text)
-		block->after_gap = true;
-	else if (!is_interruption(text) || (block->last_processes && block->after_gap) ||
+		block->after_gap = block->conditions.processes > 0;
+	else if (!is_interruption(text) || block->after_gap ||
 		 ++block->interruptions > MOST_INTERRUPTIONS)
 		set_state(blocks, stream, *text == '"' ? STREAM_IDLE : STREAM_AFTER_BLOCK);
 }
@@ -408,7 +408,7 @@ static void read_outside_block(struct blocks *blocks, struct stream *stream,
 		if (stream->state == STREAM_AFTER_BLOCK &&
 		    (*text == '"' || ++stream->lines_after_block > WATCHED_LINES))
 			set_state(blocks, stream, STREAM_IDLE);
-	} else if (latest->state == STREAM_IN_BLOCK && !latest->block.last_processes &&
+	} else if (latest->state == STREAM_IN_BLOCK && latest->block.conditions.processes < 1 &&
 		   !stream->shape.length && line->number <= latest->block.line + 2) {
 		/* The header follows other text on its line, "<pre>" or "Result:". */
 		set_state(blocks, stream, STREAM_IN_BLOCK);
@@ -428,7 +428,7 @@ static void read_header(struct blocks *blocks, const struct line *line,
 {
 	struct stream *stream = stream_of_prefix(blocks, line->text, header->start);
 
-	captions_mark(blocks->captions, 0, ROLE_COMMAND);
+	captions_line(blocks->captions, 0)->role = ROLE_COMMAND;
 
 	/* Bare rows that follow are this header's, whatever stands before it. */
 	if (stream != blocks->bare && blocks->bare->state == STREAM_IN_BLOCK)
@@ -467,10 +467,10 @@ static void read_other_line(struct blocks *blocks, const struct line *line)
 		blocks->unit = (struct unit){ 0 };
 	}
 	if (role == ROLE_TEXT && blocks->context.in_result_file)
-		captions_mark(blocks->captions, 0,
-			      *skip_blanks(text) == '[' ? ROLE_OTHER : ROLE_RESULTS);
+		captions_line(blocks->captions, 0)->role =
+			*skip_blanks(text) == '[' ? ROLE_OTHER : ROLE_RESULTS;
 	else
-		captions_mark(blocks->captions, 0, role);
+		captions_line(blocks->captions, 0)->role = role;
 	if (role != ROLE_TEXT)
 		blocks->last_break = line->number;
 	if (stream->state == STREAM_IN_BLOCK && role != ROLE_TEXT)
@@ -481,27 +481,28 @@ static void read_other_line(struct blocks *blocks, const struct line *line)
 		read_outside_block(blocks, stream, line, skip_blanks(text));
 }
 
-static void read_line(struct blocks *blocks, const struct line *line, struct block_line found)
+static void read_line(struct blocks *blocks, const struct line *line,
+		      const struct block_line *found)
 {
-	if (found.is_header)
-		read_header(blocks, line, &found);
-	else if (found.likeness == READABLE)
-		read_worded_row(blocks, line, &found);
-	else if (found.likeness == DAMAGED)
-		leave_out(blocks, line, "it is not plainly 'N processes: TIME microseconds'");
-	else
+	if (found->likeness == UNLIKE)
 		read_other_line(blocks, line);
+	else if (found->is_header)
+		read_header(blocks, line, found);
+	else if (found->likeness == READABLE)
+		read_worded_row(blocks, line, found);
+	else
+		leave_out(blocks, line, "it is not plainly 'N processes: TIME microseconds'");
 }
 
 /* Lines that were joined are parted again, and each gets the prefix of the first. */
 void blocks_read(struct blocks *blocks, const struct line *line)
 {
-	const struct block_line found = block_line_find(line->text);
+	struct block_line found = block_line_find(line->text);
 	const char *start = found.start;
 
 	if (found.likeness == UNLIKE || start > line->text + SHAPE_BYTES ||
 	    !block_line_end(start)) {
-		read_line(blocks, line, found);
+		read_line(blocks, line, &found);
 		return;
 	}
 
@@ -515,7 +516,8 @@ void blocks_read(struct blocks *blocks, const struct line *line)
 				     (int)(end ? (size_t)(end - start) : strlen(start)), start);
 		const struct line part = { text_trim(text), line->number, line->cut_off && !end };
 
-		read_line(blocks, &part, block_line_find(part.text));
+		found = block_line_find(part.text);
+		read_line(blocks, &part, &found);
 		if (end)
 			captions_remember(blocks->captions, &part);
 	}

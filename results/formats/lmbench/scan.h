@@ -46,7 +46,7 @@ const char *next_word(const char *text);
 
 static inline char last_of(const char *text)
 {
-	return *text ? text[strlen(text) - 1] : '\0';
+	return text[MAX(strlen(text), 1) - 1];
 }
 
 /* An extended regular expression. Make it static: it is compiled when first used. */

@@ -140,22 +140,13 @@ struct captions {
 	size_t passed;		/* how many of those */
 };
 
-#define LINE_AT(captions, back) \
-	(&(captions)->lines[((captions)->line_count - 1 - (back)) % RECENT_LINES])
-
-const struct recent_line *captions_recent(const struct captions *captions, size_t back)
+struct recent_line *captions_line(struct captions *captions, size_t back)
 {
-	return LINE_AT(captions, back);
-}
+	static struct recent_line forgotten;
 
-const char *captions_line(const struct captions *captions, size_t back)
-{
-	return back < RECENT_LINES ? LINE_AT(captions, back)->text : "";
-}
-
-void captions_mark(struct captions *captions, size_t back, enum line_role role)
-{
-	LINE_AT(captions, back)->role = role;
+	return back < RECENT_LINES
+		       ? &captions->lines[(captions->line_count - 1 - back) % RECENT_LINES]
+		       : &forgotten;
 }
 
 static void note_merged(struct caption_series *series, const char *caption)
@@ -300,7 +291,7 @@ static void caption_series_warn(const struct caption_series *series, struct inpu
 #define UNIT_REACH_LINES 12
 
 struct walk {
-	const struct captions *captions;
+	struct captions *captions;
 	const struct shape *prefix;
 	bool is_named; /* a line without the prefix is another host's */
 	struct caption_series *found;
@@ -317,7 +308,7 @@ struct walk {
 /* NULL for a line of another host. */
 static const char *text_at(const struct walk *walk, size_t back)
 {
-	const char *line = captions_line(walk->captions, back);
+	const char *line = captions_line(walk->captions, back)->text;
 	const char *text = shape_skip(walk->prefix, line) ?: walk->is_named ? NULL : line;
 
 	return text ? text + strspn(text, " \t>|") : NULL;
@@ -435,8 +426,8 @@ static bool starts_paragraph(const struct walk *walk, size_t back)
 	for (size_t above = back + 1; above <= back + TITLE_LINES; above++) {
 		const char *text = text_at(walk, above);
 
-		if (!text || LINE_AT(walk->captions, above)->role != ROLE_TEXT || *text == '$' ||
-		    text_kind_of(text) != TEXT_PLAIN)
+		if (!text || captions_line(walk->captions, above)->role != ROLE_TEXT ||
+		    *text == '$' || text_kind_of(text) != TEXT_PLAIN)
 			return true;
 	}
 	return false;
@@ -445,7 +436,7 @@ static bool starts_paragraph(const struct walk *walk, size_t back)
 static bool is_caption(const struct walk *walk, enum text_kind kind, size_t back)
 {
 	if (kind == TEXT_SENTENCE ||
-	    (kind == TEXT_PLAIN && LINE_AT(walk->captions, back)->role == ROLE_RESULTS))
+	    (kind == TEXT_PLAIN && captions_line(walk->captions, back)->role == ROLE_RESULTS))
 		return walk->is_nearest;
 	if (kind != TEXT_PLAIN)
 		return kind == TEXT_HEADING;
@@ -460,7 +451,8 @@ static bool is_caption(const struct walk *walk, enum text_kind kind, size_t back
 static const char *command_of(const char *text)
 {
 	const bool is_command =
-		matches(text, EXACT("^(# [a-z./][^ ]* (.* )?--?[a-z]|(# )?(cd|pushd) [^ ]+$)")) ||
+		(strchr("#cp", *text) &&
+		 matches(text, EXACT("^(# [a-z./][^ ]* (.* )?--?[a-z]|(# )?(cd|pushd) [^ ]+$)"))) ||
 		(strstr(text, "sys") &&
 		 matches(text, EXACT("/sys/.*[>=|]|[>|].*/sys/|sysctl .*=")));
 
@@ -469,7 +461,7 @@ static const char *command_of(const char *text)
 
 static void read_line(struct walk *walk, size_t back, const char *text)
 {
-	const enum line_role role = LINE_AT(walk->captions, back)->role;
+	const enum line_role role = captions_line(walk->captions, back)->role;
 	const char *command = command_of(text);
 	const bool is_text =
 		(role == ROLE_TEXT || role == ROLE_RESULTS) && *text != '$' && !command;
@@ -509,7 +501,7 @@ static void find_captions(struct walk *walk)
 		add_caption(walk, remark_of(row));
 	for (size_t back = 1; back < reach && walk->found->count < MOST_CAPTIONS; back++) {
 		const char *text = text_at(walk, back);
-		const enum line_role role = LINE_AT(walk->captions, back)->role;
+		const enum line_role role = captions_line(walk->captions, back)->role;
 
 		if (text && (role == ROLE_FIGURES || role == ROLE_BANNER))
 			break;
@@ -533,7 +525,7 @@ struct captions *captions_new(const struct word_list *footers)
 /* Call once the latest line has been read, and so has its role. */
 static void look_for_footer(struct captions *captions)
 {
-	const struct recent_line *line = LINE_AT(captions, 0);
+	const struct recent_line *line = captions_line(captions, 0);
 	struct footer *footer = &captions->footers.latest;
 
 	if (line->role == ROLE_FIGURES) {
@@ -557,7 +549,7 @@ static void look_for_footer(struct captions *captions)
 
 void captions_remember(struct captions *captions, const struct line *line)
 {
-	struct recent_line *above = LINE_AT(captions, 0);
+	struct recent_line *above = captions_line(captions, 0);
 	const char *text = line->text;
 
 	look_for_footer(captions);
@@ -598,7 +590,7 @@ static size_t add_series(struct captions *captions, struct caption_series *found
 {
 	static const struct caption_series nothing = { .parts[PART_PROSE].text = "",
 						       .parts[PART_COMMANDS].text = "" };
-	const size_t count = captions->series.count, line = LINE_AT(captions, 0)->number;
+	const size_t count = captions->series.count, line = captions_line(captions, 0)->number;
 	struct caption_series *all = captions->series.items;
 	const struct caption_series *before = latest < count ? &all[latest] : &nothing;
 
@@ -626,7 +618,7 @@ size_t captions_series(struct captions *captions, const struct shape *prefix, si
 	struct walk walk = {
 		captions, prefix, own, &found, .is_nearest = true, .seeks_unit = true
 	};
-	size_t *current = own ?: &captions->current;
+	size_t *current = own ? own : &captions->current;
 
 	found.parts[PART_MARKS].text = alloc_string(own ? "" : prefix->text);
 	find_captions(&walk);
@@ -636,7 +628,7 @@ size_t captions_series(struct captions *captions, const struct shape *prefix, si
 		captions->footers.heading = walk.innermost;
 	} else if (found.count) {
 		footers_add(&captions->footers, found.parts[found.count - 1].text,
-			    LINE_AT(captions, 0)->number);
+			    captions_line(captions, 0)->number);
 		captions->footers.is_irregular |= found.count > 1;
 	}
 	captions->prefix = *prefix;
@@ -653,7 +645,7 @@ struct unit captions_unit(const struct captions *captions)
 bool captions_deny_pinning(const struct captions *captions, size_t series)
 {
 	return matches(captions->series.items[series].parts[0].text ?: "",
-		       ANY_CASE("unpinn|(without|no[^ ]*) *(pinn|taskset)"));
+		       ANY_CASE("unpinn|(without|no[a-z-]*)[ \t]*(pinn|taskset)"));
 }
 
 int64_t captions_host(struct captions *captions, struct import *import, const struct host *host,

@@ -36,13 +36,11 @@ struct recent_line {
 /* `footers` is empty, or has what a first reading of the file left in it. */
 ALLOCATES struct captions *captions_new(const struct word_list *footers);
 
-/* Call for every line, before it is read. It is ROLE_TEXT until it is marked. */
+/* Call for every line, before it is read. It is ROLE_TEXT until it gets another. */
 void captions_remember(struct captions *captions, const struct line *line);
 
-/* These take the line `back` lines before the latest. It is "" if it has been forgotten. */
-void captions_mark(struct captions *captions, size_t back, enum line_role role);
-const struct recent_line *captions_recent(const struct captions *captions, size_t back);
-const char *captions_line(const struct captions *captions, size_t back);
+/* The line `back` lines before the latest, for a reader to give it its role. Or an empty one. */
+struct recent_line *captions_line(struct captions *captions, size_t back);
 
 /*
  * The series of the figures that start on the latest line. Where their prefix has names in it,

@@ -39,14 +39,14 @@ bool conditions_equal(const struct conditions *a, const struct conditions *b)
 }
 
 struct point *conditions_import(const struct conditions *conditions, struct import *import,
-				int64_t host, int64_t processes, struct run run)
+				int64_t host, struct run run)
 {
 	struct point point;
 
 	/* The point only lends its strings, which import_run() copies. */
 	schema_init(&point_schema, &point);
 	point.host = host;
-	point.config.processes = processes;
+	point.config.processes = conditions->processes;
 	point.config.size_bytes = conditions->size_bytes;
 	point.config.rings = conditions->rings;
 	point.config.placement = (char *)conditions->placement;

@@ -8,6 +8,7 @@
 
 /* The strings are constants. */
 struct conditions {
+	int64_t processes;
 	int64_t size_bytes;
 	int64_t rings;
 	const char *placement;
@@ -15,9 +16,9 @@ struct conditions {
 	int64_t priority;
 };
 
-#define CONDITIONS_UNKNOWN    \
-	((struct conditions){ \
-		.size_bytes = UNKNOWN_COUNT, .rings = UNKNOWN_COUNT, .priority = UNKNOWN_COUNT })
+#define CONDITIONS_UNKNOWN                                                 \
+	((struct conditions){ UNKNOWN_COUNT, UNKNOWN_COUNT, UNKNOWN_COUNT, \
+			      .priority = UNKNOWN_COUNT })
 
 /* False if the line does not run lat_ctx. What is in a shell variable stays unknown. */
 bool command_line_parse(const char *line, struct conditions *command);
@@ -33,7 +34,7 @@ ALLOCATES char *commands_that_matter(const char *list, bool shows_figures);
 
 /* import_run() for one of lat_ctx's figures. */
 struct point *conditions_import(const struct conditions *conditions, struct import *import,
-				int64_t host, int64_t processes, struct run run);
+				int64_t host, struct run run);
 
 bool conditions_equal(const struct conditions *a, const struct conditions *b);
 

@@ -123,11 +123,11 @@ static void read_setting(struct context *context, const char *line)
 }
 
 /* clush -b and dshbak put a name between two lines of 15 or 16 dashes. A heading has a capital. */
-static bool ends_ruled_name(const struct captions *captions, const char *line)
+static bool ends_ruled_name(struct captions *captions, const char *line)
 {
-	return *line == '-' && text_equal(line, captions_line(captions, 2)) &&
+	return *line == '-' && text_equal(line, captions_line(captions, 2)->text) &&
 	       matches(line, EXACT("^-{15,16}$")) &&
-	       matches(captions_line(captions, 1), EXACT("^[0-9a-z][^ :]*$"));
+	       matches(captions_line(captions, 1)->text, EXACT("^[0-9a-z][^ :]*$"));
 }
 
 /* `name` is "" if the output may come from anywhere. */
@@ -197,7 +197,7 @@ static bool read_command(struct context *context, const struct recent_line *whol
 	return true;
 }
 
-enum line_role context_read(struct context *context, const struct captions *captions,
+enum line_role context_read(struct context *context, struct captions *captions,
 			    const struct line *line)
 {
 	const char *text = line->text;
@@ -208,7 +208,7 @@ enum line_role context_read(struct context *context, const struct captions *capt
 	if (context->in_result_file && last_of(text) == ']')
 		read_setting(context, text);
 	if (ends_ruled_name(captions, text)) {
-		start_origin(context, captions_line(captions, 1), false);
+		start_origin(context, captions_line(captions, 1)->text, false);
 		return ROLE_OTHER;
 	}
 	if (strpbrk(text, ORIGIN_SIGNS) && read_origin(context, text))
@@ -219,7 +219,7 @@ enum line_role context_read(struct context *context, const struct captions *capt
 	/* perf stat repeats the command after its output, without what perf itself ran under. */
 	if (find_by_mark(text, '\'', "stats for '"))
 		return ROLE_OTHER;
-	if (read_command(context, captions_recent(captions, 0), line->number))
+	if (read_command(context, captions_line(captions, 0), line->number))
 		return ROLE_COMMAND;
 
 	/* What follows is another command's. */

@@ -20,7 +20,7 @@ void context_init(struct context *context);
 void context_clear(struct context *context);
 
 /* Learns from a line. Any but ROLE_TEXT starts something new, and so ends the output before it. */
-enum line_role context_read(struct context *context, const struct captions *captions,
+enum line_role context_read(struct context *context, struct captions *captions,
 			    const struct line *line);
 
 /* As the header of a result file of ours lists them. */

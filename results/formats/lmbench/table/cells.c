@@ -204,7 +204,7 @@ struct table_label label_parse(const char *text)
 	struct pattern *no_name =
 		ANY_CASE("^((lmbench[0-9]?|lat_ctx|ctxsw|ctx|context|switch(ing)?|"
 			 "latency|times?|result|value)[-_. /]*)+$");
-	struct table_label label = { .processes = UNKNOWN_COUNT, .conditions = CONDITIONS_UNKNOWN };
+	struct table_label label = { .conditions = CONDITIONS_UNKNOWN };
 	struct configuration found;
 
 	snprintf(label.name, sizeof(label.name), "%s", text);
@@ -213,7 +213,7 @@ struct table_label label_parse(const char *text)
 		if (found.is_command)
 			command_line_parse(text, &label.conditions);
 		label.has_configuration = true;
-		label.processes = found.processes;
+		label.conditions.processes = found.processes;
 		label.conditions.size_bytes = found.size_bytes;
 		cut_out(label.name, (regmatch_t){ (regoff_t)(found.start - text),
 						  (regoff_t)(found.end - text) });

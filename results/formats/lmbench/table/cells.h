@@ -45,7 +45,6 @@ enum statistic {
 struct table_label {
 	char name[256]; /* what is left without the others, and without a run's number */
 	bool has_configuration;
-	int64_t processes;
 	struct conditions conditions;
 	struct unit unit;
 	enum statistic statistic;

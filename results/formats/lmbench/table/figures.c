@@ -9,20 +9,11 @@
 
 #define HOLDS_STATISTICS "it holds statistics or changes of other figures"
 
-/* What the cells of a row say, other than its figures. */
-struct row_labels {
-	const struct table_row *row;
-	struct table_label label;	/* but for its name */
-	struct text host, system, name; /* of the series */
-	struct text remark; /* all else, which counts only where it tells two rows apart */
-};
-
 struct table_figure {
-	const struct row_labels *labels;
+	const struct table_row *row;
 	const struct table_column *column;
 	const struct cell *cell;
 	struct conditions conditions;
-	int64_t processes;
 	enum statistic statistic;
 	double ns;
 };
@@ -35,7 +26,6 @@ struct reading {
 	struct tables *tables;
 	struct table *table;
 	struct table_label title;
-	struct row_labels *rows;
 	LIST_OF(struct table_figure) figures;
 	LIST_OF(struct table_series) series;
 	struct map warned;
@@ -66,8 +56,8 @@ static bool is_cut_short(const struct table *table, const struct table_row *row)
 	const struct cell *other =
 		has_above ? &row[-1].cells.items[table->last] : cell - (table->last > 0);
 
-	return strchr("0123456789.", row->text[strlen(row->text) - 1]) &&
-	       cell->kind == CELL_NUMBER && !cell->number.decimals && other->number.decimals;
+	return strchr(DIGITS ".", last_of(row->text)) && cell->kind == CELL_NUMBER &&
+	       !cell->number.decimals && other->number.decimals;
 }
 
 static void place_cells(struct reading *reading, struct table_row *row, bool is_cut_off)
@@ -108,107 +98,98 @@ static bool is_label(const struct table *table, size_t index, const struct cell 
 		 (*column->title && column->label.unit.ns == 0)));
 }
 
-static void read_label(const struct table *table, size_t index, const struct cell *cell,
-		       bool has_hosts, struct row_labels *labels)
+static void read_label(const struct table *table, struct table_row *row, size_t index)
 {
 	const struct table_column *column = &table->columns.items[index];
+	const struct cell *cell = &row->cells.items[index];
 	const struct table_label label = label_parse(cell->text);
 	const bool is_whole = cell->kind == CELL_NUMBER && !cell->number.decimals;
-	const char *rest = label.name;
-	SCOPED_FREE char *name =
-		(is_whole || (cell->kind == CELL_NUMBER && index > table->last)) && *column->title
-			? alloc_printf("%s %s", column->title, rest)
-			: alloc_string(rest);
+	const bool needs_title = is_whole || (cell->kind == CELL_NUMBER && index > table->last);
+	struct text *words = index < table->first && table->kind != TABLE_DOWN && !table->has_hosts
+				     ? &row->name
+				     : &row->remark;
 
-	if (label.has_configuration) {
-		labels->label.processes = label.processes;
-		labels->label.conditions = label.conditions;
-	}
-	if (index < table->first || label.has_configuration || !*rest) {
+	if (label.has_configuration)
+		row->label.conditions = label.conditions;
+	if (index < table->first || label.has_configuration || !*label.name) {
 		/* A host that has a system is no statistic, whatever its name. */
-		labels->label.statistic = column->role == COLUMN_SYSTEM
-						  ? label.statistic
-						  : MAX(labels->label.statistic, label.statistic);
-		labels->label.unit = *label.unit.name && column->role != COLUMN_HOST
-					     ? label.unit
-					     : labels->label.unit;
+		if (column->role == COLUMN_SYSTEM || label.statistic > row->label.statistic)
+			row->label.statistic = label.statistic;
+		if (*label.unit.name && column->role != COLUMN_HOST)
+			row->label.unit = label.unit;
 	}
 	if (column->role == COLUMN_UNIT)
-		labels->label.unit = unit_stated(cell->text);
+		row->label.unit = unit_stated(cell->text);
 	if (column->role == COLUMN_RUN || column->role == COLUMN_UNIT ||
 	    holds_figures(table, index))
 		return;
 	if (table->kind == TABLE_ABOVE && is_whole &&
 	    (column->role == COLUMN_PROCESSES || !*column->title))
-		labels->label.processes = (int64_t)MIN(cell->number.value, LIMIT_TASKS);
+		row->label.conditions.processes = (int64_t)MIN(cell->number.value, LIMIT_TASKS);
 	else if (table->kind == TABLE_ABOVE && column->role == COLUMN_SIZE)
-		scan_size(&(const char *){ cell->text }, &labels->label.conditions.size_bytes);
+		scan_size(&(const char *){ cell->text }, &row->label.conditions.size_bytes);
 	else if (column->role == COLUMN_HOST)
-		add_word(&labels->host,
-			 label.statistic && !*rest && !*labels->row->cells.items[index + 1].text
-				 ? ""
-				 : cell->text);
+		add_word(&row->host,
+			 label.statistic && !*label.name && !*cell[1].text ? "" : cell->text);
 	else if (column->role == COLUMN_SYSTEM)
-		add_word(&labels->system, rest);
-	else if (index < table->first && !has_hosts && table->kind != TABLE_DOWN)
-		add_word(&labels->name, name);
+		add_word(&row->system, label.name);
+	else if (needs_title && *column->title)
+		text_add_item(words, " ", "%s %s", column->title, label.name);
 	else
-		add_word(&labels->remark, name);
+		add_word(words, label.name);
 }
 
 /* What a row leaves blank is as in the row above. */
-static void read_labels(const struct table *table, struct row_labels *labels,
-			const struct row_labels *above)
+static void read_labels(const struct table *table, struct table_row *row)
 {
-	const struct table_row *row = labels->row;
-	bool has_hosts = false;
+	const struct table_row *above = row - (row > table->rows.items);
 
-	list_for_each(column, table->columns)
-		has_hosts |= column->role == COLUMN_HOST || column->role == COLUMN_SYSTEM;
+	row->label.conditions = CONDITIONS_UNKNOWN;
 	for (size_t i = 0; i < MIN(row->cells.count, table->columns.count); i++)
 		if (is_label(table, i, &row->cells.items[i]))
-			read_label(table, i, &row->cells.items[i], has_hosts, labels);
-	if (above && table->kind == TABLE_DOWN &&
-	    labels->label.conditions.size_bytes == UNKNOWN_COUNT) {
-		labels->label.processes = above->label.processes;
-		labels->label.conditions = above->label.conditions;
-	}
-	if (above && row->group == above->row->group && !labels->label.statistic &&
-	    !labels->host.length && !labels->system.length && !labels->name.length) {
-		add_word(&labels->host, text_string(&above->host));
-		add_word(&labels->system, text_string(&above->system));
-		add_word(&labels->name, text_string(&above->name));
+			read_label(table, row, i);
+	if (table->kind == TABLE_DOWN && row->label.conditions.size_bytes == UNKNOWN_COUNT)
+		row->label.conditions = above->label.conditions;
+	if (row->group == above->group && !row->label.statistic && !row->host.length &&
+	    !row->system.length && !row->name.length) {
+		add_word(&row->host, text_string(&above->host));
+		add_word(&row->system, text_string(&above->system));
+		add_word(&row->name, text_string(&above->name));
 	}
 }
 
-static char *names_of(const struct row_labels *labels)
+/* For a map. It has the names of the row, and the point, unless they are NULL. */
+static char *key_of(size_t number, const struct table_row *row, const char *more,
+		    const struct conditions *point)
 {
-	return alloc_printf("%s%s%s", text_string(&labels->host), text_string(&labels->system),
-			    text_string(&labels->name));
+	const struct table_row *named = row ?: &(struct table_row){ 0 };
+
+	return alloc_printf("%zu %" PRId64 " %" PRId64 " %s%s%s\n%s", number,
+			    point ? point->processes : 0, point ? point->size_bytes : 0,
+			    text_string(&named->host), text_string(&named->system),
+			    text_string(&named->name), more);
 }
 
-static void tell_rows_apart(struct reading *reading)
+static void tell_rows_apart(struct table *table)
 {
 	SCOPED(rows_free) struct marked_rows marked = { 0 };
-	struct row_labels *rows = reading->rows;
 
-	for (size_t i = 0; i < reading->table->rows.count; i++) {
-		const struct table_label *label = &rows[i].label;
-		SCOPED_FREE char *names = names_of(&rows[i]);
-		SCOPED_FREE char *remark = caption_with_date(text_string(&rows[i].remark));
-		SCOPED_FREE char *key = alloc_printf(
-			"%zu %d %" PRId64 " %" PRId64 " %s", rows[i].row->captions,
-			label->statistic, label->processes, label->conditions.size_bytes, names);
-		const bool has_figures = rows[i].row->cells.count &&
-					 (!label->statistic || *names) &&
-					 label->statistic != STATISTIC_NEVER;
+	list_for_each(row, table->rows) {
+		const enum statistic statistic = row->label.statistic;
+		const bool has_name = row->host.length || row->system.length || row->name.length;
+		const bool has_figures = row->cells.count &&
+					 (!statistic || (has_name && statistic != STATISTIC_NEVER));
+		SCOPED_FREE char *remark = caption_with_date(text_string(&row->remark));
+		SCOPED_FREE char *key =
+			key_of(row->captions, row, (char[]){ (char)statistic, '\0' },
+			       &row->label.conditions);
 
-		rows_add(&marked, has_figures ? key : NULL, rows[i].row->group, NULL);
+		rows_add(&marked, has_figures ? key : NULL, row->group, NULL);
 		rows_add_remark(&marked, remark, true);
 	}
 	rows_tell_apart(&marked);
 	for (size_t i = 0; i < marked.rows.count; i++)
-		add_word(&rows[i].name, text_string(&marked.rows.items[i].name));
+		add_word(&table->rows.items[i].name, text_string(&marked.rows.items[i].name));
 }
 
 /*
@@ -220,7 +201,7 @@ static void tell_columns_apart(struct reading *reading)
 {
 	const struct table *table = reading->table;
 	enum statistic best = STATISTIC_NEVER;
-	struct map seen = { 0 };
+	SCOPED(map_free) struct map seen = { 0 };
 	bool has_repeats = false;
 
 	for (size_t i = table->first; i <= table->last; i++)
@@ -228,9 +209,9 @@ static void tell_columns_apart(struct reading *reading)
 	for (size_t i = table->first; i <= table->last; i++) {
 		const char *title = table->columns.items[i].title;
 		struct table_label *label = &table->columns.items[i].label;
-		SCOPED_FREE char *key = alloc_printf(
-			"%d %" PRId64 " %" PRId64 " %s", label->statistic, label->processes,
-			label->conditions.size_bytes, label->has_configuration ? "" : title);
+		SCOPED_FREE char *key =
+			key_of(label->statistic, NULL, label->has_configuration ? "" : title,
+			       &label->conditions);
 		const bool may_repeat =
 			label->has_configuration ||
 			(table->kind != TABLE_ALONG && *title && label->statistic == best);
@@ -247,23 +228,22 @@ static void tell_columns_apart(struct reading *reading)
 
 		if (table->kind == TABLE_ABOVE && parse_digits(&rest, &count) &&
 		    strchr(" p", *rest) && count <= LIMIT_TASKS &&
-		    (reading->title.processes == UNKNOWN_COUNT || count == i + 1 - table->first)) {
-			label->processes = (int64_t)count;
+		    (reading->title.conditions.processes == UNKNOWN_COUNT ||
+		     count == i + 1 - table->first)) {
+			label->conditions.processes = (int64_t)count;
 			*label->name = '\0';
 		}
 	}
 	for (size_t i = table->first;
 	     i <= table->last && table->kind == TABLE_ALONG && !has_repeats; i++)
 		*table->columns.items[i].label.name = '\0';
-	map_free(&seen);
 }
 
 /* The nearest that is stated. */
 static struct unit unit_of(const struct table *table, const struct table_figure *figure)
 {
 	const struct unit stated[] = { figure->cell->unit, figure->column->label.unit,
-				       figure->labels->label.unit, figure->labels->row->unit,
-				       table->unit };
+				       figure->row->label.unit, figure->row->unit, table->unit };
 
 	for (size_t i = 0; i < COUNT_OF(stated); i++)
 		if (*stated[i].name)
@@ -271,53 +251,47 @@ static struct unit unit_of(const struct table *table, const struct table_figure 
 	return (struct unit){ NS_PER_US, "us" };
 }
 
-static struct table_figure figure_at(const struct reading *reading, const struct row_labels *labels,
-				     size_t index)
+/* A title's one count of processes holds for all; a row's size is its own. */
+static struct conditions conditions_of(const struct conditions *title, const struct conditions *row,
+				       const struct conditions *column)
 {
-	const struct table_column *column = &reading->table->columns.items[index];
-	const struct table_label *const sources[] = { &column->label, &labels->label,
-						      &reading->title };
-	struct table_figure figure = { labels,
-				       column,
-				       &labels->row->cells.items[index],
-				       CONDITIONS_UNKNOWN,
-				       UNKNOWN_COUNT,
-				       MAX(labels->label.statistic, column->label.statistic) };
+	struct conditions conditions = title->size_bytes >= 0 ? *title
+				       : row->size_bytes >= 0 ? *row
+							      : *column;
 
-	/* A title's one count of processes holds for all; a row's size is its own. */
-	for (size_t i = 0; i < COUNT_OF(sources); i++) {
-		figure.processes = sources[i]->processes == UNKNOWN_COUNT ? figure.processes
-									  : sources[i]->processes;
-		figure.conditions = sources[i]->conditions.size_bytes == UNKNOWN_COUNT
-					    ? figure.conditions
-					    : sources[i]->conditions;
-	}
-	if (labels->label.conditions.size_bytes != UNKNOWN_COUNT)
-		figure.conditions.size_bytes = labels->label.conditions.size_bytes;
-	return figure;
+	conditions.processes = title->processes >= 0 ? title->processes
+			       : row->processes >= 0 ? row->processes
+						     : column->processes;
+	conditions.size_bytes = row->size_bytes >= 0 ? row->size_bytes : conditions.size_bytes;
+	return conditions;
 }
 
 static const char *label_of_statistic(const struct table_figure *figure)
 {
-	return holds_changes(&figure->column->label) || figure->column->label.statistic
-		       ? figure->column->title
-		       : figure->labels->row->text;
+	const struct table_column *column = figure->column;
+
+	return holds_changes(&column->label) || column->label.statistic ? column->title
+									: figure->row->text;
 }
 
-static void add_figure(struct reading *reading, struct table_figure figure)
+static void add_figure(struct reading *reading, const struct table_row *row, size_t index)
 {
-	const struct table_row *row = figure.labels->row;
-	const struct cell *cell = figure.cell;
+	const enum table_kind kind = reading->table->kind;
+	const struct table_column *column = &reading->table->columns.items[index];
+	const struct cell *cell = &row->cells.items[index];
+	struct table_figure figure = { row, column, cell,
+				       conditions_of(&reading->title.conditions,
+						     &row->label.conditions,
+						     &column->label.conditions),
+				       MAX(row->label.statistic, column->label.statistic) };
 	const struct unit unit = unit_of(reading->table, &figure);
+	const bool is_remark = cell->kind == CELL_CHANGE ||
+			       (cell->kind == CELL_TEXT && !cell_looks_like_figure(cell));
 
 	figure.ns = cell->number.value * unit.ns;
 	reading->has_changes |= cell->kind == CELL_CHANGE;
-	if (cell->kind == CELL_BLANK ||
-	    (reading->table->kind != TABLE_ALONG &&
-	     (cell->kind == CELL_CHANGE ||
-	      (cell->kind == CELL_TEXT && !cell_looks_like_figure(cell)))) ||
-	    (reading->table->kind == TABLE_ABOVE &&
-	     column_role_of(text_string(&figure.labels->name)) == COLUMN_MEASURED))
+	if (cell->kind == CELL_BLANK || (kind != TABLE_ALONG && is_remark) ||
+	    (kind == TABLE_ABOVE && column_role_of(text_string(&row->name)) == COLUMN_MEASURED))
 		return;
 	if (cell->kind == CELL_TEXT)
 		leave_out(reading, row, cell->text, "it is not plainly a time");
@@ -327,21 +301,20 @@ static void add_figure(struct reading *reading, struct table_figure figure)
 		leave_out(reading, row, label_of_statistic(&figure), HOLDS_STATISTICS);
 	else if (unit.ns == 0)
 		leave_out(reading, row, unit.name, NOT_TIMES);
-	else if (figure.processes < 1)
+	else if (figure.conditions.processes < 1)
 		leave_out(reading, row, row->text, "nothing says how many processes it is for");
 	else
 		LIST_ADD(reading->figures, figure);
 }
 
-static void add_figures(struct reading *reading, const struct row_labels *labels)
+static void add_figures(struct reading *reading, const struct table_row *row)
 {
-	const struct table_row *row = labels->row;
 	bool is_blank = row->cells.count;
 
 	for (size_t i = 0; row->cells.count && i < reading->table->columns.count; i++) {
 		if (holds_figures(reading->table, i)) {
 			is_blank &= row->cells.items[i].kind == CELL_BLANK;
-			add_figure(reading, figure_at(reading, labels, i));
+			add_figure(reading, row, i);
 		}
 	}
 	if (is_blank)
@@ -358,12 +331,9 @@ enum {
 static size_t *look_up(struct map *map, const struct table_figure *figure, unsigned by,
 		       size_t first_value)
 {
-	SCOPED_FREE char *names = names_of(figure->labels);
-	SCOPED_FREE char *key = alloc_printf(
-		"%zu %" PRId64 " %" PRId64 " %s\n%s", figure->labels->row->captions,
-		by & BY_POINT ? figure->processes : 0,
-		by & BY_POINT ? figure->conditions.size_bytes : 0, by & BY_ROW ? names : "",
-		by & BY_COLUMN ? figure->column->label.name : "");
+	SCOPED_FREE char *key = key_of(figure->row->captions, by & BY_ROW ? figure->row : NULL,
+				       by & BY_COLUMN ? figure->column->label.name : "",
+				       by & BY_POINT ? &figure->conditions : NULL);
 
 	return map_add(map, key, first_value);
 }
@@ -371,20 +341,20 @@ static size_t *look_up(struct map *map, const struct table_figure *figure, unsig
 /* A mean, say, stands in for the runs only if the table has nothing better under its name. */
 static void gather_series(struct reading *reading)
 {
-	struct map best = { 0 }, places = { 0 };
+	SCOPED(map_free) struct map best = { 0 };
+	SCOPED(map_free) struct map places = { 0 };
 
 	list_for_each(figure, reading->figures) {
 		for (unsigned by = 0; by <= (BY_ROW | BY_COLUMN); by++) {
-			size_t *statistic =
-				look_up(&best, figure, by | BY_POINT, figure->statistic);
+			size_t *kind = look_up(&best, figure, by | BY_POINT, figure->statistic);
 
-			*statistic = MIN(*statistic, figure->statistic);
+			*kind = MIN(*kind, figure->statistic);
 		}
 	}
 	list_for_each(figure, reading->figures) {
 		if (figure->statistic !=
 		    *look_up(&best, figure, BY_ROW | BY_COLUMN | BY_POINT, 0)) {
-			leave_out(reading, figure->labels->row, label_of_statistic(figure),
+			leave_out(reading, figure->row, label_of_statistic(figure),
 				  HOLDS_STATISTICS);
 			continue;
 		}
@@ -396,8 +366,6 @@ static void gather_series(struct reading *reading)
 			LIST_ADD(reading->series, (struct table_series){ 0 });
 		LIST_ADD(reading->series.items[place].figures, *figure);
 	}
-	map_free(&best);
-	map_free(&places);
 }
 
 /* LMbench marks the best of its factors. A series that is 1 or 100 throughout is the others' base.
@@ -443,30 +411,28 @@ static bool is_derived(const struct table_series *change, const struct table_ser
 				    0.51 * pow(10, -(double)cell->number.decimals))
 				formulas &= ~(1U << j);
 	}
-	return formulas && !change->figures.items[0].labels->system.length;
+	return formulas && !change->figures.items[0].row->system.length;
 }
 
 /* Each run of a host has a row in both tables, in the same order. */
-static int64_t rings_of(const struct reading *reading, const struct row_labels *labels)
+static int64_t rings_of(const struct tables *tables, const struct table_row *row)
 {
-	const struct cells *loads = &reading->tables->loads;
 	SCOPED_FREE char *start =
-		alloc_printf("%s %s ", text_string(&labels->host), text_string(&labels->system));
+		alloc_printf(" %s %s ", text_string(&row->host), text_string(&row->system));
 	size_t rank = 0, rows = 0, found = 0;
 	int64_t in_order = UNKNOWN_COUNT, shared = UNKNOWN_COUNT;
 
-	if (!loads->count || MAX(loads->count, reading->table->rows.count) > KIB)
+	if (!tables->loads.count || MAX(tables->loads.count, tables->table.rows.count) > KIB)
 		return UNKNOWN_COUNT;
-	for (const struct row_labels *other = reading->rows;
-	     other < reading->rows + reading->table->rows.count; other++) {
-		rank = other == labels ? rows : rank;
-		rows += text_equal(other->host.bytes, labels->host.bytes) &&
-			text_equal(other->system.bytes, labels->system.bytes);
+	list_for_each(other, tables->table.rows) {
+		rank = other == row ? rows : rank;
+		rows += text_equal(other->host.bytes, row->host.bytes) &&
+			text_equal(other->system.bytes, row->system.bytes);
 	}
-	list_for_each(load, *loads) {
-		const int64_t rings = (int64_t)MIN(load->number.value, INT32_MAX);
+	list_for_each(load, tables->loads) {
+		const int64_t rings = MIN(strtoll(strrchr(*load, ' '), NULL, 10), INT32_MAX);
 
-		if (!text_after(load->text, start) || rings < 1)
+		if (!text_after(*load, start) || rings < 1)
 			continue;
 		in_order = found == rank ? rings : in_order;
 		shared = !found++ || shared == rings ? rings : UNKNOWN_COUNT;
@@ -474,42 +440,39 @@ static int64_t rings_of(const struct reading *reading, const struct row_labels *
 	return found == rows ? in_order : shared;
 }
 
-static void import_series(const struct reading *reading, const struct table_series *series,
+static void import_series(struct tables *tables, const struct table_series *series,
 			  const char *name)
 {
-	const struct row_labels *labels = series->figures.items[0].labels;
-	const bool has_host = labels->host.length || labels->system.length;
-	struct tables *tables = reading->tables;
+	const struct table_row *row = series->figures.items[0].row;
+	const bool has_host = row->host.length || row->system.length;
 	int64_t index = UNKNOWN_COUNT;
 	struct host host;
 
 	schema_init(&host_schema, &host);
-	host.name = alloc_string(has_host ? labels->host.bytes : *name ? name : NULL);
-	host.kernel = import_kernel(text_string(&labels->system));
-	if (has_host && *name)
+	host.name = alloc_string(has_host ? row->host.bytes : name);
+	host.kernel = import_kernel(text_string(&row->system));
+	if (has_host && name)
 		host_set_label(&host, LABEL_CAPTION, name);
-	if (!has_host && !*name && reading->table->kind == TABLE_ALONG &&
-	    series->figures.items[series->figures.count - 1].labels != labels)
-		input_warn(tables->file, labels->row->line,
+	if (!has_host && !name && tables->table.kind == TABLE_ALONG &&
+	    series->figures.items[series->figures.count - 1].row != row)
+		input_warn(tables->file, row->line,
 			   "the rows of this table name no host, and are taken for runs on one");
-
 	list_for_each(figure, series->figures) {
 		struct conditions conditions = figure->conditions;
 
 		if (figure->ns <= 0) {
-			input_warn(tables->file, figure->labels->row->line,
+			input_warn(tables->file, figure->row->line,
 				   "left out the %s under %" PRId64 "p/%" PRId64 "K: " NOT_A_COST,
-				   figure->cell->text, figure->processes,
+				   figure->cell->text, conditions.processes,
 				   conditions.size_bytes / (int64_t)KIB);
 			continue;
 		}
 		if (index == UNKNOWN_COUNT)
 			index = captions_host(tables->captions, tables->import, &host, "",
-					      labels->row->captions);
-
+					      row->captions);
 		if (conditions.rings == UNKNOWN_COUNT)
-			conditions.rings = rings_of(reading, figure->labels);
-		conditions_import(&conditions, tables->import, index, figure->processes,
+			conditions.rings = rings_of(tables, figure->row);
+		conditions_import(&conditions, tables->import, index,
 				  import_run_of(figure->ns, NAN));
 	}
 	schema_clear(&host_schema, &host);
@@ -524,15 +487,15 @@ static void import_times(struct reading *reading)
 		const struct table_figure *first = series[i].figures.items;
 		SCOPED(text_free) struct text name = { 0 };
 
-		add_word(&name, text_string(&first->labels->name));
+		add_word(&name, text_string(&first->row->name));
 		add_word(&name, first->column->label.name);
 		if (last && (is_derived(&series[i], &series[0], &series[last]) ||
 			     is_derived(&series[i], &series[before_last], &series[last]))) {
-			leave_out(reading, first->labels->row, text_string(&name),
+			leave_out(reading, first->row, text_string(&name),
 				  "it holds the changes between two others");
 			continue;
 		}
-		import_series(reading, &series[i], text_string(&name));
+		import_series(reading->tables, &series[i], name.bytes);
 		before_last = last;
 		last = i;
 	}
@@ -540,18 +503,18 @@ static void import_times(struct reading *reading)
 
 static void reading_free(struct reading *reading)
 {
-	for (size_t i = 0; i < reading->table->rows.count; i++) {
-		text_free(&reading->rows[i].name);
-		text_free(&reading->rows[i].host);
-		text_free(&reading->rows[i].system);
-		text_free(&reading->rows[i].remark);
-		free(reading->table->rows.items[i].text);
-		cells_free(&reading->table->rows.items[i].cells);
+	while (reading->table->rows.count) {
+		struct table_row *row = &reading->table->rows.items[--reading->table->rows.count];
+
+		free(row->text);
+		cells_free(&row->cells);
+		text_free(&row->host);
+		text_free(&row->system);
+		text_free(&row->name);
+		text_free(&row->remark);
 	}
 	list_for_each(series, reading->series)
 		free(series->figures.items);
-	reading->table->rows.count = 0;
-	free(reading->rows);
 	free(reading->figures.items);
 	free(reading->series.items);
 	map_free(&reading->warned);
@@ -560,25 +523,21 @@ static void reading_free(struct reading *reading)
 void table_import(struct tables *tables)
 {
 	struct table *table = &tables->table;
-	const size_t count = table->rows.count;
-	struct row_labels *rows = alloc_zeroed(count, sizeof(*rows));
-	SCOPED(reading_free)
-	struct reading reading = { tables, table,
-				   label_parse(table->kind == TABLE_ABOVE ? tables->title : ""),
-				   rows };
+	const char *title = table->kind == TABLE_ABOVE ? tables->title : "";
+	SCOPED(reading_free) struct reading reading = { tables, table, label_parse(title) };
 
-	for (size_t i = 0; i < count; i++) {
-		rows[i] = (struct row_labels){ &table->rows.items[i], label_parse("") };
-		place_cells(&reading, &table->rows.items[i], table->is_cut_off && i + 1 == count);
-		read_labels(table, &rows[i], i ? &rows[i - 1] : NULL);
+	for (size_t i = 0; i < table->rows.count; i++) {
+		place_cells(&reading, &table->rows.items[i],
+			    table->is_cut_off && i + 1 == table->rows.count);
+		read_labels(table, &table->rows.items[i]);
 	}
-	tell_rows_apart(&reading);
+	tell_rows_apart(table);
 	tell_columns_apart(&reading);
-	for (size_t i = 0; i < count; i++)
-		add_figures(&reading, &rows[i]);
+	list_for_each(row, table->rows)
+		add_figures(&reading, row);
 	gather_series(&reading);
 	if (holds_factors(&reading))
-		leave_out(&reading, rows->row, rows->row->text, HOLDS_CHANGES);
+		leave_out(&reading, table->rows.items, table->rows.items->text, HOLDS_CHANGES);
 	else
 		import_times(&reading);
 }

@@ -6,12 +6,16 @@
 
 static void add_column(struct table *table, const char *title, long end)
 {
-	LIST_ADD(table->columns, ((struct table_column){ alloc_string(title), label_parse(title),
-							 column_role_of(title), end }));
+	const enum column_role role = column_role_of(title);
+
+	LIST_ADD(table->columns,
+		 ((struct table_column){ alloc_string(title), label_parse(title), role, end }));
+	table->has_hosts |= role == COLUMN_HOST || role == COLUMN_SYSTEM;
 }
 
 void table_forget_columns(struct table *table)
 {
+	table->has_hosts = false;
 	while (table->columns.count)
 		free(table->columns.items[--table->columns.count].title);
 }

@@ -30,10 +30,13 @@ struct table_row {
 	char *text;
 	struct cells cells; /* one for each column; none if it cannot be read */
 	size_t line;
-	size_t captions;     /* its series there */
-	size_t group;	     /* a gap, a ruler or text starts another */
-	struct unit unit;    /* as text between the rows states */
-	bool may_have_moved; /* its cells may have moved, so it must have every one */
+	size_t captions;		/* its series there */
+	size_t group;			/* a gap, a ruler or text starts another */
+	struct unit unit;		/* as text between the rows states */
+	bool may_have_moved;		/* its cells may have moved, so it must have every one */
+	struct table_label label;	/* what its cells say, other than the figures and these: */
+	struct text host, system, name; /* of its series */
+	struct text remark; /* all else, which counts only where it tells two rows apart */
 };
 
 struct table {
@@ -44,12 +47,15 @@ struct table {
 	size_t header_line;
 	LIST_OF(struct table_column) columns; /* the last is for remarks */
 	size_t first, last;		      /* the columns that may hold our figures */
-	struct cell label;		      /* where the latest row has its configuration */
+	long label_end;	     /* where the latest row has its configuration: on the screen, */
+	size_t label_column; /* and in the table */
+	long load_end;	     /* of the title "scal load"; 0 if there is none */
 	LIST_OF(struct table_row) rows;
 	size_t group;			/* the line on which it starts; 0 under a header */
 	struct unit unit, unit_below;	/* the latter is in the text since the last row */
 	size_t text_lines, blank_lines; /* since the last row */
 	size_t line_spacing;		/* blank lines within the header */
+	bool has_hosts;			/* a column of them, or of their systems */
 	bool has_ruler;
 	bool is_wrapped; /* by a mail program, which put the last columns on a line of their own */
 	bool is_cut_off; /* the file ends within its last row */
@@ -61,11 +67,11 @@ struct tables {
 	struct import *import;
 	struct captions *captions;
 	struct table table;
-	bool has_main_table; /* "Context switching", of which a later table repeats one column */
-	struct cells loads;  /* the rows of "Basic system parameters", each with its "scal load" */
-	char *title;	     /* the latest line with a configuration and no figures */
-	size_t title_line;   /* its number, or that of the last row under it; 0 if it is void */
-	bool title_has_text; /* below it */
+	bool has_main_table;	/* "Context switching", of which a later table repeats one column */
+	struct word_list loads; /* the rows of "Basic system parameters", which end in a load */
+	char *title;		/* the latest line with a configuration and no figures */
+	size_t title_line;	/* its number, or that of the last row under it; 0 if it is void */
+	bool title_has_text;	/* below it */
 };
 
 /* True if the line belongs to a table. */

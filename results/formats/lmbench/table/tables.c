@@ -22,7 +22,7 @@ static bool is_ruler(const char *text)
 
 static bool ends_sentence(const char *text)
 {
-	return *text && strchr(":.", text[strlen(text) - 1]);
+	return last_of(text) == ':' || last_of(text) == '.';
 }
 
 static enum row_fit fit_of(const struct table *table, const char *text)
@@ -55,7 +55,7 @@ static void end_table(struct tables *tables, bool owns_text_below)
 void tables_finish(struct tables *tables)
 {
 	end_table(tables, true);
-	cells_free(&tables->loads);
+	list_free_words(&tables->loads);
 	free(tables->title);
 }
 
@@ -71,9 +71,9 @@ static void find_unit(struct tables *tables, size_t header_back)
 			table->unit = table->columns.items[i].label.unit;
 	for (size_t back = header_back + 1;
 	     back <= header_back + UNIT_REACH_LINES && texts <= MOST_TEXT_LINES &&
-	     !*table->unit.name && captions_recent(tables->captions, back)->role != ROLE_FIGURES;
+	     !*table->unit.name && captions_line(tables->captions, back)->role != ROLE_FIGURES;
 	     back++) {
-		const char *text = captions_line(tables->captions, back);
+		const char *text = captions_line(tables->captions, back)->text;
 		const enum text_kind kind = text_kind_of(text);
 
 		if (kind <= TEXT_RULER)
@@ -115,7 +115,7 @@ static void add_row(struct tables *tables, const struct line *line)
 	table->is_cut_off = line->cut_off;
 	table->unit_below = (struct unit){ 0 };
 	table->text_lines = table->blank_lines = 0;
-	captions_mark(tables->captions, 0, ROLE_FIGURES);
+	captions_line(tables->captions, 0)->role = ROLE_FIGURES;
 }
 
 /* Where "Host OS" starts, as it does above each table of LMbench's summary; or NULL. */
@@ -132,13 +132,13 @@ static bool start_other_table(struct tables *tables, const struct line *line, co
 	end_table(tables, false);
 	tables->table = (struct table){ TABLE_OTHER, .prefix = shape_of(line->text, host) };
 	if (strstr(host, " scal")) {
-		cells_free(&tables->loads);
-		tables->table.label.end =
+		list_free_words(&tables->loads);
+		tables->table.load_end =
 			(long)strlen(shape_skip(&tables->table.prefix, line->text) ?: host);
 	}
-	captions_mark(tables->captions, 0, ROLE_OTHER);
-	if (is_ruler(captions_line(tables->captions, 1)))
-		captions_mark(tables->captions, 2, ROLE_OTHER);
+	captions_line(tables->captions, 0)->role = ROLE_OTHER;
+	if (is_ruler(captions_line(tables->captions, 1)->text))
+		captions_line(tables->captions, 2)->role = ROLE_OTHER;
 	return true;
 }
 
@@ -147,7 +147,7 @@ static bool read_in_other_table(struct tables *tables, const char *text)
 	struct table *table = &tables->table;
 	SCOPED_CELLS words = cells_split(text ?: "", AT_BLANKS);
 	const struct cell *last = words.count ? &words.items[words.count - 1] : NULL;
-	struct cell load = { 0 };
+	struct text load = { 0 };
 
 	if (!text || strpbrk(text, ":=\"") ||
 	    (table->group ? words.count < 2 || !strpbrk(text, "0123456789")
@@ -156,13 +156,12 @@ static bool read_in_other_table(struct tables *tables, const char *text)
 		return false;
 	}
 	table->group += words.figures || is_ruler(text);
-	captions_mark(tables->captions, 0, ROLE_OTHER);
-	if (table->label.end && last && last->kind == CELL_NUMBER && !last->number.decimals &&
-	    last->end + 2 >= table->label.end) {
+	captions_line(tables->captions, 0)->role = ROLE_OTHER;
+	if (table->load_end && last && last->kind == CELL_NUMBER && !last->number.decimals &&
+	    last->end + 2 >= table->load_end) {
 		list_for_each(word, words)
-			cell_extend(&load, word->text);
-		load.number.value = last->number.value;
-		LIST_ADD(tables->loads, load);
+			text_add(&load, " %s", word->text);
+		LIST_ADD(tables->loads, text_take(&load));
 	}
 	return true;
 }
@@ -219,7 +218,7 @@ static bool read_header(struct tables *tables, const struct line *line,
 		   text_equal(text, table->header.bytes)) {
 		table->group = table->blank_lines = 0;
 		table->has_ruler = false;
-		captions_mark(tables->captions, 0, ROLE_OTHER);
+		captions_line(tables->captions, 0)->role = ROLE_OTHER;
 		return true;
 	} else if (!is_header(text, separator, label->is_command)) {
 		return false;
@@ -234,7 +233,7 @@ static bool read_header(struct tables *tables, const struct line *line,
 	table_parse_header(table);
 	find_unit(tables, 0);
 	tables->has_main_table |= table->first < table->last;
-	captions_mark(tables->captions, 0, ROLE_OTHER);
+	captions_line(tables->captions, 0)->role = ROLE_OTHER;
 	return true;
 }
 
@@ -242,14 +241,14 @@ static bool read_header(struct tables *tables, const struct line *line,
 static bool fits_as_header(struct tables *tables, const char *row, size_t back)
 {
 	struct table *table = &tables->table;
-	const char *line = captions_line(tables->captions, back);
-	const char *below = captions_line(tables->captions, back - 1);
+	const char *line = captions_line(tables->captions, back)->text;
+	const char *below = captions_line(tables->captions, back - 1)->text;
 	const char *text = shape_skip(&table->prefix, line) ?: line;
 	const bool is_close = table->separator == AT_BLANKS && !has_gap(text) && !is_blank(*text);
 
 	return !is_empty(text) && !is_ruler(text) && !ends_sentence(text) &&
 	       !command_after_prompt(text) &&
-	       captions_recent(tables->captions, back)->role != ROLE_FIGURES &&
+	       captions_line(tables->captions, back)->role != ROLE_FIGURES &&
 	       !(is_close && *unit_find(text, true).name && !strchr(text, '(')) &&
 	       table_fit_header(table, text, row, is_ruler(below) && !strstr(below, "+-")) &&
 	       !(is_close && table->first == table->last);
@@ -267,7 +266,7 @@ static size_t start_at_row(struct tables *tables, enum table_kind kind, const ch
 	row = shape_skip(&table->prefix, line) ?: line;
 	for (size_t back = 1; back <= reach; back++) {
 		if (fits_as_header(tables, row, back)) {
-			text_add(&table->header, "%s", captions_line(tables->captions, back));
+			text_add(&table->header, "%s", captions_line(tables->captions, back)->text);
 			return back;
 		}
 	}
@@ -283,9 +282,10 @@ static void accept_start(struct tables *tables, size_t header_back)
 {
 	for (size_t back = 1; back <= header_back; back++)
 		if (back == header_back ||
-		    (captions_recent(tables->captions, back)->role == ROLE_TEXT &&
-		     fit_of(&tables->table, captions_line(tables->captions, back)) == ROW_COMPLETE))
-			captions_mark(tables->captions, back, ROLE_OTHER);
+		    (captions_line(tables->captions, back)->role == ROLE_TEXT &&
+		     fit_of(&tables->table, captions_line(tables->captions, back)->text) ==
+			     ROW_COMPLETE))
+			captions_line(tables->captions, back)->role = ROLE_OTHER;
 	find_unit(tables, header_back);
 }
 
@@ -309,8 +309,8 @@ static bool read_labelled_row(struct tables *tables, const struct line *line,
 						  HEADER_REACH_LINES));
 	if (!table->kind)
 		return false;
-	table->label.end = is_spaced ? cells.items[cells.label].end : LONG_MAX;
-	table->label.column = !is_spaced		? cells.label
+	table->label_end = is_spaced ? cells.items[cells.label].end : LONG_MAX;
+	table->label_column = !is_spaced		? cells.label
 			      : cells.label < cells.end ? 0
 							: table->columns.count - 1;
 	add_row(tables, line);
@@ -383,7 +383,7 @@ static bool read_rest_of_row(struct tables *tables, const struct line *line, con
 	row->text = alloc_printf("%s %s", start, skip_blanks(text));
 	row->may_have_moved = true;
 	table->is_cut_off = line->cut_off;
-	captions_mark(tables->captions, 0, ROLE_FIGURES);
+	captions_line(tables->captions, 0)->role = ROLE_FIGURES;
 	return true;
 }
 
@@ -400,13 +400,14 @@ static bool read_row(struct tables *tables, const struct line *line, const char 
 	if (fit == ROW_TEXT ||
 	    table->text_lines > (table->kind == TABLE_ALONG ? MOST_TEXT_LINES : 0))
 		return false;
-	if (table->kind != TABLE_DOWN || (long)strspn(line->text, "> ") > table->label.end ||
-	    (table->label.column < row.count && !*row.items[table->label.column].text &&
+	if (table->kind != TABLE_DOWN || (long)strspn(line->text, "> ") > table->label_end ||
+	    (table->label_column < row.count && !*row.items[table->label_column].text &&
 	     (fit != ROW_AMBIGUOUS || !is_letter(*skip_blanks(text))))) {
 		add_row(tables, line);
 		return true;
 	}
-	table->label = (struct cell){ .end = LONG_MAX, .column = SIZE_MAX };
+	table->label_end = LONG_MAX;
+	table->label_column = SIZE_MAX;
 	return table->first < table->last || table->separator != AT_BLANKS || has_gap(text);
 }
 
@@ -473,12 +474,12 @@ static bool read_in_table(struct tables *tables, const struct line *line)
 	if (!text &&
 	    (!*line->text || ((table->is_wrapped || !table->group) && !strpbrk(line->text, ":>"))))
 		text = line->text;
-	captions_mark(tables->captions, 0, ROLE_OTHER);
+	captions_line(tables->captions, 0)->role = ROLE_OTHER;
 	table->blank_lines += text && is_empty(text);
 	if (text && (is_empty(text) || read_ornament(tables, text) ||
 		     read_rest_of_row(tables, line, text) || read_row(tables, line, text)))
 		return true;
-	captions_mark(tables->captions, 0, ROLE_TEXT);
+	captions_line(tables->captions, 0)->role = ROLE_TEXT;
 	read_text(tables, text ?: line->text);
 	return false;
 }
@@ -513,7 +514,7 @@ static bool read_labelled_line(struct tables *tables, const struct line *line,
 		input_leave_out(tables->file, line->number, line->text,
 				"it is not plainly a row of times");
 	if (is_in_table && !ends_sentence(line->text)) {
-		captions_mark(tables->captions, 0, ROLE_OTHER);
+		captions_line(tables->captions, 0)->role = ROLE_OTHER;
 		return true;
 	}
 	end_table(tables, tables->table.text_lines == 0);
