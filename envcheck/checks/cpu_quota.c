@@ -141,7 +141,7 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 
 const struct check cpu_quota_check = {
 	.id = "cpu-quota",
-	.summary = "no cgroup quota or cpuset would throttle a run or keep it off the targets",
+	.summary = "no cgroup quota or cpuset limits a run on the targets",
 	.why = "a cgroup that has used up its quota is stopped until the period ends, and a cpuset "
 	       "silently removes CPUs from a task's affinity",
 	.judge = judge,

@@ -144,7 +144,7 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 
 const struct check governor_check = {
 	.id = "governor",
-	.summary = "the targets run at a steady frequency, and are not throttled",
+	.summary = "the targets run at a steady frequency, without throttling",
 	.why = "if the frequency follows the load, a CPU is slow just after it has been idle",
 	.core = true,
 	.needs_activity = true,

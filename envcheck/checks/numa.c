@@ -122,7 +122,7 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 
 const struct check numa_check = {
 	.id = "numa",
-	.summary = "the targets have local memory, and the kernel does not move it",
+	.summary = "the targets have local memory, which is not moved",
 	.why = "remote memory is slower, and automatic balancing samples pages by making them "
 	       "fault",
 	.judge = judge,

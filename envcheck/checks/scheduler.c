@@ -200,7 +200,7 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 
 const struct check scheduler_check = {
 	.id = "scheduler",
-	.summary = "no debug build, BPF scheduler, tracing, statistics or auditing",
+	.summary = "no debug build, sched_ext, tracing, statistics or auditing",
 	.why = "each adds work to every switch or system call",
 	.judge = judge,
 };

@@ -315,7 +315,7 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 
 const struct check tick_check = {
 	.id = "tick",
-	.summary = "the tick really stops under one busy task, and IPIs are rare",
+	.summary = "the tick stops under one busy task, and IPIs are rare",
 	.why = "the tick interrupts a busy task 100 to 1,000 times a second",
 	.needs_activity = true,
 	.judge = judge,

@@ -121,7 +121,7 @@ static const char *match_text(const char *matches)
 	for (size_t i = 0; i < COUNT_OF(known); i++)
 		if (text_equal(matches, known[i].id))
 			return known[i].text;
-	return matches ? matches : "that is not the timer tick";
+	return matches ? matches : "that matches no known period";
 }
 
 void periods_report(struct report *report, const struct spike_periods *periods, const char *subject,

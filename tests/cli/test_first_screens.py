@@ -219,3 +219,7 @@ def test_help_leaves_out_what_the_command_refuses(command, refused, beside):
     words = run(CTXBENCH, command, "--help").stdout.replace(",", "").split()
     assert beside in words and refused not in words
     assert refused in run(CTXBENCH, "run", "--help").stdout.replace(",", "").split()
+
+
+def test_the_list_of_checks_fits_in_80_columns():
+    assert 60 < max(map(len, run(ENVCHECK, "--list").stdout.splitlines())) <= 80
