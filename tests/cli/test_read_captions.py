@@ -162,7 +162,7 @@ def test_captions_nest_and_return(captions, expected):
 @pytest.mark.parametrize(
     "pattern, names",
     [
-        ("{}:", ("patch 1", "patch 2", "patch 3")),
+        ("{}:", ("test 1", "test 2", "test 3")),
         ("{}:", ("Results", "results")),
         ("{}", ("run7", "run9", "run12")),
         ("{}", ("Durchlauf 1 von 3", "Durchlauf 2 von 3")),
@@ -453,8 +453,8 @@ def test_a_column_of_changes_between_the_times():
     assert series(doc) == [("a", [2.4]), ("b", [2.1])]
 
 
-@pytest.mark.parametrize("word", ["SMT", "CPU", "HT"])
-def test_a_number_after_an_abbreviation_counts_no_runs(word):
+@pytest.mark.parametrize("word", ["SMT", "CPU", "HT", "patch", "Kernel"])
+def test_a_number_after_an_abbreviation_or_a_subject_counts_no_runs(word):
     doc = read(under(f"{word} 0:", f"{word} 1:"))
     assert series(doc) == [(f"{word} 0", [2]), (f"{word} 1", [2.1])]
 
@@ -463,6 +463,8 @@ def test_a_number_after_an_abbreviation_counts_no_runs(word):
     "above, unit",
     [
         ("Times in cycles", "cycles"),
+        ("All figures are in TSC ticks.", "ticks"),
+        ("old (6.1) [cycles]", "cycles"),
         ("Unit: ticks\n$ lat_ctx -s 0 2", "ticks"),
         ("Context switches per second:", "per second"),
         ("switches/sec, higher is better\nold:", "switches/sec"),
@@ -487,6 +489,7 @@ def test_a_unit_holds_until_another_is_stated():
         "With a larger base_slice_ns:",
         "Sizes in KB:",
         "After the ticks patch:",
+        "It is a gain in throughput. The tick\nrate, and all else, is the same.",
         "Memory latency (ns)\n0.5 1.20\n",
         "Bandwidth (MB/s)\nPipe bandwidth: 900.00 MB/sec",
         "x='{ @a = hist(nsecs - 1); }'",

@@ -792,4 +792,4 @@ static bool is_csv(const struct source *source)
 	       (place.at && (is_whole || source->at_end) && !has_lmbench_output(head));
 }
 
-const struct reader csv_reader = { "csv", is_csv, read_csv, .imports = true };
+const struct reader csv_reader = { "csv", is_csv, read_csv };

@@ -11,18 +11,13 @@
 
 void input_warn(struct input_file *file, size_t line, const char *format, ...)
 {
-	struct text text = { 0 };
-	va_list args;
-
 	if (++file->warning_count > MOST_WARNINGS)
 		return;
-	if (line)
-		text_add(&text, "line %zu: ", line);
-	va_start(args, format);
-	text_add_va(&text, format, args);
-	va_end(args);
-	LIST_ADD(file->warnings, alloc_printf("%s: %s", file->name, text_string(&text)));
-	text_free(&text);
+
+	SCOPED_FREE char *text = TEXT_FORMATTED(format);
+
+	LIST_ADD(file->warnings, line ? alloc_printf("%s: line %zu: %s", file->name, line, text)
+				      : alloc_printf("%s: %s", file->name, text));
 }
 
 int input_refuse_empty(const struct input_file *file, struct error *err)
@@ -110,6 +105,7 @@ static int read_with(const struct reader *reader, struct input_file *file, struc
 	return rc;
 }
 
+/* The file is not a document of ours, so it gets its name as a source, and the warnings. */
 static void finish_import(struct input_file *file)
 {
 	struct document *doc = file->doc;
@@ -144,7 +140,7 @@ static int read_stream(FILE *stream, const char *name, bool is_shown, struct doc
 		document_clear(doc);
 		return error_wrap(err, rc, "%s", name);
 	}
-	if (readers[reader]->imports)
+	if (readers[reader] != &json_reader)
 		finish_import(&file);
 	if (is_shown && readers[reader] != &json_reader)
 		document_name_tool(doc);

@@ -79,7 +79,8 @@ void number_locale_learn(struct number_locale *locale, const char *cell)
 
 bool number_is_missing(const char *cell)
 {
-	return !is_digit(*cell) && matches(cell, ANY_CASE("^(|-|–|—|na|#?n/a|nan|null|none)$"));
+	return !*cell ||
+	       (!is_digit(*cell) && matches(cell, ANY_CASE("^(-|–|—|na|#?n/a|nan|null|none)$")));
 }
 
 /* For 1,234 or 1.234: by the file's other numbers, or else by its separator. 0 if neither tells. */

@@ -40,9 +40,6 @@ struct reader {
 
 	/* A message need not name the file. After a failure the caller clears the document. */
 	int (*read)(struct input_file *file, struct error *err);
-
-	/* The file is not a document of ours, so it gets its name as a source, and the warnings. */
-	bool imports;
 };
 
 extern const struct reader json_reader, csv_reader, log_reader;

@@ -46,7 +46,7 @@ static enum likeness parse_header(const char *line, struct block_line *header)
 
 	header->start = line + size.at[0].rm_so;
 	if (!size.found || (!*size.group[1] && !*size.group[4]))
-		return matches(line, EXACT("size=[ \t]*[0-9].*ovr")) ? DAMAGED : UNLIKE;
+		return matches(line, EXACT("^.*size=[ \t]*[0-9].*ovr")) ? DAMAGED : UNLIKE;
 	if (!scan_size(&(const char *){ size.group[3] }, &header->size_bytes) ||
 	    (*size.group[4] && number_scan(&c, NULL, &header->time, NULL) < 0))
 		return DAMAGED;
@@ -130,12 +130,15 @@ static struct block_line block_line_find(const char *line)
  */
 static const char *block_line_end(const char *start)
 {
+	SCOPED_FREE char *head = alloc_substring(start, SHAPE_BYTES); /* keeps a long line linear */
 	const struct match first =
-		match_of(start, EXACT("^(\"?size=" WORD GAP "ovr=" WORD "|" ROW ")" GAP));
-	const char *next = start + first.at[0].rm_eo;
+		match_of(head, EXACT("^(\"?size=" WORD GAP "ovr=" WORD "|" ROW ")" GAP));
+	const char *next = head + first.at[0].rm_eo;
 	const bool starts_block = is_digit(*start) && text_after(next + (*next == '"'), "size=");
 
-	return first.found && (starts_block || matches(next, EXACT("^" ROW))) ? next : NULL;
+	return first.found && (starts_block || matches(next, EXACT("^" ROW)))
+		       ? start + (next - head)
+		       : NULL;
 }
 
 enum stream_state {

@@ -1,7 +1,4 @@
 /* Any text: lat_ctx's blocks and LMbench's summary tables are picked out of it, line by line. */
-#include <stdlib.h>
-#include <string.h>
-
 #include "results/formats/lmbench/blocks.h"
 #include "results/formats/lmbench/table/table.h"
 
@@ -88,4 +85,4 @@ static int read_log(struct input_file *file, struct error *err)
 	return read_lines(file, &footers, false, err);
 }
 
-const struct reader log_reader = { "lmbench", NULL, read_log, .imports = true };
+const struct reader log_reader = { "lmbench", NULL, read_log };

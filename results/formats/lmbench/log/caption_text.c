@@ -117,6 +117,8 @@ char *caption_with_date(const char *text)
 static bool stands_alone(const char *before, const char *after)
 {
 	return !matches(before, EXACT("[A-Za-z.=_-]$|(^|[^A-Z])[A-Z]{2,3} $")) &&
+	       !matches(before,
+			ANY_CASE("(patch|kernel|version|config|variant|host|board)[ #]*$")) &&
 	       !matches(after, EXACT("^([A-Za-z]|\\.[0-9]| [A-Za-z][A-Z][^0-9]*$)")) &&
 	       (*before || !is_digit(after[-1]) || !matches(after, ANY_CASE("^ [a-z][^0-9]*$")));
 }
@@ -159,8 +161,8 @@ enum caption_match caption_compare(struct caption *first, struct caption_subject
 
 		SCOPED_FREE char *before = alloc_substring(first->text, (size_t)(a - first->text));
 		const uint64_t was = take_number(&a), is = take_number(&b);
-		const bool counts =
-			was <= 1 && is <= MAX(was, first->last_run) + 1 && stands_alone(before, a);
+		const bool counts = was != is && was <= 1 && is <= MAX(was, first->last_run) + 1 &&
+				    stands_alone(before, a);
 		const bool names_subject = ((int64_t)was == first_subject.size_kb &&
 					    (int64_t)is == later_subject.size_kb) ||
 					   ((int64_t)was == first_subject.processes &&
@@ -173,7 +175,7 @@ enum caption_match caption_compare(struct caption *first, struct caption_subject
 			match = CAPTION_ALIKE;
 		if (was != is)
 			learnt.numbers_vary |= bit;
-		if (was != is && counts)
+		if (counts)
 			learnt.last_run = MAX(learnt.last_run, is);
 		bit <<= 1;
 	}

@@ -326,18 +326,28 @@ static void prepend(struct walk *walk, enum part part, const char *text, const c
 	free(below);
 }
 
-/* A script, a setting such as base_slice_ns, or the unit of the sizes says nothing of the figures.
+/*
+ * lat_ctx prints microseconds, so it takes a plain statement to overrule that: not a word of the
+ * prose or of a script, a setting such as base_slice_ns, or the unit of the sizes.
  */
 static void read_unit(struct walk *walk, const char *text)
 {
-	if (!walk->seeks_unit || strpbrk(text, "${}@;\\"))
-		return;
+	struct pattern *statement =
+		ANY_CASE("(\\(|\\[|（)[^]()_.]*(\\)|]|）)|\\<units?[:=] *[a-z]+|[a-z]+ is better|"
+			 "(switches|ctxsw|ops)( per "
+			 "|/)[a-z]+|(^[^a-z]*|(times?|figures|results|values|numbers|"
+			 "latency|latencies|cost|switch|switches|switching|are|measured|,) )in( [^ "
+			 "_]+){1,3}");
 
-	SCOPED_FREE char *words = without_matches(
-		text, ANY_CASE("[a-z0-9]+([_.][a-z0-9]+)+|\\<([kmg]i?b|bytes)($|[^/a-z])"));
+	while (walk->seeks_unit && !strpbrk(text, "${}@") && matches(text, statement)) {
+		const struct match words = match_of(text, statement);
+		const struct unit unit = unit_find(words.group[0], true);
 
-	walk->unit = unit_find(words, true);
-	walk->seeks_unit = !*walk->unit.name;
+		walk->seeks_unit =
+			!*unit.name || matches(unit.name, ANY_CASE("^([kmg]i?b|bytes)$"));
+		walk->unit = walk->seeks_unit ? walk->unit : unit;
+		text += words.at[0].rm_eo;
+	}
 }
 
 static void add_caption(struct walk *walk, const char *text)

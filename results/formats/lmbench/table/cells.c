@@ -69,9 +69,8 @@ static bool follows_count(const char *text, char letter)
 bool configuration_find(const char *text, struct configuration *found)
 {
 	const char *program = find_by_mark(text, '_', "lat_ctx");
-	const size_t forms = program || follows_count(text, 'p') || follows_count(text, 'P')
-				     ? COUNT_OF(label_forms)
-				     : 0;
+	const bool may_have_label = follows_count(text, 'p') || follows_count(text, 'P') ||
+				    (program && program[strlen("lat_ctx")] != ' ');
 
 	*found = (struct configuration){ 0 };
 	for (; program && !found->start; program = strstr(program + 1, "lat_ctx")) {
@@ -81,7 +80,8 @@ bool configuration_find(const char *text, struct configuration *found)
 		if (scan_arguments(program + strlen("lat_ctx"), &command))
 			*found = command;
 	}
-	for (struct label_form *form = label_forms; form < label_forms + forms; form++) {
+	for (struct label_form *form = label_forms;
+	     may_have_label && form < label_forms + COUNT_OF(label_forms); form++) {
 		const struct match match = match_of(text, &form->pattern);
 		struct configuration label = { text + match.at[2].rm_so, text + match.at[2].rm_eo,
 					       strtol(match.group[form->count], NULL, 10) };
@@ -115,9 +115,7 @@ static struct {
 	struct pattern marked, anywhere;
 } units[] = {
 	{ 0, { MARKED(PER_TIME "|次/秒") }, { ANYWHERE(PER_TIME "|次/秒") } },
-	{ 0,
-	  { "([[(]|\\<in |\\<switches )([km]?hz\\>|per sec(ond)?[:.]?$)" },
-	  { "(^| )(per sec(ond)?)\\>" } },
+	{ 0, { "([[(]|\\<in )([km]?hz)\\>" }, { "(^| )(per sec(ond)?)\\>" } },
 	UNIT(1e3, "us", "usecs?|µs|μs|µsecs?|microsec(ond)?s?|微秒"),
 	UNIT(1, "ns", "nsecs?|nanosec(ond)?s?|纳秒"),
 	UNIT(1e-3, "ps", "picosec(ond)?s?"),
@@ -155,9 +153,12 @@ struct unit unit_find(const char *text, bool is_certain)
 
 struct unit unit_stated(const char *cell)
 {
+	if (number_is_missing(cell))
+		return (struct unit){ 0 };
+
 	struct unit unit = unit_find(cell, true);
 
-	if (!*unit.name && !number_is_missing(cell))
+	if (!*unit.name)
 		snprintf(unit.name, sizeof(unit.name), "%s", cell);
 	return unit;
 }
