@@ -43,8 +43,7 @@ static char *labels_of(const struct document *doc, const struct metric *metric, 
 	list_for_each(label, metric->labels)
 		add_label(&labels, label->key, label->value);
 
-	SCOPED_FREE char *series =
-		alloc_printf("%s %s", metric->family->name, text_string(&labels));
+	SCOPED_FREE char *series = alloc_printf("%s %s", metric->name, text_string(&labels));
 	const size_t count = ++*map_add(seen, series, 0);
 
 	if (count > 1)
@@ -54,21 +53,22 @@ static char *labels_of(const struct document *doc, const struct metric *metric, 
 
 /* `labels` is NULL for a metric that is left out. */
 static void put_part(FILE *out, const struct metrics *metrics, char *const *labels,
-		     const struct metric_family *family, const struct part *part)
+		     const struct metric *first, const struct part *part)
 {
-	const bool is_time = family->unit == METRIC_NS;
-	SCOPED_FREE char *name =
-		alloc_printf("%s%s%s", family->name, part->suffix, is_time ? "_seconds" : "");
+	const bool is_time = TEXT_MATCHES(first->name, "*_ns");
+	const int stem = (int)(strlen(first->name) - (is_time ? strlen("_ns") : 0));
+	SCOPED_FREE char *name = alloc_printf("%.*s%s%s", stem, first->name, part->suffix,
+					      is_time ? "_seconds" : "");
 	bool begun = false;
 
 	for (size_t i = 0; i < metrics->list.count; i++) {
 		const struct metric *metric = &metrics->list.items[i];
 		const double value = *(const double *)((const char *)metric + part->offset);
 
-		if (metric->family != family || !labels[i] || !isfinite(value))
+		if (!labels[i] || !isfinite(value) || !text_equal(metric->name, first->name))
 			continue;
 		if (!begun)
-			fprintf(out, "# HELP %s %s%s\n# TYPE %s gauge\n", name, family->help,
+			fprintf(out, "# HELP %s %s%s\n# TYPE %s gauge\n", name, first->help,
 				part->help, name);
 		begun = true;
 		fprintf(out, *labels[i] ? "%s{%s} %.10g\n" : "%s%s %.10g\n", name, labels[i],
@@ -92,10 +92,10 @@ int prometheus_write(FILE *out, const struct document *doc, UNUSED struct error 
 
 	/* All the series of a family must be together. */
 	list_for_each(metric, metrics.list) {
-		if ((*map_add(&families, metric->family->name, 0))++)
+		if ((*map_add(&families, metric->name, 0))++)
 			continue;
 		for (size_t part = 0; part < COUNT_OF(parts); part++)
-			put_part(out, &metrics, labels.items, metric->family, &parts[part]);
+			put_part(out, &metrics, labels.items, metric, &parts[part]);
 	}
 	list_free_words(&labels);
 	return 0;

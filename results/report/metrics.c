@@ -4,12 +4,12 @@
 
 #include "results/report/report.h"
 
-struct metric *metrics_add(struct metrics *metrics, const struct metric_family *family,
-			   int64_t host, double value)
+struct metric *metrics_add(struct metrics *metrics, int64_t host, double value, const char *name,
+			   const char *help)
 {
 	struct metric *metric = LIST_PUSH(metrics->list);
 
-	*metric = (struct metric){ family, host, .value = value, .low = NAN, .high = NAN };
+	*metric = (struct metric){ name, help, host, .value = value, .low = NAN, .high = NAN };
 	return metric;
 }
 

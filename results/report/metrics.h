@@ -3,20 +3,9 @@
 
 #include "results/model/figure.h"
 
-enum metric_unit {
-	METRIC_PLAIN, /* a count, a ratio, a flag */
-	METRIC_NS,    /* Prometheus gets seconds, and "_seconds" after the family's name */
-};
-
-/* A static constant, shared by all the metrics of one kind. */
-struct metric_family {
-	const char *name; /* Prometheus's, whole but for the unit: "ctxbench_switch" */
-	const char *help;
-	enum metric_unit unit;
-};
-
 struct metric {
-	const struct metric_family *family;
+	/* Literals. The name is Prometheus's; for one that ends in "_ns", it gets "_seconds". */
+	const char *name, *help;
 	int64_t host; /* an index into the document's hosts, or unknown; the writer names it */
 	LIST_OF(struct label) labels;
 	double value;
@@ -35,8 +24,8 @@ struct metrics {
 };
 
 /* The result lasts until the next one is added. Writers leave out one whose value is NaN. */
-struct metric *metrics_add(struct metrics *metrics, const struct metric_family *family,
-			   int64_t host, double value);
+struct metric *metrics_add(struct metrics *metrics, int64_t host, double value, const char *name,
+			   const char *help);
 
 /* `key` must be a Prometheus label name. A NULL value adds nothing. */
 void metric_label(struct metric *metric, const char *key, const char *value);

@@ -297,58 +297,45 @@ static void budget_report(const struct document *doc, struct report *report)
 		add_budget(report, doc, budget);
 }
 
-static const struct metric_family share_family = {
-	"ctxbench_budget_core_ratio", "The share of one core that the cost takes at the rate."
-};
-static const struct metric_family rate_family = { "ctxbench_budget_rate_per_second",
-						  "The rate of switches or requests." };
-static const struct metric_family cost_family = { "ctxbench_budget_cost",
-						  "The cost of one switch or request.", METRIC_NS };
-static const struct metric_family left_family = {
-	"ctxbench_budget_throughput_left_per_second",
-	"The requests that a fully busy core can still serve."
-};
-
-static const struct metric_family cpu_family = {
-	"ctxbench_budget_service_cpu_ratio", "The service's own CPU time, as a share of one core."
-};
-static const struct metric_family own_family = {
-	"ctxbench_budget_own_ratio", "The share of the service's CPU time that switching takes."
-};
-static const struct metric_family syscalls_family = { "ctxbench_budget_syscalls_per_second",
-						      "The rate of the service's system calls." };
-static const struct metric_family faults_family = { "ctxbench_budget_faults_per_second",
-						    "The rate of the service's page faults." };
-static const struct metric_family total_family = {
-	"ctxbench_budget_total_core_ratio",
-	"The share of one core, with system calls and page faults."
-};
-
-static void add_metric(struct metrics *metrics, const struct metric_family *family,
-		       const struct budget *budget, double value)
-{
-	struct metric *metric = metrics_add(metrics, family, budget->host, value);
-
-	metric_label(metric, "event", budget->event);
-	metric_label(metric, "rate_source", budget->rate_source);
-	metric_label(metric, "process", budget->process_name);
-	metric_label(metric, "cgroup", budget->cgroup);
-	metric_label(metric, "status", figure_status_name(budget->status));
-	metric_label(metric, "contended", budget->contended ? "true" : NULL);
-}
-
 static void budget_metrics(const struct document *doc, struct metrics *metrics)
 {
 	list_for_each(budget, doc->budgets) {
-		add_metric(metrics, &share_family, budget, budget->core_percent / 100);
-		add_metric(metrics, &rate_family, budget, budget->rate_per_second);
-		add_metric(metrics, &cost_family, budget, budget->cost_ns.median);
-		add_metric(metrics, &left_family, budget, budget->throughput_left_per_second);
-		add_metric(metrics, &cpu_family, budget, budget->cpu_percent / 100);
-		add_metric(metrics, &own_family, budget, budget->own_percent / 100);
-		add_metric(metrics, &syscalls_family, budget, budget->syscalls_per_second);
-		add_metric(metrics, &faults_family, budget, budget->faults_per_second);
-		add_metric(metrics, &total_family, budget, budget->total_core_percent / 100);
+		const size_t first = metrics->list.count;
+		const int64_t host = budget->host;
+
+		metrics_add(metrics, host, budget->core_percent / 100, "ctxbench_budget_core_ratio",
+			    "The share of one core that the cost takes at the rate.");
+		metrics_add(metrics, host, budget->rate_per_second,
+			    "ctxbench_budget_rate_per_second", "The rate of switches or requests.");
+		metrics_add(metrics, host, budget->cost_ns.median, "ctxbench_budget_cost_ns",
+			    "The cost of one switch or request.");
+		metrics_add(metrics, host, budget->throughput_left_per_second,
+			    "ctxbench_budget_throughput_left_per_second",
+			    "The requests that a fully busy core can still serve.");
+		metrics_add(metrics, host, budget->cpu_percent / 100,
+			    "ctxbench_budget_service_cpu_ratio",
+			    "The service's own CPU time, as a share of one core.");
+		metrics_add(metrics, host, budget->own_percent / 100, "ctxbench_budget_own_ratio",
+			    "The share of the service's CPU time that switching takes.");
+		metrics_add(metrics, host, budget->syscalls_per_second,
+			    "ctxbench_budget_syscalls_per_second",
+			    "The rate of the service's system calls.");
+		metrics_add(metrics, host, budget->faults_per_second,
+			    "ctxbench_budget_faults_per_second",
+			    "The rate of the service's page faults.");
+		metrics_add(metrics, host, budget->total_core_percent / 100,
+			    "ctxbench_budget_total_core_ratio",
+			    "The share of one core, with system calls and page faults.");
+		for (size_t i = first; i < metrics->list.count; i++) {
+			struct metric *metric = &metrics->list.items[i];
+
+			metric_label(metric, "event", budget->event);
+			metric_label(metric, "rate_source", budget->rate_source);
+			metric_label(metric, "process", budget->process_name);
+			metric_label(metric, "cgroup", budget->cgroup);
+			metric_label(metric, "status", figure_status_name(budget->status));
+			metric_label(metric, "contended", budget->contended ? "true" : NULL);
+		}
 	}
 }
 

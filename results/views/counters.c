@@ -80,19 +80,13 @@ static void counters_report(const struct document *doc, struct report *report)
 
 static void counters_metrics(const struct document *doc, struct metrics *metrics)
 {
-	static const struct metric_family family = { "ctxbench_events_per_hop",
-						     "Performance events in one hop." };
-
-	list_for_each(point, doc->points) {
-		for (size_t n = 0; point->counters && n < point->counters->events.count; n++) {
-			const struct counter *counter = &point->counters->events.items[n];
-			struct metric *metric =
-				metrics_add(metrics, &family, point->host, counter->per_hop);
-
-			names_label_point(metric, point);
-			metric_label(metric, "event", counter->name);
-		}
-	}
+	list_for_each(point, doc->points)
+		if (point->counters)
+			list_for_each(event, point->counters->events)
+				metric_label(point_metric(metrics, point, event->per_hop,
+							  "ctxbench_events_per_hop",
+							  "Performance events in one hop."),
+					     "event", event->name);
 }
 
 static void counters_rules(const struct document *doc, struct rule_results *results)

@@ -194,9 +194,6 @@ static void explanation_report(const struct document *doc, struct report *report
 
 static void explanation_metrics(const struct document *doc, struct metrics *metrics)
 {
-	static const struct metric_family family = { "ctxbench_hop_part", "One part of a hop.",
-						     METRIC_NS };
-
 	explanations_for_each(explanation, host, doc)
 	{
 		const char *caveat = explanation->status != FIGURE_STABLE ? "unstable"
@@ -206,7 +203,8 @@ static void explanation_metrics(const struct document *doc, struct metrics *metr
 
 		list_for_each(part, explanation->parts) {
 			struct metric *metric =
-				metrics_add(metrics, &family, host, part->ns.median);
+				metrics_add(metrics, host, part->ns.median, "ctxbench_hop_part_ns",
+					    "One part of a hop.");
 
 			metric->low = part->ns.ci_low;
 			metric->high = part->ns.ci_high;

@@ -23,21 +23,15 @@ static void findings_report(const struct document *doc, struct report *report)
 			       names_plural(unread));
 }
 
-static const struct metric_family warning_family = {
-	"ctxbench_warning", "1 for each warning about the figures; the report has its text."
-};
-
 static void findings_metrics(const struct document *doc, struct metrics *metrics)
 {
-	list_for_each(finding, doc->findings) {
-		if (!finding->warning)
-			continue;
-
-		struct metric *metric = metrics_add(metrics, &warning_family, finding->host, 1);
-
-		names_label_command(metric, doc);
-		metric_label(metric, "id", finding->id);
-	}
+	list_for_each(finding, doc->findings)
+		if (finding->warning)
+			metric_label(command_metric(metrics, doc, finding->host, 1,
+						    "ctxbench_warning",
+						    "1 for each warning about the figures; the "
+						    "report has its text."),
+				     "id", finding->id);
 }
 
 static void findings_rules(const struct document *doc, struct rule_results *results)

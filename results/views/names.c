@@ -113,9 +113,22 @@ void names_label_point(struct metric *metric, const struct point *point)
 	}
 }
 
-void names_label_command(struct metric *metric, const struct document *doc)
+struct metric *point_metric(struct metrics *metrics, const struct point *point, double value,
+			    const char *name, const char *help)
 {
+	struct metric *metric = metrics_add(metrics, point->host, value, name, help);
+
+	names_label_point(metric, point);
+	return metric;
+}
+
+struct metric *command_metric(struct metrics *metrics, const struct document *doc, int64_t host,
+			      double value, const char *name, const char *help)
+{
+	struct metric *metric = metrics_add(metrics, host, value, name, help);
+
 	metric_label(metric, "command", doc->tool.subcommand);
+	return metric;
 }
 
 enum tone names_status_tone(enum figure_status status)

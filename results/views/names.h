@@ -40,11 +40,16 @@ ALLOCATES char *names_benchmark(const struct point *point);
 /* Labels a metric with the point's whole identity. */
 void names_label_point(struct metric *metric, const struct point *point);
 
+/* metrics_add(), with those labels. */
+struct metric *point_metric(struct metrics *metrics, const struct point *point, double value,
+			    const char *name, const char *help);
+
 /*
- * Labels a metric with "envcheck", "run" or the like. A textfile collector refuses a series that
- * two files both hold, and envcheck's file lies beside ctxbench's.
+ * metrics_add(), with the label "envcheck", "run" or the like. A textfile collector refuses a
+ * series that two files both hold, and envcheck's file lies beside ctxbench's.
  */
-void names_label_command(struct metric *metric, const struct document *doc);
+struct metric *command_metric(struct metrics *metrics, const struct document *doc, int64_t host,
+			      double value, const char *name, const char *help);
 
 enum tone names_status_tone(enum figure_status status);
 
@@ -82,9 +87,8 @@ void series_reason_item(struct report *report, const struct series *first, const
 void series_contended_item(struct report *report, size_t contended, size_t all);
 
 /* One of the series' figures, with its status and any caveat. */
-struct metric *series_metric(struct metrics *metrics, const struct metric_family *family,
-			     int64_t host, const struct series *series,
-			     const struct figure *figure);
+struct metric *series_metric(struct metrics *metrics, int64_t host, const struct series *series,
+			     const struct figure *figure, const char *name, const char *help);
 struct rule_result *series_rule(struct rule_results *results, const char *suite, int64_t host,
 				const char *name, const struct series *series,
 				const struct figure *figure);

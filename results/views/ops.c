@@ -205,23 +205,20 @@ static void ops_report(const struct document *doc, struct report *report)
 	}
 }
 
-static const struct metric_family cost_family = { "ctxbench_op", "The cost of one operation.",
-						  METRIC_NS };
-static const struct metric_family stable_family = {
-	"ctxbench_op_stable", "1 for a stable operation; 0 for an unstable, skipped or failed one."
-};
-
 static void ops_metrics(const struct document *doc, struct metrics *metrics)
 {
 	list_for_each(op, doc->ops) {
 		struct metric *metric =
-			series_metric(metrics, &cost_family, op->host, &op->series, &op->ns);
+			series_metric(metrics, op->host, &op->series, &op->ns, "ctxbench_op_ns",
+				      "The cost of one operation.");
 
 		metric_label(metric, "op", op->name);
 		metric_track(metric, "op %s", op->name);
 		if (op->status != FIGURE_IMPORTED)
-			metric_label(metrics_add(metrics, &stable_family, op->host,
-						 op->status == FIGURE_STABLE),
+			metric_label(metrics_add(metrics, op->host, op->status == FIGURE_STABLE,
+						 "ctxbench_op_stable",
+						 "1 for a stable operation; 0 for an unstable, "
+						 "skipped or failed one."),
 				     "op", op->name);
 	}
 }

@@ -239,10 +239,6 @@ static void tail_report(const struct document *doc, struct report *report)
 
 static void add_metrics(struct metrics *metrics, const struct point *point)
 {
-	static const struct metric_family family = {
-		"ctxbench_hop_tail", "The time that a share of single hops stayed within.",
-		METRIC_NS
-	};
 	const struct distribution *hops = &point->tail_ns->hops;
 	const struct {
 		const char *percentile;
@@ -252,12 +248,10 @@ static void add_metrics(struct metrics *metrics, const struct point *point)
 		{ "99.9", hops->p999 }, { "99.99", hops->p9999 }, { "100", hops->max },
 	};
 
-	for (size_t i = 0; i < COUNT_OF(rows); i++) {
-		struct metric *metric = metrics_add(metrics, &family, point->host, rows[i].ns);
-
-		names_label_point(metric, point);
-		metric_label(metric, "percentile", rows[i].percentile);
-	}
+	for (size_t i = 0; i < COUNT_OF(rows); i++)
+		metric_label(point_metric(metrics, point, rows[i].ns, "ctxbench_hop_tail_ns",
+					  "The time that a share of single hops stayed within."),
+			     "percentile", rows[i].percentile);
 }
 
 static void tail_metrics(const struct document *doc, struct metrics *metrics)

@@ -295,15 +295,11 @@ static void trace_report(const struct document *doc, struct report *report)
 
 static void trace_metrics(const struct document *doc, struct metrics *metrics)
 {
-	static const struct metric_family family = {
-		"ctxbench_intruder",
-		"The time that a source of interference took from a traced ring.", METRIC_NS
-	};
-
 	list_for_each(trace, doc->traces) {
 		list_for_each(source, trace->sources) {
-			struct metric *metric =
-				metrics_add(metrics, &family, trace->host, source->total_ns);
+			struct metric *metric = metrics_add(
+				metrics, trace->host, source->total_ns, "ctxbench_intruder_ns",
+				"The time that a source of interference took from a traced ring.");
 
 			metric_label(metric, "ring", trace->ring);
 			metric_label(metric, "kind", source->kind);

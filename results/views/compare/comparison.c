@@ -748,33 +748,28 @@ static void comparison_report(const struct document *doc, struct report *report)
 	add_verdict(report, doc, &summary);
 }
 
-static const struct metric_family change_family = {
-	"ctxbench_change_ratio", "The change from the baseline: 0.25 is a quarter slower."
-};
-static const struct metric_family verdicts_family = { "ctxbench_comparison_verdicts",
-						      "How many figures got each verdict." };
-
-static const struct metric_family drift_family = {
-	"ctxbench_drifted_settings", "How many settings differ between two checked hosts."
-};
-
 static void comparison_metrics(const struct document *doc, struct metrics *metrics)
 {
 	SCOPED(rule_results_free) struct rule_results results = { 0 };
 
 	if (doc->kind == DOCUMENT_DRIFT) {
-		metrics_add(metrics, &drift_family, UNKNOWN_COUNT,
-			    (double)count_drift(doc->comparison));
+		metrics_add(metrics, UNKNOWN_COUNT, (double)count_drift(doc->comparison),
+			    "ctxbench_drifted_settings",
+			    "How many settings differ between two checked hosts.");
 		return;
 	}
 	comparison_rules(doc, &results);
 	for (enum rule_status i = 0; change_verdict_name(i); i++)
-		metric_label(metrics_add(metrics, &verdicts_family, UNKNOWN_COUNT,
-					 (double)rule_results_count(&results, i)),
+		metric_label(metrics_add(metrics, UNKNOWN_COUNT,
+					 (double)rule_results_count(&results, i),
+					 "ctxbench_comparison_verdicts",
+					 "How many figures got each verdict."),
 			     "verdict", change_verdict_name(i));
 	list_for_each(change, doc->comparison->changes) {
-		struct metric *metric = metrics_add(metrics, &change_family, change->host,
-						    change->change_percent / 100);
+		struct metric *metric =
+			metrics_add(metrics, change->host, change->change_percent / 100,
+				    "ctxbench_change_ratio",
+				    "The change from the baseline: 0.25 is a quarter slower.");
 
 		metric_label(metric, "name", change->name);
 		metric_label(metric, "quantity", change_quantity_name(change->quantity));

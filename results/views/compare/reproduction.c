@@ -375,9 +375,6 @@ static void reproduction_report(const struct document *doc, struct report *repor
 			explain_ours(report, doc, &hosts.list.items[i]);
 }
 
-static const struct metric_family ratio_family = { "ctxbench_reproduction_ratio",
-						   "Our switch cost over the published one." };
-
 static void reproduction_metrics(const struct document *doc, struct metrics *metrics)
 {
 	list_for_each(row, doc->reproduction->figures) {
@@ -386,7 +383,9 @@ static void reproduction_metrics(const struct document *doc, struct metrics *met
 		if (!ours)
 			continue;
 
-		struct metric *metric = metrics_add(metrics, &ratio_family, row->host, row->ratio);
+		struct metric *metric =
+			metrics_add(metrics, row->host, row->ratio, "ctxbench_reproduction_ratio",
+				    "Our switch cost over the published one.");
 
 		names_label_point(metric, ours);
 		metric_label(metric, "status", figure_status_name(ours->status));

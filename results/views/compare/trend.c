@@ -338,18 +338,15 @@ static void trend_report(const struct document *doc, struct report *report)
 
 static void trend_metrics(const struct document *doc, struct metrics *metrics)
 {
-	static const struct metric_family change_family = {
-		"ctxbench_trend_change_ratio",
-		"The newest level against the first: 0.25 is a quarter slower."
-	};
-	static const struct metric_family level_family = { "ctxbench_trend_level",
-							   "The newest level.", METRIC_NS };
-
 	list_for_each(history, doc->trend->series) {
-		metric_label(metrics_add(metrics, &change_family, history->host,
-					 history->change_percent / 100),
-			     "name", history->name);
-		metric_label(metrics_add(metrics, &level_family, history->host, history->newest_ns),
+		metric_label(
+			metrics_add(
+				metrics, history->host, history->change_percent / 100,
+				"ctxbench_trend_change_ratio",
+				"The newest level against the first: 0.25 is a quarter slower."),
+			"name", history->name);
+		metric_label(metrics_add(metrics, history->host, history->newest_ns,
+					 "ctxbench_trend_level_ns", "The newest level."),
 			     "name", history->name);
 	}
 }

@@ -354,11 +354,6 @@ static void checks_report(const struct document *doc, struct report *report)
 	}
 }
 
-static const struct metric_family status_family = {
-	"ctxbench_check_status",
-	"1 for the status that a host check has, and 0 for the other three."
-};
-
 /* Every status has a series at all times, so that an alert never loses the one that it watches. */
 static void checks_metrics(const struct document *doc, struct metrics *metrics)
 {
@@ -367,11 +362,12 @@ static void checks_metrics(const struct document *doc, struct metrics *metrics)
 
 		list_for_each(check, host->checks) {
 			for (size_t status = 0; check_status_name(status); status++) {
-				struct metric *metric =
-					metrics_add(metrics, &status_family, (int64_t)i,
-						    check->status == status);
+				struct metric *metric = command_metric(
+					metrics, doc, (int64_t)i, check->status == status,
+					"ctxbench_check_status",
+					"1 for the status that a host check has, and 0 for the "
+					"other three.");
 
-				names_label_command(metric, doc);
 				metric_label(metric, "check", check->id);
 				metric_label(metric, "status", check_status_name(status));
 			}

@@ -55,41 +55,26 @@ static void hosts_report(const struct document *doc, struct report *report)
 		add_tuning(report, doc, i);
 }
 
-static const struct metric_family info_family = { "ctxbench_host_info",
-						  "Always 1; the labels describe the host." };
-static const struct metric_family label_family = { "ctxbench_host_label",
-						   "Always 1; one for each --label." };
-static const struct metric_family started_family = { "ctxbench_started_timestamp_seconds",
-						     "When the measurement began." };
-static const struct metric_family status_family = {
-	"ctxbench_status", "The verdict as an exit status: 0 pass, 1 fail, 2 error, 3 inconclusive."
-};
-static const struct metric_family partial_family = { "ctxbench_partial",
-						     "1 if the measurement did not finish." };
-
-static struct metric *add_metric(struct metrics *metrics, const struct metric_family *family,
-				 const struct document *doc, int64_t host, double value)
-{
-	struct metric *metric = metrics_add(metrics, family, host, value);
-
-	names_label_command(metric, doc);
-	return metric;
-}
-
 static void hosts_metrics(const struct document *doc, struct metrics *metrics)
 {
-	add_metric(metrics, &started_family, doc, UNKNOWN_COUNT, document_time_s(doc->started));
-	add_metric(metrics, &partial_family, doc, UNKNOWN_COUNT, doc->partial);
-	add_metric(metrics, &status_family, doc, UNKNOWN_COUNT,
-		   rule_status_exit(views_verdict(doc)));
+	command_metric(metrics, doc, UNKNOWN_COUNT, document_time_s(doc->started),
+		       "ctxbench_started_timestamp_seconds", "When the measurement began.");
+	command_metric(metrics, doc, UNKNOWN_COUNT, doc->partial, "ctxbench_partial",
+		       "1 if the measurement did not finish.");
+	command_metric(metrics, doc, UNKNOWN_COUNT, rule_status_exit(views_verdict(doc)),
+		       "ctxbench_status",
+		       "The verdict as an exit status: 0 pass, 1 fail, 2 error, 3 inconclusive.");
 	for (size_t i = 0; i < doc->hosts.count; i++) {
 		const struct host *host = &doc->hosts.items[i];
-		struct metric *metric = add_metric(metrics, &info_family, doc, (int64_t)i, 1);
+		struct metric *metric =
+			command_metric(metrics, doc, (int64_t)i, 1, "ctxbench_host_info",
+				       "Always 1; the labels describe the host.");
 
 		metric_label(metric, "kernel", host->kernel);
 		metric_label(metric, "cpu_model", host->cpu_model);
 		list_for_each(label, host->labels) {
-			metric = add_metric(metrics, &label_family, doc, (int64_t)i, 1);
+			metric = command_metric(metrics, doc, (int64_t)i, 1, "ctxbench_host_label",
+						"Always 1; one for each --label.");
 			metric_label(metric, "key", label->key);
 			metric_label(metric, "value", label->value);
 		}

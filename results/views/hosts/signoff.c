@@ -430,11 +430,6 @@ static void signoff_report(const struct document *doc, struct report *report)
 
 static void signoff_metrics(const struct document *doc, struct metrics *metrics)
 {
-	static const struct metric_family family = {
-		"ctxbench_latency", "The delay that a test did not exceed for a share of the time.",
-		METRIC_NS
-	};
-
 	list_for_each(latency, doc->latency) {
 		SCOPED_FREE char *cpu = alloc_printf("%" PRId64, latency->cpu);
 		const struct {
@@ -448,8 +443,9 @@ static void signoff_metrics(const struct document *doc, struct metrics *metrics)
 		};
 
 		for (size_t i = 0; i < COUNT_OF(rows); i++) {
-			struct metric *metric =
-				metrics_add(metrics, &family, latency->host, rows[i].ns);
+			struct metric *metric = metrics_add(
+				metrics, latency->host, rows[i].ns, "ctxbench_latency_ns",
+				"The delay that a test did not exceed for a share of the time.");
 
 			metric_label(metric, "test", latency->test);
 			metric_label(metric, "cpu", cpu);

@@ -185,22 +185,21 @@ static void validation_report(const struct document *doc, struct report *report)
 	}
 }
 
-static const struct metric_family verdict_family = {
-	"ctxbench_policy_verdict", "1 for the verdict of the policy, and 0 for the other two."
-};
-static const struct metric_family rule_family = {
-	"ctxbench_policy_rule_status", "1 for the status that a rule has, and 0 for the other two."
-};
-
 /* Every status has a series at all times, so that an alert never loses the one that it watches. */
 static void add_series(struct metrics *metrics, const struct document *doc, size_t host,
 		       enum rule_status current, const char *rule)
 {
 	for (size_t status = 0; rule_status_name(status); status++) {
-		struct metric *metric = metrics_add(metrics, rule ? &rule_family : &verdict_family,
-						    (int64_t)host, current == status);
+		struct metric *metric =
+			rule ? command_metric(
+				       metrics, doc, (int64_t)host, current == status,
+				       "ctxbench_policy_rule_status",
+				       "1 for the status that a rule has, and 0 for the other two.")
+			     : command_metric(
+				       metrics, doc, (int64_t)host, current == status,
+				       "ctxbench_policy_verdict",
+				       "1 for the verdict of the policy, and 0 for the other two.");
 
-		names_label_command(metric, doc);
 		metric_label(metric, "rule", rule);
 		metric_label(metric, "status", rule_status_name(status));
 	}

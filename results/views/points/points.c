@@ -153,72 +153,45 @@ static void points_report(const struct document *doc, struct report *report)
 	versus_report(doc, report);
 }
 
-static const struct metric_family switch_family = {
-	"ctxbench_switch", "The cost of a context switch: hop time less overhead.", METRIC_NS
-};
-static const struct metric_family hop_family = {
-	"ctxbench_hop", "The time of one hop; between CPUs, a wake-up from idle.", METRIC_NS
-};
-static const struct metric_family overhead_family = {
-	"ctxbench_overhead", "A hop's calls and working-set walk, without a switch.", METRIC_NS
-};
-static const struct metric_family cycles_family = {
-	"ctxbench_switch_cycles", "The cost of a context switch, in cycles of the core's clock."
-};
-static const struct metric_family cv_family = {
-	"ctxbench_point_cv_ratio", "The coefficient of variation of a point's kept runs."
-};
-static const struct metric_family stable_family = {
-	"ctxbench_point_stable", "1 for a stable point; 0 for an unstable, skipped or failed one."
-};
-
-static struct metric *add_time(struct metrics *metrics, const struct metric_family *family,
-			       const struct point *point, const struct figure *figure)
+static struct metric *add_figure(struct metrics *metrics, const struct point *point,
+				 const struct figure *figure, const char *name, const char *help)
 {
-	struct metric *metric = series_metric(metrics, family, point->host, &point->series, figure);
-	SCOPED_FREE char *name = figure == point_headline(point) ? names_benchmark(point) : NULL;
-	const bool is_hop = family == &hop_family;
+	struct metric *metric =
+		series_metric(metrics, point->host, &point->series, figure, name, help);
+	SCOPED_FREE char *benchmark = names_benchmark(point);
 
 	names_label_point(metric, point);
-	if (name)
-		metric_track(metric, "%s %s", is_hop ? "hop" : "switch", name);
+	if (figure == point_headline(point))
+		metric_track(metric, "%s %s", point_headline_is_hop(point) ? "hop" : "switch",
+			     benchmark);
 	return metric;
 }
 
-/* A family lives as long as the program, since its address is what tells it from others. */
-static void add_quantities(struct metrics *metrics, const struct point *point)
-{
-#define FAMILY(name, help, ...) { "ctxbench_point_" #name, help },
-	static const struct metric_family families[] = { RUN_QUANTITIES(FAMILY) };
-
-	for (size_t i = 0; i < COUNT_OF(families); i++)
-		names_label_point(metrics_add(metrics, &families[i], point->host,
-					      series_quantity(&point->series, &run_quantities[i])),
-				  point);
-}
+#define QUANTITY_METRIC(name, help, ...) \
+	point_metric(metrics, point, point->name, "ctxbench_point_" #name, help);
 
 static void add_point_metrics(struct metrics *metrics, const struct point *point)
 {
-	const bool judged = point->status != FIGURE_IMPORTED && point->status != FIGURE_PLANNED;
-
-	if (judged)
-		names_label_point(metrics_add(metrics, &stable_family, point->host,
-					      point->status == FIGURE_STABLE),
-				  point);
+	if (point->status != FIGURE_IMPORTED && point->status != FIGURE_PLANNED)
+		point_metric(metrics, point, point->status == FIGURE_STABLE,
+			     "ctxbench_point_stable",
+			     "1 for a stable point; 0 for an unstable, skipped or failed one.");
 	if (!point_is_measured(point))
 		return;
 	if (!point_is_wake_up(point))
-		metric_label(add_time(metrics, &switch_family, point, &point->switch_ns),
+		metric_label(add_figure(metrics, point, &point->switch_ns, "ctxbench_switch_ns",
+					"The cost of a context switch: hop time less overhead."),
 			     "below_resolution", point->below_resolution ? "true" : NULL);
-	add_time(metrics, &hop_family, point, &point->hop_ns);
-	add_time(metrics, &overhead_family, point, &point->overhead_ns);
-	names_label_point(metrics_add(metrics, &cv_family, point->host, point->cv_percent / 100),
-			  point);
+	add_figure(metrics, point, &point->hop_ns, "ctxbench_hop_ns",
+		   "The time of one hop; between CPUs, a wake-up from idle.");
+	add_figure(metrics, point, &point->overhead_ns, "ctxbench_overhead_ns",
+		   "A hop's calls and working-set walk, without a switch.");
+	point_metric(metrics, point, point->cv_percent / 100, "ctxbench_point_cv_ratio",
+		     "The coefficient of variation of a point's kept runs.");
 	if (!point_is_wake_up(point))
-		names_label_point(series_metric(metrics, &cycles_family, point->host,
-						&point->series, &point->switch_cycles),
-				  point);
-	add_quantities(metrics, point);
+		add_figure(metrics, point, &point->switch_cycles, "ctxbench_switch_cycles",
+			   "The cost of a context switch, in cycles of the core's clock.");
+	RUN_QUANTITIES(QUANTITY_METRIC)
 	modes_metrics(metrics, point);
 }
 

@@ -54,31 +54,20 @@ static void modes_table(struct report *report, const struct document *doc,
 	}
 }
 
-static void add_metric(struct metrics *metrics, const struct metric_family *family,
-		       const struct point *point, enum run_mode which, double value)
-{
-	struct metric *metric = metrics_add(metrics, family, point->host, value);
-
-	names_label_point(metric, point);
-	metric_label(metric, "mode", run_mode_name(which));
-}
-
 void modes_metrics(struct metrics *metrics, const struct point *point)
 {
-	static const struct metric_family share_family = {
-		"ctxbench_mode_share_ratio", "The share of an unpinned ring's runs in one mode."
-	};
-	static const struct metric_family hop_family = {
-		"ctxbench_mode_hop", "The hop time of an unpinned ring in one mode.", METRIC_NS
-	};
-
 	for (enum run_mode which = MODE_ONE_CPU; which <= MODE_APART; which++) {
 		const struct mode *mode = mode_of(point, which);
 
 		if (!mode)
 			continue;
-		add_metric(metrics, &share_family, point, which, mode->share);
-		add_metric(metrics, &hop_family, point, which, mode->hop_ns.median);
+		metric_label(point_metric(metrics, point, mode->share, "ctxbench_mode_share_ratio",
+					  "The share of an unpinned ring's runs in one mode."),
+			     "mode", run_mode_name(which));
+		metric_label(point_metric(metrics, point, mode->hop_ns.median,
+					  "ctxbench_mode_hop_ns",
+					  "The hop time of an unpinned ring in one mode."),
+			     "mode", run_mode_name(which));
 	}
 }
 

@@ -207,12 +207,12 @@ void versus_report(const struct document *doc, struct report *report)
 	}
 }
 
-/* `scale` turns the figure into the family's unit. */
-static struct metric *add_metric(struct metrics *metrics, const struct metric_family *family,
-				 const struct point *point, const struct figure *figure,
-				 double scale)
+/* `scale` turns the figure into the metric's unit. */
+static struct metric *add_metric(struct metrics *metrics, const struct point *point,
+				 const struct figure *figure, double scale, const char *name,
+				 const char *help)
 {
-	struct metric *metric = metrics_add(metrics, family, point->host, figure->median * scale);
+	struct metric *metric = point_metric(metrics, point, figure->median * scale, name, help);
 
 	metric->low = figure->ci_low * scale;
 	metric->high = figure->ci_high * scale;
@@ -220,7 +220,6 @@ static struct metric *add_metric(struct metrics *metrics, const struct metric_fa
 		metric->caveat = "inconclusive";
 	else if (point->versus->contended)
 		metric->caveat = "contended";
-	names_label_point(metric, point);
 	metric_label(metric, "verdict", direction_name(point->versus->verdict));
 	metric_label(metric, "contended", point->versus->contended ? "true" : NULL);
 	return metric;
@@ -228,27 +227,22 @@ static struct metric *add_metric(struct metrics *metrics, const struct metric_fa
 
 void versus_metrics(const struct document *doc, struct metrics *metrics)
 {
-	static const struct metric_family switch_family = {
-		"ctxbench_versus_switch", "What a point adds to its reference's switch.", METRIC_NS
-	};
-	static const struct metric_family hop_family = {
-		"ctxbench_versus_hop", "What a point adds to its reference's hop.", METRIC_NS
-	};
-	static const struct metric_family ratio_family = {
-		"ctxbench_versus_hop_change_ratio", "The same, as a share of the reference's hop."
-	};
 	SCOPED(differences_free) difference_list list = differences_of(doc);
 
 	list_for_each(each, list) {
 		SCOPED_FREE char *name = names_benchmark(each->point);
 
-		metric_track(add_metric(metrics, &switch_family, each->point,
-					&each->versus->switch_ns, 1),
+		metric_track(add_metric(metrics, each->point, &each->versus->switch_ns, 1,
+					"ctxbench_versus_switch_ns",
+					"What a point adds to its reference's switch."),
 			     "switch %s versus %s", name, each->against);
-		metric_track(
-			add_metric(metrics, &hop_family, each->point, &each->versus->hop_ns, 1),
-			"hop %s versus %s", name, each->against);
-		add_metric(metrics, &ratio_family, each->point, &each->versus->hop_percent, 0.01);
+		metric_track(add_metric(metrics, each->point, &each->versus->hop_ns, 1,
+					"ctxbench_versus_hop_ns",
+					"What a point adds to its reference's hop."),
+			     "hop %s versus %s", name, each->against);
+		add_metric(metrics, each->point, &each->versus->hop_percent, 0.01,
+			   "ctxbench_versus_hop_change_ratio",
+			   "The same, as a share of the reference's hop.");
 	}
 }
 
