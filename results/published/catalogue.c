@@ -11,42 +11,11 @@ static const struct data_file files[] = {
 #include "published.inc"
 };
 
-static void add_figure(struct document *doc, const struct entry *entry,
-		       const struct entry_figure *figure)
+static bool mentions(const struct host *host, const struct point *model, const char *word)
 {
-	struct point *point = LIST_ADD_RECORD(doc->points, &point_schema);
-
-	schema_copy(&point_schema, point, &entry->model);
-	point->host = (int64_t)doc->hosts.count - 1;
-	point->status = FIGURE_IMPORTED;
-	point->config.processes = figure->processes;
-	point->config.size_bytes = figure->size_bytes;
-	point->switch_ns.median = figure->ns;
-	config_fill_lat_ctx(&point->config);
-
-	struct reproduced *row = agreement_add_row(doc, doc->points.count - 1);
-
-	row->range_low_ns = figure->low_ns;
-	row->range_high_ns = figure->high_ns;
-}
-
-static void add_entry(struct document *doc, const struct entry *entry)
-{
-	schema_copy(&host_schema, LIST_ADD_RECORD(doc->hosts, &host_schema), &entry->host);
-	list_for_each(figure, entry->figures)
-		add_figure(doc, entry, figure);
-}
-
-static bool mentions(const struct entry *entry, const char *word)
-{
-	const struct host *host = &entry->host;
-	const char *const texts[] = { host->name,
-				      host->cpu_model,
-				      host->arch,
-				      host->kernel,
-				      host->source,
-				      entry->model.config.placement,
-				      entry->model.config.sched };
+	const char *const texts[] = { host->name,	  host->cpu_model, host->arch,
+				      host->kernel,	  host->source,	   model->config.placement,
+				      model->config.sched };
 
 	for (size_t i = 0; i < COUNT_OF(texts); i++)
 		if (texts[i] && strcasestr(texts[i], word))
@@ -57,39 +26,37 @@ static bool mentions(const struct entry *entry, const char *word)
 	return false;
 }
 
+static bool mentions_all(const struct host *host, const struct point *model, void *words)
+{
+	list_for_each(word, *(const struct word_list *)words)
+		if (!mentions(host, model, *word))
+			return false;
+	return true;
+}
+
 int catalogue_search(const struct word_list *words, struct document *doc, struct error *err)
 {
-	SCOPED(entries_free) struct entries entries;
-	const int rc = entries_parse(files, COUNT_OF(files), &entries, err);
+	return entries_parse(files, COUNT_OF(files), mentions_all, (void *)words, doc, err);
+}
 
-	for (size_t i = 0; i < entries.list.count && rc == 0; i++) {
-		size_t found = 0;
-
-		while (found < words->count &&
-		       mentions(&entries.list.items[i], words->items[found]))
-			found++;
-		if (found == words->count)
-			add_entry(doc, &entries.list.items[i]);
-	}
-	return rc;
+static bool has_id(const struct host *host, UNUSED const struct point *model, void *id)
+{
+	return text_equal(host->name, id);
 }
 
 int catalogue_find(const char *id, struct document *doc, struct error *err)
 {
+	SCOPED(document_clear) struct document all = { 0 };
 	struct nearest nearest = { .typed = id };
-	SCOPED(entries_free) struct entries entries;
-	int rc = entries_parse(files, COUNT_OF(files), &entries, err);
+	const int rc = entries_parse(files, COUNT_OF(files), has_id, (void *)id, doc, err);
 
-	for (size_t i = 0; i < entries.list.count && rc == 0; i++) {
-		choice_offer(&nearest, entries.list.items[i].host.name);
-		if (text_equal(entries.list.items[i].host.name, id))
-			add_entry(doc, &entries.list.items[i]);
-	}
-	if (rc == 0 && !doc->hosts.count && nearest.best)
-		rc = error_set(err, -ENOENT, "did you mean '%s'?", nearest.best);
-	else if (rc == 0 && !doc->hosts.count)
-		rc = error_set(err, -ENOENT, "'ctxbench published' lists the ids");
-	return rc;
+	if (rc < 0 || doc->hosts.count)
+		return rc;
+	entries_parse(files, COUNT_OF(files), NULL, NULL, &all, err);
+	list_for_each(host, all.hosts)
+		choice_offer(&nearest, host->name);
+	return nearest.best ? error_set(err, -ENOENT, "did you mean '%s'?", nearest.best)
+			    : error_set(err, -ENOENT, "'ctxbench published' lists the ids");
 }
 
 /* Sources often name the brand alone. */
@@ -108,10 +75,8 @@ static const char *maker_of(const char *cpu)
 }
 
 /* The architecture counts most, then the CPU's maker and name, then how recent the kernel is. */
-static unsigned likeness(const struct entry *entry, const struct host *host)
+static unsigned likeness(const struct host *theirs, const struct host *host)
 {
-	const struct host *theirs = &entry->host;
-
 	if (!theirs->arch || !host->arch ||
 	    !text_equal(conditions_arch_family(theirs->arch), conditions_arch_family(host->arch)))
 		return 0;
@@ -131,30 +96,25 @@ static unsigned likeness(const struct entry *entry, const struct host *host)
 
 char *catalogue_nearest(const struct host *host)
 {
+	SCOPED(document_clear) struct document all = { 0 };
 	struct text nearest = { 0 };
-	SCOPED(entries_free) struct entries entries;
-	const bool is_read =
-		entries_parse(files, COUNT_OF(files), &entries, &(struct error){ "" }) == 0;
-	SCOPED_FREE bool *taken = alloc_zeroed(entries.list.count, sizeof(*taken));
 
-	for (size_t rank = 0; is_read && rank < SUGGESTIONS; rank++) {
-		const struct entry *best = NULL;
-		unsigned best_score = 0;
+	entries_parse(files, COUNT_OF(files), NULL, NULL, &all, &(struct error){ "" });
 
-		for (size_t i = 0; i < entries.list.count; i++) {
-			const unsigned score =
-				taken[i] ? 0 : likeness(&entries.list.items[i], host);
+	SCOPED_FREE bool *taken = alloc_zeroed(all.hosts.count, sizeof(*taken));
 
-			if (score > best_score) {
-				best = &entries.list.items[i];
-				best_score = score;
-			}
-		}
+	for (size_t rank = 0; rank < SUGGESTIONS; rank++) {
+		const struct host *best = NULL;
+
+		list_for_each(theirs, all.hosts)
+			if (!taken[theirs - all.hosts.items] &&
+			    likeness(theirs, host) > (best ? likeness(best, host) : 0))
+				best = theirs;
 		if (!best)
 			break;
-		taken[best - entries.list.items] = true;
-		text_add_item(&nearest, ", ", "%s (%s)", best->host.name,
-			      best->host.cpu_model ?: host_label(&best->host, "system"));
+		taken[best - all.hosts.items] = true;
+		text_add_item(&nearest, ", ", "%s (%s)", best->name,
+			      best->cpu_model ?: host_label(best, "system"));
 	}
 	return text_take(&nearest);
 }

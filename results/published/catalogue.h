@@ -31,24 +31,9 @@ struct data_file {
 	const char *text;
 };
 
-struct entry_figure {
-	int64_t size_bytes;
-	int64_t processes;
-	double ns;
-	double low_ns, high_ns; /* the published range; NaN for none */
-};
+/* Of an entry, and of the point that has what all its figures share. */
+typedef bool entry_filter(const struct host *host, const struct point *model, void *context);
 
-struct entry {
-	struct host host;   /* its name is the id */
-	struct point model; /* what all its figures share */
-	LIST_OF(struct entry_figure) figures;
-};
-
-struct entries {
-	LIST_OF(struct entry) list;
-};
-
-/* Call entries_free() whatever it returns. */
-int entries_parse(const struct data_file *files, size_t count, struct entries *entries,
-		  struct error *err);
-void entries_free(struct entries *entries);
+/* Adds to `doc` the entries that are `wanted`; with NULL, all. */
+int entries_parse(const struct data_file *files, size_t count, entry_filter *wanted, void *context,
+		  struct document *doc, struct error *err);

@@ -1,3 +1,4 @@
+#include "results/analysis/reproduce.h"
 #include "results/published/catalogue.h"
 
 #include <ini.h>
@@ -5,12 +6,26 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/map.h"
 #include "common/parse.h"
 #include "common/text.h"
 #include "results/model/host.h"
 
 #define ID_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789.-"
 #define LONGEST_LINE 197 /* inih would read the rest as a line of its own */
+
+struct entry_figure {
+	int64_t size_bytes;
+	int64_t processes;
+	double ns;
+	double low_ns, high_ns; /* the published range; NaN for none */
+};
+
+struct entry {
+	struct host host;   /* its name is the id */
+	struct point model; /* what all its figures share */
+	LIST_OF(struct entry_figure) figures;
+};
 
 struct key;
 
@@ -123,35 +138,79 @@ static const char *key_name(size_t index)
 	return index < COUNT_OF(keys) ? keys[index].name : NULL;
 }
 
-/* One file, on its way through inih. */
+/* The files, on their way through inih. */
 struct parser {
-	struct entries *entries;
+	struct document *doc;
+	entry_filter *wanted;
+	void *context;
+	struct map ids;
 	struct entry shared; /* the keys above the first [id], which hold for all its entries */
-	struct entry *entry;
+	struct entry entry;  /* it has no name before that */
 	struct error *err;
 	int rc;
 };
 
+static void clear_entry(struct entry *entry)
+{
+	schema_clear(&host_schema, &entry->host);
+	schema_clear(&point_schema, &entry->model);
+	free(entry->figures.items);
+	entry->figures = (__typeof__(entry->figures)){ 0 };
+}
+
+static void add_entry(struct document *doc, const struct entry *entry)
+{
+	schema_copy(&host_schema, LIST_PUSH(doc->hosts), &entry->host);
+	list_for_each(figure, entry->figures) {
+		struct point *point = LIST_PUSH(doc->points);
+
+		schema_copy(&point_schema, point, &entry->model);
+		point->host = (int64_t)doc->hosts.count - 1;
+		point->status = FIGURE_IMPORTED;
+		point->config.processes = figure->processes;
+		point->config.size_bytes = figure->size_bytes;
+		point->switch_ns.median = figure->ns;
+		config_fill_lat_ctx(&point->config);
+
+		struct reproduced *row = agreement_add_row(doc, doc->points.count - 1);
+
+		row->range_low_ns = figure->low_ns;
+		row->range_high_ns = figure->high_ns;
+	}
+}
+
+static int end_entry(struct parser *parser)
+{
+	const struct entry *entry = &parser->entry;
+
+	if (!entry->host.name)
+		return 0;
+	if (!entry->figures.count || !entry->host.source || !host_label(&entry->host, "system"))
+		return error_set(parser->err, -EINVAL, "[%s] needs a system, a source and a figure",
+				 entry->host.name);
+	if (!parser->wanted || parser->wanted(&entry->host, &entry->model, parser->context))
+		add_entry(parser->doc, entry);
+	return 0;
+}
+
 static int start_entry(struct parser *parser, const char *id)
 {
-	struct entries *entries = parser->entries;
-
 	if (id[strspn(id, ID_CHARACTERS)])
 		return error_set(parser->err, -EINVAL,
 				 "an [id] has only a-z, digits, dots and hyphens");
-	list_for_each(entry, entries->list)
-		if (text_equal(entry->host.name, id))
-			return error_set(parser->err, -EINVAL, "the id %s is taken", id);
-	parser->entry = LIST_PUSH(entries->list);
-	schema_copy(&host_schema, &parser->entry->host, &parser->shared.host);
-	schema_copy(&point_schema, &parser->entry->model, &parser->shared.model);
-	parser->entry->host.name = alloc_string(id);
+	if ((*map_add(&parser->ids, id, 0))++)
+		return error_set(parser->err, -EINVAL, "the id %s is taken", id);
+	clear_entry(&parser->entry);
+	schema_copy(&host_schema, &parser->entry.host, &parser->shared.host);
+	schema_copy(&point_schema, &parser->entry.model, &parser->shared.model);
+	parser->entry.host.name = alloc_string(id);
 	return 0;
 }
 
 static int set_key(struct parser *parser, const char *id, const char *name, const char *value)
 {
-	if (*id && !text_equal(id, parser->entry->host.name) && start_entry(parser, id) < 0)
+	if (*id && !text_equal(id, parser->entry.host.name) &&
+	    (end_entry(parser) < 0 || start_entry(parser, id) < 0))
 		return -EINVAL;
 
 	const int index = choice_find(key_name, "key", name, parser->err);
@@ -161,7 +220,8 @@ static int set_key(struct parser *parser, const char *id, const char *name, cons
 	if (!*value)
 		return error_set(parser->err, -EINVAL,
 				 "%s has no value; leave out what is not stated", name);
-	return keys[index].set(&keys[index], value, parser->entry, parser->err);
+	return keys[index].set(&keys[index], value, *id ? &parser->entry : &parser->shared,
+			       parser->err);
 }
 
 static int handle_key(void *user, const char *id, const char *name, const char *value)
@@ -173,59 +233,37 @@ static int handle_key(void *user, const char *id, const char *name, const char *
 	return parser->rc == 0;
 }
 
-static void clear_entry(struct entry *entry)
+static int parse_file(const struct data_file *file, struct parser *parser)
 {
-	schema_clear(&host_schema, &entry->host);
-	schema_clear(&point_schema, &entry->model);
-	free(entry->figures.items);
-}
-
-static int parse_file(const struct data_file *file, struct entries *entries, struct error *err)
-{
-	const size_t first = entries->list.count;
-	struct parser parser = { entries, .entry = &parser.shared, .err = err };
-
 	for (const char *line = file->text; *line; line += strspn(line, "\n")) {
 		if (strcspn(line, "\n") > LONGEST_LINE)
-			return error_set(err, -EINVAL, "%s: the line '%.30s...' has over %d bytes",
-					 file->name, line, LONGEST_LINE);
+			return error_set(parser->err, -EINVAL,
+					 "%s: the line '%.30s...' has over %d bytes", file->name,
+					 line, LONGEST_LINE);
 		line += strcspn(line, "\n");
 	}
-	schema_init(&host_schema, &parser.shared.host);
-	schema_init(&point_schema, &parser.shared.model);
-	error_format(err, "this is neither [id] nor key = value");
+	error_format(parser->err, "this is neither [id] nor key = value");
 
-	const int line = ini_parse_string(file->text, handle_key, &parser);
-	int rc = line ? error_wrap(err, -EINVAL, "%s:%d", file->name, line) : 0;
+	const int line = ini_parse_string(file->text, handle_key, parser);
 
-	clear_entry(&parser.shared);
-	for (size_t i = first; i < entries->list.count && rc == 0; i++) {
-		const struct entry *entry = &entries->list.items[i];
-
-		if (!entry->figures.count || !entry->host.source ||
-		    !host_label(&entry->host, "system"))
-			rc = error_set(err, -EINVAL,
-				       "%s: [%s] needs a system, a source and a figure", file->name,
-				       entry->host.name);
-	}
-	return rc;
+	if (line)
+		return error_wrap(parser->err, -EINVAL, "%s:%d", file->name, line);
+	return end_entry(parser) < 0 ? error_wrap(parser->err, -EINVAL, "%s", file->name) : 0;
 }
 
-int entries_parse(const struct data_file *files, size_t count, struct entries *entries,
-		  struct error *err)
+int entries_parse(const struct data_file *files, size_t count, entry_filter *wanted, void *context,
+		  struct document *doc, struct error *err)
 {
+	struct parser parser = { doc, wanted, context, .err = err };
 	int rc = 0;
 
-	*entries = (struct entries){ 0 };
-	for (size_t i = 0; i < count && rc == 0; i++)
-		rc = parse_file(&files[i], entries, err);
+	schema_init(&host_schema, &parser.shared.host);
+	schema_init(&point_schema, &parser.shared.model);
+	for (size_t i = 0; i < count && rc == 0; i++) {
+		rc = parse_file(&files[i], &parser);
+		clear_entry(&parser.shared);
+		clear_entry(&parser.entry);
+	}
+	map_free(&parser.ids);
 	return rc;
-}
-
-void entries_free(struct entries *entries)
-{
-	for (size_t i = 0; i < entries->list.count; i++)
-		clear_entry(&entries->list.items[i]);
-	free(entries->list.items);
-	*entries = (struct entries){ 0 };
 }

@@ -11,24 +11,24 @@ TEST(keys_above_the_first_id_hold_for_that_file_alone)
 			   "  system =  A board \nfigure = 16 2 8.53\nfigure = 1M\t4 5 4.5 6\n" },
 		{ "b.ini", "[two]\nsystem = B\nsource = C\nfigure = 0 2 1" },
 	};
-	struct entries entries;
+	SCOPED(document_clear) struct document doc = { 0 };
 	struct error err;
 
-	assert_int_equal(entries_parse(files, COUNT_OF(files), &entries, &err), 0);
-	assert_int_equal(entries.list.count, 2);
+	assert_int_equal(entries_parse(files, COUNT_OF(files), NULL, NULL, &doc, &err), 0);
+	assert_int_equal(doc.hosts.count, 2);
 
-	const struct entry *one = &entries.list.items[0];
+	const struct point *points = doc.points.items;
+	const struct reproduced *rows = doc.reproduction->figures.items;
 
-	assert_string_equal(one->host.source, "a=b");
-	assert_string_equal(host_label(&one->host, "system"), "A board");
-	assert_string_equal(one->model.config.placement, "same-cpu");
-	assert_int_equal(one->model.config.rings, UNKNOWN_COUNT);
-	assert_int_equal(one->figures.items[0].size_bytes, 16 * KIB);
-	assert_near(one->figures.items[0].ns, 8530, 0);
-	assert_true(isnan(one->figures.items[0].low_ns));
-	assert_near(one->figures.items[1].high_ns, 6000, 0);
-	assert_null(entries.list.items[1].model.config.placement);
-	entries_free(&entries);
+	assert_string_equal(doc.hosts.items->source, "a=b");
+	assert_string_equal(host_label(doc.hosts.items, "system"), "A board");
+	assert_string_equal(points[0].config.placement, "same-cpu");
+	assert_int_equal(points[0].config.rings, UNKNOWN_COUNT);
+	assert_int_equal(points[0].config.size_bytes, 16 * KIB);
+	assert_near(points[0].switch_ns.median, 8530, 0);
+	assert_true(isnan(rows[0].range_low_ns));
+	assert_near(rows[1].range_high_ns, 6000, 0);
+	assert_null(points[2].config.placement);
 }
 
 TEST(a_mistake_is_named_with_its_line)
@@ -43,21 +43,21 @@ TEST(a_mistake_is_named_with_its_line)
 		{ "[a]\nfigure = 0 2 1.5 1", "a.ini:2: a figure is SIZE" },
 		{ "[a]\nfigure = 0 2 1,5", "'1,5'" },
 		{ "[a]\nfigure = 0 2 1.5 2 3", "outside its own range" },
-		{ "[a]\ncpu=1\n[b]\ncpu=1\n[a]\ncpu=1", "a.ini:6: the id a is taken" },
+		{ "system=1\nsource=1\n[a]\nfigure=0 2 1\n[b]\nfigure=0 2 1\n[a]\ncpu=1",
+		  "a.ini:8: the id a is taken" },
 		{ "[A b]\ncpu=1", "a.ini:2: an [id] has only" },
 		{ "figure = 0 2 1.5", "belongs under an [id]" },
 		{ "[a]\nfigure = 0 2 1.5", "[a] needs a system, a source and a figure" },
 	};
 
 	for (size_t i = 0; i < COUNT_OF(mistakes); i++) {
-		struct entries entries;
+		SCOPED(document_clear) struct document doc = { 0 };
 		struct error err;
 
 		assert_int_equal(entries_parse(&(struct data_file){ "a.ini", mistakes[i].text }, 1,
-					       &entries, &err),
+					       NULL, NULL, &doc, &err),
 				 -EINVAL);
 		assert_contains(err.message, mistakes[i].message);
-		entries_free(&entries);
 	}
 }
 
