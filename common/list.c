@@ -19,6 +19,15 @@ struct range {
 	bool multiplies;
 };
 
+char *list_join(char *const *words, size_t count, const char *separator)
+{
+	struct text text = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		text_add_item(&text, separator, "%s", words[i] ?: "");
+	return text_take(&text);
+}
+
 bool list_has_word(const struct word_list *list, const char *word)
 {
 	for (size_t i = 0; i < list->count; i++)

@@ -12,6 +12,9 @@
 		size_t count; \
 	}
 
+/* For a local list whose items own nothing, or a struct that begins with one. */
+#define SCOPED_LIST SCOPED_FREE
+
 /* Appends a zeroed item, and yields a pointer to it. */
 #define LIST_PUSH(list)                                                                            \
 	((list).items = alloc_grow((list).items, (list).count, sizeof(__typeof__(*(list).items))), \
@@ -48,6 +51,10 @@ int list_parse_counts(const char *text, struct number_list *list, struct error *
 
 /* The same for sizes, in bytes. A bare number is kilobytes, and A..B steps by one kilobyte. */
 int list_parse_sizes(const char *text, struct number_list *list, struct error *err);
+
+/* Of any list of strings, in which NULL counts as "". The caller frees it. */
+#define LIST_JOIN(list, separator) list_join((list).items, (list).count, separator)
+ALLOCATES char *list_join(char *const *words, size_t count, const char *separator);
 
 bool list_has_word(const struct word_list *list, const char *word);
 bool list_has_number(const struct number_list *list, uint64_t number);

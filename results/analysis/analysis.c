@@ -28,18 +28,16 @@ static const char *trait_of(const struct host *host, enum trait trait)
 /* The count of the hosts that have both the name of this one and `trait`. */
 static size_t *count_of(struct map *counts, const struct host *host, const char *trait)
 {
-	char *key = alloc_printf("%zu:%s%s", host->name ? strlen(host->name) + 1 : 0,
-				 host->name ?: "", trait);
-	size_t *count = map_add(counts, key, 0);
+	SCOPED_FREE char *key = alloc_printf("%zu:%s%s", host->name ? strlen(host->name) + 1 : 0,
+					     host->name ?: "", trait);
 
-	free(key);
-	return count;
+	return map_add(counts, key, 0);
 }
 
 /* Names each host that is still without a name, if the trait tells it from its namesakes. */
 static void name_by(struct document *doc, enum trait trait)
 {
-	struct map counts = { 0 };
+	SCOPED(map_free) struct map counts = { 0 };
 
 	list_for_each(host, doc->hosts)
 		if (trait_of(host, trait))
@@ -53,7 +51,6 @@ static void name_by(struct document *doc, enum trait trait)
 					? alloc_printf("%s (%s)", host->name, own)
 					: alloc_string(own);
 	}
-	map_free(&counts);
 }
 
 static void host_names_fill(struct document *doc)
@@ -75,10 +72,11 @@ static bool is_uncertain(const struct point *point)
 static void size_costs_find(struct document *doc)
 {
 	/* With no working set, every kind of access is the same. */
+	SCOPED(config_index_free)
 	struct config_index index = { AXES_ALL & ~AXIS_BIT(AXIS_SIZE) & ~AXIS_BIT(AXIS_ACCESS),
 				      .by_host = true };
 	const struct point *points = doc->points.items;
-	size_t *bases = alloc_zeroed(doc->points.count, sizeof(*bases));
+	SCOPED_FREE size_t *bases = alloc_zeroed(doc->points.count, sizeof(*bases));
 
 	/* Backwards, so that of equal points the first is the base. */
 	for (size_t i = doc->points.count; i--;)
@@ -100,8 +98,6 @@ static void size_costs_find(struct document *doc)
 		if (!isnan(cost.rise_ns))
 			LIST_ADD(doc->analysis.size_costs, cost);
 	}
-	config_index_free(&index);
-	free(bases);
 }
 
 static int compare_costs(const void *left, const void *right)
@@ -136,22 +132,17 @@ int64_t size_cost_cache_passed(const struct document *doc, const struct point *p
 struct groups best_pair_matrices(const struct document *doc)
 {
 	const axis_set of_the_pair = AXIS_BIT(AXIS_CPUS) | AXIS_BIT(AXIS_PLACEMENT);
-	struct selection cells = selection_of(doc, true);
-	const struct groups matrices =
-		selection_split(&cells, selection_dimensions(&cells) & ~of_the_pair, true);
+	SCOPED_LIST struct selection cells = selection_of(doc, true);
 
-	selection_free(&cells);
-	return matrices;
+	return selection_split(&cells, selection_dimensions(&cells) & ~of_the_pair, true);
 }
 
-static void find_in(struct document *doc, const struct selection *cells)
+static void add_best_pair(struct document *doc, const struct selection *cells)
 {
 	struct best_pair *best = LIST_ADD_RECORD(doc->analysis.best_pairs, &best_pair_schema);
 
 	best->host = cells->points.items[0]->host;
-	for (size_t i = 0; i < cells->points.count; i++) {
-		const struct point *point = cells->points.items[i];
-
+	selection_for_each(point, cells) {
 		if (point_is_trusted(point) && point->member_cpus.count >= 2 &&
 		    point->hop_ns.median < fmin(best->hop_ns, INFINITY)) {
 			best->point = point - doc->points.items;
@@ -160,15 +151,6 @@ static void find_in(struct document *doc, const struct selection *cells)
 	}
 	for (size_t i = 0; best->point != UNKNOWN_COUNT && i < 2; i++)
 		LIST_ADD(best->cpus, doc->points.items[best->point].member_cpus.items[i]);
-}
-
-static void best_pairs_find(struct document *doc)
-{
-	struct groups matrices = best_pair_matrices(doc);
-
-	for (size_t i = 0; i < matrices.list.count; i++)
-		find_in(doc, &matrices.list.items[i]);
-	groups_free(&matrices);
 }
 
 #define LEAST_RESULTS 3
@@ -190,7 +172,7 @@ static int compare_dated(const void *left, const void *right)
 /* Sets most_results. True if the "hosts" are the nights of one host, or of a few. */
 static bool find_history(struct document *doc)
 {
-	struct dated *all = alloc_zeroed(doc->hosts.count, sizeof(*all));
+	SCOPED_FREE struct dated *all = alloc_zeroed(doc->hosts.count, sizeof(*all));
 	size_t count = 0;
 	bool is_history = false;
 
@@ -208,22 +190,22 @@ static bool find_history(struct document *doc)
 			MAX(doc->analysis.most_results, (int64_t)(last - first + 1));
 		is_history |= all[last].started_s - all[first].started_s > HISTORY_S;
 	}
-	free(all);
 	return is_history;
 }
 
 void document_analyse(struct document *doc)
 {
+	SCOPED(groups_free) struct groups matrices = best_pair_matrices(doc);
+
 	for (size_t i = 0; i < doc->hosts.count; i++)
 		LIST_ADD_RECORD(doc->analysis.hosts, &host_analysis_schema)->verdict =
 			host_verdict(doc, &doc->hosts.items[i]);
 	host_names_fill(doc);
 	size_costs_find(doc);
-	best_pairs_find(doc);
+	list_for_each(cells, matrices.list)
+		add_best_pair(doc, cells);
 
 	/* There the hosts are two sides or several nights, and no fleet. */
-	if (!doc->comparison && !doc->trend && !doc->reproduction && !find_history(doc)) {
-		fleet_rank(doc);
-		odd_settings_find(doc);
-	}
+	if (!doc->comparison && !doc->trend && !doc->reproduction && !find_history(doc))
+		fleet_analyse(doc);
 }

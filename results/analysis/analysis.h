@@ -6,9 +6,8 @@
 /* Fills doc->analysis, which must be empty. Every view needs it; output_write() calls it. */
 void document_analyse(struct document *doc);
 
-/* Its parts for a fleet. Each fills in its own fields. */
-void fleet_rank(struct document *doc);
-void odd_settings_find(struct document *doc);
+/* Its part for a fleet: the ratios of the hosts, and their odd settings. */
+void fleet_analyse(struct document *doc);
 
 /* A host within this factor of the median is not odd: LMbench's own spread from run to run. */
 #define FLEET_ALIKE_RATIO 1.15

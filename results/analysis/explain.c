@@ -200,7 +200,7 @@ static void add_parts(struct explanation *explanation, const struct ladders *lad
 	for (size_t id = 0; id < HOP_PART_COUNT; id++) {
 		struct hop_part *part = LIST_ADD_RECORD(explanation->parts, &hop_part_schema);
 
-		part->name = alloc_string(hop_part_name(id));
+		part->name = alloc_string(hop_parts[id].name);
 		part->ns = figure_of(ladders, part_ns, id);
 		part->reason =
 			alloc_string(ladders->why_unusable[id] ?: ladders->why_unusable[id + 1]);

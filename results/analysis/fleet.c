@@ -58,7 +58,7 @@ static void add_ratios(const struct groups *hosts, const struct selection *confi
 static void judge(struct analysis *analysis, const struct ratios *ratios)
 {
 	struct host_analysis *hosts = analysis->hosts.items;
-	LIST_OF(double) distances = { 0 };
+	SCOPED_LIST LIST_OF(double) distances = { 0 };
 
 	for (size_t i = 0; i < analysis->hosts.count; i++) {
 		if (!ratios[i].list.count)
@@ -73,12 +73,11 @@ static void judge(struct analysis *analysis, const struct ratios *ratios)
 
 	for (size_t i = 0; distances.count > 2 && i < analysis->hosts.count; i++)
 		hosts[i].odd = fabs(log(hosts[i].ratio)) > bound;
-	free(distances.items);
 }
 
-void fleet_rank(struct document *doc)
+static void rank_hosts(struct document *doc)
 {
-	SCOPED(selection_free) struct selection points = selection_of(doc, false);
+	SCOPED_LIST struct selection points = selection_of(doc, false);
 	SCOPED(groups_free) struct groups hosts = selection_split(&points, 0, true);
 	SCOPED(groups_free)
 	struct groups configs = selection_split(&points, fleet_dimensions(&points, &hosts), false);
@@ -165,10 +164,11 @@ static void find_minority(const struct setting *same, size_t count, struct host_
 							alloc_string(usual->value) }));
 }
 
-void odd_settings_find(struct document *doc)
+void fleet_analyse(struct document *doc)
 {
-	struct settings settings = { 0 };
+	SCOPED_LIST struct settings settings = { 0 };
 
+	rank_hosts(doc);
 	for (size_t i = 0; i < doc->hosts.count; i++)
 		collect(&settings, &doc->hosts.items[i], i);
 
@@ -181,5 +181,4 @@ void odd_settings_find(struct document *doc)
 			end++;
 		find_minority(all + first, end - first, doc->analysis.hosts.items);
 	}
-	free(all);
 }

@@ -14,25 +14,20 @@ static bool is_applied(const char *part)
 
 char *mitigations_in_use(const struct host *host)
 {
-	struct word_list seen = { 0 };
-	struct text names = { 0 };
+	SCOPED(list_free_words) struct word_list names = { 0 };
 
 	for (size_t i = 0; i < host->mitigations.count; i++) {
 		const char *state = host->mitigations.items[i].value;
 		const char *list = state ? strstr(state, "Mitigation: ") : NULL;
-		char *copy = alloc_string(list ? list + strlen("Mitigation: ") : NULL);
+		SCOPED_FREE char *copy = alloc_string(list ? list + strlen("Mitigation: ") : NULL);
 
 		for (char *rest = copy; rest;) {
 			const char *part = text_trim(strsep(&rest, ",;"));
 
-			if (!is_applied(part) || list_has_word(&seen, part))
-				continue;
-			list_add_word(&seen, part);
-			text_add_item(&names, ", ", "%s", part);
+			if (is_applied(part) && !list_has_word(&names, part))
+				list_add_word(&names, part);
 		}
-		free(copy);
 	}
-	list_free_words(&seen);
-	return names.length ? text_take(&names)
-			    : alloc_string(host->mitigations.count ? "none" : NULL);
+	return names.count ? LIST_JOIN(names, ", ")
+			   : alloc_string(host->mitigations.count ? "none" : NULL);
 }

@@ -4,12 +4,13 @@
 
 #include "common/text.h"
 
-struct selection selection_all(const struct document *doc)
+struct selection selection_where(const struct document *doc, bool (*wanted)(const struct point *))
 {
 	struct selection selection = { 0 };
 
-	for (size_t i = 0; i < doc->points.count; i++)
-		LIST_ADD(selection.points, &doc->points.items[i]);
+	list_for_each(point, doc->points)
+		if (!wanted || wanted(point))
+			LIST_ADD(selection.points, point);
 	return selection;
 }
 
@@ -49,51 +50,43 @@ axis_set dimension_axes(axis_set dimensions)
 char *dimension_value(const struct point *point, enum axis dimension)
 {
 	const struct axis_spec *spec = axis_spec(dimension);
-	char *value = config_value(point, dimension);
-	char *detail = spec->detail ? config_value(point, axes_first(spec->detail)) : NULL;
-	char *both = alloc_printf("%s%s%s", value ? value : "unknown", detail ? spec->joint : "",
-				  detail ? detail : "");
+	SCOPED_FREE char *value = config_value(point, dimension);
+	SCOPED_FREE char *detail =
+		spec->detail ? config_value(point, axes_first(spec->detail)) : NULL;
 
-	free(value);
-	free(detail);
-	return both;
+	return alloc_printf("%s%s%s", value ?: "unknown", detail ? spec->joint : "", detail ?: "");
 }
 
 char *dimension_words(const struct point *point, axis_set dimensions)
 {
 	struct text words = { 0 };
 
-	for (enum axis axis = 0; axis < AXIS_COUNT; axis++) {
-		if (!(dimensions & ~axes_details() & AXIS_BIT(axis)))
-			continue;
-
+	axes_for_each(axis, dimensions & ~axes_details()) {
 		const struct axis_spec *spec = axis_spec(axis);
-		char *value = dimension_value(point, axis);
+		SCOPED_FREE char *value = dimension_value(point, axis);
 		const char *after =
 			spec->after_one && text_equal(value, "1") ? spec->after_one : spec->after;
 
 		if (!text_equal(value, "unknown"))
-			text_add_item(&words, ", ", "%s%s%s", spec->before ? spec->before : "",
-				      value, after ? after : "");
-		free(value);
+			text_add_item(&words, ", ", "%s%s%s", spec->before ?: "", value,
+				      after ?: "");
 	}
 	return text_take(&words);
 }
 
 struct groups selection_split(const struct selection *selection, axis_set dimensions, bool by_host)
 {
+	SCOPED(config_index_free)
 	struct config_index index = { dimension_axes(dimensions), by_host };
 	struct groups groups = { 0 };
 
-	for (size_t i = 0; i < selection->points.count; i++) {
-		const struct point *point = selection->points.items[i];
+	selection_for_each(point, selection) {
 		const size_t number = config_index_add(&index, point);
 		struct selection *group = number < groups.list.count ? &groups.list.items[number]
 								     : LIST_PUSH(groups.list);
 
 		LIST_ADD(group->points, point);
 	}
-	config_index_free(&index);
 	return groups;
 }
 
@@ -120,16 +113,9 @@ const struct point *groups_first(const struct groups *groups, size_t group)
 	return groups->list.items[group].points.items[0];
 }
 
-void selection_free(struct selection *selection)
-{
-	free(selection->points.items);
-	*selection = (struct selection){ 0 };
-}
-
 void groups_free(struct groups *groups)
 {
-	for (size_t i = 0; i < groups->list.count; i++)
-		selection_free(&groups->list.items[i]);
+	list_for_each(group, groups->list)
+		free(group->points.items);
 	free(groups->list.items);
-	*groups = (struct groups){ 0 };
 }

@@ -4,7 +4,7 @@
 #include "results/model/config.h"
 #include "results/model/document.h"
 
-/* Borrows the points. */
+/* Borrows the points. A local one is a SCOPED_LIST. */
 struct selection {
 	LIST_OF(const struct point *) points;
 };
@@ -21,7 +21,8 @@ struct groups {
 	LIST_OF(struct selection) list;
 };
 
-struct selection selection_all(const struct document *doc);
+/* Those that are `wanted`; with NULL, all. */
+struct selection selection_where(const struct document *doc, bool (*wanted)(const struct point *));
 
 /* The matrix cells, or the other points. Both are empty in a plan. */
 struct selection selection_of(const struct document *doc, bool matrix);
@@ -48,5 +49,4 @@ void selection_sort(struct selection *selection, axis_set dimensions);
 /* The first point of a group, which stands for it. */
 const struct point *groups_first(const struct groups *groups, size_t group);
 
-void selection_free(struct selection *selection);
 void groups_free(struct groups *groups);

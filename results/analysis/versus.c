@@ -8,55 +8,30 @@
 /* Pairs at full speed scatter a third as much, so a quarter of them says more than all do. */
 #define FULL_SPEED_ONE_IN 4U
 
-typedef double pair_value(const struct run *reference, const struct run *run);
-
 struct pairs {
-	const struct run *references, *runs;
 	LIST_OF(size_t) rounds;
+	const struct run *references, *runs;
 };
 
-static double hop_change_ns(const struct run *reference, const struct run *run)
+static struct figure change_of(const struct pairs *pairs, run_value *value, bool in_percent)
 {
-	return run->hop_ns - reference->hop_ns;
-}
-
-static double hop_change_percent(const struct run *reference, const struct run *run)
-{
-	return 100 * hop_change_ns(reference, run) / reference->hop_ns;
-}
-
-static double switch_change_ns(const struct run *reference, const struct run *run)
-{
-	return run_switch_ns(run) - run_switch_ns(reference);
-}
-
-static double switch_change_percent(const struct run *reference, const struct run *run)
-{
-	return 100 * switch_change_ns(reference, run) / fabs(run_switch_ns(reference));
-}
-
-static struct figure figure_of(const struct pairs *pairs, pair_value *value)
-{
-	double *values = alloc_zeroed(pairs->rounds.count, sizeof(*values));
+	SCOPED_FREE double *changes = alloc_zeroed(pairs->rounds.count, sizeof(*changes));
 	size_t count = 0;
 
-	for (size_t i = 0; i < pairs->rounds.count; i++) {
-		const size_t round = pairs->rounds.items[i];
+	list_for_each(round, pairs->rounds) {
+		const double reference_ns = value(&pairs->references[*round]);
+		const double ns = value(&pairs->runs[*round]) - reference_ns;
 
-		values[count] = value(&pairs->references[round], &pairs->runs[round]);
-		count += isfinite(values[count]) != 0;
+		changes[count] = in_percent ? 100 * ns / fabs(reference_ns) : ns;
+		count += isfinite(changes[count]) != 0;
 	}
-
-	const struct figure figure = stats_median_sequence(values, count);
-
-	free(values);
-	return figure;
+	return stats_median_sequence(changes, count);
 }
 
 static struct pairs pairs_of(const struct point *reference, const struct point *point,
 			     bool (*counts)(const struct run *run))
 {
-	struct pairs pairs = { reference->runs.items, point->runs.items };
+	struct pairs pairs = { .references = reference->runs.items, point->runs.items };
 
 	for (size_t round = 0; round < MIN(reference->runs.count, point->runs.count); round++)
 		if (counts(&pairs.references[round]) && counts(&pairs.runs[round]))
@@ -76,9 +51,8 @@ static bool is_precise(const struct figure *percent, double precision_percent)
 
 void versus_judge(const struct point *reference, struct point *point)
 {
-	static const struct figure none = { NAN, NAN, NAN, NAN };
-	const struct pairs kept = pairs_of(reference, point, run_is_kept);
-	const struct pairs all = pairs_of(reference, point, run_had_its_cpu);
+	SCOPED_LIST struct pairs kept = pairs_of(reference, point, run_is_kept);
+	SCOPED_LIST struct pairs all = pairs_of(reference, point, run_had_its_cpu);
 	const bool contended = kept.rounds.count * FULL_SPEED_ONE_IN < all.rounds.count;
 	const struct pairs *pairs = contended ? &all : &kept;
 	const bool has_switch = !reference->cross_cpu && !point->cross_cpu;
@@ -86,18 +60,16 @@ void versus_judge(const struct point *reference, struct point *point)
 
 	versus->pairs = (int64_t)pairs->rounds.count;
 	versus->contended = contended;
-	versus->hop_ns = figure_of(pairs, hop_change_ns);
-	versus->hop_percent = figure_of(pairs, hop_change_percent);
-	versus->switch_ns = has_switch ? figure_of(pairs, switch_change_ns) : none;
+	versus->hop_ns = change_of(pairs, run_hop_ns, false);
+	versus->hop_percent = change_of(pairs, run_hop_ns, true);
+	versus->switch_ns = has_switch ? change_of(pairs, run_switch_ns, false) : NO_FIGURE;
 	versus->switch_percent = has_switch && !reference->below_resolution
-					 ? figure_of(pairs, switch_change_percent)
-					 : none;
+					 ? change_of(pairs, run_switch_ns, true)
+					 : NO_FIGURE;
 	versus->verdict = judge_change((struct range){ versus->hop_percent.ci_low,
 						       versus->hop_percent.ci_high },
 				       versus->precision_percent, true)
 				  .direction;
-	free(kept.rounds.items);
-	free(all.rounds.items);
 }
 
 bool versus_is_settled(const struct versus *versus)

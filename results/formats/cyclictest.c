@@ -22,11 +22,6 @@ struct threads {
 	size_t count;
 };
 
-static void threads_free(struct threads *threads)
-{
-	free(threads->items);
-}
-
 /* Rounded down, as cyclictest does. */
 static double whole_us(double ns)
 {
@@ -102,7 +97,7 @@ static void put_overflow_cycles(FILE *out, const struct thread *thread)
 
 int cyclictest_write(FILE *out, const struct document *doc, struct error *err)
 {
-	SCOPED(threads_free) struct threads threads = { 0 };
+	SCOPED_LIST struct threads threads = { 0 };
 
 	if (find_threads("cyclictest", doc, &threads, err) < 0)
 		return -EINVAL;
@@ -203,7 +198,7 @@ static void put_thread(FILE *out, const struct thread *thread, const struct host
 /* LAVA reports a pass for a return code of 0, so that is our verdict. */
 int rt_tests_write(FILE *out, const struct document *doc, struct error *err)
 {
-	SCOPED(threads_free) struct threads threads = { 0 };
+	SCOPED_LIST struct threads threads = { 0 };
 
 	if (find_threads("rt-tests", doc, &threads, err) < 0)
 		return -EINVAL;

@@ -278,7 +278,7 @@ static void put_verdict(FILE *out, const struct report *report)
 static void put_top(FILE *out, const struct document *doc, const struct report *report)
 {
 	SCOPED_FREE char *title = title_of(doc);
-	SCOPED_FREE char *started = printable_take(alloc_string(doc->started ? doc->started : ""));
+	SCOPED_FREE char *started = printable_copy(doc->started);
 
 	fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
 	      "<meta name=\"viewport\" content=\"width=device-width,initial-scale=1\">\n"

@@ -24,7 +24,7 @@ static void put_case(FILE *out, const struct document *doc, const struct rule_re
 		alloc_printf("%s%s%s", result->subject ?: "",
 			     result->subject && result->rule ? " " : "", result->rule ?: ""));
 	SCOPED_FREE char *name = names_unique(seen, doc, result->host, own_name);
-	SCOPED_FREE char *message = printable_take(alloc_string(result->observed ?: "unknown"));
+	SCOPED_FREE char *message = printable_copy(result->observed ?: "unknown");
 	SCOPED_FREE char *remedy = utf8_take(alloc_string(result->remedy ?: ""), UTF8_KEEP_LINES);
 
 	markup_put_between(out, "    <testcase classname=\"", result->section, "\"");
@@ -40,7 +40,7 @@ static void put_case(FILE *out, const struct document *doc, const struct rule_re
 /* Jenkins's xUnit schema allows "skipped" on a suite, but not on the list of suites. */
 static void put_suite(FILE *out, const struct document *doc, const struct rule_results *suite)
 {
-	SCOPED_FREE char *host = printable_take(alloc_string(host_name(doc, suite->items->host)));
+	SCOPED_FREE char *host = printable_copy(host_name(doc, suite->items->host));
 	SCOPED(map_free) struct map seen = { 0 };
 
 	markup_put_between(out, "  <testsuite name=\"", suite->items->section, "\"");

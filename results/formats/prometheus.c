@@ -19,7 +19,7 @@ static const struct part {
 
 static void add_label(struct text *text, const char *key, const char *value)
 {
-	SCOPED_FREE char *printable = printable_take(alloc_string(value));
+	SCOPED_FREE char *printable = printable_copy(value);
 
 	text_add_item(text, ",", "%s=\"", key);
 	for (const char *at = printable; *at;) {

@@ -479,14 +479,6 @@ static void put_block(const struct screen *screen, const struct block *block, si
 	}
 }
 
-static bool is_repeat(const struct report *report, size_t at)
-{
-	for (size_t i = 0; i < at; i++)
-		if (report->blocks.items[i] == report->blocks.items[at])
-			return true;
-	return false;
-}
-
 void text_put_report(const struct screen *screen, const struct report *report)
 {
 	const struct block *before = NULL;
@@ -501,11 +493,7 @@ void text_put_report(const struct screen *screen, const struct report *report)
 			indent = list_indent(report, i);
 		if (before && stands_apart(before, block))
 			fputc('\n', screen->out);
-		if (block->kind == BLOCK_VERDICT && block->tag && is_repeat(report, i) &&
-		    width_of(block->text) > screen->width)
-			put_wrapped(screen, block->tone, true, block->tag, 0);
-		else
-			put_block(screen, block, indent);
+		put_block(screen, block, indent);
 		before = block;
 	}
 }
@@ -522,22 +510,22 @@ static bool is_short(const struct report *report)
 /*
  * A terminal shows the end, so the verdicts go there, and last those that keep `verdict` from being
  * a pass. One that opens the report stays there too, if it fits on a line or has a short form for
- * the end. The result borrows the report's blocks.
+ * the end. The result borrows the report's blocks, to which that form is added.
  */
-static struct report end_with_verdicts(const struct report *report, enum rule_status verdict,
+static struct report end_with_verdicts(struct report *report, enum rule_status verdict,
 				       bool verdicts_only, size_t width)
 {
+	const size_t count = report->blocks.count;
 	struct report arranged = { 0 };
 	size_t opening = 0;
 
-	while (opening < report->blocks.count &&
-	       (report->blocks.items[opening]->kind == BLOCK_VERDICT ||
-		report_heading_is_empty(report, opening)))
+	while (opening < count && (report->blocks.items[opening]->kind == BLOCK_VERDICT ||
+				   report_heading_is_empty(report, opening)))
 		opening++;
 
-	const bool repeats = opening < report->blocks.count && !is_short(report);
+	const bool repeats = opening < count && !is_short(report);
 
-	for (size_t i = 0; !verdicts_only && i < report->blocks.count; i++) {
+	for (size_t i = 0; !verdicts_only && i < count; i++) {
 		struct block *block = report->blocks.items[i];
 		const bool stays =
 			i < opening && (!repeats || block->tag || width_of(block->text) <= width);
@@ -546,14 +534,19 @@ static struct report end_with_verdicts(const struct report *report, enum rule_st
 			LIST_ADD(arranged.blocks, block);
 	}
 	for (int last = 0; last <= 1; last++) {
-		for (size_t i = repeats || verdicts_only ? 0 : opening; i < report->blocks.count;
-		     i++) {
+		for (size_t i = repeats || verdicts_only ? 0 : opening; i < count; i++) {
 			struct block *block = report->blocks.items[i];
 			const bool decides = rule_status_exit(verdict) != STATUS_FINE &&
 					     block->tone == tone_of_rule(verdict);
 
-			if (block->kind == BLOCK_VERDICT && decides == last)
-				LIST_ADD(arranged.blocks, block);
+			if (block->kind != BLOCK_VERDICT || decides != last)
+				continue;
+			if (block->tag && i < opening && !verdicts_only &&
+			    width_of(block->text) > width) {
+				report_verdict(report, block->tone, "%s", block->tag);
+				block = report->blocks.items[report->blocks.count - 1];
+			}
+			LIST_ADD(arranged.blocks, block);
 		}
 	}
 	return arranged;

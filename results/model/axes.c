@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "common/text.h"
+
 static const struct axis_spec axes[AXIS_COUNT] = {
 #define AXIS(id, member, kind, ...) \
 	{ #member, offsetof(struct config, member), AXIS_KIND_##kind, __VA_ARGS__ },
@@ -34,6 +36,15 @@ axis_set axes_details(void)
 	for (enum axis axis = 0; axis < AXIS_COUNT; axis++)
 		details |= axes[axis].detail;
 	return details;
+}
+
+char *axes_names(axis_set set)
+{
+	struct text names = { 0 };
+
+	axes_for_each(axis, set)
+		text_add_item(&names, ", ", "%s", axes[axis].name);
+	return names.bytes;
 }
 
 static enum axis swept_axis(size_t index)

@@ -65,6 +65,9 @@ const struct axis_spec *axis_spec(enum axis axis);
 /* The axes that are another's detail. */
 axis_set axes_details(void);
 
+/* "size, placement", which the caller frees; NULL for no axis. */
+char *axes_names(axis_set set);
+
 /* For an option that names an axis by its option. It sets an axis_set, with the axis's detail. */
 choice_names axis_option_name;
 int axis_option_parse(void *set, const char *name, struct error *err);

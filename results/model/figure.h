@@ -11,6 +11,8 @@ struct figure {
 	double min;
 };
 
+#define NO_FIGURE ((struct figure){ NAN, NAN, NAN, NAN })
+
 enum figure_status {
 	FIGURE_UNSTABLE,
 	FIGURE_STABLE,

@@ -34,9 +34,7 @@ void op_result_summarise(struct op_result *result)
 
 bool op_result_is_measured(const struct op_result *result)
 {
-	return result && !isnan(result->ns.median) &&
-	       (result->status == FIGURE_STABLE || result->status == FIGURE_UNSTABLE ||
-		result->status == FIGURE_IMPORTED);
+	return result && !isnan(result->ns.median) && series_has_figures(&result->series);
 }
 
 bool op_result_is_trusted(const struct op_result *result)

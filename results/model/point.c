@@ -75,16 +75,14 @@ run_value *point_run_headline(const struct point *point)
 	return point_headline_is_hop(point) ? run_hop_ns : run_switch_ns;
 }
 
-bool point_is_trusted(const struct point *point)
-{
-	return (point->status == FIGURE_STABLE || point->status == FIGURE_IMPORTED) &&
-	       !isnan(point_headline(point)->median);
-}
-
 bool point_is_measured(const struct point *point)
 {
-	return point_is_trusted(point) ||
-	       (point->status == FIGURE_UNSTABLE && !isnan(point_headline(point)->median));
+	return series_has_figures(&point->series) && !isnan(point_headline(point)->median);
+}
+
+bool point_is_trusted(const struct point *point)
+{
+	return point_is_measured(point) && point->status != FIGURE_UNSTABLE;
 }
 
 /* With --keep-all the modes are still told apart. */
@@ -141,14 +139,13 @@ static void summarise_modes(struct point *point)
 
 void point_summarise(struct point *point)
 {
-	static const struct figure none = { NAN, NAN, NAN, NAN };
 	struct series *series = &point->series;
 
 	point->hop_ns = series_figure(series, run_hop_ns);
 	point->overhead_ns = series_figure(series, run_overhead_ns);
-	point->switch_ns = point->mixed_classes ? none : series_figure(series, run_switch_ns);
+	point->switch_ns = point->mixed_classes ? NO_FIGURE : series_figure(series, run_switch_ns);
 	point->switch_cycles =
-		point->mixed_classes ? none : series_figure(series, run_switch_cycles);
+		point->mixed_classes ? NO_FIGURE : series_figure(series, run_switch_cycles);
 	point->below_resolution = point->switch_ns.median < POINT_RESOLUTION * point->hop_ns.median;
 	series_summarise(series, point_run_headline(point));
 	summarise_modes(point);

@@ -145,6 +145,11 @@ static inline bool series_was_run(const struct series *series)
 	return series->status == FIGURE_STABLE || series->status == FIGURE_UNSTABLE;
 }
 
+static inline bool series_has_figures(const struct series *series)
+{
+	return series_was_run(series) || series->status == FIGURE_IMPORTED;
+}
+
 /* Of the kept runs, or of all runs if none was kept. */
 struct figure series_figure(const struct series *series, run_value *value);
 

@@ -6,8 +6,7 @@
 
 void chart_series(struct chart *chart, enum series_style style, const char *name)
 {
-	LIST_ADD(chart->series,
-		 ((struct chart_series){ printable_take(alloc_string(name)), style }));
+	LIST_ADD(chart->series, ((struct chart_series){ printable_copy(name), style }));
 }
 
 void chart_dot_within(struct chart *chart, struct chart_dot dot)
@@ -27,15 +26,14 @@ void chart_row(struct chart *chart, const char *name, struct chart_dot dot, cons
 		chart->rows_left_out++;
 	else if (isfinite(dot.y))
 		LIST_ADD(chart->rows,
-			 ((struct chart_row){ printable_take(alloc_string(name)),
-					      printable_take(alloc_string(figure)), dot }));
+			 ((struct chart_row){ printable_copy(name), printable_copy(figure), dot }));
 }
 
 static void add_rule(struct chart *chart, const char *label, struct chart_rule rule)
 {
 	if (!isfinite(rule.at))
 		return;
-	rule.label = printable_take(alloc_string(label));
+	rule.label = printable_copy(label);
 	LIST_ADD(chart->rules, rule);
 }
 

@@ -11,6 +11,11 @@ char *printable_take(char *text)
 	return utf8_take(text, UTF8_KEEP_PRINTABLE);
 }
 
+char *printable_copy(const char *text)
+{
+	return printable_take(alloc_string(text ?: ""));
+}
+
 /* wcwidth() needs a UTF-8 locale, which a static program or an initramfs does not have. */
 size_t printable_width(const char *text, size_t length)
 {
@@ -61,7 +66,7 @@ void report_item(struct report *report, enum tone tone, const char *tag, const c
 {
 	struct block *block = add_block(report, BLOCK_ITEM, tone);
 
-	block->tag = printable_take(alloc_string(tag));
+	block->tag = printable_copy(tag);
 	block->text = printable_take(TEXT_FORMATTED(format));
 }
 
@@ -147,6 +152,13 @@ static void free_block(struct block *block)
 	free(block);
 }
 
+static bool is_empty(const struct block *block)
+{
+	if (block->kind == BLOCK_CHART)
+		return !block->chart.series.count && !block->chart.rows.count;
+	return block->kind == BLOCK_TABLE && !block->table.rows;
+}
+
 void report_finish(struct report *report)
 {
 	size_t kept = 0;
@@ -158,8 +170,7 @@ void report_finish(struct report *report)
 			table_finish(&block->table, report->is_verbose);
 		if (block->kind == BLOCK_HEAT_MAP)
 			heat_map_finish(&block->heat_map);
-		if ((block->detail && !report->shows_detail) ||
-		    (block->kind == BLOCK_TABLE && !block->table.rows))
+		if ((block->detail && !report->shows_detail) || is_empty(block))
 			free_block(block);
 		else
 			report->blocks.items[kept++] = block;

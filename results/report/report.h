@@ -15,6 +15,8 @@
  */
 ALLOCATES char *printable_take(char *text);
 
+ALLOCATES char *printable_copy(const char *text); /* NULL counts as "" */
+
 /* The terminal columns that the first `length` bytes of printable text fill. */
 size_t printable_width(const char *text, size_t length);
 
@@ -320,6 +322,6 @@ struct span {
 /* The picture that best gives the answer, with the panels that follow it; perhaps none. */
 struct span report_main_chart(const struct report *report);
 
-/* After the views: removes the blocks and columns that the format does not show. */
+/* After the views: removes what the format does not show, and empty tables and charts. */
 void report_finish(struct report *report);
 void report_free(struct report *report);

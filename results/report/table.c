@@ -14,10 +14,9 @@ static struct cell *add_cell(struct table *table, struct column_spec column, enu
 {
 	struct cell *cell = LIST_PUSH(table->cells);
 
-	*cell = (struct cell){ printable_take(alloc_string(text ?: "-")),
-			       text ? column.tone : TONE_FAINT };
+	*cell = (struct cell){ printable_copy(text ?: "-"), text ? column.tone : TONE_FAINT };
 	if (table->rows == 1) {
-		column.title = printable_take(alloc_string(column.title));
+		column.title = printable_copy(column.title);
 		column.kind = kind;
 		LIST_ADD(table->columns, column);
 	}

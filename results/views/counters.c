@@ -58,8 +58,8 @@ static void add_table(struct report *report, const struct document *doc, axis_se
 static void counters_report(const struct document *doc, struct report *report)
 {
 	const axis_set varying = config_varying(doc->points.items, doc->points.count);
-	SCOPED(selection_free) struct selection counted = { 0 };
-	SCOPED(selection_free) struct selection failed = { 0 };
+	SCOPED_LIST struct selection counted = { 0 };
+	SCOPED_LIST struct selection failed = { 0 };
 
 	list_for_each(point, doc->points) {
 		if (point->counters && point->counters->events.count)

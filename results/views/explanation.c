@@ -5,22 +5,6 @@
 
 #define BAR_COLUMNS 70
 
-static const char *meaning_of(const struct hop_part *part)
-{
-	static const char *const meanings[HOP_PART_COUNT] = {
-		[HOP_KERNEL_ENTRY] = "two empty system calls",
-		[HOP_PIPE] = "a write and a read, without a switch",
-		[HOP_SWITCH] = "a bare switch between two threads",
-		[HOP_WAKE_UP] = "blocking, and being woken",
-		[HOP_ADDRESS_SPACE] = "processes instead of threads",
-	};
-
-	for (size_t id = 0; id < HOP_PART_COUNT; id++)
-		if (text_equal(part->name, hop_part_name(id)))
-			return meanings[id];
-	return "";
-}
-
 static double share_percent(const struct explanation *explanation, const struct figure *ns)
 {
 	return 100 * ns->median / explanation->hop_ns.median;
@@ -44,7 +28,8 @@ static void add_table(struct report *report, const struct explanation *explanati
 	struct table *table = report_table(report);
 
 	list_for_each(part, explanation->parts)
-		add_row(table, explanation, part->name, &part->ns, meaning_of(part));
+		add_row(table, explanation, part->name, &part->ns,
+			hop_part_spec(part->name).meaning);
 	if (!isnan(explanation->unknown_ns.median))
 		add_row(table, explanation, "?", &explanation->unknown_ns,
 			"the unknown parts together");

@@ -28,13 +28,15 @@ void names_add_host(struct text *text, const char *name, const struct host *host
 			text_add_item(text, " · ", "%s", parts[i]);
 }
 
-char *names_joined(char *const *words, size_t count, const char *separator)
+void names_host_note(struct report *report, const char *name, const struct host *host,
+		     const char *more)
 {
-	struct text text = { 0 };
+	SCOPED(text_free) struct text line = { 0 };
 
-	for (size_t i = 0; i < count; i++)
-		text_add_item(&text, separator, "%s", words[i] ?: "");
-	return text_take(&text);
+	names_add_host(&line, name, host);
+	names_add_labels(&line, " · ", host);
+	if (line.length)
+		report_note(report, TONE_PLAIN, "%s%s", line.bytes, more);
 }
 
 /* Whether this word of a command line is itself a shell command, or an option with one. */

@@ -19,7 +19,9 @@ const char *host_name_among_many(const struct document *doc, int64_t host);
 void names_add_host(struct text *text, const char *name, const struct host *host);
 void names_add_labels(struct text *text, const char *separator, const struct host *host);
 
-ALLOCATES char *names_joined(char *const *words, size_t count, const char *separator);
+/* Both, as a note, and then `more`. */
+void names_host_note(struct report *report, const char *name, const struct host *host,
+		     const char *more);
 
 /* The command that made the document, on one line and quoted for a shell; "" if it is unknown. */
 ALLOCATES char *names_command(const struct document *doc);

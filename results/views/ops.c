@@ -53,14 +53,6 @@ static void add_row(struct table *table, const struct op_list *list, size_t row)
 	table_bar(table, COLUMN("log scale", tone, .spare = 1), shown * fmax(bar, BAR_SHORTEST));
 }
 
-static void add_table(struct report *report, const struct op_list *list)
-{
-	struct table *table = report_table(report);
-
-	for (size_t i = 0; i < list->ops.count; i++)
-		add_row(table, list, i);
-}
-
 static void add_legend(struct report *report, const struct op_list *list)
 {
 	const struct op_result *first = NULL;
@@ -140,7 +132,11 @@ static void add_list(struct report *report, const struct document *doc, const st
 		is_evidence |= budget->host == list->host;
 	report->detail = is_evidence;
 	report_heading(report, "Operations%s%s", host ? " of " : "", host ? host : "");
-	add_table(report, list);
+
+	struct table *table = report_table(report);
+
+	for (size_t row = 0; row < list->ops.count; row++)
+		add_row(table, list, row);
 	add_legend(report, list);
 	for (size_t row = 0; row < list->ops.count; row++) {
 		if (list->ops.items[row]->reason)
@@ -158,36 +154,30 @@ static void add_list(struct report *report, const struct document *doc, const st
 
 static void add_chart(struct report *report, const struct document *doc)
 {
-	struct chart *chart = NULL;
+	struct chart *chart = report_chart(report, (struct chart_axis){ 0 },
+					   (struct chart_axis){ "time of one operation", CHART_NS },
+					   "The cost of each operation");
 
+	chart->marked_means = "unstable";
 	list_for_each(op, doc->ops) {
-		if (!op_result_is_measured(op))
-			continue;
-		if (!chart)
-			chart = report_chart(
-				report, (struct chart_axis){ 0 },
-				(struct chart_axis){ "time of one operation", CHART_NS },
-				"The cost of each operation");
-
 		SCOPED_FREE char *name = names_on_host(doc, op->host, op->name);
 
-		chart->marked_means = "unstable";
-		chart_row(chart, name,
-			  (struct chart_dot){ 0, op->ns.median, op->ns.ci_low, op->ns.ci_high,
-					      !op_result_is_trusted(op), op->contended },
-			  units_time(op->ns.median).text);
+		if (op_result_is_measured(op))
+			chart_row(chart, name,
+				  (struct chart_dot){ 0, op->ns.median, op->ns.ci_low,
+						      op->ns.ci_high, !op_result_is_trusted(op),
+						      op->contended },
+				  units_time(op->ns.median).text);
 	}
 }
 
 static void ops_report(const struct document *doc, struct report *report)
 {
-	/* The last list is for operations of no known host. */
-	const size_t count = doc->hosts.count + 1;
-	SCOPED_FREE struct op_list *lists = alloc_zeroed(count, sizeof(*lists));
+	SCOPED_FREE struct op_list *lists = alloc_zeroed(doc->hosts.count, sizeof(*lists));
 	double bar_to_ns = BAR_LEAST_TO_NS;
 
 	list_for_each(op, doc->ops) {
-		struct op_list *list = &lists[MIN((uint64_t)op->host, count - 1)];
+		struct op_list *list = &lists[op->host];
 
 		list->host = op->host;
 		list->is_evidence = report->detail;
@@ -197,7 +187,7 @@ static void ops_report(const struct document *doc, struct report *report)
 	}
 	if (report->shows_detail && doc->kind == DOCUMENT_FIGURES)
 		add_chart(report, doc);
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < doc->hosts.count; i++) {
 		lists[i].bar_to_ns = bar_to_ns;
 		if (lists[i].ops.count)
 			add_list(report, doc, &lists[i]);

@@ -4,9 +4,8 @@
 
 static void add_host_rows(struct table *table, const struct host *host)
 {
-	SCOPED_FREE char *boot =
-		names_joined(host->boot_parameters.items, host->boot_parameters.count, " ");
-	SCOPED_FREE char *tuned = names_joined(host->tuned.items, host->tuned.count, "; ");
+	SCOPED_FREE char *boot = LIST_JOIN(host->boot_parameters, " ");
+	SCOPED_FREE char *tuned = LIST_JOIN(host->tuned, "; ");
 
 	table_pair(table, "read from", host->source);
 	table_pair(table, "online CPUs", host->cpus_online);
@@ -91,8 +90,7 @@ static void add_host_facts(struct report *report, const struct document *doc, si
 		{ "measured on ", host->cpus_target },
 	};
 	SCOPED_FREE char *mitigations = mitigations_in_use(host);
-	SCOPED_FREE char *boot =
-		names_joined(host->boot_parameters.items, host->boot_parameters.count, " ");
+	SCOPED_FREE char *boot = LIST_JOIN(host->boot_parameters, " ");
 	SCOPED(text_free) struct text machine = { 0 }, settings = { 0 }, labels = { 0 };
 
 	for (size_t i = 0; i < COUNT_OF(parts); i++)
@@ -156,18 +154,6 @@ const struct view setup_view = { setup_report };
 
 #define MOST_HOSTS 4U
 
-static void add_host_line(struct report *report, const struct document *doc, size_t index)
-{
-	const struct host *host = &doc->hosts.items[index];
-	SCOPED(text_free) struct text line = { 0 };
-
-	names_add_host(&line, host_name(doc, (int64_t)index), host);
-	names_add_labels(&line, " · ", host);
-	if (host->tuned.count)
-		text_add_item(&line, " · ", "with --tune");
-	report_note(report, TONE_PLAIN, "%s", text_string(&line));
-}
-
 static void add_origin(struct report *report, const struct document *doc)
 {
 	/* The words of a command that read files are file names, perhaps a thousand. */
@@ -186,7 +172,7 @@ static void add_origin(struct report *report, const struct document *doc)
 
 void conditions_report(const struct document *doc, struct report *report)
 {
-	SCOPED(selection_free) struct selection all = selection_all(doc);
+	SCOPED_LIST struct selection all = selection_where(doc, NULL);
 
 	if (doc->partial)
 		report_note(report, TONE_WARN, "The command did not finish.");
@@ -194,7 +180,8 @@ void conditions_report(const struct document *doc, struct report *report)
 	if (all.points.count && !(doc->kind == DOCUMENT_SIGNOFF && doc->latency.count))
 		point_describe_shared(report, "All points", &all, selection_dimensions(&all));
 	for (size_t i = 0; i < MIN(doc->hosts.count, MOST_HOSTS); i++)
-		add_host_line(report, doc, i);
+		names_host_note(report, host_name(doc, (int64_t)i), &doc->hosts.items[i],
+				doc->hosts.items[i].tuned.count ? " · with --tune" : "");
 	if (doc->hosts.count > MOST_HOSTS)
 		report_note(report, TONE_PLAIN, "and %zu more", doc->hosts.count - MOST_HOSTS);
 	add_origin(report, doc);

@@ -72,9 +72,8 @@ void series_contended_item(struct report *report, size_t contended, size_t all)
 struct metric *series_metric(struct metrics *metrics, int64_t host, const struct series *series,
 			     const struct figure *figure, const char *name, const char *help)
 {
-	const bool is_measured = series_was_run(series) || series->status == FIGURE_IMPORTED;
-	struct metric *metric =
-		metrics_add(metrics, host, is_measured ? figure->median : NAN, name, help);
+	struct metric *metric = metrics_add(
+		metrics, host, series_has_figures(series) ? figure->median : NAN, name, help);
 
 	metric->low = figure->ci_low;
 	metric->high = figure->ci_high;

@@ -107,7 +107,7 @@ TEST(each_planted_part_is_found_within_its_ci_and_they_add_up)
 	for (size_t i = 0; i < HOP_PART_COUNT; i++) {
 		const struct figure *ns = &found->parts.items[i].ns;
 
-		assert_string_equal(found->parts.items[i].name, hop_part_name(i));
+		assert_string_equal(found->parts.items[i].name, hop_parts[i].name);
 		assert_true(ns->ci_low <= usual_ns[i] && usual_ns[i] <= ns->ci_high);
 		assert_true(ns->ci_high - ns->ci_low < 100);
 	}

@@ -4,11 +4,6 @@
 
 #include "results/model/stats.h"
 
-void boot_results_free(struct boot_results *results)
-{
-	free(results->items);
-}
-
 struct boots boots_of(const struct boot_results *results, boot_value *value, const void *which)
 {
 	SCOPED_FREE double *logs = alloc_zeroed(results->count, sizeof(*logs));

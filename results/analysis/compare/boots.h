@@ -18,8 +18,6 @@ struct boot_results {
 	size_t count;
 };
 
-void boot_results_free(struct boot_results *results);
-
 /* A value over boots, each of which counts once. */
 struct boots {
 	size_t count;

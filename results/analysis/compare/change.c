@@ -18,17 +18,9 @@
 /* However high the threshold, a change that may be larger than this is not "the same". */
 #define MOST_SAME_PERCENT 5.0
 
-static const struct change_side absent = { .figure = { NAN, NAN, NAN, NAN } };
-
-static bool was_measured(const struct series *series)
-{
-	return series && (series->status == FIGURE_STABLE || series->status == FIGURE_UNSTABLE ||
-			  series->status == FIGURE_IMPORTED);
-}
-
 bool change_side_has_figure(const struct change_side *side)
 {
-	return was_measured(side->series) && !isnan(side->figure.median);
+	return side->series && series_has_figures(side->series) && !isnan(side->figure.median);
 }
 
 static bool has_interval(const struct figure *figure)
@@ -52,7 +44,7 @@ static char *describe(const struct change_side *side, const char *name)
 
 	if (!series)
 		return alloc_printf("not in %s", name);
-	if (was_measured(series) && !change_side_has_figure(side))
+	if (series_has_figures(series) && !change_side_has_figure(side))
 		return alloc_printf("no figure in %s%s%s", name, side->lacks ? ": " : "",
 				    side->lacks ? side->lacks : "");
 	return alloc_printf("%s in %s%s%s", figure_status_name(series->status), name,
@@ -297,7 +289,7 @@ static struct change_side side_of_point(const struct point *point, enum change_q
 {
 	const struct tail *tail = point->tail_ns;
 	const double bytes = (double)point->config.processes * (double)point->config.size_bytes;
-	struct change_side side = { absent.figure, &point->series, .mode = point->mode,
+	struct change_side side = { NO_FIGURE, &point->series, .mode = point->mode,
 				    .variant_command = point->variant_command };
 
 	if (quantity == QUANTITY_SWITCH || quantity == QUANTITY_HOP) {
@@ -328,5 +320,5 @@ struct change_side change_side_of(const struct point *point, const struct op_res
 	if (op)
 		return (struct change_side){ with_spread(op->ns, &op->series, run_op_ns),
 					     &op->series, .on_core = true };
-	return point ? side_of_point(point, quantity) : absent;
+	return point ? side_of_point(point, quantity) : (struct change_side){ NO_FIGURE };
 }

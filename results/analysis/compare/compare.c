@@ -15,15 +15,14 @@
 struct host_figures {
 	struct indexes points, ops;
 	size_t boot;
-	size_t first;	/* the host that stands for this one */
-	bool is_joined; /* with another */
+	size_t first; /* the host that stands for this one */
 	bool has_partner;
 };
 
 struct comparer {
 	struct document *doc;
-	struct host_figures *by_host; /* for each host */
-	size_t *next_point, *next_op; /* for each: another result of the same figure, or 0 */
+	struct host_figures *by_host;	       /* for each host */
+	struct boot_results *of_point, *of_op; /* for each that stands for others: they all */
 	size_t first_new_host;
 	size_t in_common;
 	struct judging judging;	    /* but for what depends on the hosts */
@@ -61,37 +60,26 @@ static int by_boot(const void *left, const void *right)
 	return (a->series > b->series) - (a->series < b->series);
 }
 
-static struct boot_results results_of(const struct comparer *comparer, size_t index, bool are_ops)
+static const struct boot_results *results_of(const struct comparer *comparer, size_t index,
+					     bool are_ops)
 {
-	struct boot_results results = { 0 };
+	static const struct boot_results none;
 
-	while (index != MATCH_NONE) {
-		const struct op_result *op = are_ops ? &comparer->doc->ops.items[index] : NULL;
-		const struct point *point = are_ops ? NULL : &comparer->doc->points.items[index];
-		const struct explanation *explanation =
-			!are_ops && comparer->explains
-				? document_explanation(comparer->doc, point->host)
-				: NULL;
+	if (index == MATCH_NONE)
+		return &none;
 
-		LIST_ADD(results,
-			 ((struct boot_result){
-				 comparer->by_host[are_ops ? op->host : point->host].boot,
-				 are_ops ? &op->series : &point->series, point, op, explanation }));
-		index = (are_ops ? comparer->next_op : comparer->next_point)[index] ?: MATCH_NONE;
-	}
-	if (results.count)
-		qsort(results.items, results.count, sizeof(*results.items), by_boot);
+	struct boot_results *results = &(are_ops ? comparer->of_op : comparer->of_point)[index];
+
+	qsort(results->items, results->count, sizeof(*results->items), by_boot);
 	return results;
 }
 
 static void add_changes(struct comparer *comparer, const struct host_pair *pair, struct match match,
 			bool are_ops)
 {
-	SCOPED(boot_results_free)
-	struct boot_results base = results_of(comparer, match.base, are_ops);
-	SCOPED(boot_results_free)
-	struct boot_results fresh = results_of(comparer, match.fresh, are_ops);
-	const unsigned quantities = change_quantities(&pair->judging, &base, &fresh);
+	const struct boot_results *base = results_of(comparer, match.base, are_ops);
+	const struct boot_results *fresh = results_of(comparer, match.fresh, are_ops);
+	const unsigned quantities = change_quantities(&pair->judging, base, fresh);
 
 	for (enum change_quantity quantity = 0; quantity <= QUANTITY_OP; quantity++) {
 		if (!(quantities & 1U << quantity))
@@ -104,8 +92,8 @@ static void add_changes(struct comparer *comparer, const struct host_pair *pair,
 		change->base_host = pair->base;
 		change->base_index = index_or_unknown(match.base);
 		change->new_index = index_or_unknown(match.fresh);
-		change_of_results(&pair->judging, &base, &fresh, quantity, change);
-		comparer->in_common += fresh.count && change->verdict != RULE_SKIPPED;
+		change_of_results(&pair->judging, base, fresh, quantity, change);
+		comparer->in_common += fresh->count && change->verdict != RULE_SKIPPED;
 	}
 }
 
@@ -169,11 +157,10 @@ static char *traits_of(const struct host *host, size_t count)
 static void add_baseline(struct comparer *comparer, size_t host)
 {
 	for (size_t traits = 0; traits <= TRAIT_COUNT; traits++) {
-		char *key = traits_of(&comparer->doc->hosts.items[host], traits);
+		SCOPED_FREE char *key = traits_of(&comparer->doc->hosts.items[host], traits);
 
 		++*map_add(&comparer->baseline_counts, key, 0);
 		map_add(&comparer->baselines, key, host);
-		free(key);
 	}
 }
 
@@ -184,7 +171,7 @@ static int find_partner(const struct comparer *comparer, const struct host *host
 	size_t count = SIZE_MAX;
 
 	for (size_t traits = 0; count > 1 && traits <= TRAIT_COUNT; traits++) {
-		char *key = traits_of(host, traits);
+		SCOPED_FREE char *key = traits_of(host, traits);
 		const size_t *found = map_find(&comparer->baseline_counts, key);
 
 		if (found || traits <= 1) {
@@ -192,7 +179,6 @@ static int find_partner(const struct comparer *comparer, const struct host *host
 			*partner = found ? (int64_t)*map_find(&comparer->baselines, key)
 					 : UNKNOWN_COUNT;
 		}
-		free(key);
 	}
 	if (count > 1)
 		return error_set(
@@ -366,10 +352,8 @@ static int take_side(struct comparer *comparer, struct compared_side *side, stru
 					     ? index
 					     : first_of(&machines, traits_of(host, TRAIT_COUNT),
 							scope, index);
-			if (own->first != index) {
-				comparer->by_host[own->first].is_joined = own->is_joined = true;
+			if (own->first != index)
 				warn_of_odd_setting(doc, own->first, index);
-			}
 		}
 	}
 	return 0;
@@ -397,50 +381,45 @@ static void drop_repeated_findings(const struct comparer *comparer)
 	doc->findings.count = kept;
 }
 
-/* Puts a figure on its machine's list, or behind the first result of the same. */
-static void add_figure(struct indexes *indexes, size_t *next, size_t first, size_t index)
+/* Puts a result with the first of the same `figure`, which goes on its machine's list. */
+static void add_result(struct comparer *comparer, struct map *firsts, const char *figure,
+		       size_t index, struct boot_result result)
 {
-	if (first == index) {
-		LIST_ADD(indexes->list, index);
-	} else {
-		next[index] = next[first];
-		next[first] = index;
-	}
+	const int64_t host = result.op ? result.op->host : result.point->host;
+	const struct host_figures *own = &comparer->by_host[host];
+	struct host_figures *machine = &comparer->by_host[own->first];
+	SCOPED_FREE char *scope = alloc_printf("host %lld", (long long)host);
+	const size_t first =
+		first_of(firsts, alloc_printf("%zu %s", own->first, figure), scope, index);
+
+	result.boot = own->boot;
+	if (first == index)
+		LIST_ADD((result.op ? &machine->ops : &machine->points)->list, index);
+	LIST_ADD((result.op ? comparer->of_op : comparer->of_point)[first], result);
 }
 
 static void sort_figures(struct comparer *comparer)
 {
 	const struct document *doc = comparer->doc;
 	SCOPED(config_index_free) struct config_index configs = { AXES_ALL };
-	SCOPED(map_free) struct map firsts = { 0 };
+	SCOPED(map_free) struct map points = { 0 }, ops = { 0 };
 
-	comparer->next_point = alloc_zeroed(doc->points.count, sizeof(size_t));
-	comparer->next_op = alloc_zeroed(doc->ops.count, sizeof(size_t));
-	for (size_t i = 0; i < doc->points.count + doc->ops.count; i++) {
-		const bool is_op = i >= doc->points.count;
-		const size_t index = is_op ? i - doc->points.count : i;
-		const int64_t host =
-			is_op ? doc->ops.items[index].host : doc->points.items[index].host;
-		const struct host_figures *own = &comparer->by_host[host];
-		struct host_figures *machine = &comparer->by_host[own->first];
-		size_t first = index;
+	comparer->of_point = alloc_zeroed(doc->points.count, sizeof(struct boot_results));
+	comparer->of_op = alloc_zeroed(doc->ops.count, sizeof(struct boot_results));
+	for (size_t i = 0; i < doc->points.count; i++) {
+		const struct point *point = &doc->points.items[i];
+		const struct explanation *explanation =
+			comparer->explains ? document_explanation(doc, point->host) : NULL;
+		SCOPED_FREE char *config = alloc_printf("%zu", config_index_add(&configs, point));
 
-		if (comparer->explains && !is_op && doc->points.items[index].versus)
-			continue;
-		if (own->is_joined) {
-			SCOPED_FREE char *scope = alloc_printf("host %lld", (long long)host);
-			char *key =
-				is_op ? alloc_printf("%zu op %s", own->first,
-						     doc->ops.items[index].name)
-				      : alloc_printf("%zu %zu", own->first,
-						     config_index_add(&configs,
-								      &doc->points.items[index]));
-
-			first = first_of(&firsts, key, scope, index);
-		}
-		add_figure(is_op ? &machine->ops : &machine->points,
-			   is_op ? comparer->next_op : comparer->next_point, first, index);
+		if (!comparer->explains || !point->versus)
+			add_result(comparer, &points, config, i,
+				   (struct boot_result){ 0, &point->series, point, NULL,
+							 explanation });
 	}
+	list_for_each(op, doc->ops)
+		add_result(comparer, &ops, op->name, (size_t)(op - doc->ops.items),
+			   (struct boot_result){ 0, &op->series, .op = op });
 }
 
 static void comparer_free(struct comparer *comparer)
@@ -450,8 +429,12 @@ static void comparer_free(struct comparer *comparer)
 		free(comparer->by_host[i].ops.list.items);
 	}
 	free(comparer->by_host);
-	free(comparer->next_point);
-	free(comparer->next_op);
+	for (size_t i = 0; comparer->of_point && i < comparer->doc->points.count; i++)
+		free(comparer->of_point[i].items);
+	for (size_t i = 0; comparer->of_op && i < comparer->doc->ops.count; i++)
+		free(comparer->of_op[i].items);
+	free(comparer->of_point);
+	free(comparer->of_op);
 	map_free(&comparer->boots);
 	map_free(&comparer->baseline_counts);
 	map_free(&comparer->baselines);

@@ -32,19 +32,6 @@ static void add_known(const struct listing *listing, const char *kind, const cha
 		add(listing, kind, name, base, fresh);
 }
 
-static char *joined(char *const *words, size_t count)
-{
-	struct text text = { 0 };
-
-	for (size_t i = 0; i < count; i++)
-		text_add_item(&text, " ", "%s", words[i] ?: "");
-	return text_take(&text);
-}
-
-#define ADD_WORDS(listing, name, base, fresh)                                \
-	add_taken(listing, "host", name, joined((base).items, (base).count), \
-		  joined((fresh).items, (fresh).count))
-
 static void add_taken(const struct listing *listing, const char *kind, const char *name, char *base,
 		      char *fresh)
 {
@@ -137,9 +124,11 @@ void differences_of_hosts(struct host_differences *list, const struct host *base
 
 	/* An empty list means "none" only of a host that was checked. */
 	if (base->cpus_online && fresh->cpus_online) {
-		ADD_WORDS(&listing, "boot_parameters", base->boot_parameters,
-			  fresh->boot_parameters);
-		ADD_WORDS(&listing, "tuned", base->tuned, fresh->tuned);
+		add_taken(&listing, "host", "boot_parameters",
+			  LIST_JOIN(base->boot_parameters, " "),
+			  LIST_JOIN(fresh->boot_parameters, " "));
+		add_taken(&listing, "host", "tuned", LIST_JOIN(base->tuned, " "),
+			  LIST_JOIN(fresh->tuned, " "));
 	}
 	/* The first release recorded no facts. */
 	if (base->facts.count && fresh->facts.count)

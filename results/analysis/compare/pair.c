@@ -23,11 +23,6 @@ struct pool {
 	size_t disturbed, failed; /* of those that were not kept */
 };
 
-static void pool_free(struct pool *pool)
-{
-	boot_results_free(&pool->kept);
-}
-
 static struct change_side side_of(const struct boot_result *result, enum change_quantity quantity)
 {
 	return change_side_of(result->point, result->op, quantity);
@@ -253,13 +248,10 @@ unsigned change_quantities(const struct judging *judging, const struct boot_resu
 /* Named by what either side states. */
 static char *name_pair(const struct point *base, const struct point *fresh)
 {
-	char *own = config_label(fresh, config_unusual(fresh));
-	char *rest = config_label(base, config_unusual(base) & ~config_stated(fresh));
-	char *name = alloc_printf("%s%s%s", own, *rest ? " " : "", rest);
+	SCOPED_FREE char *own = config_label(fresh, config_unusual(fresh));
+	SCOPED_FREE char *rest = config_label(base, config_unusual(base) & ~config_stated(fresh));
 
-	free(own);
-	free(rest);
-	return name;
+	return alloc_printf("%s%s%s", own, *rest ? " " : "", rest);
 }
 
 static char *list_unstated(const struct point *base, const struct point *fresh)
@@ -268,11 +260,8 @@ static char *list_unstated(const struct point *base, const struct point *fresh)
 	const axis_set axes =
 		(AXES_ALL & ~details & ~(config_stated(base) & config_stated(fresh))) |
 		(details & config_differences(base, fresh));
-	struct text names = { 0 };
 
-	axes_for_each(axis, axes)
-		text_add_item(&names, ", ", "%s", axis_spec(axis)->name);
-	return axes ? text_take(&names) : NULL;
+	return axes_names(axes);
 }
 
 static void shift_tails(const struct pool *base, const struct pool *fresh, struct change *change)
@@ -360,8 +349,8 @@ void change_of_results(const struct judging *judging, const struct boot_results 
 		       const struct boot_results *fresh, enum change_quantity quantity,
 		       struct change *change)
 {
-	SCOPED(pool_free) struct pool before = { .quantity = quantity };
-	SCOPED(pool_free) struct pool after = { .quantity = quantity };
+	SCOPED_LIST struct pool before = { .quantity = quantity };
+	SCOPED_LIST struct pool after = { .quantity = quantity };
 	const struct boot_result *first = (base->count ? base : fresh)->items,
 				 *last = (fresh->count ? fresh : base)->items;
 	const unsigned judged = change_quantities(judging, base, fresh);

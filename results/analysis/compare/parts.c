@@ -12,7 +12,7 @@ static struct figure figure_of(const struct boot_result *result, const char *nam
 
 	if (!name)
 		return result->explanation->hop_ns;
-	return part ? part->ns : (struct figure){ NAN, NAN, NAN, NAN };
+	return part ? part->ns : NO_FIGURE;
 }
 
 static double power_of(const struct boot_result *result, const void *name)
@@ -28,7 +28,7 @@ struct side {
 /* It is unknown unless every result has it, or the parts would not add up. */
 static struct side side_of(const struct boot_results *results, const char *name)
 {
-	struct side side = { boots_of(results, power_of, name), { NAN, NAN, NAN, NAN } };
+	struct side side = { boots_of(results, power_of, name), NO_FIGURE };
 
 	side.ns.median = log(side.boots.mean) * POWER_UNIT_NS;
 	list_for_each(result, *results) {
@@ -77,8 +77,8 @@ void change_of_parts(const struct boot_results *base, const struct boot_results 
 
 	change->parts_change_ns = hop_ns.median;
 	for (size_t id = 0; id < HOP_PART_COUNT; id++) {
-		LIST_ADD(change->parts, change_of(base, fresh, hop_part_name(id)));
-		change->parts.items[id].name = alloc_string(hop_part_name(id));
+		LIST_ADD(change->parts, change_of(base, fresh, hop_parts[id].name));
+		change->parts.items[id].name = alloc_string(hop_parts[id].name);
 	}
 	list_for_each(part, change->parts) {
 		if (isnan(part->change_ns.median))

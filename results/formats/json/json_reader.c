@@ -134,7 +134,6 @@ static int compare_words(const void *a, const void *b)
 static char *unknown_axes(struct decoder *decoder, json_t *rest)
 {
 	SCOPED(list_free_words) struct word_list axes = { 0 };
-	struct text joined = { 0 };
 
 	for (void *at = json_object_iter(rest); at; at = json_object_iter_next(rest, at)) {
 		const char *key = json_object_iter_key(at);
@@ -155,9 +154,7 @@ static char *unknown_axes(struct decoder *decoder, json_t *rest)
 	}
 	if (axes.count)
 		qsort(axes.items, axes.count, sizeof(*axes.items), compare_words);
-	for (size_t i = 0; i < axes.count; i++)
-		text_add_item(&joined, " ", "%s", axes.items[i]);
-	return joined.bytes;
+	return axes.count ? LIST_JOIN(axes, " ") : NULL;
 }
 
 /* Takes out of `object` all that it understands, and all that the record can keep. */

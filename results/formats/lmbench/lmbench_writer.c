@@ -186,7 +186,7 @@ static void put_file(FILE *out, const struct document *doc, const struct selecti
 int lmbench_write(FILE *out, const struct document *doc, struct error *err)
 {
 	struct left_out left_out = { .why = "there are no points" };
-	SCOPED(selection_free) struct selection rows = choose_rows(doc, &left_out);
+	SCOPED_LIST struct selection rows = choose_rows(doc, &left_out);
 	SCOPED(groups_free) struct groups hosts = selection_split(&rows, 0, true);
 
 	/* getsummary would mix several hosts' figures into one row, under the first's name. */

@@ -46,17 +46,21 @@ static void add_tick(struct scale *scale, double value)
 		scale->ticks[scale->tick_count++] = value;
 }
 
+/* The least of `steps` that is no less than `rough`; or else the last. */
+static double step_for(double rough, const double *steps, size_t count)
+{
+	while (--count && *steps < rough)
+		steps++;
+	return *steps;
+}
+
 /* Steps of 1, 2 or 5 times a power of ten. */
 static void finish_linear(struct scale *scale, size_t ticks)
 {
 	const double rough = fmax(scale->most - scale->least, 1 / LARGEST) / (double)ticks;
 	const double power = pow(10, floor(log10(rough)));
-	const double ratio = rough / power;
-	const double step = scale->most == scale->least ? 1
-							: power * (ratio <= 1	? 1
-								   : ratio <= 2 ? 2
-								   : ratio <= 5 ? 5
-										: 10);
+	const double digit = step_for(rough / power, (const double[]){ 1, 2, 5, 10 }, 4);
+	const double step = scale->most == scale->least ? 1 : power * digit;
 	const int first = (int)floor(scale->least / step);
 	const int last = MAX((int)ceil(scale->most / step), first + 1);
 
@@ -130,14 +134,10 @@ static void finish_dates(struct scale *scale, size_t ticks)
 {
 	static const double steps_s[] = { HOUR_S, 6 * HOUR_S, DAY_S, 2 * DAY_S, 7 * DAY_S };
 	const double rough_s = (scale->most - scale->least) / (double)ticks;
-	size_t at = 0;
+	const double unit_s = step_for(rough_s, steps_s, COUNT_OF(steps_s));
+	const double step_s = unit_s * fmax(ceil(rough_s / unit_s), 1);
 
-	while (at + 1 < COUNT_OF(steps_s) && steps_s[at] < rough_s)
-		at++;
-
-	const double step_s = steps_s[at] * fmax(ceil(rough_s / steps_s[at]), 1);
-
-	scale->least = floor(scale->least / steps_s[at]) * steps_s[at];
+	scale->least = floor(scale->least / unit_s) * unit_s;
 	scale->most = fmax(scale->most, scale->least + step_s);
 	for (size_t i = 0; scale->least + (double)i * step_s <= scale->most; i++)
 		add_tick(scale, scale->least + (double)i * step_s);
@@ -152,12 +152,8 @@ static void finish_times_of_day(struct scale *scale, size_t ticks)
 					  600,	      900,	  1800,	       HOUR_S, 2 * HOUR_S,
 					  3 * HOUR_S, 6 * HOUR_S, 12 * HOUR_S, DAY_S };
 	const double rough_s = (scale->most - scale->least) / (double)ticks;
-	size_t at = 0;
-
-	while (at + 1 < COUNT_OF(steps_s) && steps_s[at] < rough_s)
-		at++;
-
-	const double step_s = steps_s[at] * fmax(ceil(rough_s / steps_s[at]), 1);
+	const double unit_s = step_for(rough_s, steps_s, COUNT_OF(steps_s));
+	const double step_s = unit_s * fmax(ceil(rough_s / unit_s), 1);
 	const double first = ceil(scale->least / step_s);
 
 	for (size_t i = 0; i <= ticks && (first + (double)i) * step_s <= scale->most; i++)

@@ -2,7 +2,22 @@
 
 #include "common/text.h"
 
-CHOICE_NAMES(hop_part_name, "kernel-entry", "pipe", "switch", "wake-up", "address-space");
+const struct hop_part_spec hop_parts[] = {
+	[HOP_KERNEL_ENTRY] = { "kernel-entry", "the kernel's entry", "two empty system calls" },
+	[HOP_PIPE] = { "pipe", "the pipe", "a write and a read, without a switch" },
+	[HOP_SWITCH] = { "switch", "the bare switch", "a bare switch between two threads" },
+	[HOP_WAKE_UP] = { "wake-up", "the wake-up", "blocking, and being woken" },
+	[HOP_ADDRESS_SPACE] = { "address-space", "the address space",
+				"processes instead of threads" },
+};
+
+struct hop_part_spec hop_part_spec(const char *name)
+{
+	for (size_t id = 0; id < HOP_PART_COUNT; id++)
+		if (text_equal(name, hop_parts[id].name))
+			return hop_parts[id];
+	return (struct hop_part_spec){ name, name, "" };
+}
 
 static const struct field part_fields[] = {
 	FIELD(struct hop_part, name, FIELD_STRING, .required = true),

@@ -12,6 +12,12 @@ enum hop_part_id {
 	HOP_PART_COUNT,
 };
 
+extern const struct hop_part_spec {
+	const char *name;
+	const char *phrase; /* in a sentence */
+	const char *meaning;
+} hop_parts[HOP_PART_COUNT];
+
 struct hop_part {
 	char *name;
 	struct figure ns; /* signed */
@@ -32,7 +38,8 @@ struct explanation {
 
 extern const struct schema hop_part_schema, explanation_schema;
 
-choice_names hop_part_name;
+/* Of a part that this release does not know, the phrase is its name. */
+struct hop_part_spec hop_part_spec(const char *name);
 
 /* NULL if it has no part of that name. */
 const struct hop_part *explanation_part(const struct explanation *explanation, const char *name);

@@ -210,20 +210,13 @@ static void add_chart(struct report *report, const struct document *doc,
 		      const struct changes_summary *summary)
 {
 	const struct comparison *comparison = doc->comparison;
-	struct chart *chart = NULL;
+	struct chart *chart = report_chart(
+		report, (struct chart_axis){ 0 }, (struct chart_axis){ "change", CHART_CHANGE },
+		"The change from %s to %s", comparison->base_file ?: "BASE",
+		comparison->new_file ?: "NEW");
 
 	for (size_t i = 0; report->shows_detail && i < comparison->changes.count; i++) {
 		const struct change *change = &comparison->changes.items[i];
-
-		if (!isfinite(change->change_percent))
-			continue;
-		if (!chart)
-			chart = report_chart(report, (struct chart_axis){ 0 },
-					     (struct chart_axis){ "change", CHART_CHANGE },
-					     "The change from %s to %s",
-					     comparison->base_file ?: "BASE",
-					     comparison->new_file ?: "NEW");
-
 		SCOPED_FREE char *label = name_of(doc, summary, change, change->quantity);
 		SCOPED_FREE char *interval = range_text(change);
 		SCOPED_FREE char *figure =
@@ -232,8 +225,6 @@ static void add_chart(struct report *report, const struct document *doc,
 
 		chart_row(chart, label, dot_of(change), figure);
 	}
-	if (!chart)
-		return;
 	chart->is_main = true;
 	chart->marked_means = "inconclusive";
 	chart->interval_means = "the range that decides the verdict";
@@ -409,7 +400,7 @@ static void add_table(struct report *report, const struct document *doc,
 		      const struct changes_summary *summary)
 {
 	struct table *table = report_table(report);
-	SCOPED_FREE char *words = names_joined(summary->shared.items, summary->shared.count, " ");
+	SCOPED_FREE char *words = LIST_JOIN(summary->shared, " ");
 
 	list_for_each(change, doc->comparison->changes) {
 		SCOPED_FREE char *name = short_name(doc, summary, change, change->quantity);

@@ -30,20 +30,6 @@ static void add_row(struct table *table, const struct part_change *part, bool is
 		     lround(ns->ci_high));
 }
 
-static const char *in_words(const char *name)
-{
-	static const char *const words[HOP_PART_COUNT] = {
-		[HOP_KERNEL_ENTRY] = "the kernel's entry", [HOP_PIPE] = "the pipe",
-		[HOP_SWITCH] = "the bare switch",	   [HOP_WAKE_UP] = "the wake-up",
-		[HOP_ADDRESS_SPACE] = "the address space",
-	};
-
-	for (size_t id = 0; id < HOP_PART_COUNT; id++)
-		if (text_equal(name, hop_part_name(id)))
-			return words[id];
-	return name;
-}
-
 static char *sentence(const struct change *change)
 {
 	const bool is_clear =
@@ -54,7 +40,8 @@ static char *sentence(const struct change *change)
 			return alloc_printf(
 				"The part that %s most is %s: %s of %s.%s",
 				change->parts_change_ns > 0 ? "grew" : "shrank",
-				in_words(part->name), signed_time(part->change_ns.median).text,
+				hop_part_spec(part->name).phrase,
+				signed_time(part->change_ns.median).text,
 				signed_time(change->parts_change_ns).text,
 				is_clear ? "" : " But the host or the boot may be the cause.");
 	return alloc_string(is_clear ? "It is not clear which part of the hop changed."

@@ -360,7 +360,7 @@ static void reproduction_report(const struct document *doc, struct report *repor
 {
 	const int64_t measured_host = doc->reproduction->measured_host;
 	const struct host *ours = document_host(doc, measured_host);
-	SCOPED(selection_free) struct selection all = selection_all(doc);
+	SCOPED_LIST struct selection all = selection_where(doc, NULL);
 	SCOPED(groups_free) struct groups hosts = selection_split(&all, 0, true);
 
 	for (size_t i = 0; i < hosts.list.count; i++)

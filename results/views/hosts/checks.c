@@ -211,66 +211,48 @@ static void check_list(struct report *report, const struct document *doc, size_t
 			    "--verbose shows every check, with its reason and its fix.");
 }
 
-struct failure {
-	char *line;
-	size_t first_host;
-	size_t host_count;
-};
-
-struct failures {
-	struct failure *items;
-	size_t count;
-	struct map numbers; /* by line */
-};
-
-static void count_failure(struct failures *failures, size_t host, const struct check_result *check)
+static void add_failure(struct report *report, const struct document *doc, const struct host *first,
+			size_t hosts, const char *line)
 {
-	char *line = alloc_printf("%s: %s", check->id, check_summary(check));
-	const size_t number = *map_add(&failures->numbers, line, failures->count);
+	const char *name = host_name(doc, first - doc->hosts.items);
 
-	if (number < failures->count) {
-		failures->items[number].host_count++;
-		free(line);
-		return;
-	}
-	*LIST_PUSH(*failures) = (struct failure){ line, host, 1 };
-}
-
-static void add_failure(struct report *report, const struct document *doc,
-			const struct failure *failure)
-{
-	const char *name = host_name(doc, (int64_t)failure->first_host);
-	SCOPED(text_free) struct text hosts = { 0 };
-
-	if (doc->hosts.count == 2 && failure->host_count == 2)
-		text_add(&hosts, "both hosts: ");
-	else if (failure->host_count > 1)
-		text_add(&hosts, "%s and %zu more: ", name, failure->host_count - 1);
+	if (doc->hosts.count == 2 && hosts == 2)
+		report_item(report, TONE_BAD, "fail", "both hosts: %s", line);
+	else if (hosts > 1)
+		report_item(report, TONE_BAD, "fail", "%s and %zu more: %s", name, hosts - 1, line);
 	else if (doc->hosts.count > 1)
-		text_add(&hosts, "%s: ", name);
-	report_item(report, TONE_BAD, "fail", "%s%s", text_string(&hosts), failure->line);
+		report_item(report, TONE_BAD, "fail", "%s: %s", name, line);
+	else
+		report_fact(report, TONE_BAD, "fail", line);
 }
 
 /* A short line for each failure, however many hosts have it. */
 static void add_failures(struct report *report, const struct document *doc)
 {
-	struct failures failures = { 0 };
+	SCOPED(map_free) struct map hosts = { 0 }; /* how many have each line */
+	SCOPED(list_free_words) struct word_list lines = { 0 };
+	SCOPED_LIST LIST_OF(const struct host *) firsts = { 0 };
 
-	for (size_t i = 0; i < doc->hosts.count; i++)
-		list_for_each(check, doc->hosts.items[i].checks)
-			if (check->status == CHECK_FAIL)
-				count_failure(&failures, i, check);
-	if (failures.count && doc->kind == DOCUMENT_CHECKS)
-		report_heading(report, "Failed checks");
-	list_for_each(failure, failures) {
-		add_failure(report, doc, failure);
-		free(failure->line);
+	list_for_each(host, doc->hosts) {
+		list_for_each(check, host->checks) {
+			SCOPED_FREE char *line =
+				alloc_printf("%s: %s", check->id, check_summary(check));
+
+			if (check->status == CHECK_FAIL && !(*map_add(&hosts, line, 0))++) {
+				LIST_ADD(lines, alloc_string(line));
+				LIST_ADD(firsts, host);
+			}
+		}
 	}
-	if (failures.count)
-		report_item(report, TONE_FAINT, "", "%s to see the details and the fixes",
-			    doc->kind == DOCUMENT_CHECKS ? "add --verbose" : "run envcheck");
-	free(failures.items);
-	map_free(&failures.numbers);
+	if (!lines.count)
+		return;
+	if (doc->kind == DOCUMENT_CHECKS)
+		report_heading(report, "Failed checks");
+	for (size_t i = 0; i < lines.count; i++)
+		add_failure(report, doc, firsts.items[i], *map_find(&hosts, lines.items[i]),
+			    lines.items[i]);
+	report_item(report, TONE_FAINT, "", "%s to see the details and the fixes",
+		    doc->kind == DOCUMENT_CHECKS ? "add --verbose" : "run envcheck");
 }
 
 /* Beside a measurement, one line names the checks that fail on any host. */
@@ -278,7 +260,6 @@ static void add_advice(struct report *report, const struct document *doc)
 {
 	SCOPED(map_free) struct map seen = { 0 };
 	SCOPED(text_free) struct text ids = { 0 };
-	size_t distinct = 0;
 	size_t hosts = 0, checked = 0;
 
 	list_for_each(host, doc->hosts) {
@@ -288,10 +269,8 @@ static void add_advice(struct report *report, const struct document *doc)
 			if (check->status != CHECK_FAIL)
 				continue;
 			fails = true;
-			if (*map_add(&seen, check->id, distinct) == distinct) {
+			if (!(*map_add(&seen, check->id, 0))++)
 				text_add_item(&ids, ", ", "%s", check->id);
-				distinct++;
-			}
 		}
 		hosts += fails;
 		checked += host->checks.count > 0;

@@ -3,16 +3,6 @@
 
 #define PARTIAL "The command did not finish: this is what it had measured so far."
 
-static void add_line(struct report *report, const struct host *host)
-{
-	SCOPED(text_free) struct text line = { 0 };
-
-	names_add_host(&line, host->name ?: host->source, host);
-	names_add_labels(&line, " · ", host);
-	if (line.length)
-		report_note(report, TONE_PLAIN, "%s", text_string(&line));
-}
-
 static void add_table(struct report *report, const struct document *doc)
 {
 	struct table *table = report_table(report);
@@ -48,7 +38,8 @@ static void hosts_report(const struct document *doc, struct report *report)
 	report->detail |=
 		report->is_for_others || (doc->kind == DOCUMENT_BUDGET && !doc->ops.count);
 	if (doc->hosts.count == 1)
-		add_line(report, &doc->hosts.items[0]);
+		names_host_note(report, doc->hosts.items->name ?: doc->hosts.items->source,
+				doc->hosts.items, "");
 	else if (doc->hosts.count)
 		add_table(report, doc);
 	for (size_t i = 0; i < doc->hosts.count; i++)

@@ -13,6 +13,10 @@ void validation_verdict(struct report *report, const struct document *doc, size_
 void validation_list(struct report *report, const struct validation *validation, bool with_passes,
 		     const struct host *host);
 
+/* With a NULL `key`, any limit of the test; with an unknown `cpu`, on any. */
+bool validation_breaks(const struct validation *validation, const struct latency_test_spec *test,
+		       const char *key, int64_t cpu);
+
 /* The names of the broken rules, or else of the unknown ones; "" for a pass. */
 ALLOCATES char *validation_deciding_rules(const struct validation *validation);
 

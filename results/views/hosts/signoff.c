@@ -5,7 +5,6 @@
 #include <string.h>
 #include <time.h>
 
-#include "common/host/cpuset.h"
 #include "results/views/hosts/hosts.h"
 #include "results/views/latency.h"
 
@@ -13,10 +12,10 @@
 #define WORST_IN_COLOUR 4U /* with more CPUs than that */
 #define LONGEST_LINEAR_NS 1e6
 
-/* The records of one test, at least one. */
+/* The records of one test. */
 struct test_records {
 	const struct latency_test_spec *test;
-	LIST_OF(const struct latency *) of_cpus;
+	LIST_OF(const struct latency *) of_cpus, by_worst;
 };
 
 typedef void record_plotter(struct chart *chart, const struct latency *latency);
@@ -29,12 +28,6 @@ static int worst_first(const void *a, const void *b)
 
 	return (first_ns < second_ns) - (first_ns > second_ns)
 		       ?: (first->cpu > second->cpu) - (first->cpu < second->cpu);
-}
-
-static void test_records_sort_worst_first(struct test_records *records)
-{
-	qsort(records->of_cpus.items, records->of_cpus.count, sizeof(const struct latency *),
-	      worst_first);
 }
 
 /* On a logarithmic axis a timer's buckets are joined, to be as wide as those of the other tests. */
@@ -75,14 +68,14 @@ static void plot_spikes(struct chart *chart, const struct latency *latency)
 
 /* A few CPUs keep their colours from test to test. Of many, only the worst stand out. */
 static void plot_cpus(struct chart *chart, enum series_style style, record_plotter *plot,
-		      const struct test_records *records, const struct test_records *by_worst)
+		      const struct test_records *records)
 {
 	const size_t count = records->of_cpus.count;
 	const size_t named = count > MOST_IN_COLOUR ? WORST_IN_COLOUR : count;
 
 	for (size_t i = 0; i < count; i++) {
 		const struct latency *latency =
-			(named < count ? by_worst : records)->of_cpus.items[i];
+			(named < count ? records->by_worst : records->of_cpus).items[i];
 		SCOPED_FREE char *name = i < named ? alloc_printf("CPU %" PRId64, latency->cpu)
 						   : alloc_printf("%zu other CPUs", count - named);
 
@@ -106,15 +99,14 @@ static void add_limit(struct chart *chart, bool on_x, const struct latency *late
 }
 
 /* A timer gets cyclictest's linear axis, unless that would squeeze all but a few samples. */
-static void add_latency_plot(struct report *report, const struct test_records *records,
-			     const struct test_records *by_worst)
+static void add_latency_plot(struct report *report, const struct test_records *records)
 {
 	static const char *const titles[LATENCY_TEST_COUNT] = {
 		[LATENCY_RING] = "time to wake the other task",
 		[LATENCY_TIMER] = "how late the thread woke",
 		[LATENCY_SPIN] = "gap between two readings of the clock",
 	};
-	const struct latency *worst = by_worst->of_cpus.items[0];
+	const struct latency *worst = records->by_worst.items[0];
 	const char *name = records->test->name;
 	double longest_ns = worst->max_ns;
 
@@ -131,15 +123,14 @@ static void add_latency_plot(struct report *report, const struct test_records *r
 		worst->reason ? ", unfinished" : "", units_time(worst->max_ns).text, worst->cpu);
 
 	chart->is_main = chart->is_low = true;
-	plot_cpus(chart, SERIES_STEPS, plot_histogram, records, by_worst);
+	plot_cpus(chart, SERIES_STEPS, plot_histogram, records);
 	for (enum latency_limit limit = 0; limit <= LIMIT_MAX; limit++)
 		add_limit(chart, true, worst, limit);
 }
 
-static void add_spikes(struct report *report, const struct test_records *records,
-		       const struct test_records *by_worst)
+static void add_spikes(struct report *report, const struct test_records *records)
 {
-	const struct latency *worst = by_worst->of_cpus.items[0];
+	const struct latency *worst = records->by_worst.items[0];
 	double threshold_ns = NAN;
 	size_t spikes = 0;
 
@@ -157,24 +148,10 @@ static void add_spikes(struct report *report, const struct test_records *records
 	chart->is_main = chart->is_low = true;
 	chart->x_from = latency_time_s(worst, 0);
 	chart->x_to = latency_time_s(worst, worst->elapsed_ns);
-	plot_cpus(chart, SERIES_SCATTER, plot_spikes, records, by_worst);
+	plot_cpus(chart, SERIES_SCATTER, plot_spikes, records);
 	add_limit(chart, false, worst, LIMIT_MAX);
 	if (!spikes)
 		chart_rule_y(chart, threshold_ns, "a spike is longer than this");
-}
-
-static void latency_charts(struct report *report, const struct test_records *records)
-{
-	struct test_records by_worst = *records;
-
-	by_worst.of_cpus.items = alloc_copy(records->of_cpus.items, records->of_cpus.count,
-					    sizeof(const struct latency *));
-	test_records_sort_worst_first(&by_worst);
-	if (by_worst.of_cpus.items[0]->histogram.count) {
-		add_latency_plot(report, records, &by_worst);
-		add_spikes(report, records, &by_worst);
-	}
-	free(by_worst.of_cpus.items);
 }
 
 #define MOST_CPUS_IN_DETAIL 4U /* of each test, without --verbose */
@@ -184,8 +161,7 @@ static void add_host(struct report *report, const struct document *doc)
 {
 	const struct host *host = &doc->hosts.items[0];
 	struct table *table = report_table(report);
-	SCOPED_FREE char *boot =
-		names_joined(host->boot_parameters.items, host->boot_parameters.count, " ");
+	SCOPED_FREE char *boot = LIST_JOIN(host->boot_parameters, " ");
 	SCOPED_FREE char *unmet = validation_deciding_rules(doc->validation);
 	SCOPED(text_free) struct text machine = { 0 }, labels = { 0 }, load = { 0 };
 
@@ -202,26 +178,11 @@ static void add_host(struct report *report, const struct document *doc)
 	table_pair(table, "not met", report->shows_detail && *unmet ? unmet : NULL);
 }
 
-/* With a NULL `key`, any limit. */
-static bool breaks_limit(const struct validation *validation, const struct latency_test_spec *test,
-			 const char *key, int64_t cpu)
-{
-	struct cpuset cpus;
-
-	list_for_each(rule, validation->rules)
-		if (rule->status == RULE_FAIL && text_equal(rule->section, test->section) &&
-		    (!key || text_equal(rule->rule, key)) && rule->cpus &&
-		    cpuset_parse_list(rule->cpus, CPU_NONE, &cpus, NULL) == 0 &&
-		    cpuset_has(&cpus, (int)MIN(cpu, LIMIT_CPUS)))
-			return true;
-	return false;
-}
-
 static enum tone tone_of(const struct validation *validation, const struct latency_test_spec *test,
 			 enum latency_limit limit, int64_t cpu)
 {
-	return breaks_limit(validation, test, latency_limits[limit].key, cpu) ? TONE_BAD
-									      : TONE_PLAIN;
+	return validation_breaks(validation, test, latency_limits[limit].key, cpu) ? TONE_BAD
+										   : TONE_PLAIN;
 }
 
 static void add_figures(struct report *report, const struct validation *validation,
@@ -300,7 +261,7 @@ static void add_idle_states(struct report *report, const struct latency *latency
 }
 
 static void add_test(struct report *report, const struct validation *validation,
-		     struct test_records *records)
+		     const struct test_records *records)
 {
 	const struct latency_test_spec *test = records->test;
 	const struct latency *first = records->of_cpus.items[0];
@@ -314,13 +275,12 @@ static void add_test(struct report *report, const struct validation *validation,
 		text_add(&how, ", every %s", units_time(first->period_ns).text);
 	report_heading(report, "The %s test: %s (%s)", test->name, test->sample, how.bytes);
 	add_figures(report, validation, records);
-	test_records_sort_worst_first(records);
 	for (size_t i = 0; i < MIN(records->of_cpus.count, most); i++) {
-		const struct latency *latency = records->of_cpus.items[i];
+		const struct latency *latency = records->by_worst.items[i];
 
 		sources_report_tracing(report, latency, i == 0);
 		if (report->is_verbose || !isnan(latency->tracing_cost_ns) ||
-		    breaks_limit(validation, test, NULL, latency->cpu))
+		    validation_breaks(validation, test, NULL, latency->cpu))
 			add_causes(report, latency);
 		if (test->period_ns > 0)
 			add_idle_states(report, latency);
@@ -331,22 +291,40 @@ static void add_test(struct report *report, const struct validation *validation,
 			    most);
 }
 
+static struct test_records records_of(const struct document *doc,
+				      const struct latency_test_spec *test)
+{
+	struct test_records records = { test };
+
+	list_for_each(latency, doc->latency) {
+		if (text_equal(latency->test, test->name)) {
+			LIST_ADD(records.of_cpus, latency);
+			LIST_ADD(records.by_worst, latency);
+		}
+	}
+	if (records.by_worst.count)
+		qsort(records.by_worst.items, records.by_worst.count,
+		      sizeof(const struct latency *), worst_first);
+	return records;
+}
+
 static void add_tests(struct report *report, const struct document *doc)
 {
 	struct test_records all[LATENCY_TEST_COUNT];
 
 	for (size_t i = 0; i < LATENCY_TEST_COUNT; i++) {
-		all[i] = (struct test_records){ &latency_tests[i] };
-		list_for_each(latency, doc->latency)
-			if (text_equal(latency->test, latency_tests[i].name))
-				LIST_ADD(all[i].of_cpus, latency);
-		if (report->shows_detail && all[i].of_cpus.count)
-			latency_charts(report, &all[i]);
+		all[i] = records_of(doc, &latency_tests[i]);
+		if (report->shows_detail && all[i].by_worst.count &&
+		    all[i].by_worst.items[0]->histogram.count) {
+			add_latency_plot(report, &all[i]);
+			add_spikes(report, &all[i]);
+		}
 	}
 	for (size_t i = 0; i < LATENCY_TEST_COUNT; i++) {
 		if (all[i].of_cpus.count)
 			add_test(report, doc->validation, &all[i]);
 		free(all[i].of_cpus.items);
+		free(all[i].by_worst.items);
 	}
 	if (doc->latency.count)
 		report_note(report, TONE_FAINT,

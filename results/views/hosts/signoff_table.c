@@ -4,16 +4,6 @@
 
 #define HASH_DIGITS 8
 
-static bool breaks_maximum(const struct validation *validation, enum latency_test test)
-{
-	list_for_each(rule, validation->rules)
-		if (rule->status == RULE_FAIL &&
-		    text_equal(rule->rule, latency_limits[LIMIT_MAX].key) &&
-		    text_equal(rule->section, latency_tests[test].section))
-			return true;
-	return false;
-}
-
 static double worst_ns(const struct document *doc, int64_t host, enum latency_test test)
 {
 	double ns = NAN;
@@ -35,7 +25,11 @@ static void add_row(struct table *table, const struct document *doc, int64_t hos
 		   rule_status_name(validation->verdict));
 	for (enum latency_test test = 0; test < LATENCY_TEST_COUNT; test++) {
 		SCOPED_FREE char *title = alloc_printf("%s max", latency_test_name(test));
-		const enum tone tone = breaks_maximum(validation, test) ? TONE_BAD : TONE_PLAIN;
+		const enum tone tone =
+			validation_breaks(validation, &latency_tests[test],
+					  latency_limits[LIMIT_MAX].key, UNKNOWN_COUNT)
+				? TONE_BAD
+				: TONE_PLAIN;
 
 		table_time(table, COLUMN(title, tone, .optional = true), worst_ns(doc, host, test));
 	}

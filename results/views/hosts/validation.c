@@ -1,6 +1,7 @@
 /* The rules of a policy, and its verdict. */
 #include <string.h>
 
+#include "common/host/cpuset.h"
 #include "results/analysis/host_verdict.h"
 #include "results/views/hosts/hosts.h"
 
@@ -96,6 +97,22 @@ void validation_verdict(struct report *report, const struct document *doc, size_
 		report_verdict_in_short(report, "%s: %s%s", verdict->verdict, text_string(&tally),
 					validation->overridden ? "; the policy was overridden"
 							       : "");
+}
+
+bool validation_breaks(const struct validation *validation, const struct latency_test_spec *test,
+		       const char *key, int64_t cpu)
+{
+	list_for_each(rule, validation->rules) {
+		if (rule->status != RULE_FAIL || !text_equal(rule->section, test->section) ||
+		    (key && !text_equal(rule->rule, key)))
+			continue;
+
+		const struct cpuset cpus = cpuset_of_list(rule->cpus);
+
+		if (cpu == UNKNOWN_COUNT || cpuset_has(&cpus, (int)MIN(cpu, LIMIT_CPUS)))
+			return true;
+	}
+	return false;
 }
 
 /* The limits come last in a verdict, and matter most. */

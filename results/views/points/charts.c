@@ -300,19 +300,14 @@ static void add_placements(struct report *report, const struct document *doc,
 	note_left_out(report, count);
 }
 
-static struct selection measured_points(const struct document *doc)
+static bool is_drawn(const struct point *point)
 {
-	struct selection measured = { 0 };
-
-	list_for_each(point, doc->points)
-		if (!point->matrix && point_is_measured(point))
-			LIST_ADD(measured.points, point);
-	return measured;
+	return !point->matrix && point_is_measured(point);
 }
 
 void sweep_charts(struct report *report, const struct document *doc)
 {
-	SCOPED(selection_free) struct selection measured = measured_points(doc);
+	SCOPED_LIST struct selection measured = selection_where(doc, is_drawn);
 	const axis_set swept = swept_dimensions(&measured);
 
 	/* One point alone has the chart of its runs. */
@@ -332,7 +327,7 @@ void sweep_charts(struct report *report, const struct document *doc)
 
 int sweep_panel(struct report *report, const struct document *doc, struct error *err)
 {
-	SCOPED(selection_free) struct selection measured = measured_points(doc);
+	SCOPED_LIST struct selection measured = selection_where(doc, is_drawn);
 	const axis_set swept = swept_dimensions(&measured);
 	const enum axis x = axes_first(doc->chart.axis ?: swept);
 	const enum chart_metric metric = doc->chart.metric
@@ -395,44 +390,39 @@ static void add_runs(struct report *report, const struct document *doc, const st
 
 static void runs_report(const struct document *doc, struct report *report)
 {
-	const struct point *points = doc->points.items;
-	size_t total = 0;
+	SCOPED_LIST struct selection drawn = selection_where(doc, has_runs);
 	size_t unstable = 0;
 
-	for (size_t i = 0; report->shows_detail && i < doc->points.count; i++) {
-		total += has_runs(&points[i]);
-		unstable += has_runs(&points[i]) && !point_is_trusted(&points[i]);
-	}
-	if (!total)
+	if (!report->shows_detail || !drawn.points.count)
 		return;
+	selection_for_each(point, &drawn)
+		unstable += !point_is_trusted(point);
 
 	/* Where there are too many, the unstable points have the first claim. */
-	const axis_set varying = config_varying(points, doc->points.count);
+	size_t room_unstable = MIN(unstable, MOST_RUN_CHARTS),
+	       room_others = MOST_RUN_CHARTS - room_unstable;
+	const axis_set varying = config_varying(doc->points.items, doc->points.count);
 	const bool is_alone = doc->points.count == 1;
-	size_t room_unstable = MIN(unstable, MOST_RUN_CHARTS);
-	size_t room_others = MOST_RUN_CHARTS - room_unstable;
 
-	report->detail = true;
 	if (!is_alone) {
 		report_heading(report, "Runs in time order");
-		report_note(
-			report, TONE_FAINT,
-			"Each dot is one freshly started ring, and the dashed line is the median. "
-			"Crosses are disturbed runs, discarded because the CPU was slow or "
-			"shared.");
+		report_note(report, TONE_FAINT,
+			    "Each dot is one freshly started ring, and the dashed line is the "
+			    "median. Crosses are disturbed runs, discarded because the CPU was "
+			    "slow or shared.");
 	}
-	for (size_t i = 0; i < doc->points.count; i++) {
-		size_t *room = point_is_trusted(&points[i]) ? &room_others : &room_unstable;
+	selection_for_each(point, &drawn) {
+		size_t *room = point_is_trusted(point) ? &room_others : &room_unstable;
 
-		if (has_runs(&points[i]) && *room) {
-			add_runs(report, doc, &points[i], varying, is_alone);
+		if (*room) {
+			add_runs(report, doc, point, varying, is_alone);
 			(*room)--;
 		}
 	}
-	if (total > MOST_RUN_CHARTS)
+	if (drawn.points.count > MOST_RUN_CHARTS)
 		report_note(report, TONE_FAINT,
 			    "%zu more points are not drawn; JSON holds every run.",
-			    total - MOST_RUN_CHARTS);
+			    drawn.points.count - MOST_RUN_CHARTS);
 }
 
 const struct view runs_view = { runs_report };

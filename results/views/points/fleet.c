@@ -174,32 +174,24 @@ static void add_fleet_verdict(struct report *report, const struct fleet *fleet, 
 	note_unranked(report, fleet);
 }
 
-static void note_unmatched(struct report *report, axis_set unmatched)
-{
-	SCOPED(text_free) struct text names = { 0 };
-
-	axes_for_each(axis, unmatched)
-		text_add_item(&names, ", ", "%s", axis_spec(axis)->name);
-	if (unmatched)
-		report_note(
-			report, TONE_WARN,
-			"These settings differ between the hosts, or are not always stated: %s.",
-			text_string(&names));
-}
-
 void fleet_side_by_side(struct report *report, const struct document *doc,
 			const struct selection *selection)
 {
 	const axis_set varying = selection_dimensions(selection);
 	SCOPED(fleet_free) struct fleet fleet = fleet_of(doc, selection);
 	SCOPED_FREE char *lead = alloc_printf("%s in µs", point_cost_name(selection));
+	SCOPED_FREE char *unmatched = axes_names(varying & ~fleet.dimensions);
 	size_t shown = 0;
 
 	report_heading(report, "Hosts side by side");
 	point_describe_shared(report, lead, selection, varying | shown_dimensions(&fleet));
 	add_table(report_table(report), &fleet, selection->points.count);
 	point_explain_marks(report, selection);
-	note_unmatched(report, varying & ~fleet.dimensions);
+	if (unmatched)
+		report_note(
+			report, TONE_WARN,
+			"These settings differ between the hosts, or are not always stated: %s.",
+			unmatched);
 	list_for_each(host, fleet.hosts)
 		shown += host->own.firsts.count;
 	if (shown < selection->points.count)

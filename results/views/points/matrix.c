@@ -190,7 +190,7 @@ static void add_matrices(struct report *report, const struct document *doc,
 
 static void matrix_report(const struct document *doc, struct report *report)
 {
-	SCOPED(selection_free) struct selection all = selection_of(doc, true);
+	SCOPED_LIST struct selection all = selection_of(doc, true);
 	SCOPED(groups_free) struct groups matrices = best_pair_matrices(doc);
 	SCOPED(groups_free)
 	struct groups sections = selection_split(

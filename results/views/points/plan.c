@@ -35,7 +35,7 @@ static void plan_report(const struct document *doc, struct report *report)
 	if (!doc->points.count)
 		return;
 
-	SCOPED(selection_free) struct selection selection = selection_all(doc);
+	SCOPED_LIST struct selection selection = selection_where(doc, NULL);
 	const struct status_count counts = point_count_statuses(
 		&selection, selection.points.items[0]->matrix ? "CPU pair" : "point");
 	const double limit_ns = doc->rule ? doc->rule->max_time_ns : NAN;

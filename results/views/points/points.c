@@ -146,7 +146,7 @@ static void add_sweep(struct report *report, const struct document *doc,
 
 static void points_report(const struct document *doc, struct report *report)
 {
-	SCOPED(selection_free) struct selection selection = selection_of(doc, false);
+	SCOPED_LIST struct selection selection = selection_of(doc, false);
 
 	if (selection.points.count)
 		add_sweep(report, doc, &selection);

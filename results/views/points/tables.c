@@ -268,7 +268,7 @@ static const struct point **cell_at(const struct grid *grid, size_t row, size_t 
 static struct config_index index_of(const struct selection *selection, enum axis dimension)
 {
 	struct config_index index = { .axes = dimension_axes(AXIS_BIT(dimension)) };
-	SCOPED(selection_free) struct selection sorted = { 0 };
+	SCOPED_LIST struct selection sorted = { 0 };
 
 	selection_for_each(point, selection)
 		LIST_ADD(sorted.points, point);

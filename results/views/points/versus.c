@@ -154,8 +154,12 @@ static void add_row(struct table *table, const struct difference *difference)
 
 static void add_chart(struct report *report, const difference_list *list, bool of_hop)
 {
-	struct chart *chart = NULL;
+	struct chart *chart = report_chart(
+		report, (struct chart_axis){ 0 }, (struct chart_axis){ "change", CHART_CHANGE },
+		"The change in the %s, paired by round", of_hop ? "hop time" : "switch cost");
 
+	chart->is_main = !report->detail;
+	chart->marked_means = "inconclusive";
 	list_for_each(each, *list) {
 		const struct versus *versus = each->versus;
 		const double ns = of_hop ? versus->hop_ns.median : versus->switch_ns.median;
@@ -164,15 +168,6 @@ static void add_chart(struct report *report, const difference_list *list, bool o
 		SCOPED_FREE char *label = alloc_printf("%s versus %s", each->name, each->against);
 		SCOPED(text_free) struct text figure = { 0 };
 
-		if (!isfinite(percent->median))
-			continue;
-		chart = chart
-				?: report_chart(report, (struct chart_axis){ 0 },
-						(struct chart_axis){ "change", CHART_CHANGE },
-						"The change in the %s, paired by round",
-						of_hop ? "hop time" : "switch cost");
-		chart->is_main = !report->detail;
-		chart->marked_means = "inconclusive";
 		text_add(&figure, "%s%s", ns > 0 ? "+" : "", units_time(ns).text);
 		add_percent(&figure, percent);
 		chart_row(chart, label,
