@@ -1,5 +1,5 @@
 /* ctxbench explain: the parts of a hop. */
-#include "results/analysis/explain.h"
+#include "results/analysis/analysis.h"
 
 #include "harness/commands/command.h"
 #include "harness/measure/points.h"

@@ -4,7 +4,6 @@
 #include "common/text.h"
 #include "results/analysis/analysis.h"
 #include "results/analysis/compare/compare.h"
-#include "results/analysis/host_verdict.h"
 #include "results/formats/format.h"
 #include "results/model/config.h"
 

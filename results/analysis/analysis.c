@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "results/analysis/host_verdict.h"
-
 /* What tells a host from others of its name, in the order in which they are tried. */
 enum trait {
 	TRAIT_NAME,

@@ -2,6 +2,9 @@
 #pragma once
 
 #include "results/analysis/selection.h"
+#include "results/model/derived/explanation.h"
+#include "results/model/document.h"
+#include "results/model/point.h"
 
 /* Fills doc->analysis, which must be empty. Every view needs it; output_write() calls it. */
 void document_analyse(struct document *doc);
@@ -32,3 +35,31 @@ bool versus_is_settled(const struct versus *versus);
 
 /* "PTI, Retpolines, IBPB: conditional", or "none"; NULL if unknown. The caller frees it. */
 char *mitigations_in_use(const struct host *host);
+
+/* What a host's checks add up to: the one verdict behind the exit status and every report. */
+
+/* NULL for a host that no policy judged. If one did, only its rules decide the verdict. */
+const struct validation *host_validation(const struct document *doc, const struct host *host);
+
+/* What a check gives in the verdict. It is skipped where it is no pass, and yet does not count. */
+enum rule_status host_check_status(const struct document *doc, const struct host *host,
+				   const struct check_result *check);
+bool host_check_fails(const struct document *doc, const struct host *host,
+		      const struct check_result *check);
+enum rule_status host_verdict(const struct document *doc, const struct host *host);
+
+/* The parts of a hop, from three rings of two members that ran in the same rounds on one CPU. */
+
+enum explained_ring {
+	RING_OF_PROCESSES, /* over a pipe. Each run's `ns` is an empty system call */
+	RING_OF_THREADS,   /* over a pipe */
+	RING_OF_YIELDS,	   /* threads */
+	EXPLAINED_RINGS,
+};
+
+/*
+ * It is stable if the first ring is, and no part's CI reaches further than `reach_percent` of the
+ * hop. The caller owns the result.
+ */
+ALLOCATES struct explanation *explain_hop(const struct point rings[EXPLAINED_RINGS],
+					  double reach_percent);

@@ -1,4 +1,4 @@
-#include "results/analysis/explain.h"
+#include "results/analysis/analysis.h"
 
 #include "common/text.h"
 #include "results/model/stats.h"

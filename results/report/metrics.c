@@ -1,4 +1,3 @@
-#include "results/report/metrics.h"
 
 #include <stdlib.h>
 

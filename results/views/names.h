@@ -6,7 +6,6 @@
 #include "results/model/config.h"
 #include "results/model/document.h"
 #include "results/model/series.h"
-#include "results/report/metrics.h"
 #include "results/report/report.h"
 
 /* The name that tells the host from the document's others. */

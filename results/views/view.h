@@ -19,10 +19,10 @@ struct view {
 };
 
 extern const struct view worst_hop_view, hosts_view, signoff_view, signoff_table_view,
-	check_grid_view, comparison_view, trend_view, reproduction_view, plan_view, points_view,
-	odd_settings_view, matrix_view, tail_view, counters_view, ops_view, trace_view, budget_view,
-	explanation_view, findings_view, runs_view, checks_view, validation_view, policy_view,
-	partial_view, published_view, command_view, setup_view;
+	check_grid_view, comparison_view, drift_view, trend_view, reproduction_view, plan_view,
+	points_view, odd_settings_view, matrix_view, tail_view, counters_view, ops_view, trace_view,
+	budget_view, explanation_view, findings_view, runs_view, checks_view, validation_view,
+	policy_view, partial_view, published_view, command_view, setup_view;
 
 /* Each runs the views of the document's kind. */
 void views_report(const struct document *doc, struct report *report);

@@ -1,5 +1,5 @@
 /* The parts of a hop, from rings whose true parts are planted. */
-#include "results/analysis/explain.h"
+#include "results/analysis/analysis.h"
 
 #include <string.h>
 

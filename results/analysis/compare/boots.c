@@ -1,4 +1,4 @@
-#include "results/analysis/compare/boots.h"
+#include "results/analysis/compare/compare.h"
 
 #include <stdlib.h>
 

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "common/text.h"
-#include "results/analysis/compare/match.h"
 #include "results/model/config.h"
 #include "results/model/merge.h"
 

@@ -1,8 +1,47 @@
 /* Making a comparison out of two sets of documents. */
 #pragma once
 
-#include "results/analysis/compare/boots.h"
 #include "results/analysis/judge.h"
+#include "results/model/document.h"
+
+/* A point or an operation. */
+struct boot_result {
+	size_t boot; /* a number that only the results of one boot share */
+	const struct series *series;
+	const struct point *point;
+	const struct op_result *op;
+	const struct explanation *explanation; /* of the point, if every result has one */
+};
+
+/* What one side has of one figure, as a LIST_OF(). The results of one boot are neighbours. */
+struct boot_results {
+	struct boot_result *items;
+	size_t count;
+};
+
+/* A value over boots, each of which counts once. */
+struct boots {
+	size_t count;
+	double mean;	 /* geometric; but the least value, if that is not above 0 */
+	double variance; /* of the logarithms; unknown for one boot */
+};
+
+/* Something that a result gives, or NaN. */
+typedef double boot_value(const struct boot_result *result, const void *which);
+
+struct boots boots_of(const struct boot_results *results, boot_value *value, const void *which);
+
+/* Both sides have a mean, and there are boots enough to tell how much boots vary. */
+bool boots_show_variation(struct boots base, struct boots fresh);
+
+/* A side with one boot is taken to vary at least as the other does. */
+double boots_variance(struct boots own, struct boots other);
+
+/*
+ * Only for such boots: the ratio of their means is known to within this factor, by Welch's 95%
+ * interval on the logarithms.
+ */
+double boots_reach(struct boots base, struct boots fresh);
 
 struct compared_file {
 	const char *name;
@@ -86,3 +125,31 @@ void differences_of_rings(struct host_differences *list, const struct point *bas
 			  const struct point *fresh);
 void differences_of_tools(struct host_differences *list, const struct document *base,
 			  const struct document *fresh);
+
+/* Which figure of one host is the same configuration as which of another. */
+
+#define MATCH_NONE SIZE_MAX
+
+/* Indexes into the document's points, or its operations. */
+struct indexes {
+	LIST_OF(size_t) list;
+};
+
+struct match {
+	size_t base, fresh; /* one of them may be MATCH_NONE */
+};
+
+/* In the order of the baseline; what only the new side has comes last. */
+struct matches {
+	LIST_OF(struct match) list;
+};
+
+/*
+ * An axis that a point does not state matches any value, so a point may have several partners;
+ * but one that has an exact twin has no other. Fails if that makes too many pairs. The caller
+ * frees `matches->list.items` whatever these return.
+ */
+int match_points(const struct document *doc, const struct indexes *base,
+		 const struct indexes *fresh, struct matches *matches, struct error *err);
+void match_ops(const struct document *doc, const struct indexes *base, const struct indexes *fresh,
+	       struct matches *matches);

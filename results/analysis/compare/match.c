@@ -1,4 +1,4 @@
-#include "results/analysis/compare/match.h"
+#include "results/analysis/compare/compare.h"
 
 #include <stdlib.h>
 

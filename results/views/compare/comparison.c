@@ -1,4 +1,4 @@
-/* A comparison: each change and its verdict, why any is inconclusive, and how the hosts differ. */
+/* A comparison: each change and its verdict, and why any is inconclusive. */
 #include "results/views/compare/comparison.h"
 
 #include <inttypes.h>
@@ -75,13 +75,6 @@ void changes_reasons(struct report *report, const struct rule_results *reasons)
 	if (left)
 		report_item(report, TONE_WARN, reasons->items->section,
 			    "%zu more; JSON and CSV hold every reason", left);
-}
-
-const char *changes_value(const struct host_difference *difference, const char *value)
-{
-	if (!value && text_equal(difference->kind, "fact"))
-		return "unknown";
-	return value && *value ? value : "(none)";
 }
 
 static const char *quantity_mark(enum change_quantity quantity)
@@ -573,45 +566,6 @@ static void add_unjudged(struct report *report, const struct document *doc,
 			    "and more; JSON and CSV hold them all");
 }
 
-static void add_differences(struct report *report, const struct document *doc, bool many_hosts)
-{
-	const struct comparison *comparison = doc->comparison;
-
-	if (!comparison->differences.count) {
-		const struct host *host = doc->hosts.items;
-		const bool is_blind =
-			host && host->facts.count && !host_fact(host, "sched_features");
-
-		report_note(report, TONE_FAINT, "The files show no difference between the hosts.%s",
-			    is_blind ? " They lack the scheduler's features, which only root can "
-				       "read in debugfs."
-				     : "");
-		return;
-	}
-	report_heading(report, "What differs between the hosts");
-	list_for_each(difference, comparison->differences) {
-		const bool named = many_hosts && document_host(doc, difference->new_host);
-		const bool plain = text_equal(difference->kind, "host");
-		const char *host = named ? host_name(doc, difference->new_host) : NULL;
-		SCOPED_FREE char *tag = alloc_printf("%s%s%s", plain ? "" : difference->kind,
-						     plain ? "" : " ", difference->name);
-
-		report_item(report, difference->drift ? TONE_BAD : TONE_PLAIN, tag, "%s%s%s → %s",
-			    host ? host : "", host ? ": " : "",
-			    changes_value(difference, difference->base_value),
-			    changes_value(difference, difference->new_value));
-	}
-}
-
-static size_t count_drift(const struct comparison *comparison)
-{
-	size_t count = 0;
-
-	list_for_each(difference, comparison->differences)
-		count += difference->drift;
-	return count;
-}
-
 static void add_result(struct rule_results *results, const struct change *change, bool name_host,
 		       bool name_quantity)
 {
@@ -632,31 +586,11 @@ static void add_result(struct rule_results *results, const struct change *change
 			    change->verdict, "%s", text_string(&text));
 }
 
-static void add_drift_result(struct rule_results *results, const struct document *doc)
-{
-	SCOPED(text_free) struct text lines = { 0 };
-
-	list_for_each(at, doc->comparison->differences) {
-		if (at->drift)
-			text_add_item(&lines, "\n", "%s: %s %s: %s → %s",
-				      host_name(doc, at->new_host), at->kind, at->name,
-				      changes_value(at, at->base_value),
-				      changes_value(at, at->new_value));
-	}
-	rule_result_explain(rule_results_printf(results, "comparison", UNKNOWN_COUNT, "drift",
-						doc->comparison->overall,
-						"settings that differ: %zu",
-						count_drift(doc->comparison)),
-			    lines.bytes);
-}
-
 /* A case's name stays the same from night to night, so it has the host only where it must. */
 static void comparison_rules(const struct document *doc, struct rule_results *results)
 {
 	const bool many_hosts = summarise(doc->comparison).many_hosts;
 
-	if (doc->kind == DOCUMENT_DRIFT)
-		add_drift_result(results, doc);
 	for (size_t i = 0; i < doc->comparison->changes.count; i++)
 		add_result(results, &doc->comparison->changes.items[i], many_hosts,
 			   doc->comparison->metrics.count > 0);
@@ -695,21 +629,6 @@ static void add_verdict(struct report *report, const struct document *doc,
 	changes_verdict(report, &results, doc->comparison->threshold_percent, more ?: "");
 }
 
-static void add_drift(struct report *report, const struct document *doc)
-{
-	const enum rule_status overall = doc->comparison->overall;
-	const size_t count = count_drift(doc->comparison);
-
-	add_differences(report, doc, doc->hosts.count > 2);
-	if (count)
-		report_verdict(report, TONE_BAD, "Drift: %zu setting%s.", count,
-			       count == 1 ? " differs" : "s differ");
-	else
-		report_verdict(report, tone_of_rule(overall), "No drift%s.",
-			       overall == RULE_PASS ? " in what both files show"
-						    : ", but not every host could be compared");
-}
-
 static void comparison_report(const struct document *doc, struct report *report)
 {
 	const struct comparison *comparison = doc->comparison;
@@ -717,12 +636,7 @@ static void comparison_report(const struct document *doc, struct report *report)
 	struct changes_summary summary = summarise(comparison);
 
 	summary.shared = shared;
-	report_heading(report, "%s → %s", comparison->base_file ? comparison->base_file : "BASE",
-		       comparison->new_file ? comparison->new_file : "NEW");
-	if (doc->kind == DOCUMENT_DRIFT) {
-		add_drift(report, doc);
-		return;
-	}
+	changes_heading(report, comparison);
 	add_chart(report, doc, &summary);
 	add_table(report, doc, &summary);
 	if (summary.with_parts && report->is_verbose)
@@ -735,7 +649,7 @@ static void comparison_report(const struct document *doc, struct report *report)
 	if (summary.with_tail)
 		add_tails(report, doc, &summary);
 	add_unjudged(report, doc, &summary);
-	add_differences(report, doc, summary.many_hosts);
+	changes_differences(report, doc, summary.many_hosts);
 	add_verdict(report, doc, &summary);
 }
 
@@ -743,12 +657,6 @@ static void comparison_metrics(const struct document *doc, struct metrics *metri
 {
 	SCOPED(rule_results_free) struct rule_results results = { 0 };
 
-	if (doc->kind == DOCUMENT_DRIFT) {
-		metrics_add(metrics, UNKNOWN_COUNT, (double)count_drift(doc->comparison),
-			    "ctxbench_drifted_settings",
-			    "How many settings differ between two checked hosts.");
-		return;
-	}
 	comparison_rules(doc, &results);
 	for (enum rule_status i = 0; change_verdict_name(i); i++)
 		metric_label(metrics_add(metrics, UNKNOWN_COUNT,

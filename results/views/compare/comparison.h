@@ -1,4 +1,4 @@
-/* The words of a comparison that a trend uses too. */
+/* The words of a comparison that a drift or a trend uses too. */
 #pragma once
 
 #include "common/units.h"
@@ -15,6 +15,9 @@ void changes_reasons(struct report *report, const struct rule_results *reasons);
 
 /* For each change of a hop that has parts: their table, and which changed most. */
 void changes_parts(struct report *report, const struct document *doc, bool name_hosts);
+
+void changes_heading(struct report *report, const struct comparison *comparison);
+void changes_differences(struct report *report, const struct document *doc, bool many_hosts);
 
 /* One side of a difference; "(none)" for none, and "unknown" for a fact that is not shown. */
 const char *changes_value(const struct host_difference *difference, const char *value);

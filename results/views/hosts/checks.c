@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "results/analysis/host_verdict.h"
+#include "results/analysis/analysis.h"
 #include "results/views/hosts/hosts.h"
 
 #define MOST_HOSTS_IN_FULL 2U /* with more, the grid tells the rest */

@@ -1,5 +1,5 @@
 /* The sign-offs of several hosts at a glance: each one's verdict, worst delays and unmet rules. */
-#include "results/analysis/host_verdict.h"
+#include "results/analysis/analysis.h"
 #include "results/views/hosts/hosts.h"
 
 #define HASH_DIGITS 8

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "common/host/cpuset.h"
-#include "results/analysis/host_verdict.h"
+#include "results/analysis/analysis.h"
 #include "results/views/hosts/hosts.h"
 
 #define MOST_RULES_IN_FULL 8U
