@@ -110,9 +110,8 @@ bool atomic_file_has_content(const char *path)
 static char *folder_of(const char *path)
 {
 	SCOPED_FREE char *copy = alloc_string(path);
-	char *folder = alloc_string(dirname(copy));
 
-	return folder;
+	return alloc_string(dirname(copy));
 }
 
 /* Unlike realpath(), also follows a link to a file that does not exist yet. */
@@ -149,18 +148,13 @@ static const char *last_name(const char *path)
 
 bool atomic_file_is_same(const char *a, const char *b)
 {
-	char *targets[] = { follow_links(a), follow_links(b) };
-	char *folders[] = { folder_of(targets[0]), folder_of(targets[1]) };
-	const bool same = is_same_inode(a, b)
-				  ? !atomic_file_is_stream(a)
-				  : is_same_inode(folders[0], folders[1]) &&
-					    !strcmp(last_name(targets[0]), last_name(targets[1]));
+	SCOPED_FREE char *target_a = follow_links(a), *target_b = follow_links(b);
+	SCOPED_FREE char *folder_a = folder_of(target_a), *folder_b = folder_of(target_b);
 
-	for (size_t i = 0; i < COUNT_OF(targets); i++) {
-		free(targets[i]);
-		free(folders[i]);
-	}
-	return same;
+	if (is_same_inode(a, b))
+		return !atomic_file_is_stream(a);
+	return is_same_inode(folder_a, folder_b) &&
+	       text_equal(last_name(target_a), last_name(target_b));
 }
 
 /* A draft without a name cannot be left behind. NFS has none such, and naming one takes /proc. */
@@ -172,8 +166,7 @@ static int open_unnamed(struct draft *draft)
 	if (fd >= 0 && access(draft->link, F_OK) == 0 &&
 	    strlen(last_name(draft->target)) < NAME_MAX - 32)
 		return fd;
-	if (fd >= 0)
-		close(fd);
+	close_if_open(&fd);
 	draft->link[0] = '\0';
 	return -1;
 }
@@ -237,8 +230,7 @@ static int draft_open(struct draft *draft, const char *path, struct error *err)
 
 static void draft_close(struct draft *draft)
 {
-	if (draft->fd >= 0)
-		close(draft->fd);
+	close_if_open(&draft->fd);
 	if (draft->fd >= 0 && !*draft->link)
 		unlink(draft->path); /* gone already if it was renamed */
 	free(draft->target);
@@ -280,12 +272,10 @@ static int fill(FILE *out, const char *path, atomic_file_content *content, const
 
 static void sync_folder(const char *folder)
 {
-	const int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	SCOPED_CLOSE const int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
-	if (fd >= 0) {
+	if (fd >= 0)
 		fsync(fd);
-		close(fd);
-	}
 }
 
 int atomic_file_write(const char *path, atomic_file_content *content, const void *context,

@@ -32,6 +32,27 @@
 	for (const __typeof__(*(list).items) *(item) = (list).items; \
 	     (item) && (item) < (list).items + (list).count; (item)++)
 
+/* qsort() and bsearch(), which do not take the NULL items of an empty list. */
+#define LIST_SORT(list, compare)                                                                 \
+	((list).count                                                                            \
+		 ? qsort((list).items, (list).count, sizeof(__typeof__(*(list).items)), compare) \
+		 : (void)0)
+#define LIST_SEARCH(list, key, compare)                                                          \
+	((list).count ? bsearch(key, (list).items, (list).count, sizeof(*(list).items), compare) \
+		      : NULL)
+
+/* Each defines a function for those, which orders by one member. */
+#define ASCENDING(name, type, member)                                                 \
+	static int name(const void *a, const void *b)                                 \
+	{                                                                             \
+		return COMPARE(((const type *)a)->member, ((const type *)b)->member); \
+	}
+#define DESCENDING(name, type, member)                                                \
+	static int name(const void *a, const void *b)                                 \
+	{                                                                             \
+		return COMPARE(((const type *)b)->member, ((const type *)a)->member); \
+	}
+
 /* The two kinds that are passed between modules have names. A word_list owns its words. */
 struct word_list {
 	char **items;

@@ -7,10 +7,7 @@
 
 static int ascending(const void *left, const void *right)
 {
-	const double a = *(const double *)left;
-	const double b = *(const double *)right;
-
-	return (a > b) - (a < b);
+	return COMPARE(*(const double *)left, *(const double *)right);
 }
 
 void quantile_sort(double *values, size_t count)

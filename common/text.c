@@ -113,6 +113,31 @@ bool text_matches(const char *string, const char *const *patterns)
 	return false;
 }
 
+bool text_has_word(const char *list, const char *word, const char *separators)
+{
+	for (const char *at = list; at && *at && (at = strstr(at, word)); at++)
+		if ((at == list || strchr(separators, at[-1])) &&
+		    strchr(separators, at[strlen(word)]))
+			return true;
+	return false;
+}
+
+char *text_unescape_path(const char *path)
+{
+	struct text plain = { 0 };
+
+	for (const char *c = path; *c; c++) {
+		char byte = *c;
+
+		if (*c == '\\' && strspn(c + 1, "01234567") >= 3) {
+			byte = (char)((c[1] - '0') << 6 | (c[2] - '0') << 3 | (c[3] - '0'));
+			c += 3;
+		}
+		text_add_bytes(&plain, &byte, 1);
+	}
+	return text_take(&plain);
+}
+
 char *text_trim(char *string)
 {
 	size_t length = strlen(string);

@@ -51,6 +51,10 @@ const char *text_after(const char *string, const char *prefix);
 /* Whether `string`, which may be NULL, matches one of the shell patterns that follow it. */
 #define TEXT_MATCHES(string, ...) text_matches(string, (const char *const[]){ __VA_ARGS__, NULL })
 bool text_matches(const char *string, const char *const *patterns);
+/* Whether `word` is one of those in `list`, which may be NULL, between any of `separators`. */
+bool text_has_word(const char *list, const char *word, const char *separators);
+/* A path as /proc has it in a table, where a blank or a backslash is \ooo. The caller frees it. */
+ALLOCATES char *text_unescape_path(const char *path);
 /* Cuts white space from both ends, in place. */
 char *text_trim(char *string);
 

@@ -7,36 +7,6 @@
 
 #define USUAL_MOUNT "/sys/fs/cgroup"
 
-static bool has_item(const char *list, const char *item)
-{
-	for (const char *at = list; at; at = strchr(at, ',')) {
-		at += *at == ',';
-
-		const char *after = text_after(at, item);
-
-		if (after && (!*after || *after == ','))
-			return true;
-	}
-	return false;
-}
-
-/* The kernel writes a blank or a backslash in a path as \ooo. */
-static char *unescape(const char *path)
-{
-	struct text plain = { 0 };
-
-	for (const char *c = path; *c; c++) {
-		char byte = *c;
-
-		if (*c == '\\' && strspn(c + 1, "01234567") >= 3) {
-			byte = (char)((c[1] - '0') << 6 | (c[2] - '0') << 3 | (c[3] - '0'));
-			c += 3;
-		}
-		text_add_bytes(&plain, &byte, 1);
-	}
-	return text_take(&plain);
-}
-
 static void find_mount(const struct host_files *files, const char *controller, struct cgroup *group)
 {
 	SCOPED_FREE char *mounts = NULL;
@@ -51,14 +21,14 @@ static void find_mount(const struct host_files *files, const char *controller, s
 		const char *options = strsep(&line, " ");
 		const bool is_v2 = text_equal(type, "cgroup2");
 
-		if (!options || *mount != '/' ||
-		    (!is_v2 && !text_equal(type, "cgroup") && !text_equal(type, "cpuset")))
+		if (!options || *mount != '/' || !TEXT_MATCHES(type, "cgroup2", "cgroup", "cpuset"))
 			continue;
-		if (is_v2 ? !group->mount : group->is_v2 && has_item(options, controller)) {
+		if (is_v2 ? !group->mount
+			  : group->is_v2 && text_has_word(options, controller, ",")) {
 			free(group->mount);
-			group->mount = unescape(mount);
+			group->mount = text_unescape_path(mount);
 			group->is_v2 = is_v2;
-			if (has_item(options, "noprefix"))
+			if (text_has_word(options, "noprefix", ","))
 				group->cpuset_prefix = "";
 		}
 	}
@@ -73,7 +43,7 @@ static const char *find_membership(char *lines, const char *controller, bool is_
 		const char *controllers = strsep(&line, ":");
 
 		if (line && *line == '/' &&
-		    (is_v2 ? !*controllers : has_item(controllers, controller)))
+		    (is_v2 ? !*controllers : text_has_word(controllers, controller, ",")))
 			return line;
 	}
 	return NULL;

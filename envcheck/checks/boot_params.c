@@ -66,8 +66,7 @@ static void audit_idle(const struct audit *audit, const char *word, const char *
 {
 	if (!audit->subject->boot.kernel.may_be_x86)
 		verdict_add(audit->verdict, CHECK_FAIL, "%s has an effect on x86 only", word);
-	else if (!text_equal(value, "poll") && !text_equal(value, "halt") &&
-		 !text_equal(value, "nomwait"))
+	else if (!TEXT_MATCHES(value, "poll", "halt", "nomwait"))
 		verdict_add(audit->verdict, CHECK_FAIL, "%s is not one of poll, halt or nomwait",
 			    word);
 }
@@ -163,25 +162,17 @@ static const struct {
 	{ "rcutree.kthread_prio", audit_number },
 };
 
-/* Each word has a comma on both sides. A newer kernel may know more, so another only warns. */
+/* A newer kernel may know more, so another only warns. */
 static const struct {
 	const char *name;
 	const char *words;
 } vocabularies[] = {
-	{ "intel_pstate", ",disable,active,passive,force,no_hwp,hwp_only,no_cas,per_cpu_perf_"
-			  "limits,support_acpi_ppc," },
-	{ "amd_pstate", ",disable,active,passive,guided," },
-	{ "numa_balancing", ",enable,disable," },
-	{ "transparent_hugepage", ",always,madvise,never," },
+	{ "intel_pstate", "disable,active,passive,force,no_hwp,hwp_only,no_cas,per_cpu_perf_limits,"
+			  "support_acpi_ppc" },
+	{ "amd_pstate", "disable,active,passive,guided" },
+	{ "numa_balancing", "enable,disable" },
+	{ "transparent_hugepage", "always,madvise,never" },
 };
-
-static void audit_word(const struct audit *audit, const char *word, const char *value,
-		       const char *words)
-{
-	if (!strstr(words, verdict_keep(audit->verdict, alloc_printf(",%s,", value))))
-		verdict_add(audit->verdict, CHECK_WARN, "%s is not one of %.*s", word,
-			    (int)strlen(words) - 2, words + 1);
-}
 
 static void audit_parameter(const struct audit *audit, const struct boot_parameter *parameter)
 {
@@ -204,8 +195,10 @@ static void audit_parameter(const struct audit *audit, const struct boot_paramet
 		if (cmdline_is(parameter, audits[i].name))
 			audits[i].audit(audit, word, value);
 	for (size_t i = 0; i < COUNT_OF(vocabularies); i++)
-		if (cmdline_is(parameter, vocabularies[i].name))
-			audit_word(audit, word, value, vocabularies[i].words);
+		if (cmdline_is(parameter, vocabularies[i].name) &&
+		    !text_has_word(vocabularies[i].words, value, ","))
+			verdict_add(audit->verdict, CHECK_WARN, "%s is not one of %s", word,
+				    vocabularies[i].words);
 }
 
 static void audit_isolation(const struct audit *audit)

@@ -36,13 +36,6 @@ static int attempt(UNUSED int argument)
 	return rc == 0 && clock_gettime(CLOCK_MONOTONIC, &now) < 0 ? error_code() : rc;
 }
 
-static bool is_one_of(const char *name, const char *const *names)
-{
-	while (*names && !text_equal(name, *names))
-		names++;
-	return *names != NULL;
-}
-
 static void advise(struct sysroot *root, const char *current, struct verdict *verdict)
 {
 	const char *better = NULL;
@@ -50,11 +43,11 @@ static void advise(struct sysroot *root, const char *current, struct verdict *ve
 
 	sysroot_read_line(root, &available, NULL, SYS_CLOCKS "available_clocksource");
 	for (char *names = available, *name; !better && (name = strsep(&names, " "));)
-		if (is_one_of(name, fast_clocks) && !text_equal(name, current))
+		if (text_matches(name, fast_clocks) && !text_equal(name, current))
 			better = name;
 	if (better)
 		remedy_set(verdict, SYS_CLOCKS "current_clocksource", better, NULL);
-	else if (is_one_of(current, fast_clocks))
+	else if (text_matches(current, fast_clocks))
 		verdict_remedy(verdict,
 			       "boot without vdso=0, and use a C library that calls the vDSO");
 	else
@@ -80,10 +73,10 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 
 	if (tried && !refusal) {
 		verdict_add(verdict, CHECK_PASS, "%.40s, served by the vDSO", name);
-	} else if (tried || is_one_of(name, slow_clocks)) {
+	} else if (tried || text_matches(name, slow_clocks)) {
 		verdict_add(verdict, CHECK_WARN, "%.40s: each reading is a system call", name);
 		advise(subject->root, name, verdict);
-	} else if (is_one_of(name, fast_clocks)) {
+	} else if (text_matches(name, fast_clocks)) {
 		verdict_add(verdict, CHECK_PASS, "%s, which the vDSO normally serves (not tried)",
 			    name);
 	} else {

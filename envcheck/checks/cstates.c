@@ -35,15 +35,13 @@ struct idle_states {
 /* Opening the device adds a request that asks for nothing, and closing it takes that away. */
 static int observe_global_limit(UNUSED const void *context, struct text *out)
 {
-	const int fd = open("/dev/cpu_dma_latency", O_RDONLY | O_CLOEXEC);
+	SCOPED_CLOSE const int fd = open("/dev/cpu_dma_latency", O_RDONLY | O_CLOEXEC);
 	int32_t latency_us;
 
 	if (fd >= 0 && read(fd, &latency_us, sizeof(latency_us)) == sizeof(latency_us))
 		text_add(out, "%d\n", latency_us);
 	else
 		text_add(out, "hidden\n");
-	if (fd >= 0)
-		close(fd);
 	return 0;
 }
 

@@ -95,10 +95,7 @@ static int compare_irqs(const void *first, const void *second)
 	const struct exposed_irq *a = first;
 	const struct exposed_irq *b = second;
 
-	if (a->exposure != b->exposure)
-		return (int)a->exposure - (int)b->exposure;
-	return a->count != b->count ? (a->count < b->count) - (a->count > b->count)
-				    : a->row->irq - b->row->irq;
+	return COMPARE(a->exposure, b->exposure) ?: COMPARE(b->count, a->count) ?: a->row->irq - b->row->irq;
 }
 
 static struct exposed_irqs gather(const struct subject *subject, const struct interrupts *table,
@@ -133,8 +130,7 @@ static struct exposed_irqs gather(const struct subject *subject, const struct in
 			irq.exposure = EXPOSURE_OWN;
 		LIST_ADD(irqs, irq);
 	}
-	if (irqs.count)
-		qsort(irqs.items, irqs.count, sizeof(*irqs.items), compare_irqs);
+	LIST_SORT(irqs, compare_irqs);
 	return irqs;
 }
 

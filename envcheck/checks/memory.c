@@ -10,8 +10,7 @@ static void want_never(const struct subject *subject, const char *path, const ch
 
 	verdict_optional(verdict, sysroot_read_choice(subject->root, &mode, &err, "%s", path),
 			 &err);
-	if (!text_equal(mode, "always") && !text_equal(mode, "within_size") &&
-	    !text_equal(mode, "force"))
+	if (!TEXT_MATCHES(mode, "always", "within_size", "force"))
 		return;
 	verdict_add(verdict, CHECK_WARN, "THP is always on for %.40s", what);
 	remedy_set(verdict, path, "never", NULL);

@@ -74,15 +74,8 @@ static bool is_paid(const struct cost *cost, const char *file, const char *state
 /* A mitigated line can go on to say "Not affected" of something else, so only its start counts. */
 static bool is_whole(const char *state)
 {
-	static const char *const starts[] = {
-		"Not affected", "Vulnerable", "Mitigation: ",
-		"Unknown",	"KVM: ",      "Processor vulnerable"
-	};
-
-	for (size_t i = 0; i < COUNT_OF(starts); i++)
-		if (text_after(state, starts[i]))
-			return true;
-	return false;
+	return TEXT_MATCHES(state, "Not affected*", "Vulnerable*", "Mitigation: *", "Unknown*",
+			    "KVM: *", "Processor vulnerable*");
 }
 
 static bool state_starts(struct sysroot *root, const char *file, const char *start)

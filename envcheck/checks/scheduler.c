@@ -19,20 +19,13 @@ static void judge_sched_ext(const struct subject *subject, struct verdict *verdi
 /* Such as rasdaemon enables. They cost nothing until something breaks. */
 static bool has_only_error_events(struct sysroot *root, const char *folder)
 {
-	static const char *const errors[] = { "ras:",
-					      "mce:",
-					      "cxl:",
-					      "devlink:devlink_health_report",
-					      "block:block_rq_error",
-					      "net:net_dev_xmit_timeout" };
 	SCOPED_FREE char *events = NULL;
 	bool is_error = sysroot_read(root, &events, NULL, "%s/set_event", folder) == 0 && *events;
 
-	for (char *lines = events, *line; is_error && (line = strsep(&lines, "\r\n"));) {
-		is_error = !*line;
-		for (size_t i = 0; i < COUNT_OF(errors); i++)
-			is_error |= text_after(line, errors[i]) != NULL;
-	}
+	for (char *lines = events, *line; is_error && (line = strsep(&lines, "\r\n"));)
+		is_error = TEXT_MATCHES(line, "", "ras:*", "mce:*", "cxl:*",
+					"devlink:devlink_health_report*", "block:block_rq_error*",
+					"net:net_dev_xmit_timeout*");
 	return is_error;
 }
 

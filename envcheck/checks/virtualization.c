@@ -17,18 +17,22 @@ static const char *line_of(struct sysroot *root, const char *path, struct verdic
 /* Clouds give their own name to bare metal too, and say so in the product's. */
 static bool is_virtual_board(const char *vendor, const char *product)
 {
-	static const char *const signs[] = {
-		"QEMU",	      "KVM",	   "VMware",	       "VirtualBox",
-		"Xen",	      "Parallels", "Virtual Machine",  "OpenStack",
-		"Amazon EC2", "Google",	   "Cloud Hypervisor", "Virtualization"
-	};
+	static const char *const signs[] = { "*QEMU*",
+					     "*KVM*",
+					     "*VMware*",
+					     "*VirtualBox*",
+					     "*Xen*",
+					     "*Parallels*",
+					     "*Virtual Machine*",
+					     "*OpenStack*",
+					     "*Amazon EC2*",
+					     "*Google*",
+					     "*Cloud Hypervisor*",
+					     "*Virtualization*",
+					     NULL };
 
-	if (product && strstr(product, "metal"))
-		return false;
-	for (size_t i = 0; i < COUNT_OF(signs); i++)
-		if ((vendor && strstr(vendor, signs[i])) || (product && strstr(product, signs[i])))
-			return true;
-	return false;
+	return !TEXT_MATCHES(product, "*metal*") &&
+	       (text_matches(vendor, signs) || text_matches(product, signs));
 }
 
 static void report_guest(const struct subject *subject, const char *name, struct verdict *verdict)

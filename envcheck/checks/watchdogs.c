@@ -70,10 +70,7 @@ static bool has_tsc(const struct subject *subject, struct verdict *verdict)
 	if (text_equal(verdict_fact(verdict, subject, "clocksource"), "tsc"))
 		return true;
 	sysroot_read_line(subject->root, &available, NULL, SYS_CLOCKS "available_clocksource");
-	for (char *names = available, *name; (name = strsep(&names, " "));)
-		if (text_equal(name, "tsc"))
-			return true;
-	return false;
+	return text_has_word(available, "tsc", " ");
 }
 
 /* From Linux 6.3, tsc=watchdog has a trusted TSC watch the other sources. tsc=nowatchdog wins. */

@@ -68,16 +68,13 @@ static void finish_throttles(struct sysroot *root, struct host_activity *activit
 static int observe_smis(UNUSED const void *context, struct text *out)
 {
 	SCOPED_FREE char *path = alloc_printf("/dev/cpu/%d/msr", sched_getcpu());
-	const int fd = open(path, O_RDONLY | O_CLOEXEC);
+	SCOPED_CLOSE const int fd = open(path, O_RDONLY | O_CLOEXEC);
 	uint64_t value;
-	const bool known =
-		fd >= 0 && pread(fd, &value, sizeof(value), MSR_SMI_COUNT) == sizeof(value);
 
-	if (known)
-		text_add(out, "%u\n", (uint32_t)value);
-	if (fd >= 0)
-		close(fd);
-	return known ? 0 : -ENOENT;
+	if (fd < 0 || pread(fd, &value, sizeof(value), MSR_SMI_COUNT) != sizeof(value))
+		return -ENOENT;
+	text_add(out, "%u\n", (uint32_t)value);
+	return 0;
 }
 
 /* -1 if unknown. */
@@ -237,7 +234,5 @@ bool host_activity_entered(const struct host_activity *activity, int cpu, int st
 {
 	const struct idle_usage key = { .cpu = cpu, .state = state };
 
-	return activity->entered.count &&
-	       bsearch(&key, activity->entered.items, activity->entered.count, sizeof(key),
-		       compare_usage);
+	return LIST_SEARCH(activity->entered, &key, compare_usage);
 }

@@ -74,8 +74,5 @@ void cpuinfo_free(struct cpuinfo *info)
 
 bool cpuinfo_has_flag(const struct cpuinfo *info, const char *flag)
 {
-	for (const char *at = info->flags; at && (at = strstr(at, flag)); at++)
-		if ((at == info->flags || at[-1] == ' ') && strchr(" ", at[strlen(flag)]))
-			return true;
-	return false;
+	return text_has_word(info->flags, flag, " ");
 }

@@ -1,7 +1,6 @@
 #include "envcheck/host/irqs.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -57,21 +56,10 @@ bool irq_is_own(struct sysroot *root, const struct word_list *own, int irq, cons
 /* An NVMe disk's q0, and the first vector of a SAS adapter, can be moved. */
 bool irq_is_disk_queue(const struct interrupt *row)
 {
-	static const char *const patterns[] = {
-		"nvme[0-9]*q[1-9]*",
-		"virtio[0-9]*-req*",
-		"megasas[0-9]*-msix[1-9]*",
-		"mpt[23]sas[0-9]*-msix[1-9]*",
-		"mpi3mr[0-9]*-msix[1-9]*",
-		"hisi_sas_v[23]_hw cq",
-		"smartpqi",
-		"qla2xxx[0-9]*_qpair*",
-	};
-
-	for (size_t i = 0; i < COUNT_OF(patterns); i++)
-		if (fnmatch(patterns[i], row->name, 0) == 0)
-			return true;
-	return false;
+	return TEXT_MATCHES(row->name, "nvme[0-9]*q[1-9]*", "virtio[0-9]*-req*",
+			    "megasas[0-9]*-msix[1-9]*", "mpt[23]sas[0-9]*-msix[1-9]*",
+			    "mpi3mr[0-9]*-msix[1-9]*", "hisi_sas_v[23]_hw cq", "smartpqi",
+			    "qla2xxx[0-9]*_qpair*");
 }
 
 struct table_on {
@@ -103,8 +91,7 @@ static bool has_disk_with_one_queue(const struct subject *subject)
 
 	sysroot_list(subject->root, &disks, NULL, "/sys/block");
 	list_for_each(disk, disks)
-		if ((text_after(*disk, "vd") || text_after(*disk, "nvme") ||
-		     text_after(*disk, "sd")) &&
+		if (TEXT_MATCHES(*disk, "vd*", "nvme*", "sd*") &&
 		    sysroot_read_cpus(subject->root, &cpus, NULL, "/sys/block/%s/mq/0/cpu_list",
 				      *disk) == 0 &&
 		    cpuset_is_subset(&subject->topology->online, &cpus))

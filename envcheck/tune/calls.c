@@ -109,22 +109,6 @@ static bool next_area(const char **line, struct swap_area *area)
 			       area->priority) == 3;
 }
 
-/* Blanks and backslashes are written in octal there. */
-static char *path_of(const char *name)
-{
-	struct text path = { 0 };
-
-	for (; *name; name++) {
-		const bool is_escape = *name == '\\' && strspn(name + 1, "01234567") >= 3;
-
-		text_add(&path, "%c",
-			 is_escape ? (name[1] - '0') << 6 | (name[2] - '0') << 3 | (name[3] - '0')
-				   : *name);
-		name += is_escape ? 3 : 0;
-	}
-	return text_take(&path);
-}
-
 static char *read_swap(const char *name)
 {
 	SCOPED_FREE char *table = NULL;
@@ -140,7 +124,7 @@ static char *read_swap(const char *name)
 /* The kernel chooses the negative priorities itself. */
 static int write_swap(const char *name, const char *value, struct error *err)
 {
-	SCOPED_FREE char *path = path_of(name);
+	SCOPED_FREE char *path = text_unescape_path(name);
 	const int priority = (int)strtol(value, NULL, 10);
 
 	if (text_equal(value, SWAP_OFF))
@@ -152,7 +136,7 @@ static int write_swap(const char *name, const char *value, struct error *err)
 
 static void add_swapoff(struct text *command, const char *name, UNUSED const char *value)
 {
-	SCOPED_FREE char *path = path_of(name);
+	SCOPED_FREE char *path = text_unescape_path(name);
 
 	text_add(command, "swapoff ");
 	text_add_shell_word(command, path);

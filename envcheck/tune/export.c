@@ -25,14 +25,6 @@ static bool is_plain(const char *word)
 					   "0123456789_-+=.,:/")];
 }
 
-static bool has_parameter(const char *words, const char *name)
-{
-	SCOPED_FREE char *padded = alloc_printf(" %s", words ? words : "");
-	SCOPED_FREE char *start = alloc_printf(" %s=", name);
-
-	return strstr(padded, start);
-}
-
 /*
  * Those that are needed, and those in effect: the file that gets them is replaced, and must not
  * lose what it gave to this boot. NULL if there are none.
@@ -68,7 +60,7 @@ static char *lasting_parameters(const struct tune_plan *plan)
 
 		for (size_t n = 0; n < COUNT_OF(names); n++)
 			if (cmdline_is(&cmdline->items[i], names[n]) &&
-			    !has_parameter(needed, names[n]) && is_plain(word))
+			    !text_has_word(needed, names[n], " =") && is_plain(word))
 				text_add_item(&words, " ", "%s", word);
 	}
 	return words.length ? text_take(&words) : NULL;

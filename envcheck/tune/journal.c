@@ -185,30 +185,13 @@ static json_t *allocated(json_t *value)
 
 bool journal_takes(const char *path)
 {
-	static const char *const folders[] = {
-		"/sys/devices/",
-		"/sys/class/net/",
-		"/sys/kernel/mm/",
-		"/sys/kernel/debug/sched/",
-		"/sys/kernel/tracing/",
-		"/proc/irq/",
-		"/proc/sys/vm/",
-		"/proc/sys/net/core/rps_default_mask",
-		"/proc/sys/kernel/stack_tracer_enabled",
-		"/proc/sys/kernel/sched_",
-		"/proc/sys/kernel/numa_balancing",
-		"/proc/sys/kernel/nmi_watchdog",
-		"/proc/sys/kernel/soft_watchdog",
-		"/proc/sys/kernel/timer_migration",
-		"/proc/sys/kernel/task_delayacct",
-		"thread:",
-		"swap:/",
-	};
-
-	for (size_t i = 0; i < COUNT_OF(folders); i++)
-		if (text_after(path, folders[i]))
-			return true;
-	return false;
+	return TEXT_MATCHES(path, "/sys/devices/*", "/sys/class/net/*", "/sys/kernel/mm/*",
+			    "/sys/kernel/debug/sched/*", "/sys/kernel/tracing/*", "/proc/irq/*",
+			    "/proc/sys/vm/*", "/proc/sys/net/core/rps_default_mask",
+			    "/proc/sys/kernel/stack_tracer_enabled", "/proc/sys/kernel/sched_*",
+			    "/proc/sys/kernel/numa_balancing*", "/proc/sys/kernel/nmi_watchdog",
+			    "/proc/sys/kernel/soft_watchdog", "/proc/sys/kernel/timer_migration",
+			    "/proc/sys/kernel/task_delayacct", "thread:*", "swap:/*");
 }
 
 static bool holds_settings(json_t *layer)

@@ -32,18 +32,16 @@ char *setting_value(const char *text)
 static int read_file(const struct sysroot *root, const char *path, char **text, struct error *err)
 {
 	SCOPED_FREE char *bytes = alloc_resize(NULL, MOST_BYTES, 1);
-	const int fd = sysroot_open_file(root, O_RDONLY, err, "%s", path);
+	SCOPED_CLOSE const int fd = sysroot_open_file(root, O_RDONLY, err, "%s", path);
 
 	*text = NULL;
 	if (fd < 0)
 		return fd;
 
 	const ssize_t length = read(fd, bytes, MOST_BYTES);
-	const int rc = length < 0 ? error_errno(err, "cannot read %s", path) : 0;
 
-	close(fd);
-	if (rc < 0)
-		return rc;
+	if (length < 0)
+		return error_errno(err, "cannot read %s", path);
 	if ((size_t)length == MOST_BYTES)
 		return error_set(err, -EBADMSG, "%s is too long for a setting", path);
 	for (ssize_t i = 0; i < length; i++)
@@ -69,21 +67,19 @@ static int write_file(const struct sysroot *root, const char *path, const char *
 	if (sysroot_is_read_only(root, path))
 		return error_set(err, -EPERM, "cannot write %s: it is read-only", path);
 
-	const int fd = sysroot_open_file(root, O_WRONLY | O_TRUNC, err, "%s", path);
+	SCOPED_CLOSE const int fd = sysroot_open_file(root, O_WRONLY | O_TRUNC, err, "%s", path);
 
 	if (fd < 0)
 		return fd;
 
 	/* In one call: the kernel takes each write as a whole value. */
 	const ssize_t written = write(fd, text, strlen(text));
-	int rc = 0;
 
 	if (written < 0)
-		rc = error_errno(err, "cannot write %s", path);
-	else if ((size_t)written < strlen(text))
-		rc = error_set(err, -EMSGSIZE, "%s accepted only a part of its value", path);
-	close(fd);
-	return rc;
+		return error_errno(err, "cannot write %s", path);
+	if ((size_t)written < strlen(text))
+		return error_set(err, -EMSGSIZE, "%s accepted only a part of its value", path);
+	return 0;
 }
 
 /* A kernel shows all the choices, and takes one. A tree has to go on showing which is marked. */
@@ -112,7 +108,7 @@ static int locate(const struct sysroot *root, const char *path, char **location,
 	if (*location)
 		return 0;
 
-	const int fd = sysroot_open_file(root, O_RDONLY, err, "%s", path);
+	SCOPED_CLOSE const int fd = sysroot_open_file(root, O_RDONLY, err, "%s", path);
 
 	if (fd < 0)
 		return fd;
@@ -121,10 +117,7 @@ static int locate(const struct sysroot *root, const char *path, char **location,
 
 	*location = realpath(link, NULL);
 
-	const int rc = *location ? 0 : error_errno(err, "cannot locate %s through %s", path, link);
-
-	close(fd);
-	return rc;
+	return *location ? 0 : error_errno(err, "cannot locate %s through %s", path, link);
 }
 
 int setting_add_command(const struct sysroot *root, const char *path, const char *value,

@@ -63,8 +63,7 @@ static struct task_times task_times_read(struct sysroot *root)
 	struct task_times times = { 0 };
 
 	tasks_visit(root, 0, add_thread, &times);
-	if (times.count)
-		qsort(times.items, times.count, sizeof(*times.items), by_tid);
+	LIST_SORT(times, by_tid);
 	return times;
 }
 
@@ -114,8 +113,7 @@ static void list_tasks(struct sysroot *root, const struct task_times *rise,
 	for (size_t i = 0; i < rise->count; i++)
 		if (rise->items[i].run_ns && cpuset_has(cpus, rise->items[i].cpu))
 			LIST_ADD(ran, rise->items[i]);
-	if (ran.count)
-		qsort(ran.items, ran.count, sizeof(*ran.items), longest_first);
+	LIST_SORT(ran, longest_first);
 	for (size_t i = 0; i < MIN(ran.count, MOST_TASKS); i++) {
 		const struct task_time *task = &ran.items[i];
 
@@ -164,12 +162,7 @@ void activity_free(struct activity_span *span)
 	task_times_free(&span->tasks);
 }
 
-static int busiest_first(const void *a, const void *b)
-{
-	const struct named_count *first = a, *second = b;
-
-	return (first->count < second->count) - (first->count > second->count);
-}
+DESCENDING(busiest_first, struct named_count, count)
 
 /* Returns the total. */
 static int64_t list_sources(const struct interrupts *rise, const struct cpuset *cpus,
@@ -189,8 +182,7 @@ static int64_t list_sources(const struct interrupts *rise, const struct cpuset *
 			LIST_ADD(*sources, ((struct named_count){ alloc_string(name), count }));
 		total += count;
 	}
-	if (sources->count)
-		qsort(sources->items, sources->count, sizeof(*sources->items), busiest_first);
+	LIST_SORT(*sources, busiest_first);
 	return total;
 }
 

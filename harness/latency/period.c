@@ -130,12 +130,7 @@ bool period_find(const struct spike *spikes, size_t count, struct spike_period *
 	return (double)pairs >= LEAST_COVERAGE * band.span_ns / period_ns;
 }
 
-static int by_time(const void *a, const void *b)
-{
-	const struct spike *first = a, *second = b;
-
-	return (first->at_ns > second->at_ns) - (first->at_ns < second->at_ns);
-}
+ASCENDING(by_time, struct spike, at_ns)
 
 /* Fills `band` from two octaves, for the time that both remember. Returns how many there are. */
 static size_t gather(const struct spike_octave *two, struct spike *band)

@@ -157,12 +157,7 @@ void sources_follow(struct source_watch *watch)
 	free(events.items);
 }
 
-static int earliest_first(const void *a, const void *b)
-{
-	const struct named_spike *first = a, *second = b;
-
-	return (first->at_ns > second->at_ns) - (first->at_ns < second->at_ns);
-}
+ASCENDING(earliest_first, struct named_spike, at_ns)
 
 /* Forgets the names of the spikes that the record has dropped. */
 static void name_spikes(struct target *target, struct latency_spikes *spikes)
@@ -170,9 +165,7 @@ static void name_spikes(struct target *target, struct latency_spikes *spikes)
 	__typeof__(target->names) kept = { 0 };
 	size_t at = 0;
 
-	if (target->names.count)
-		qsort(target->names.items, target->names.count, sizeof(*kept.items),
-		      earliest_first);
+	LIST_SORT(target->names, earliest_first);
 	list_for_each(named, target->names) {
 		while (at < spikes->count && spikes->items[at].at_ns < (double)named->at_ns)
 			at++;

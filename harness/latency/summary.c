@@ -17,19 +17,8 @@ static void list_spikes(struct latency_spikes *spikes, const struct sample_log *
 								   (double)spike->ns }));
 }
 
-static int longest_first(const void *a, const void *b)
-{
-	const struct spike *first = a, *second = b;
-
-	return (first->ns < second->ns) - (first->ns > second->ns);
-}
-
-static int earliest_first(const void *a, const void *b)
-{
-	const struct latency_spike *first = a, *second = b;
-
-	return (first->at_ns > second->at_ns) - (first->at_ns < second->at_ns);
-}
+DESCENDING(longest_first, struct spike, ns)
+ASCENDING(earliest_first, struct latency_spike, at_ns)
 
 /* A part of a long test lasts minutes, and its worst spike must not hide the other long ones. */
 static void add_longest_spikes(struct latency_spikes *spikes, const struct sample_log *log)
@@ -53,8 +42,7 @@ static void add_longest_spikes(struct latency_spikes *spikes, const struct sampl
 			LIST_ADD(*spikes, ((struct latency_spike){ (double)spike->at_ns,
 								   (double)spike->ns }));
 	}
-	if (spikes->count)
-		qsort(spikes->items, spikes->count, sizeof(*spikes->items), earliest_first);
+	LIST_SORT(*spikes, earliest_first);
 }
 
 /* Every period is as long as the next, so by count is by time. */

@@ -73,33 +73,21 @@ static void remember_sender(struct replay *replay, struct memo *table, uint64_t 
 	*place_of(table, key) = memo;
 }
 
-static int by_pid(const void *a, const void *b)
-{
-	const struct member *first = a, *second = b;
-
-	return (first->pid > second->pid) - (first->pid < second->pid);
-}
+ASCENDING(by_pid, struct member, pid)
 
 int replay_member(const struct replay *replay, int pid)
 {
-	const struct member *member =
-		replay->members.count ? bsearch(&(struct member){ pid }, replay->members.items,
-						replay->members.count, sizeof(*member), by_pid)
-				      : NULL;
+	const struct member *member = LIST_SEARCH(replay->members, &(struct member){ pid }, by_pid);
 
 	return member ? member->number : NO_MEMBER;
 }
 
 static void add_member(struct replay *replay, struct member member)
 {
-	size_t at = replay->members.count;
-
 	if (replay_member(replay, member.pid) != NO_MEMBER)
 		return;
 	LIST_ADD(replay->members, member);
-	for (; at && replay->members.items[at - 1].pid > member.pid; at--)
-		replay->members.items[at] = replay->members.items[at - 1];
-	replay->members.items[at] = member;
+	LIST_SORT(replay->members, by_pid);
 }
 
 static struct slice *top_of(struct cpu *cpu)
@@ -190,10 +178,9 @@ static enum source_kind kind_of_interrupt(const char *name)
 {
 	if (text_equal(name, "NMI"))
 		return SOURCE_NMI;
-	if (text_equal(name, "local_timer") || text_equal(name, "arch_timer"))
+	if (TEXT_MATCHES(name, "local_timer", "arch_timer"))
 		return SOURCE_TIMER;
-	if (text_equal(name, "reschedule") || text_equal(name, "irq_work") ||
-	    text_equal(name, "IPI") || text_after(name, "call_function"))
+	if (TEXT_MATCHES(name, "reschedule", "irq_work", "IPI", "call_function*"))
 		return SOURCE_IPI;
 	return SOURCE_IRQ;
 }

@@ -157,25 +157,21 @@ void tally_add(struct tally *tally, const struct slice *slice, double ns)
 
 static int lowest_first(const void *a, const void *b)
 {
-	const int64_t first = *(const int64_t *)a, second = *(const int64_t *)b;
-
-	return (first > second) - (first < second);
+	return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
 }
 
 static int most_often_first(const void *a, const void *b)
 {
 	const struct interference_sender *first = a, *second = b;
 
-	return -lowest_first(&first->count, &second->count) ?: strcmp(first->name, second->name);
+	return COMPARE(second->count, first->count) ?: strcmp(first->name, second->name);
 }
 
 static int by_time_taken(const void *a, const void *b)
 {
 	const struct interference *first = a, *second = b;
 
-	if (first->total_ns == second->total_ns)
-		return strcmp(first->name, second->name);
-	return first->total_ns < second->total_ns ? 1 : -1;
+	return COMPARE(second->total_ns, first->total_ns) ?: strcmp(first->name, second->name);
 }
 
 static void describe(struct interference *source, const struct tally_entry *entry)
@@ -196,11 +192,8 @@ static void describe(struct interference *source, const struct tally_entry *entr
 		LIST_ADD(source->senders,
 			 ((struct interference_sender){ alloc_string(known->sender.name),
 							known->sender.pid, known->count }));
-	if (source->pids.count)
-		qsort(source->pids.items, source->pids.count, sizeof(int64_t), lowest_first);
-	if (source->senders.count)
-		qsort(source->senders.items, source->senders.count, sizeof(*source->senders.items),
-		      most_often_first);
+	LIST_SORT(source->pids, lowest_first);
+	LIST_SORT(source->senders, most_often_first);
 }
 
 struct interference_list tally_sources(const struct tally *tally)
@@ -209,8 +202,7 @@ struct interference_list tally_sources(const struct tally *tally)
 
 	list_for_each(entry, tally->entries)
 		describe(LIST_ADD_RECORD(sources, &interference_schema), entry);
-	if (sources.count)
-		qsort(sources.items, sources.count, sizeof(*sources.items), by_time_taken);
+	LIST_SORT(sources, by_time_taken);
 	return sources;
 }
 

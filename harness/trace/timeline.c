@@ -135,8 +135,7 @@ static int by_cpu_and_time(const void *a, const void *b)
 {
 	const struct slice *first = a, *second = b;
 
-	return first->cpu - second->cpu
-		       ?: (first->from_ns > second->from_ns) - (first->from_ns < second->from_ns);
+	return first->cpu - second->cpu ?: COMPARE(first->from_ns, second->from_ns);
 }
 
 struct timeline *timeline_replay(const struct cpuset *cpus, const struct trace_events *events,
@@ -159,9 +158,8 @@ struct timeline *timeline_replay(const struct cpuset *cpus, const struct trace_e
 		on_event(&ring, event);
 	if (timeline->hop_count)
 		replay_flush(ring.replay, timeline->hops[timeline->hop_count - 1].to_ns);
-	if (timeline->slices.count && cpuset_count(cpus) > 1)
-		qsort(timeline->slices.items, timeline->slices.count, sizeof(struct slice),
-		      by_cpu_and_time);
+	if (cpuset_count(cpus) > 1)
+		LIST_SORT(timeline->slices, by_cpu_and_time);
 	replay_free(ring.replay);
 	free(ring.woken_ns);
 	free(ring.cpus);

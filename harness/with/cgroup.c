@@ -45,14 +45,10 @@ static char *format(uint64_t depth)
 /* Whether one of a cgroup's files has this word. */
 static bool lists(struct sysroot *root, const char *group, const char *file, const char *word)
 {
-	bool found = false;
 	SCOPED_FREE char *text = NULL;
 
-	if (sysroot_read(root, &text, NULL, "%s/%s", group, file) < 0)
-		return false;
-	for (char *rest = text; rest && !found;)
-		found = text_equal(strsep(&rest, " \n"), word);
-	return found;
+	sysroot_read(root, &text, NULL, "%s/%s", group, file);
+	return text_has_word(text, word, " \n");
 }
 
 static bool permits(const char *group, const char *file, int mode)
@@ -65,14 +61,11 @@ static bool permits(const char *group, const char *file, int mode)
 static int put(const char *group, const char *file, const char *value, struct error *err)
 {
 	SCOPED_FREE char *path = alloc_printf("%s/%s", group, file);
-	const int fd = open(path, O_WRONLY | O_CLOEXEC);
-	const int rc = fd < 0 || write(fd, value, strlen(value)) < 0
-			       ? with_refused(err, "writing '%s' to %s", value, path)
-			       : 0;
+	SCOPED_CLOSE const int fd = open(path, O_WRONLY | O_CLOEXEC);
 
-	if (fd >= 0)
-		close(fd);
-	return rc;
+	if (fd < 0 || write(fd, value, strlen(value)) < 0)
+		return with_refused(err, "writing '%s' to %s", value, path);
+	return 0;
 }
 
 static int check_parent(struct sysroot *root, const struct cgroup *own, struct error *err)

@@ -73,9 +73,7 @@ static int earlier_first(const void *a, const void *b)
 {
 	const struct trace_event *first = a, *second = b;
 
-	if (first->at_ns != second->at_ns)
-		return first->at_ns < second->at_ns ? -1 : 1;
-	return (first->order > second->order) - (first->order < second->order);
+	return COMPARE(first->at_ns, second->at_ns) ?: COMPARE(first->order, second->order);
 }
 
 /* Sorts the events, and moves those after `until_ns` to `later`. */
@@ -85,8 +83,7 @@ static void sort_until(uint64_t until_ns, struct trace_events *events, struct tr
 
 	for (size_t i = 0; i < events->count; i++)
 		events->items[i].order = (uint32_t)i;
-	if (events->count)
-		qsort(events->items, events->count, sizeof(*events->items), earlier_first);
+	LIST_SORT(*events, earlier_first);
 	for (size_t i = 0; i < events->count; i++) {
 		if (events->items[i].at_ns <= until_ns)
 			kept++;

@@ -124,13 +124,10 @@ static int use_kprobes(const struct tracer *tracer, struct error *err)
 static int use_tracer(const struct tracer *tracer, const char *name, const char *also,
 		      struct error *err)
 {
-	char *offered = tracefs_instance_file_read(tracer->instance, "available_tracers", NULL);
-	bool found = false;
+	SCOPED_FREE char *offered =
+		tracefs_instance_file_read(tracer->instance, "available_tracers", NULL);
 
-	for (char *rest = offered, *word; (word = strsep(&rest, " \n"));)
-		found |= text_equal(word, name);
-	free(offered);
-	if (!found)
+	if (!text_has_word(offered, name, " \n"))
 		return error_set(err, -ENOENT, "an instance cannot have the %s tracer", name);
 
 	const int rc = tracer_set(tracer, "set_ftrace_filter", "schedule", err);
@@ -178,7 +175,7 @@ static void schedule_watch(struct tracer *tracer, const struct tracer_request *r
 /* Removes the kprobes whose instance is gone. False if some of this tracer's remain. */
 static bool schedule_sweep(const struct tracer *tracer)
 {
-	char *probes = tracefs_instance_file_read(NULL, "kprobe_events", NULL);
+	SCOPED_FREE char *probes = tracefs_instance_file_read(NULL, "kprobe_events", NULL);
 	struct error ignored;
 	bool clean = true;
 
@@ -193,32 +190,28 @@ static bool schedule_sweep(const struct tracer *tracer)
 		    tell_kprobes(alloc_printf("-:%s/%s", group, event), &ignored) < 0)
 			clean &= !text_equal(group, tracer->name);
 	}
-	free(probes);
 	return clean;
 }
 
 /* The kernel refuses to remove one with an open file, which is how a live run keeps its own. */
 static int remove_if_ours(const char *name, UNUSED void *context)
 {
-	char *path = alloc_printf(INSTANCES "/%s", name);
+	SCOPED_FREE char *path = alloc_printf(INSTANCES "/%s", name);
 
 	if (tracer_name_is_ours(name))
 		rmdir(path);
-	free(path);
 	return 0;
 }
 
 /* Removes every instance of any run of ours that no process holds open, and its kprobes. */
 static int tracer_sweep(const struct tracer *tracer, struct error *err)
 {
-	const int lock = lock_instances();
+	SCOPED_CLOSE const int lock = lock_instances();
 
 	tracefs_instances_walk(remove_if_ours, NULL);
 
 	const bool clean = schedule_sweep(tracer) && !tracefs_instance_exists(tracer->name);
 
-	if (lock >= 0)
-		close(lock);
 	return clean ? 0
 		     : error_set(err, -EBUSY,
 				 "the trace instance %s is in use and stays; the next trace will "
@@ -237,8 +230,7 @@ static void sweep_after_kill(void *tracer)
 
 static int create_instance(struct tracer *tracer, struct error *err)
 {
-	const int lock = lock_instances();
-	int rc = 0;
+	SCOPED_CLOSE const int lock = lock_instances();
 
 	tracer->instance = tracefs_instance_create(tracer->name);
 	if (tracer->instance)
@@ -247,11 +239,9 @@ static int create_instance(struct tracer *tracer, struct error *err)
 		tracer->marker_fd =
 			tracefs_instance_file_open(tracer->instance, "trace_marker", O_WRONLY);
 	if (tracer->marker_fd < 0)
-		rc = error_errno(err, "making the trace instance %s%s", tracer->name,
-				 errno == EPERM ? " (is the kernel locked down?)" : "");
-	if (lock >= 0)
-		close(lock);
-	return rc;
+		return error_errno(err, "making the trace instance %s%s", tracer->name,
+				   errno == EPERM ? " (is the kernel locked down?)" : "");
+	return 0;
 }
 
 /* The CPUs that are not watched keep the kernel's usual buffer. */
@@ -420,10 +410,8 @@ int tracer_mark_member(const struct tracer *tracer, unsigned task, struct error 
 
 int tracer_close(struct tracer *tracer, struct error *err)
 {
-	if (tracer->switch_fd >= 0)
-		close(tracer->switch_fd);
-	if (tracer->marker_fd >= 0)
-		close(tracer->marker_fd);
+	close_if_open(&tracer->switch_fd);
+	close_if_open(&tracer->marker_fd);
 	tracefs_instance_free(tracer->instance);
 	tracer->instance = NULL;
 	tracer->switch_fd = tracer->marker_fd = -1;

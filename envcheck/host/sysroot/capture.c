@@ -18,7 +18,7 @@ bool capture_left_out(int64_t edition, const char *path)
 	return edition < 2 &&
 	       TEXT_MATCHES(path, "/proc/sys/vm/compact*", "*/shmem_enabled", "/sys/class/net",
 			    "/sys/class/thermal", "*/available_clocksource", "*/ext_server/*",
-			    "*/stack_tracer_enabled", SYSROOT_FINDINGS "/systemd-journal");
+			    "*/stack_tracer_enabled", "*/systemd-journal");
 }
 
 const struct capture_record *capture_find(const struct capture *capture, const char *path)

@@ -34,13 +34,8 @@ static bool is_tree(const char *path)
 
 static bool is_archive(const char *path)
 {
-	static const char *const patterns[] = { "*.tar",    "*.tgz",	 "*.txz",    "*.zip",
-						"*.tar.?z", "*.tar.bz2", "*.tar.zst" };
-
-	for (size_t i = 0; i < COUNT_OF(patterns); i++)
-		if (fnmatch(patterns[i], path, 0) == 0)
-			return true;
-	return false;
+	return TEXT_MATCHES(path, "*.tar", "*.tgz", "*.txz", "*.zip", "*.tar.?z", "*.tar.bz2",
+			    "*.tar.zst");
 }
 
 /* Follows no link. */

@@ -59,7 +59,7 @@ static int explain(struct sysroot *root, int code, const char *path, struct erro
 /* The size that /sys and /proc state for a file says nothing of its content. */
 static int read_bytes(const struct sysroot *root, const char *path, struct text *content)
 {
-	const int fd = open_path(root, path, O_RDONLY);
+	SCOPED_CLOSE const int fd = open_path(root, path, O_RDONLY);
 	char block[4 * KIB];
 	int rc = 0;
 
@@ -76,7 +76,6 @@ static int read_bytes(const struct sysroot *root, const char *path, struct text 
 		else if (content->length > 16 * KIB && memchr(block, 0, (size_t)length))
 			break; /* binary, however long it is */
 	}
-	close(fd);
 	return rc;
 }
 
@@ -198,8 +197,7 @@ static int list_names(struct sysroot *root, const char *path, struct word_list *
 		if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))
 			*LIST_PUSH(*names) = alloc_string(entry->d_name);
 	closedir(entries);
-	if (names->count)
-		qsort(names->items, names->count, sizeof(*names->items), compare_names);
+	LIST_SORT(*names, compare_names);
 	return 0;
 }
 
@@ -522,11 +520,10 @@ int sysroot_read_mask(struct sysroot *root, struct cpuset *set, struct error *er
 
 bool sysroot_has(struct sysroot *root, const char *path)
 {
-	const int fd = open_path(root, path, O_RDONLY);
+	SCOPED_CLOSE const int fd = open_path(root, path, O_RDONLY);
 
 	if (fd < 0)
 		return fd == -EACCES;
-	close(fd);
 	sysroot_redact(root, path, "");
 	return true;
 }
@@ -534,13 +531,7 @@ bool sysroot_has(struct sysroot *root, const char *path)
 bool sysroot_is_read_only(const struct sysroot *root, const char *path)
 {
 	struct stat file;
-	const int fd = sysroot_open_file(root, O_RDONLY, NULL, "%s", path);
+	SCOPED_CLOSE const int fd = open_path(root, path, O_RDONLY);
 
-	if (fd < 0)
-		return false;
-
-	const bool fixed = fstat(fd, &file) == 0 && !(file.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH));
-
-	close(fd);
-	return fixed;
+	return fd >= 0 && fstat(fd, &file) == 0 && !(file.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH));
 }

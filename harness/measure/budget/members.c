@@ -18,20 +18,11 @@ static uint64_t status_number(struct sysroot *root, uint64_t pid, const char *ke
 	return value ? strtoull(value, NULL, 10) : 0;
 }
 
-static int by_pid(const void *left, const void *right)
-{
-	const struct known_process *a = left, *b = right;
-
-	return (a->pid > b->pid) - (a->pid < b->pid);
-}
+ASCENDING(by_pid, struct known_process, pid)
 
 static const struct known_process *find(const struct members *members, uint64_t pid)
 {
-	const struct known_process key = { pid };
-
-	if (!members->known.count)
-		return NULL;
-	return bsearch(&key, members->known.items, members->known.count, sizeof(key), by_pid);
+	return LIST_SEARCH(members->known, &(struct known_process){ pid }, by_pid);
 }
 
 int members_add_process(struct members *members, struct sysroot *root, uint64_t pid,
@@ -43,7 +34,7 @@ int members_add_process(struct members *members, struct sysroot *root, uint64_t 
 		return error_set(err, -ESRCH, "there is no running process %" PRIu64, pid);
 	if (!find(members, process))
 		LIST_ADD(members->known, ((struct known_process){ process, .is_member = true }));
-	qsort(members->known.items, members->known.count, sizeof(*members->known.items), by_pid);
+	LIST_SORT(members->known, by_pid);
 	return 0;
 }
 

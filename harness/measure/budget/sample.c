@@ -110,9 +110,7 @@ static int by_switches(const void *left, const void *right)
 {
 	const struct task_counts a = task_counts(left), b = task_counts(right);
 
-	if (switches_of(a) != switches_of(b))
-		return switches_of(a) < switches_of(b) ? 1 : -1;
-	return (a.cpu_ns < b.cpu_ns) - (a.cpu_ns > b.cpu_ns);
+	return COMPARE(switches_of(b), switches_of(a)) ?: COMPARE(b.cpu_ns, a.cpu_ns);
 }
 
 /*
