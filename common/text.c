@@ -74,6 +74,14 @@ void text_add_shell_word(struct text *text, const char *word)
 	text_add(text, "'");
 }
 
+void text_add_echo(struct text *text, const char *value, const char *path)
+{
+	text_add(text, "echo ");
+	text_add_shell_word(text, value);
+	text_add(text, " > ");
+	text_add_shell_word(text, path);
+}
+
 const char *text_string(const struct text *text)
 {
 	return text->bytes ? text->bytes : "";

@@ -23,6 +23,8 @@ void text_add_item(struct text *text, const char *separator, const char *format,
 
 /* Adds `word` so that a POSIX shell reads it back as one word, quoted only if it must be. */
 void text_add_shell_word(struct text *text, const char *word);
+/* Adds the shell command that writes `value` to a file. */
+void text_add_echo(struct text *text, const char *value, const char *path);
 
 /* The string so far; "" if nothing was added. */
 const char *text_string(const struct text *text);

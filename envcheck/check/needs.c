@@ -66,8 +66,8 @@ void needs_add_fact(struct needs *needs, const struct subject *subject,
 	if (fact->kind == FACT_CPUS) {
 		add_cpus(&needs->boot_line, subject, fact->name, wanted);
 	} else if (text_equal(fact->name, "preempt") &&
-		   preempt_read(subject->root, &subject->boot, &preempt, NULL) == 0 &&
-		   preempt.is_dynamic && preempt_mode_named(wanted)) {
+		   preempt_read(&subject->boot, &preempt, NULL) == 0 && preempt.is_dynamic &&
+		   preempt_mode_named(wanted)) {
 		SCOPED_FREE char *parameter = alloc_printf("preempt=%s", wanted);
 
 		boot_line_add_other(&needs->boot_line, parameter, NULL);

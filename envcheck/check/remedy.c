@@ -1,23 +1,23 @@
 #include "envcheck/check/check.h"
 
-void remedy_make_room(struct verdict *verdict, const struct subject *subject)
+void remedy_make_room(struct verdict *verdict)
 {
 	verdict_remedy(verdict, "%s",
-		       cpuset_count(&subject->topology->online) == 1
+		       cpuset_count(&verdict->subject->topology->online) == 1
 			       ? "give the host a second CPU: its only CPU has to do all the work"
 			       : "choose --cpus that leave a core for housekeeping");
 }
 
-void remedy_tune(struct verdict *verdict, const struct subject *subject, const char *more)
+void remedy_tune(struct verdict *verdict, const char *more)
 {
 	SCOPED(text_free) struct text own = { 0 };
 
-	list_for_each(word, subject->options->own_irqs) {
+	list_for_each(word, verdict->subject->options->own_irqs) {
 		text_add(&own, own.length ? "," : " --own-irqs ");
 		text_add_shell_word(&own, *word);
 	}
 	verdict_remedy(verdict, "envcheck tune --cpus %s%s%s",
-		       verdict_list(verdict, &subject->targets), text_string(&own), more);
+		       verdict_list(verdict, &verdict->subject->targets), text_string(&own), more);
 }
 
 void remedy_set(struct verdict *verdict, const char *path, const char *value, const char *caution)
@@ -25,14 +25,11 @@ void remedy_set(struct verdict *verdict, const char *path, const char *value, co
 	SCOPED_FREE char *sysctl = sysctl_name(path);
 	SCOPED(text_free) struct text command = { 0 };
 
-	if (sysctl)
+	if (sysctl) {
 		text_add(&command, "sysctl %s=", sysctl);
-	else
-		text_add(&command, "echo ");
-	text_add_shell_word(&command, value);
-	if (!sysctl) {
-		text_add(&command, " > ");
-		text_add_shell_word(&command, path);
+		text_add_shell_word(&command, value);
+	} else {
+		text_add_echo(&command, value, path);
 	}
 	if (caution)
 		text_add(&command, "   # %s", caution);
@@ -75,12 +72,11 @@ void remedy_per_cpu(struct verdict *verdict, const struct cpuset *cpus, const ch
 		       value, prefix, file);
 }
 
-void remedy_boot(struct verdict *verdict, const struct subject *subject, const struct cpuset *cpus,
-		 unsigned parameters)
+void remedy_boot(struct verdict *verdict, const struct cpuset *cpus, unsigned parameters)
 {
 	struct boot_line *line = &verdict->needs.boot_line;
 
-	boot_line_add(line, subject, cpus, parameters);
+	boot_line_add(line, verdict->subject, cpus, parameters);
 
 	SCOPED_FREE char *words = boot_line_format(line);
 
@@ -105,12 +101,12 @@ void remedy_boot_with(struct verdict *verdict, const char *parameter, const char
 	boot_line_add_other(&verdict->needs.boot_line, parameter, caution);
 }
 
-void remedy_tickless(struct verdict *verdict, const struct subject *subject)
+void remedy_tickless(struct verdict *verdict)
 {
-	if (cpuset_is_empty(&subject->housekeeping.cpus))
-		remedy_make_room(verdict, subject);
+	if (cpuset_is_empty(&verdict->subject->housekeeping.cpus))
+		remedy_make_room(verdict);
 	else
-		remedy_boot(verdict, subject, &subject->targets, BOOT_NOHZ_FULL);
+		remedy_boot(verdict, &verdict->subject->targets, BOOT_NOHZ_FULL);
 }
 
 void remedy_warn_of_starving(struct verdict *verdict)

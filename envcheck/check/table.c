@@ -81,15 +81,6 @@ static void add_needs(const struct verdict *verdict, struct check_result *result
 	needs_add_boot_line(needs, &verdict->needs.boot_line);
 }
 
-static void record_boot_line(struct boot_line *line, const struct subject *subject,
-			     struct host *host)
-{
-	boot_line_add(line, subject, &line->cpus, line->wanted);
-	host->boot_line = boot_line_format(line);
-	for (size_t i = 0; host->boot_line && i < line->notes.count; i++)
-		LIST_ADD(host->boot_notes, alloc_string(line->notes.items[i]));
-}
-
 /* The facts come first: where a check wants another value in the same file, theirs stands. */
 static struct needs run_checks(struct subject *subject, struct host *host)
 {
@@ -112,7 +103,8 @@ static struct needs run_checks(struct subject *subject, struct host *host)
 			continue;
 
 		struct check_result *result = LIST_ADD_RECORD(host->checks, &check_result_schema);
-		struct verdict verdict = { .lists = options == &check_defaults ? NULL : result };
+		struct verdict verdict = { subject,
+					   .lists = options == &check_defaults ? NULL : result };
 
 		subject->is_named = list_has_word(&options->only, check->id) ||
 				    list_has_word(&options->required, check->id);
@@ -121,7 +113,7 @@ static struct needs run_checks(struct subject *subject, struct host *host)
 					    : &activity;
 		free(sysroot_take_left_out(root));
 		check->judge(subject, &verdict);
-		verdict_conclude(&verdict, check, subject, result);
+		verdict_conclude(&verdict, check, result);
 		if (result->status != CHECK_PASS && counts_as_failure(result, options))
 			add_needs(&verdict, result, &needs);
 		verdict_free(&verdict);
@@ -139,8 +131,12 @@ void checks_run(struct sysroot *root, const struct topology *topology, const str
 	subject->options = options ? options : &check_defaults;
 
 	SCOPED(needs_free) struct needs needs = run_checks(subject, host);
+	struct boot_line *line = &needs.boot_line;
 
-	record_boot_line(&needs.boot_line, subject, host);
+	boot_line_add(line, subject, &line->cpus, line->wanted);
+	host->boot_line = boot_line_format(line);
+	for (size_t i = 0; host->boot_line && i < line->notes.count; i++)
+		LIST_ADD(host->boot_notes, alloc_string(line->notes.items[i]));
 	subject_free(subject);
 }
 

@@ -89,8 +89,7 @@ static void judge_caps(struct sysroot *root, const struct cpuset *steady, struct
  */
 static bool may_only_look_slow(const struct subject *subject, int cpu, int64_t khz)
 {
-	const struct cpuset one = cpuset_of(cpu);
-	const struct cpu_time time = host_activity_time_on(subject->activity, &one);
+	const struct cpu_time time = host_activity_time_of(subject->activity, cpu);
 
 	return (sysroot_reads_as(subject->root, "intel_pstate", CPUFREQ "scaling_driver", cpu) ||
 		sysroot_reads_as(subject->root, "amd-pstate-epp", CPUFREQ "scaling_driver", cpu)) &&

@@ -8,34 +8,13 @@
 #define LONGEST_LIST_BYTES 60
 #define ENOUGH_NAMES_BYTES 50
 
-__attribute__((format(printf, 3, 0))) static void observe(struct verdict *verdict, size_t kind,
-							  const char *format, va_list args)
+void verdict_add(struct verdict *verdict, size_t status, const char *format, ...)
 {
-	struct text *text = &verdict->observed[kind];
+	SCOPED_FREE char *seen = TEXT_FORMATTED(format);
 
-	if (text->length)
-		text_add(text, "; ");
-	text_add_va(text, format, args);
-	if (!verdict->summary_bytes[kind])
-		verdict->summary_bytes[kind] = text->length;
-}
-
-void verdict_add(struct verdict *verdict, enum check_status status, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	observe(verdict, status, format, args);
-	va_end(args);
-}
-
-void verdict_unshown(struct verdict *verdict, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	observe(verdict, VERDICT_UNSHOWN, format, args);
-	va_end(args);
+	text_add_item(&verdict->observed[status], "; ", "%s", seen);
+	if (!verdict->summary_bytes[status])
+		verdict->summary_bytes[status] = strlen(seen);
 }
 
 void verdict_examples(struct verdict *verdict, enum check_status status,
@@ -57,10 +36,8 @@ void verdict_unknown(struct verdict *verdict, int rc, const struct error *err)
 	verdict->has_enough_names[kind] = text->length >= ENOUGH_NAMES_BYTES;
 	if (verdict->has_enough_names[kind])
 		text_add(text, ", among others");
-	else if (kind == VERDICT_UNSHOWN)
-		verdict_unshown(verdict, "%s", err->message);
 	else
-		verdict_add(verdict, CHECK_UNKNOWN, "%s", err->message);
+		verdict_add(verdict, kind, "%s", err->message);
 }
 
 bool verdict_required(struct verdict *verdict, int rc, const struct error *err)
@@ -75,20 +52,35 @@ bool verdict_optional(struct verdict *verdict, int rc, const struct error *err)
 	return rc != -ENOENT && verdict_required(verdict, rc, err);
 }
 
-const char *verdict_fact(struct verdict *verdict, const struct subject *subject, const char *name)
+bool verdict_needs_cmdline(struct verdict *verdict)
+{
+	const struct boot *boot = &verdict->subject->boot;
+
+	return verdict_required(verdict, boot->cmdline_rc, &boot->cmdline_err);
+}
+
+bool verdict_needs_tickless(struct verdict *verdict)
+{
+	const struct boot *boot = &verdict->subject->boot;
+
+	return verdict_required(verdict, boot->tickless_rc, &boot->tickless_err);
+}
+
+const char *verdict_fact(struct verdict *verdict, const char *name)
 {
 	struct error err;
 	char *value;
 
-	if (!verdict_required(verdict, fact_read(fact_named(name), subject, &value, &err), &err))
+	if (!verdict_required(verdict, fact_read(fact_named(name), verdict->subject, &value, &err),
+			      &err))
 		return NULL;
 	return verdict_keep(verdict, value);
 }
 
-void verdict_want_off(struct verdict *verdict, const struct subject *subject, const char *fact,
-		      const char *name, const char *caution)
+void verdict_want_off(struct verdict *verdict, const char *fact, const char *name,
+		      const char *caution)
 {
-	if (!text_equal(verdict_fact(verdict, subject, fact), "1"))
+	if (!text_equal(verdict_fact(verdict, fact), "1"))
 		return;
 	verdict_add(verdict, CHECK_WARN, "%s is on", name);
 
@@ -100,6 +92,17 @@ void verdict_want_off(struct verdict *verdict, const struct subject *subject, co
 		remedy_set(verdict, known->where, "0", caution);
 }
 
+void verdict_want_zero(struct verdict *verdict, const char *path, const char *finding,
+		       const char *caution)
+{
+	int64_t value;
+
+	if (!READ_OPTIONAL(verdict, sysroot_read_number, &value, "%s", path) || !value)
+		return;
+	verdict_add(verdict, CHECK_WARN, "%s", finding);
+	remedy_set(verdict, path, "0", caution);
+}
+
 void verdict_list_irq(struct verdict *verdict, const struct check_irq *irq)
 {
 	if (verdict->lists)
@@ -107,12 +110,11 @@ void verdict_list_irq(struct verdict *verdict, const struct check_irq *irq)
 			    LIST_ADD_RECORD(verdict->lists->irqs, &check_irq_schema), irq);
 }
 
-bool verdict_blame_task(struct verdict *verdict, const struct subject *subject,
-			const struct check_task *task)
+bool verdict_blame_task(struct verdict *verdict, const struct check_task *task)
 {
 	struct cpuset cpus = cpuset_of_list(task->cpus);
 
-	cpus = cpuset_and(&cpus, &subject->targets);
+	cpus = cpuset_and(&cpus, &verdict->subject->targets);
 	if (cpuset_is_empty(&cpus))
 		return false;
 	verdict->cpus = cpuset_or(&verdict->cpus, &cpus);
@@ -122,39 +124,18 @@ bool verdict_blame_task(struct verdict *verdict, const struct subject *subject,
 	return true;
 }
 
-static bool searches_all(const struct subject *subject)
+void verdict_find_tasks(struct verdict *verdict, task_finder *find, struct task_list *found)
 {
-	return subject->is_named || subject->options->strict || sysroot_is_capturing(subject->root);
-}
-
-static void judge_search(struct verdict *verdict, const struct task_list *found, int rc,
-			 const struct error *err)
-{
-	if (verdict_required(verdict, rc, err) && found->is_partial)
-		verdict_unshown(verdict, "there were too many tasks to search them all; --strict "
-					 "or --only searches on");
-}
-
-void verdict_find_runnable(struct verdict *verdict, const struct subject *subject,
-			   struct task_list *found)
-{
-	struct error err;
-	const int rc = tasks_find_runnable(subject->root, searches_all(subject), found, &err);
-
-	judge_search(verdict, found, rc, &err);
-}
-
-void verdict_find_tasks(struct verdict *verdict, const struct subject *subject,
-			struct task_list *found)
-{
-	const struct cpuset *watched = sysroot_is_capturing(subject->root)
-					       ? &subject->topology->online
-					       : &subject->targets;
+	const struct subject *subject = verdict->subject;
+	const bool is_capturing = sysroot_is_capturing(subject->root);
 	struct error err;
 	const int rc =
-		tasks_find_movable(subject->root, watched, searches_all(subject), found, &err);
+		find(subject->root, is_capturing ? &subject->topology->online : &subject->targets,
+		     is_capturing || subject->is_named || subject->options->strict, found, &err);
 
-	judge_search(verdict, found, rc, &err);
+	if (verdict_required(verdict, rc, &err) && found->is_partial)
+		verdict_unshown(verdict, "there were too many tasks to search them all; --strict "
+					 "or --only searches on");
 }
 
 void verdict_remedy(struct verdict *verdict, const char *format, ...)
@@ -198,19 +179,24 @@ const char *verdict_blame(struct verdict *verdict, const struct cpuset *cpus)
 	return verdict_cpus(verdict, cpus);
 }
 
+bool verdict_has_fault(const struct verdict *verdict)
+{
+	return verdict->observed[CHECK_FAIL].length || verdict->observed[CHECK_WARN].length;
+}
+
 bool verdict_is_clean(const struct verdict *verdict)
 {
-	return !verdict->observed[CHECK_FAIL].length && !verdict->observed[CHECK_UNKNOWN].length &&
-	       !verdict->observed[CHECK_WARN].length && !verdict->observed[VERDICT_UNSHOWN].length;
+	return !verdict_has_fault(verdict) && !verdict->observed[CHECK_UNKNOWN].length &&
+	       !verdict->observed[VERDICT_UNSHOWN].length;
 }
 
 void verdict_conclude(struct verdict *verdict, const struct check *check,
-		      const struct subject *subject, struct check_result *result)
+		      struct check_result *result)
 {
 	const size_t worst_first[] = { CHECK_FAIL, CHECK_UNKNOWN,
 				       check->core ? VERDICT_UNSHOWN : CHECK_WARN,
 				       check->core ? CHECK_WARN : VERDICT_UNSHOWN, CHECK_PASS };
-	const char *left_out = verdict_keep(verdict, sysroot_take_left_out(subject->root));
+	const char *left_out = verdict_keep(verdict, sysroot_take_left_out(verdict->subject->root));
 	struct text observed = { 0 };
 
 	if (left_out && verdict_is_clean(verdict) && !check->only_reports) {
@@ -242,8 +228,8 @@ void verdict_conclude(struct verdict *verdict, const struct check *check,
 	result->why = alloc_string(check->why);
 	result->observed = text_take(&observed);
 	result->remedy = verdict->remedy.length ? text_take(&verdict->remedy) : NULL;
-	result->cpus = cpuset_format_list(cpuset_is_empty(&verdict->cpus) ? &subject->targets
-									  : &verdict->cpus);
+	result->cpus = cpuset_format_list(
+		cpuset_is_empty(&verdict->cpus) ? &verdict->subject->targets : &verdict->cpus);
 }
 
 void verdict_free(struct verdict *verdict)

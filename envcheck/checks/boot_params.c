@@ -3,143 +3,136 @@
 
 #include "envcheck/check/check.h"
 
-struct audit {
-	const struct subject *subject;
-	struct sysroot *root;
-	struct verdict *verdict;
-};
-
 /* `word` is the whole parameter, and `value` is "" where it has none. */
-typedef void parameter_audit(const struct audit *audit, const char *word, const char *value);
+typedef void parameter_audit(struct verdict *verdict, const char *word, const char *value);
 
 /* NULL if the host does not show it. */
-static const char *state_in(const struct audit *audit, const char *path)
+static const char *state_in(struct verdict *verdict, const char *path)
 {
-	struct error err;
 	char *line;
 
-	verdict_optional(audit->verdict, sysroot_read_line(audit->root, &line, &err, "%s", path),
-			 &err);
-	return verdict_keep(audit->verdict, line);
+	READ_OPTIONAL(verdict, sysroot_read_line, &line, "%s", path);
+	return verdict_keep(verdict, line);
 }
 
-static bool take_list(const struct audit *audit, const char *word, const char *value,
+static bool take_list(struct verdict *verdict, const char *word, const char *value,
 		      struct cpuset *cpus)
 {
 	struct error err;
 
-	if (cpuset_parse_list(value, cpuset_last(&audit->subject->boot.possible), cpus, &err) == 0)
+	if (cpuset_parse_list(value, cpuset_last(&verdict->subject->boot.possible), cpus, &err) ==
+	    0)
 		return true;
-	verdict_add(audit->verdict, CHECK_FAIL, "%s is malformed: %s", word, err.message);
+	verdict_add(verdict, CHECK_FAIL, "%s is malformed: %s", word, err.message);
 	return false;
 }
 
-static void audit_list(const struct audit *audit, const char *word, const char *value)
+static void audit_list(struct verdict *verdict, const char *word, const char *value)
 {
-	take_list(audit, word, value, &(struct cpuset){ 0 });
+	take_list(verdict, word, value, &(struct cpuset){ 0 });
 }
 
-static void audit_rcu_nocbs(const struct audit *audit, const char *word, const char *value)
+static void audit_rcu_nocbs(struct verdict *verdict, const char *word, const char *value)
 {
-	audit_list(audit, word, value);
-	if (audit->subject->boot.tickless.offload_is_unbuilt)
-		verdict_add(audit->verdict, CHECK_WARN, "%s needs CONFIG_RCU_NOCB_CPU", word);
+	audit_list(verdict, word, value);
+	if (verdict->subject->boot.tickless.offload_is_unbuilt)
+		verdict_add(verdict, CHECK_WARN, "%s needs CONFIG_RCU_NOCB_CPU", word);
 }
 
-static void audit_irqaffinity(const struct audit *audit, const char *word, const char *value)
+static void audit_irqaffinity(struct verdict *verdict, const char *word, const char *value)
 {
 	struct cpuset asked;
 	struct cpuset mask;
 
-	if (!take_list(audit, word, value, &asked) ||
-	    sysroot_read_mask(audit->root, &mask, NULL, "/proc/irq/default_smp_affinity") < 0)
+	if (!take_list(verdict, word, value, &asked) ||
+	    sysroot_read_mask(verdict->subject->root, &mask, NULL,
+			      "/proc/irq/default_smp_affinity") < 0)
 		return;
 	cpuset_add(&asked, 0); /* the kernel always adds the boot CPU */
-	mask = cpuset_and(&mask, &audit->subject->topology->online);
+	mask = cpuset_and(&mask, &verdict->subject->topology->online);
 	if (!cpuset_is_subset(&mask, &asked))
-		verdict_add(audit->verdict, CHECK_WARN,
+		verdict_add(verdict, CHECK_WARN,
 			    "%s is not in effect: default_smp_affinity allows %s", word,
-			    verdict_cpus(audit->verdict, &mask));
+			    verdict_cpus(verdict, &mask));
 }
 
-static void audit_idle(const struct audit *audit, const char *word, const char *value)
+static void audit_idle(struct verdict *verdict, const char *word, const char *value)
 {
-	if (!audit->subject->boot.kernel.may_be_x86)
-		verdict_add(audit->verdict, CHECK_FAIL, "%s has an effect on x86 only", word);
+	if (!verdict->subject->boot.kernel.may_be_x86)
+		verdict_add(verdict, CHECK_FAIL, "%s has an effect on x86 only", word);
 	else if (!TEXT_MATCHES(value, "poll", "halt", "nomwait"))
-		verdict_add(audit->verdict, CHECK_FAIL, "%s is not one of poll, halt or nomwait",
-			    word);
+		verdict_add(verdict, CHECK_FAIL, "%s is not one of poll, halt or nomwait", word);
 }
 
-static bool take_number(const struct audit *audit, const char *word, const char *value)
+static bool take_number(struct verdict *verdict, const char *word, const char *value)
 {
 	const bool is_number = *value && !value[strspn(value, "0123456789")];
 
 	if (!is_number)
-		verdict_add(audit->verdict, CHECK_FAIL, "%s is malformed: it takes a number", word);
+		verdict_add(verdict, CHECK_FAIL, "%s is malformed: it takes a number", word);
 	return is_number;
 }
 
-static void audit_number(const struct audit *audit, const char *word, const char *value)
+static void audit_number(struct verdict *verdict, const char *word, const char *value)
 {
-	take_number(audit, word, value);
+	take_number(verdict, word, value);
 }
 
 /* Each limit binds one driver, and tuning guides give both so that either may be in use. */
-static void audit_max_cstate(const struct audit *audit, const char *word, const char *value)
+static void audit_max_cstate(struct verdict *verdict, const char *word, const char *value)
 {
-	if (!take_number(audit, word, value))
+	if (!take_number(verdict, word, value))
 		return;
 
-	const char *driver = state_in(audit, SYS_CPU "/cpuidle/current_driver");
+	const char *driver = state_in(verdict, SYS_CPU "/cpuidle/current_driver");
 	const char *needed = text_equal(driver, "intel_idle")  ? "intel_idle.max_cstate"
 			     : text_equal(driver, "acpi_idle") ? "processor.max_cstate"
 							       : NULL;
 
-	if (needed && !cmdline_value(&audit->subject->boot.cmdline, needed))
-		verdict_add(audit->verdict, CHECK_WARN,
+	if (needed && !cmdline_value(&verdict->subject->boot.cmdline, needed))
+		verdict_add(verdict, CHECK_WARN,
 			    "%s does not limit %s, the driver in use, which takes %s=", word,
 			    driver, needed);
 }
 
-static void audit_intel_pstate(const struct audit *audit, const char *word, const char *value)
+static void audit_intel_pstate(struct verdict *verdict, const char *word, const char *value)
 {
-	const char *status = state_in(audit, SYS_CPU "/intel_pstate/status");
+	const char *status = state_in(verdict, SYS_CPU "/intel_pstate/status");
 
 	if (status && ((text_equal(value, "disable") && !text_equal(status, "off")) ||
 		       (text_equal(value, "passive") && text_equal(status, "active"))))
-		verdict_add(audit->verdict, CHECK_WARN, "%s is not in effect: the driver is %s",
-			    word, status);
+		verdict_add(verdict, CHECK_WARN, "%s is not in effect: the driver is %s", word,
+			    status);
 }
 
-static void audit_nosmt(const struct audit *audit, const char *word, UNUSED const char *value)
+static void audit_nosmt(struct verdict *verdict, const char *word, UNUSED const char *value)
 {
-	if (text_equal(state_in(audit, SYS_CPU "/smt/active"), "1"))
-		verdict_add(audit->verdict, CHECK_WARN, "%s is not in effect: SMT is active", word);
+	if (text_equal(state_in(verdict, SYS_CPU "/smt/active"), "1"))
+		verdict_add(verdict, CHECK_WARN, "%s is not in effect: SMT is active", word);
 }
 
-static void audit_clocksource(const struct audit *audit, const char *word, const char *value)
+static void audit_clocksource(struct verdict *verdict, const char *word, const char *value)
 {
-	const char *current = state_in(audit, SYS_CLOCKS "current_clocksource");
+	const char *current = state_in(verdict, SYS_CLOCKS "current_clocksource");
 
 	if (current && !text_equal(current, value))
-		verdict_add(audit->verdict, CHECK_WARN, "%s is not in effect: the clock is %s",
-			    word, current);
+		verdict_add(verdict, CHECK_WARN, "%s is not in effect: the clock is %s", word,
+			    current);
 }
 
-static void audit_preempt(const struct audit *audit, const char *word, const char *value)
+static void audit_preempt(struct verdict *verdict, const char *word, const char *value)
 {
 	struct preempt preempt;
 
-	preempt_read(audit->root, &audit->subject->boot, &preempt, NULL);
+	preempt_read(&verdict->subject->boot, &preempt, NULL);
 	if (!preempt_mode_named(value))
-		verdict_add(audit->verdict, CHECK_FAIL,
-			    "%s is not one of none, voluntary, full or lazy", word);
+		verdict_add(verdict, CHECK_FAIL, "%s is not one of none, voluntary, full or lazy",
+			    word);
 	else if (preempt.mode && !text_equal(preempt.mode, value))
-		verdict_add(audit->verdict, CHECK_WARN, "%s is not in effect: the mode is %s", word,
+		verdict_add(verdict, CHECK_WARN, "%s is not in effect: the mode is %s", word,
 			    preempt.mode);
 	else if (preempt.refused && !preempt.mode)
-		verdict_add(audit->verdict, CHECK_WARN, "%s %s", word,
+		verdict_add(verdict, CHECK_WARN, "%s %s", word,
 			    preempt.is_dynamic || preempt.is_rt ? "is a mode that this kernel lacks"
 								: "needs a PREEMPT_DYNAMIC kernel");
 }
@@ -174,40 +167,37 @@ static const struct {
 	{ "transparent_hugepage", "always,madvise,never" },
 };
 
-static void audit_parameter(const struct audit *audit, const struct boot_parameter *parameter)
+static void audit_parameter(struct verdict *verdict, const struct boot_parameter *parameter)
 {
 	const char *meant = cmdline_misspelling_of(parameter);
-	const char *word = verdict_keep(audit->verdict, cmdline_format(parameter));
+	const char *word = verdict_keep(verdict, cmdline_format(parameter));
 	const char *value = parameter->value ? parameter->value : "";
 
 	/* If it is no misspelling after all, its value is not ours to publish. */
 	if (meant)
-		verdict_add(audit->verdict, CHECK_WARN, "'%s' looks like a misspelling of '%s'",
+		verdict_add(verdict, CHECK_WARN, "'%s' looks like a misspelling of '%s'",
 			    parameter->name, meant);
 	if (parameter->for_init)
-		verdict_add(audit->verdict, CHECK_WARN,
+		verdict_add(verdict, CHECK_WARN,
 			    "'%s' comes after '--', so it goes to init and not to the kernel",
 			    parameter->name);
 	if (parameter->split)
-		verdict_add(audit->verdict, CHECK_FAIL, "a space ends the list of %s too early",
-			    word);
+		verdict_add(verdict, CHECK_FAIL, "a space ends the list of %s too early", word);
 	for (size_t i = 0; i < COUNT_OF(audits); i++)
 		if (cmdline_is(parameter, audits[i].name))
-			audits[i].audit(audit, word, value);
+			audits[i].audit(verdict, word, value);
 	for (size_t i = 0; i < COUNT_OF(vocabularies); i++)
 		if (cmdline_is(parameter, vocabularies[i].name) &&
 		    !text_has_word(vocabularies[i].words, value, ","))
-			verdict_add(audit->verdict, CHECK_WARN, "%s is not one of %s", word,
+			verdict_add(verdict, CHECK_WARN, "%s is not one of %s", word,
 				    vocabularies[i].words);
 }
 
-static void audit_isolation(const struct audit *audit)
+static void audit_isolation(struct verdict *verdict)
 {
-	const struct cpuset *online = &audit->subject->topology->online;
-	const struct boot *boot = &audit->subject->boot;
-	struct verdict *verdict = audit->verdict;
+	const struct cpuset *online = &verdict->subject->topology->online;
+	const struct boot *boot = &verdict->subject->boot;
 	struct cpuset in_force;
-	struct error err;
 
 	if (boot->request.faults.length)
 		verdict_add(verdict, CHECK_FAIL, "%s", text_string(&boot->request.faults));
@@ -215,9 +205,7 @@ static void audit_isolation(const struct audit *audit)
 	struct cpuset lost = cpuset_and(&boot->request.domain, online);
 
 	if (!cpuset_is_empty(&lost) &&
-	    verdict_optional(verdict,
-			     sysroot_read_cpus(audit->root, &in_force, &err, SYS_CPU "/isolated"),
-			     &err) &&
+	    READ_OPTIONAL(verdict, sysroot_read_cpus, &in_force, SYS_CPU "/isolated") &&
 	    !cpuset_is_subset(&lost, &in_force)) {
 		lost = cpuset_minus(&lost, &in_force);
 		verdict_add(verdict, CHECK_FAIL, "isolcpus= did not take effect on %s",
@@ -243,20 +231,16 @@ static void audit_isolation(const struct audit *audit)
 
 static void judge(const struct subject *subject, struct verdict *verdict)
 {
-	struct audit audit = { .subject = subject, .root = subject->root, .verdict = verdict };
-
-	if (!verdict_needs_cmdline(verdict, subject))
+	if (!verdict_needs_cmdline(verdict))
 		return;
-	audit_isolation(&audit);
+	audit_isolation(verdict);
 	for (size_t i = 0; i < subject->boot.cmdline.count; i++)
-		audit_parameter(&audit, &subject->boot.cmdline.items[i]);
-	if (verdict->observed[CHECK_FAIL].length || verdict->observed[CHECK_WARN].length)
+		audit_parameter(verdict, &subject->boot.cmdline.items[i]);
+	if (verdict_has_fault(verdict))
 		verdict_remedy(verdict,
 			       "correct the kernel's command line in the boot loader, and reboot");
-	else if (verdict_is_clean(verdict))
-		verdict_add(verdict, CHECK_PASS, "no fault found in %zu tuning parameter%s",
-			    subject->boot.cmdline.count,
-			    subject->boot.cmdline.count == 1 ? "" : "s");
+	verdict_else_pass(verdict, "no fault found in %zu tuning parameter%s",
+			  subject->boot.cmdline.count, subject->boot.cmdline.count == 1 ? "" : "s");
 }
 
 const struct check boot_params_check = {

@@ -59,7 +59,7 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 {
 	struct error err;
 	int refusal;
-	const char *name = verdict_fact(verdict, subject, "clocksource");
+	const char *name = verdict_fact(verdict, "clocksource");
 
 	if (!name)
 		return;

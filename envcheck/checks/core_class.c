@@ -6,20 +6,14 @@ static void name_bad_files(const struct subject *subject, struct verdict *verdic
 	static const char *const pmus[] = { "cpu_core", "cpu_atom" };
 	static const char *const figures[] = { "cpu_capacity", "cpufreq/cpuinfo_max_freq" };
 	struct cpuset cpus;
-	struct error err;
 	int64_t figure;
 
 	for (size_t i = 0; i < COUNT_OF(pmus); i++)
-		verdict_optional(verdict,
-				 sysroot_read_cpus(subject->root, &cpus, &err,
-						   "/sys/devices/%s/cpus", pmus[i]),
-				 &err);
+		READ_OPTIONAL(verdict, sysroot_read_cpus, &cpus, "/sys/devices/%s/cpus", pmus[i]);
 	for (size_t i = 0; i < COUNT_OF(figures); i++)
 		cpuset_for_each(cpu, &subject->topology->online)
-			verdict_optional(verdict,
-					 sysroot_read_number(subject->root, &figure, &err,
-							     SYS_CPU "/cpu%d/%s", cpu, figures[i]),
-					 &err);
+			READ_OPTIONAL(verdict, sysroot_read_number, &figure, SYS_CPU "/cpu%d/%s",
+				      cpu, figures[i]);
 }
 
 static void judge(const struct subject *subject, struct verdict *verdict)

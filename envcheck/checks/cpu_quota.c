@@ -9,7 +9,7 @@ static int read_quota_v2(struct sysroot *root, const char *directory, double *cp
 	uint64_t quota_us = 0;
 	uint64_t period_us = 0;
 	SCOPED_FREE char *line = NULL;
-	int rc = sysroot_read_line(root, &line, err, "%s/cpu.max", directory);
+	const int rc = sysroot_read_line(root, &line, err, "%s/cpu.max", directory);
 
 	if (rc < 0)
 		return rc;
@@ -18,10 +18,9 @@ static int read_quota_v2(struct sysroot *root, const char *directory, double *cp
 
 	if ((cursor == line && !parse_digits(&cursor, &quota_us)) || *cursor++ != ' ' ||
 	    !parse_digits(&cursor, &period_us) || period_us < 1000)
-		rc = error_set(err, -EBADMSG, "%s/cpu.max is cut short", directory);
-	else
-		*cpus = (double)quota_us / (double)period_us;
-	return rc;
+		return error_set(err, -EBADMSG, "%s/cpu.max is cut short", directory);
+	*cpus = (double)quota_us / (double)period_us;
+	return 0;
 }
 
 /* How many CPUs' worth of time the group may use; left at 0 for no limit. */
@@ -66,17 +65,14 @@ static void report_quota(const struct subject *subject, const struct cgroup *gro
 
 static void judge_quota(const struct subject *subject, struct verdict *verdict)
 {
-	struct cgroup group;
+	SCOPED(cgroup_free) struct cgroup group;
 	struct error err;
 	bool shown = false;
 	SCOPED_FREE char *controllers = NULL;
 
 	if (!verdict_required(verdict,
-			      cgroup_find(sysroot_files(subject->root), "cpu", &group, &err),
-			      &err)) {
-		cgroup_free(&group);
+			      cgroup_find(sysroot_files(subject->root), "cpu", &group, &err), &err))
 		return;
-	}
 	do {
 		double cpus = 0;
 		const int rc = read_quota(subject->root, &group, &cpus, &err);
@@ -90,7 +86,6 @@ static void judge_quota(const struct subject *subject, struct verdict *verdict)
 	if (!shown && sysroot_read(subject->root, &controllers, &err, "%s/cgroup.controllers",
 				   group.mount) == -ENOENT)
 		verdict_unshown(verdict, "no CPU limit is visible under %s", group.mount);
-	cgroup_free(&group);
 }
 
 static void judge_cpuset(const struct subject *subject, struct verdict *verdict)

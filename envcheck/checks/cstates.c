@@ -207,9 +207,8 @@ static void report_deep(const struct subject *subject, const struct idle_states 
 			    name_state(subject->root, &idle->perhaps_deep, verdict),
 			    verdict_blame(verdict, &at_fault));
 	if (!has_resume_limit(subject, cpuset_first(&at_fault))) {
-		remedy_tune(
-			verdict, subject,
-			verdict_keep(verdict, alloc_printf(" --max-exit-latency %gus", limit_us)));
+		remedy_tune(verdict, verdict_keep(verdict, alloc_printf(" --max-exit-latency %gus",
+									limit_us)));
 		return;
 	}
 	remedy_per_cpu(

@@ -136,7 +136,7 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 	const struct cpuset steady = cpuset_or(&cpus[SPEED_PERFORMANCE], &cpus[SPEED_FIXED]);
 
 	if (cpuset_is_empty(&hidden) && !verdict->observed[CHECK_UNKNOWN].length)
-		verdict->value = verdict_fact(verdict, subject, "governor");
+		verdict->value = verdict_fact(verdict, "governor");
 	if (verdict_is_clean(verdict))
 		judge_others(subject, verdict);
 	throttling_judge(subject, &steady, verdict);

@@ -174,11 +174,8 @@ static bool judge_steering(const struct subject *subject, struct verdict *verdic
 
 	list_for_each(path, paths) {
 		struct cpuset cpus;
-		struct error err;
 
-		if (verdict_optional(verdict,
-				     sysroot_read_mask(subject->root, &cpus, &err, "%s", *path),
-				     &err) &&
+		if (READ_OPTIONAL(verdict, sysroot_read_mask, &cpus, "%s", *path) &&
 		    cpuset_intersects(&cpus, &subject->targets) && !count++)
 			text_add(&first, "%s", *path);
 	}
@@ -212,7 +209,7 @@ static void advise(const struct subject *subject, const struct exposed_irqs *irq
 	unsigned helpful = BOOT_IRQAFFINITY;
 
 	if (cpuset_is_empty(destination)) {
-		remedy_make_room(verdict, subject);
+		remedy_make_room(verdict);
 		return;
 	}
 	list_for_each(irq, *irqs) {
@@ -231,9 +228,9 @@ static void advise(const struct subject *subject, const struct exposed_irqs *irq
 			       verdict_list(verdict, destination), to_move->row->irq,
 			       to_move->row->name);
 	if (to_move || needs_tuning)
-		remedy_tune(verdict, subject, "   # moves all that can be moved");
+		remedy_tune(verdict, "   # moves all that can be moved");
 	if (helpful)
-		remedy_boot(verdict, subject, &subject->targets, helpful);
+		remedy_boot(verdict, &subject->targets, helpful);
 	if (queue)
 		verdict_remedy(verdict,
 			       "IRQs such as %.40s fire only if a task on their CPUs does I/O",
@@ -259,10 +256,7 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 
 	for (enum exposure exposure = 0; exposure < EXPOSURE_NONE; exposure++)
 		report(&irqs, exposure, activity->seconds, verdict);
-	verdict_optional(
-		verdict,
-		sysroot_read_mask(subject->root, &for_new, &err, "/proc/irq/default_smp_affinity"),
-		&err);
+	READ_OPTIONAL(verdict, sysroot_read_mask, &for_new, "/proc/irq/default_smp_affinity");
 
 	const bool new_may_come = cpuset_intersects(&for_new, &subject->targets);
 	const bool is_steered = judge_steering(subject, verdict);
@@ -270,12 +264,10 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 	if (new_may_come)
 		verdict_add(verdict, CHECK_WARN,
 			    "default_smp_affinity lets new IRQs onto a target");
-	if (verdict->observed[CHECK_FAIL].length || verdict->observed[CHECK_WARN].length)
+	if (verdict_has_fault(verdict))
 		advise(subject, &irqs, new_may_come || is_steered, verdict);
-	if (verdict_is_clean(verdict))
-		verdict_add(verdict, CHECK_PASS, "no %sdevice IRQ %s a target",
-			    irqs.count ? "other " : "",
-			    activity->interrupts_rc == 0 ? "fired on, or may go to," : "may go to");
+	verdict_else_pass(verdict, "no %sdevice IRQ %s a target", irqs.count ? "other " : "",
+			  activity->interrupts_rc == 0 ? "fired on, or may go to," : "may go to");
 	free(irqs.items);
 }
 

@@ -49,7 +49,7 @@ static void judge_affinity(const struct subject *subject, const struct cpuset *c
 {
 	SCOPED(task_list_free) struct task_list found;
 
-	verdict_find_tasks(verdict, subject, &found);
+	verdict_find_tasks(verdict, tasks_find_movable, &found);
 	verdict_add(verdict, CHECK_PASS, "nohz_full and the affinity of process 1 reserve %s%s",
 		    verdict_cpus(verdict, cpus),
 		    subject->boot.isolation.off_init_is_seen ? "" : ", according to its settings");
@@ -107,10 +107,10 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 		return;
 	explain_request(subject, &balanced, verdict);
 	if (cpuset_is_empty(&subject->housekeeping.cpus)) {
-		remedy_make_room(verdict, subject);
+		remedy_make_room(verdict);
 		return;
 	}
-	remedy_boot(verdict, subject, &balanced, BOOT_ISOLCPUS);
+	remedy_boot(verdict, &balanced, BOOT_ISOLCPUS);
 	if (isolation->has_partitions && !kernel_is_before(&subject->boot.kernel, 6, 1) &&
 	    !cpuset_has(&balanced, 0))
 		verdict_remedy(verdict,

@@ -10,15 +10,15 @@ static double busy_percent(struct cpu_time time)
 	return time.total ? 100.0 * (double)time.busy / (double)time.total : 0;
 }
 
-static void judge_tasks(const struct subject *subject, struct verdict *verdict)
+static void judge_tasks(struct verdict *verdict)
 {
 	SCOPED(task_list_free) struct task_list runnable;
 	SCOPED(text_free) struct text names = { 0 };
 	size_t count = 0;
 
-	verdict_find_runnable(verdict, subject, &runnable);
+	verdict_find_tasks(verdict, tasks_find_runnable, &runnable);
 	list_for_each(task, runnable.tasks)
-		if (verdict_blame_task(verdict, subject, task) && count++ < MOST_NAMED)
+		if (verdict_blame_task(verdict, task) && count++ < MOST_NAMED)
 			text_add_item(&names, ", ", "%.64s (%d) on CPU %s", task->name,
 				      (int)task->tid, task->cpus);
 	if (count > MOST_NAMED)
@@ -40,8 +40,7 @@ static void judge_time(const struct subject *subject, struct verdict *verdict)
 		return;
 	}
 	cpuset_for_each(cpu, &subject->targets) {
-		const struct cpuset one = cpuset_of(cpu);
-		const struct cpu_time time = host_activity_time_on(subject->activity, &one);
+		const struct cpu_time time = host_activity_time_of(subject->activity, cpu);
 		const double percent = busy_percent(time);
 
 		if (!time.total)
@@ -73,7 +72,7 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 			"needs two samples, which only a running host or a capture can provide");
 	else if (verdict_required(verdict, activity->times_rc, &activity->times_err))
 		judge_time(subject, verdict);
-	judge_tasks(subject, verdict);
+	judge_tasks(verdict);
 	if (!verdict->observed[CHECK_WARN].length)
 		return;
 	verdict_remedy(verdict, "stop the other work before measuring");

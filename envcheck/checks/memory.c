@@ -2,14 +2,11 @@
 
 #define THP "/sys/kernel/mm/transparent_hugepage"
 
-static void want_never(const struct subject *subject, const char *path, const char *what,
-		       struct verdict *verdict)
+static void want_never(const char *path, const char *what, struct verdict *verdict)
 {
 	SCOPED_FREE char *mode = NULL;
-	struct error err;
 
-	verdict_optional(verdict, sysroot_read_choice(subject->root, &mode, &err, "%s", path),
-			 &err);
+	READ_OPTIONAL(verdict, sysroot_read_choice, &mode, "%s", path);
 	if (!TEXT_MATCHES(mode, "always", "within_size", "force"))
 		return;
 	verdict_add(verdict, CHECK_WARN, "THP is always on for %.40s", what);
@@ -28,50 +25,34 @@ static void judge_other_thp(const struct subject *subject, struct verdict *verdi
 
 		if (!text_after(*name, "hugepages-"))
 			continue;
-		want_never(subject, private, *name, verdict);
-		want_never(subject, shared, "shared memory of one size", verdict);
+		want_never(private, *name, verdict);
+		want_never(shared, "shared memory of one size", verdict);
 	}
-	want_never(subject, THP "/shmem_enabled", "shared memory", verdict);
-}
-
-/* An older kernel, or one without compaction, has no such file. */
-static void want_zero(const struct subject *subject, const char *path, const char *finding,
-		      const char *caution, struct verdict *verdict)
-{
-	int64_t value = 0;
-	struct error err;
-
-	verdict_optional(verdict, sysroot_read_number(subject->root, &value, &err, "%s", path),
-			 &err);
-	if (!value)
-		return;
-	verdict_add(verdict, CHECK_WARN, "%s", finding);
-	remedy_set(verdict, path, "0", caution);
+	want_never(THP "/shmem_enabled", "shared memory", verdict);
 }
 
 static void judge(const struct subject *subject, struct verdict *verdict)
 {
-	const char *thp = verdict_fact(verdict, subject, "thp");
+	const char *thp = verdict_fact(verdict, "thp");
 
 	if (text_equal(thp, "always")) {
 		verdict_add(verdict, CHECK_WARN, "THP is always on");
 		remedy_set(verdict, fact_named("thp")->where, "never", NULL);
 	}
 	judge_other_thp(subject, verdict);
-	if (text_equal(verdict_fact(verdict, subject, "ksm"), "1")) {
+	if (text_equal(verdict_fact(verdict, "ksm"), "1")) {
 		verdict_add(verdict, CHECK_WARN, "KSM is on");
 		remedy_set(verdict, fact_named("ksm")->where, "2",
 			   "stops it, and splits the merged pages");
 	}
-	verdict_want_off(verdict, subject, "swap", "swap", NULL);
-	want_zero(subject, "/proc/sys/vm/compaction_proactiveness",
-		  "compaction moves pages in the background",
-		  "huge pages may then take longer to get", verdict);
-	want_zero(subject, "/proc/sys/vm/compact_unevictable_allowed",
-		  "compaction may move locked pages", NULL, verdict);
-	if (verdict_is_clean(verdict))
-		verdict_add(verdict, CHECK_PASS, "THP is %s, and there is no KSM or swap",
-			    text_equal(thp, "never") ? "off" : "on request");
+	verdict_want_off(verdict, "swap", "swap", NULL);
+	verdict_want_zero(verdict, "/proc/sys/vm/compaction_proactiveness",
+			  "compaction moves pages in the background",
+			  "huge pages may then take longer to get");
+	verdict_want_zero(verdict, "/proc/sys/vm/compact_unevictable_allowed",
+			  "compaction may move locked pages", NULL);
+	verdict_else_pass(verdict, "THP is %s, and there is no KSM or swap",
+			  text_equal(thp, "never") ? "off" : "on request");
 }
 
 const struct check memory_check = {

@@ -106,9 +106,7 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 
 	/* pti=on for a CPU that is not affected shows only as a flag. */
 	found[KPTI_ROW] = cpuinfo_has_flag(&subject->cpuinfo, "pti");
-	if (verdict_required(verdict, sysroot_list(subject->root, &files, &err, VULNERABILITIES),
-			     &err) &&
-	    !files.count)
+	if (READ_REQUIRED(verdict, sysroot_list, &files, VULNERABILITIES) && !files.count)
 		verdict_unshown(verdict, VULNERABILITIES " is empty");
 	for (size_t i = 0; i < files.count; i++) {
 		const char *file = files.items[i];

@@ -21,24 +21,18 @@ static int attempt(UNUSED int argument)
 static void name_bad_files(const struct subject *subject, struct verdict *verdict)
 {
 	struct cpuset set;
-	struct error err;
 
-	verdict_optional(verdict, sysroot_read_cpus(subject->root, &set, &err, SYS_NODE "/online"),
-			 &err);
+	READ_OPTIONAL(verdict, sysroot_read_cpus, &set, SYS_NODE "/online");
 	list_for_each(node, subject->topology->nodes) {
 		SCOPED_FREE char *meminfo = NULL;
 
-		verdict_optional(verdict,
-				 sysroot_read_cpus(subject->root, &set, &err,
-						   SYS_NODE "/node%d/cpulist", node->id),
-				 &err);
+		READ_OPTIONAL(verdict, sysroot_read_cpus, &set, SYS_NODE "/node%d/cpulist",
+			      node->id);
 		if (!cpuset_intersects(&node->cpus, &subject->targets) ||
 		    node->memory_bytes != TOPOLOGY_UNKNOWN)
 			continue;
-		if (verdict_required(verdict,
-				     sysroot_read(subject->root, &meminfo, &err,
-						  SYS_NODE "/node%d/meminfo", node->id),
-				     &err))
+		if (READ_REQUIRED(verdict, sysroot_read, &meminfo, SYS_NODE "/node%d/meminfo",
+				  node->id))
 			verdict_add(verdict, CHECK_UNKNOWN, SYS_NODE "/node%d/meminfo is cut short",
 				    node->id);
 	}

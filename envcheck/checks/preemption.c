@@ -5,8 +5,7 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 	struct preempt preempt;
 	struct error err;
 
-	if (!verdict_required(verdict, preempt_read(subject->root, &subject->boot, &preempt, &err),
-			      &err))
+	if (!verdict_required(verdict, preempt_read(&subject->boot, &preempt, &err), &err))
 		return;
 	verdict->value = preempt.mode;
 	if (preempt.is_rt)

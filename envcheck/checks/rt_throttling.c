@@ -31,12 +31,10 @@ static int has_rt_groups(const struct subject *subject)
 		kernel_is_at_least(&subject->boot.kernel, 6, 16) &&
 		(cmdline_value(&subject->boot.cmdline, "rt_group_sched")
 			 ? cmdline_is_off(&subject->boot.cmdline, "rt_group_sched")
-			 : kernel_has_option(subject->root, &subject->boot.kernel,
+			 : kernel_has_option(&subject->boot.kernel,
 					     "CONFIG_RT_GROUP_SCHED_DEFAULT_DISABLED") > 0);
 
-	return is_off ? 0
-		      : kernel_has_option(subject->root, &subject->boot.kernel,
-					  "CONFIG_RT_GROUP_SCHED");
+	return is_off ? 0 : kernel_has_option(&subject->boot.kernel, "CONFIG_RT_GROUP_SCHED");
 }
 
 /* Returns whether the kernel shows real-time groups, which only cgroup v1 does. */
@@ -54,10 +52,8 @@ static bool judge_group(struct sysroot *root, int64_t global_us, struct verdict 
 					 group.directory);
 	while (rc == -ENOENT && cgroup_climb(&group));
 	if (verdict_optional(verdict, rc, &err) &&
-	    verdict_required(verdict,
-			     sysroot_read_number(root, &period_us, &err, "%s/cpu.rt_period_us",
-						 group.directory),
-			     &err) &&
+	    READ_REQUIRED(verdict, sysroot_read_number, &period_us, "%s/cpu.rt_period_us",
+			  group.directory) &&
 	    is_limit(runtime_us, period_us) && runtime_us != global_us)
 		warn_of_limit(verdict, "this cgroup", runtime_us, period_us);
 	return rc != -ENOENT;
@@ -153,8 +149,7 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 	judge_servers(subject, verdict);
 	if (verdict->remedy.length)
 		remedy_warn_of_starving(verdict);
-	if (verdict_is_clean(verdict))
-		verdict_add(verdict, CHECK_PASS, "real-time tasks are not throttled");
+	verdict_else_pass(verdict, "real-time tasks are not throttled");
 }
 
 const struct check rt_throttling_check = {

@@ -1,6 +1,5 @@
 #include <sched.h>
 #include <string.h>
-#include <sys/capability.h>
 #include <sys/resource.h>
 
 #include "common/host/cgroup.h"
@@ -28,20 +27,9 @@ static int attempt(int priority)
 	return privilege_set_scheduler(SCHED_FIFO, priority);
 }
 
-static bool may_raise_nice(void)
-{
-	cap_flag_value_t value = CAP_CLEAR;
-	cap_t caps = cap_get_proc();
-
-	if (caps)
-		cap_get_flag(caps, CAP_SYS_NICE, CAP_PERMITTED, &value);
-	cap_free(caps);
-	return value == CAP_SET;
-}
-
 static int observe(UNUSED const void *context, struct text *out)
 {
-	int answers[ANSWER_COUNT] = { [ANSWER_CAPABLE] = may_raise_nice() };
+	int answers[ANSWER_COUNT] = { [ANSWER_CAPABLE] = privilege_may_raise_nice() };
 	struct rlimit limit = { 0 };
 	int lower_refusal = EPERM;
 	int rc = try_call(attempt, PRIORITY, &answers[ANSWER_REFUSAL]);

@@ -5,10 +5,11 @@
 #include "envcheck/host/tasks.h"
 
 #define TRACING "/sys/kernel/tracing"
+#define PROFILER TRACING "/function_profile_enabled"
 
-static void judge_sched_ext(const struct subject *subject, struct verdict *verdict)
+static void judge_sched_ext(struct verdict *verdict)
 {
-	const char *name = verdict_fact(verdict, subject, "sched_ext");
+	const char *name = verdict_fact(verdict, "sched_ext");
 
 	if (!name || text_equal(name, FACT_NONE))
 		return;
@@ -37,32 +38,19 @@ static void judge_buffer(struct sysroot *root, const char *folder, const char *w
 	SCOPED_FREE char *events_path = alloc_printf("%s/events/enable", folder);
 	SCOPED_FREE char *tracer = NULL;
 	SCOPED_FREE char *events = NULL;
-	SCOPED(text_free) struct text quoted = { 0 };
-	struct error err;
+	SCOPED(text_free) struct text command = { 0 };
 
-	if (verdict_optional(verdict, sysroot_read_line(root, &tracer, &err, "%s", tracer_path),
-			     &err) &&
+	if (READ_OPTIONAL(verdict, sysroot_read_line, &tracer, "%s", tracer_path) &&
 	    !text_equal(tracer, "nop")) {
 		verdict_add(verdict, CHECK_WARN, "the %.40s tracer is on%s", tracer, where);
 		remedy_set(verdict, tracer_path, "nop", NULL);
 	}
-	if (verdict_optional(verdict, sysroot_read_line(root, &events, &err, "%s", events_path),
-			     &err) &&
+	if (READ_OPTIONAL(verdict, sysroot_read_line, &events, "%s", events_path) &&
 	    !text_equal(events, "0") && !has_only_error_events(root, folder)) {
-		text_add_shell_word(&quoted, events_path);
+		text_add_echo(&command, "0", events_path);
 		verdict_add(verdict, CHECK_WARN, "trace events are on%s", where);
-		verdict_remedy(verdict, "echo 0 > %s", quoted.bytes);
+		verdict_remedy(verdict, "%s", command.bytes);
 	}
-}
-
-/* These hook every function of the kernel, while the tracer shows as nop. */
-static void judge_function_hook(struct sysroot *root, const char *path, const char *name,
-				struct verdict *verdict)
-{
-	if (!sysroot_reads_as(root, "1", "%s", path))
-		return;
-	verdict_add(verdict, CHECK_WARN, "the %s is on", name);
-	remedy_set(verdict, path, "0", NULL);
 }
 
 static void judge_tracing(const struct subject *subject, struct verdict *verdict)
@@ -74,9 +62,11 @@ static void judge_tracing(const struct subject *subject, struct verdict *verdict
 
 	if (kernel_lacks(root, TRACING))
 		return;
-	judge_function_hook(root, "/proc/sys/kernel/stack_tracer_enabled", "stack tracer", verdict);
-	judge_function_hook(root, TRACING "/function_profile_enabled", "function profiler",
-			    verdict);
+	/* These hook every function of the kernel, while the tracer shows as nop. */
+	verdict_want_zero(verdict, "/proc/sys/kernel/stack_tracer_enabled",
+			  "the stack tracer is on", NULL);
+	if (sysroot_reads_as(root, "1", PROFILER)) /* which only root can read */
+		verdict_want_zero(verdict, PROFILER, "the function profiler is on", NULL);
 
 	int rc = sysroot_read_line(root, &tracer, NULL, "%s/current_tracer", top);
 
@@ -124,7 +114,7 @@ static void judge_build(const struct subject *subject, struct verdict *verdict)
 	int rc = 0;
 
 	for (size_t i = 0; rc >= 0 && i < COUNT_OF(options); i++) {
-		rc = kernel_has_option(subject->root, kernel, options[i]);
+		rc = kernel_has_option(kernel, options[i]);
 		if (rc > 0)
 			text_add_item(&signs, ", ", "%s", options[i]);
 	}
@@ -152,12 +142,12 @@ static void judge_audit(const struct subject *subject, struct verdict *verdict)
 {
 	const struct boot *boot = &subject->boot;
 
-	if (!verdict_needs_cmdline(verdict, subject) || cmdline_is_off(&boot->cmdline, "audit"))
+	if (!verdict_needs_cmdline(verdict) || cmdline_is_off(&boot->cmdline, "audit"))
 		return;
 	if (cmdline_value(&boot->cmdline, "audit") || is_running(subject, "auditd", verdict)) {
 		verdict_add(verdict, CHECK_WARN, "auditing is on");
 	} else if (is_running(subject, "systemd-journal", verdict) &&
-		   kernel_has_option(subject->root, &boot->kernel, "CONFIG_AUDITSYSCALL")) {
+		   kernel_has_option(&boot->kernel, "CONFIG_AUDITSYSCALL")) {
 		verdict_add(verdict, CHECK_WARN, "auditing may be on: journald can turn it on");
 	} else {
 		if (!tasks_all_visible(subject->root))
@@ -171,8 +161,8 @@ static void judge_audit(const struct subject *subject, struct verdict *verdict)
 static void judge_delay_accounting(const struct subject *subject, struct verdict *verdict)
 {
 	if (!kernel_is_before(&subject->boot.kernel, 5, 14)) {
-		verdict_want_off(verdict, subject, "delayacct", "delay accounting", NULL);
-	} else if (text_equal(verdict_fact(verdict, subject, "delayacct"), "1")) {
+		verdict_want_off(verdict, "delayacct", "delay accounting", NULL);
+	} else if (text_equal(verdict_fact(verdict, "delayacct"), "1")) {
 		verdict_add(verdict, CHECK_WARN, "delay accounting is on");
 		remedy_boot_with(verdict, "nodelayacct", "iotop then shows no delays");
 	}
@@ -181,14 +171,12 @@ static void judge_delay_accounting(const struct subject *subject, struct verdict
 static void judge(const struct subject *subject, struct verdict *verdict)
 {
 	judge_build(subject, verdict);
-	judge_sched_ext(subject, verdict);
+	judge_sched_ext(verdict);
 	judge_tracing(subject, verdict);
-	verdict_want_off(verdict, subject, "schedstats", "schedstats", NULL);
+	verdict_want_off(verdict, "schedstats", "schedstats", NULL);
 	judge_delay_accounting(subject, verdict);
 	judge_audit(subject, verdict);
-	if (verdict_is_clean(verdict))
-		verdict_add(verdict, CHECK_PASS,
-			    "no BPF scheduler, tracing, statistics or auditing");
+	verdict_else_pass(verdict, "no BPF scheduler, tracing, statistics or auditing");
 }
 
 const struct check scheduler_check = {

@@ -43,7 +43,7 @@ static void advise(const struct subject *subject, const struct cpuset *busy,
 			"leave a whole core for housekeeping, separate from the targets' cores");
 		return;
 	}
-	remedy_boot(verdict, subject, busy, BOOT_ISOLCPUS);
+	remedy_boot(verdict, busy, BOOT_ISOLCPUS);
 
 	/* The boot CPU can seldom go offline. */
 	if (cpuset_intersects(busy, &subject->targets) || cpuset_has(busy, 0))
@@ -66,8 +66,7 @@ static void judge_time(const struct subject *subject, const struct cpuset *spare
 		return;
 	}
 	cpuset_for_each(cpu, spare) {
-		const struct cpuset one = cpuset_of(cpu);
-		const struct cpu_time time = host_activity_time_on(subject->activity, &one);
+		const struct cpu_time time = host_activity_time_of(subject->activity, cpu);
 
 		if (time.busy && time.busy * BUSY_ONE_IN >= time.total)
 			cpuset_add(&working, cpu);
@@ -119,7 +118,7 @@ static void judge_irqs(const struct subject *subject, const struct cpuset *spare
 		verdict_remedy(verdict,
 			       "if the work needs that IRQ there, add the sibling to --cpus");
 	else
-		remedy_tune(verdict, subject, "   # moves all that can be moved");
+		remedy_tune(verdict, "   # moves all that can be moved");
 }
 
 static void judge(const struct subject *subject, struct verdict *verdict)
@@ -138,11 +137,10 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 		judge_irqs(subject, &spare, verdict);
 	}
 	if (cpuset_is_empty(&busy)) {
-		if (verdict_is_clean(verdict))
-			verdict_add(verdict, CHECK_PASS, "%s",
-				    cpuset_is_empty(&siblings)
-					    ? "no target shares its core"
-					    : "every sibling of a target is isolated");
+		verdict_else_pass(verdict, "%s",
+				  cpuset_is_empty(&siblings)
+					  ? "no target shares its core"
+					  : "every sibling of a target is isolated");
 		return;
 	}
 	if (isolation->is_partial) {

@@ -58,7 +58,7 @@ static const struct check_task *report(const struct subject *subject, const stru
 		if (own_kind != kind || list_has_number(&welcome, (uint64_t)irq) ||
 		    (kind == THREAD_IRQ &&
 		     irq_is_own(subject->root, &subject->options->own_irqs, irq, task->name)) ||
-		    !verdict_blame_task(verdict, subject, task))
+		    !verdict_blame_task(verdict, task))
 			continue;
 		first = first ? first : task;
 		if (count++ < MOST_NAMED)
@@ -78,16 +78,14 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 	SCOPED(task_list_free) struct task_list found;
 	const struct check_task *first[THREAD_KINDS];
 
-	verdict_find_tasks(verdict, subject, &found);
+	verdict_find_tasks(verdict, tasks_find_movable, &found);
 	for (enum thread_kind kind = 0; kind < THREAD_KINDS; kind++)
 		first[kind] = report(subject, &found, kind, verdict);
 	if (!tasks_all_visible(subject->root) || found.is_hidden)
 		verdict_unshown(verdict, "the host's processes are not all visible");
-	if (verdict_is_clean(verdict))
-		verdict_add(verdict, CHECK_PASS,
-			    "only the targets' own kernel threads may run on them");
+	verdict_else_pass(verdict, "only the targets' own kernel threads may run on them");
 	if (!*destination && verdict->observed[CHECK_WARN].length) {
-		remedy_make_room(verdict, subject);
+		remedy_make_room(verdict);
 		return;
 	}
 	if (first[THREAD_USER] || first[THREAD_KERNEL])

@@ -108,8 +108,7 @@ static int count_ticks(struct spinner *spinners, size_t count, struct text *out)
 
 	interrupts_subtract(&after, &before);
 	for (size_t i = 0; rc == 0 && i < count; i++) {
-		const struct cpuset one = cpuset_of(spinners[i].cpu);
-		const int64_t ticks = interrupts_of_kind(&after, INTERRUPT_TIMER, &one);
+		const int64_t ticks = interrupts_of_kind(&after, INTERRUPT_TIMER, spinners[i].cpu);
 
 		if (ticks >= 0 && spinners[i].pid > 0 && !spinners[i].has_left)
 			text_add(out, "%d %.0f\n", spinners[i].cpu, (double)ticks / seconds);
@@ -144,11 +143,11 @@ static int observe(const void *cpus, struct text *out)
 }
 
 /*
- * Sets `per_second[cpu]` for each CPU below `cpu_count` that was tried. The running host spins a
- * SCHED_IDLE child on each of `cpus` that it may use. -ENOENT in a tree that is no capture.
+ * Sets `per_second[cpu]` for each of `cpus` that was tried. The running host spins a SCHED_IDLE
+ * child on each that it may use. -ENOENT in a tree that is no capture.
  */
 static int busy_tick_try(struct sysroot *root, const struct cpuset *cpus, double *per_second,
-			 size_t cpu_count, struct error *err)
+			 struct error *err)
 {
 	bool ended = false;
 	SCOPED_FREE char *text = NULL;
@@ -160,8 +159,8 @@ static int busy_tick_try(struct sysroot *root, const struct cpuset *cpus, double
 		uint64_t rate;
 
 		ended = text_equal(line, "end");
-		if (parse_digits(&line, &cpu) && cpu < cpu_count && *line++ == ' ' &&
-		    parse_digits(&line, &rate))
+		if (parse_digits(&line, &cpu) && cpuset_has(cpus, (int)MIN(cpu, LIMIT_CPUS)) &&
+		    *line++ == ' ' && parse_digits(&line, &rate))
 			per_second[cpu] = (double)rate;
 	}
 	return rc < 0 || ended ? rc : sysroot_cut_short(FINDING, err);
@@ -177,10 +176,9 @@ static struct cpuset read_busy_cpus(const struct subject *subject, const struct 
 	struct cpuset idle = { 0 };
 
 	cpuset_for_each(cpu, cpus) {
-		const struct cpuset one = cpuset_of(cpu);
-		const struct cpu_time time = host_activity_time_on(activity, &one);
+		const struct cpu_time time = host_activity_time_of(activity, cpu);
 		const int64_t ticks =
-			interrupts_of_kind(&activity->interrupts, INTERRUPT_TIMER, &one);
+			interrupts_of_kind(&activity->interrupts, INTERRUPT_TIMER, cpu);
 
 		if (2 * time.busy <= time.total)
 			cpuset_add(&idle, cpu);
@@ -215,9 +213,8 @@ static void judge_rates(const struct cpuset *cpus, const double *per_second,
 		verdict_remedy(verdict,
 			       "find what keeps the tick: perf record -e timer:tick_stop -C %s",
 			       verdict_list(verdict, &ticking));
-	} else if (verdict_is_clean(verdict)) {
-		verdict_add(verdict, CHECK_PASS, "stops when busy");
 	}
+	verdict_else_pass(verdict, "stops when busy");
 }
 
 static void judge_tickless(const struct subject *subject, const struct cpuset *tickless,
@@ -227,22 +224,17 @@ static void judge_tickless(const struct subject *subject, const struct cpuset *t
 	const struct cpuset cpus = cpuset_and(tickless, &subject->targets);
 	const struct cpuset all = cpuset_and(tickless, &topology->online);
 	SCOPED_FREE double *per_second = alloc_zeroed(topology->cpu_count, sizeof(*per_second));
-	SCOPED_FREE double *tried = alloc_zeroed(topology->cpu_count, sizeof(*tried));
 	struct error err;
 
 	for (size_t cpu = 0; cpu < topology->cpu_count; cpu++)
-		per_second[cpu] = tried[cpu] = NAN;
+		per_second[cpu] = NAN;
 
 	const struct cpuset idle = read_busy_cpus(
 		subject, sysroot_is_capturing(subject->root) ? &all : &cpus, per_second);
 
 	if (!cpuset_is_empty(&idle))
-		verdict_optional(
-			verdict,
-			busy_tick_try(subject->root, &idle, tried, topology->cpu_count, &err),
-			&err);
-	cpuset_for_each(cpu, &idle)
-		per_second[cpu] = tried[cpu];
+		verdict_optional(verdict, busy_tick_try(subject->root, &idle, per_second, &err),
+				 &err);
 	judge_rates(&cpus, per_second, verdict);
 }
 
@@ -254,19 +246,18 @@ static bool judge_ipis(const struct subject *subject, enum interrupt_kind kind, 
 		       struct verdict *verdict)
 {
 	const struct host_activity *activity = subject->activity;
-	const int64_t count = interrupts_of_kind(&activity->interrupts, kind, &subject->targets);
 	const double limit = kind == INTERRUPT_TLB ? TICKING_PER_SECOND : MANY_IPIS_PER_SECOND;
 	struct cpuset hit = { 0 };
+	int64_t count = 0;
 	double most = 0;
 
-	if (count < 0)
-		return false;
 	cpuset_for_each(cpu, &subject->targets) {
-		const struct cpuset one = cpuset_of(cpu);
-		const double per_second =
-			(double)interrupts_of_kind(&activity->interrupts, kind, &one) /
-			activity->seconds;
+		const int64_t own = interrupts_of_kind(&activity->interrupts, kind, cpu);
+		const double per_second = (double)own / activity->seconds;
 
+		if (own < 0)
+			return false;
+		count += own;
 		if (per_second >= limit)
 			cpuset_add(&hit, cpu);
 		most = fmax(most, per_second);
@@ -286,7 +277,7 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 {
 	const struct tickless *tickless = &subject->boot.tickless;
 
-	if (!verdict_needs_tickless(verdict, subject))
+	if (!verdict_needs_tickless(verdict))
 		return;
 
 	const struct cpuset ticking = cpuset_minus(&subject->targets, &tickless->cpus);
@@ -298,7 +289,7 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 		if (tickless->is_off)
 			verdict_remedy(verdict, "boot without nohz=off");
 		else
-			remedy_tickless(verdict, subject);
+			remedy_tickless(verdict);
 	}
 	if (cpuset_intersects(&tickless->cpus, &subject->targets))
 		judge_tickless(subject, &tickless->cpus, verdict);

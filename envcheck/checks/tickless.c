@@ -4,7 +4,7 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 {
 	const struct tickless *tickless = &subject->boot.tickless;
 
-	if (!verdict_needs_tickless(verdict, subject))
+	if (!verdict_needs_tickless(verdict))
 		return;
 
 	const struct cpuset stopping = cpuset_and(&subject->targets, &tickless->cpus);

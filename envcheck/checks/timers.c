@@ -27,7 +27,7 @@ static struct cpuset find_vmstat_cpus(const struct subject *subject, const struc
 static void judge_vmstat(const struct subject *subject, const struct cpuset *ticking,
 			 struct verdict *verdict)
 {
-	const char *interval_s = verdict_fact(verdict, subject, "stat_interval");
+	const char *interval_s = verdict_fact(verdict, "stat_interval");
 	const struct cpuset updated = find_vmstat_cpus(subject, ticking);
 
 	if (!interval_s)
@@ -63,7 +63,7 @@ static bool judge_pulling(const struct subject *subject, const struct cpuset *ti
 	verdict_add(verdict, CHECK_WARN,
 		    "%s can run the timers of idle CPUs, whatever kernel.timer_migration is",
 		    verdict_blame(verdict, &pulling));
-	remedy_tickless(verdict, subject);
+	remedy_tickless(verdict);
 	return true;
 }
 
@@ -83,7 +83,7 @@ static void judge_pushing(const struct subject *subject, const struct cpuset *ti
 			  struct verdict *verdict)
 {
 	const struct isolation *isolation = &subject->boot.isolation;
-	const char *migrates = verdict_fact(verdict, subject, "timer_migration");
+	const char *migrates = verdict_fact(verdict, "timer_migration");
 	const struct cpuset without_domain = cpuset_or(&isolation->by_boot, &isolation->by_cpuset);
 	const struct cpuset exposed = cpuset_minus(ticking, &without_domain);
 	const bool has_tickless = !cpuset_equal(ticking, &subject->targets);
@@ -106,7 +106,7 @@ static void judge_pushing(const struct subject *subject, const struct cpuset *ti
 
 static void judge(const struct subject *subject, struct verdict *verdict)
 {
-	if (!verdict_needs_tickless(verdict, subject))
+	if (!verdict_needs_tickless(verdict))
 		return;
 
 	const struct cpuset ticking =

@@ -87,10 +87,9 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 		remedy_set(verdict, BOOST, "0", NULL);
 	}
 	if (cpuset_is_empty(&boosted)) {
-		if (verdict_is_clean(verdict))
-			verdict_add(verdict, CHECK_PASS, "%s",
-				    capped ? "the targets are capped at their base frequency"
-					   : "off");
+		verdict_else_pass(verdict, "%s",
+				  capped ? "the targets are capped at their base frequency"
+					 : "off");
 		return;
 	}
 	verdict_add(verdict, CHECK_WARN, "on for %s", verdict_blame(verdict, &boosted));

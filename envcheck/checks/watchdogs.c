@@ -8,17 +8,13 @@
 static void judge_lockups(const struct subject *subject, struct verdict *verdict)
 {
 	struct cpuset watched = subject->targets;
-	struct error err;
 
-	verdict_optional(verdict,
-			 sysroot_read_cpus(subject->root, &watched, &err,
-					   "/proc/sys/kernel/watchdog_cpumask"),
-			 &err);
+	READ_OPTIONAL(verdict, sysroot_read_cpus, &watched, "/proc/sys/kernel/watchdog_cpumask");
 	if (!cpuset_intersects(&watched, &subject->targets))
 		return;
-	verdict_want_off(verdict, subject, "nmi_watchdog", "the NMI watchdog",
+	verdict_want_off(verdict, "nmi_watchdog", "the NMI watchdog",
 			 "a hard lockup then goes unreported");
-	verdict_want_off(verdict, subject, "soft_watchdog", "the soft lockup watchdog",
+	verdict_want_off(verdict, "soft_watchdog", "the soft lockup watchdog",
 			 "a soft lockup then goes unreported");
 }
 
@@ -67,7 +63,7 @@ static bool has_tsc(const struct subject *subject, struct verdict *verdict)
 {
 	SCOPED_FREE char *available = NULL;
 
-	if (text_equal(verdict_fact(verdict, subject, "clocksource"), "tsc"))
+	if (text_equal(verdict_fact(verdict, "clocksource"), "tsc"))
 		return true;
 	sysroot_read_line(subject->root, &available, NULL, SYS_CLOCKS "available_clocksource");
 	return text_has_word(available, "tsc", " ");
@@ -88,7 +84,7 @@ static bool is_tsc_watchdog_on(const struct subject *subject)
 /* Its timer visits every CPU in turn, isolated or not. */
 static void judge_tsc(const struct subject *subject, struct verdict *verdict)
 {
-	if (!has_tsc(subject, verdict) || !verdict_needs_cmdline(verdict, subject))
+	if (!has_tsc(subject, verdict) || !verdict_needs_cmdline(verdict))
 		return;
 
 	const char *parameter =
@@ -108,17 +104,11 @@ static void judge_machine_checks(const struct subject *subject, struct verdict *
 						   cpuset_first(&subject->topology->online)));
 	int64_t interval_s;
 	int64_t ignores = 0;
-	struct error err;
 
 	if (!subject->boot.kernel.may_be_x86 || kernel_lacks(subject->root, folder) ||
-	    !verdict_required(verdict,
-			      sysroot_read_number(subject->root, &interval_s, &err,
-						  "%s/check_interval", folder),
-			      &err))
+	    !READ_REQUIRED(verdict, sysroot_read_number, &interval_s, "%s/check_interval", folder))
 		return;
-	verdict_optional(verdict,
-			 sysroot_read_number(subject->root, &ignores, &err, "%s/ignore_ce", folder),
-			 &err);
+	READ_OPTIONAL(verdict, sysroot_read_number, &ignores, "%s/ignore_ce", folder);
 	if (!interval_s || ignores)
 		return;
 	verdict_add(verdict, CHECK_WARN, "each CPU polls for machine checks every %lld s",
@@ -132,9 +122,7 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 	judge_lockups(subject, verdict);
 	judge_tsc(subject, verdict);
 	judge_machine_checks(subject, verdict);
-	if (verdict_is_clean(verdict))
-		verdict_add(verdict, CHECK_PASS,
-			    "no lockup, TSC or machine-check timer on the targets");
+	verdict_else_pass(verdict, "no lockup, TSC or machine-check timer on the targets");
 }
 
 const struct check watchdogs_check = {

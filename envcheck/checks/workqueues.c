@@ -5,10 +5,8 @@
 static void judge(const struct subject *subject, struct verdict *verdict)
 {
 	struct cpuset allowed;
-	struct error err;
 
-	if (!verdict_required(verdict,
-			      sysroot_read_mask(subject->root, &allowed, &err, UNBOUND_MASK), &err))
+	if (!READ_REQUIRED(verdict, sysroot_read_mask, &allowed, UNBOUND_MASK))
 		return;
 
 	const struct cpuset exposed = cpuset_and(&allowed, &subject->targets);
@@ -23,7 +21,7 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 		verdict_add(verdict, CHECK_WARN, "unbound work may run on %s",
 			    verdict_blame(verdict, &exposed));
 		if (cpuset_is_empty(&destination))
-			remedy_make_room(verdict, subject);
+			remedy_make_room(verdict);
 		else
 			verdict_remedy(verdict, "echo %s > " UNBOUND_MASK,
 				       verdict_keep(verdict, cpuset_format_mask(&destination)));

@@ -45,25 +45,6 @@ int64_t host_activity_throttles(struct sysroot *root, const char *moment, int cp
 	return total;
 }
 
-static void start_throttles(struct sysroot *root, struct host_activity *activity)
-{
-	cpuset_for_each(cpu, &activity->watched)
-		LIST_ADD(activity->throttles_before,
-			 (uint64_t)host_activity_throttles(root, "before", cpu));
-}
-
-static void finish_throttles(struct sysroot *root, struct host_activity *activity)
-{
-	size_t index = 0;
-
-	cpuset_for_each(cpu, &activity->watched) {
-		const int64_t before = (int64_t)activity->throttles_before.items[index++];
-
-		if (before >= 0 && host_activity_throttles(root, "after", cpu) > before)
-			cpuset_add(&activity->throttled, cpu);
-	}
-}
-
 /* An SMI stops every CPU. Reading the one that we are on interrupts no other. */
 static int observe_smis(UNUSED const void *context, struct text *out)
 {
@@ -103,18 +84,6 @@ static double length_in_seconds(struct sysroot *root, uint64_t measured_ns)
 	return (double)(length_ns ? length_ns : HOST_ACTIVITY_NS) / NS_PER_S;
 }
 
-static void start_idle(struct sysroot *root, const struct cpuset *watched,
-		       struct host_activity *activity)
-{
-	cpuset_for_each(cpu, watched) {
-		int64_t entries;
-
-		for (int state = 0; (entries = sample_entries(root, "before", cpu, state)) >= 0;
-		     state++)
-			*LIST_PUSH(activity->entered) = (struct idle_usage){ cpu, state, entries };
-	}
-}
-
 static void finish_idle(struct sysroot *root, struct host_activity *activity)
 {
 	size_t kept = 0;
@@ -130,11 +99,6 @@ static void finish_idle(struct sysroot *root, struct host_activity *activity)
 	activity->entered.count = kept;
 }
 
-static uint64_t rise(uint64_t after, uint64_t before)
-{
-	return after > before ? after - before : 0;
-}
-
 static void subtract_times(struct cpu_times *after, const struct cpu_times *before)
 {
 	for (size_t cpu = 0; cpu < after->count; cpu++) {
@@ -142,9 +106,9 @@ static void subtract_times(struct cpu_times *after, const struct cpu_times *befo
 		const struct cpu_time then =
 			cpu < before->count && before->items[cpu].total ? before->items[cpu] : now;
 
-		after->items[cpu] =
-			(struct cpu_time){ rise(now.busy, then.busy), rise(now.steal, then.steal),
-					   rise(now.total, then.total) };
+		after->items[cpu] = (struct cpu_time){ now.busy - MIN(then.busy, now.busy),
+						       now.steal - MIN(then.steal, now.steal),
+						       now.total - MIN(then.total, now.total) };
 	}
 }
 
@@ -155,8 +119,14 @@ void host_activity_begin(struct sysroot *root, const struct cpuset *watched,
 	*activity =
 		(struct host_activity){ .smis_since_boot = sample_smis(root, "before/smi-count") };
 	activity->watched = *watched;
-	start_throttles(root, activity);
-	start_idle(root, watched, activity);
+	cpuset_for_each(cpu, watched) {
+		int64_t entries;
+
+		LIST_ADD(activity->throttles_before, host_activity_throttles(root, "before", cpu));
+		for (int state = 0; (entries = sample_entries(root, "before", cpu, state)) >= 0;
+		     state++)
+			*LIST_PUSH(activity->entered) = (struct idle_usage){ cpu, state, entries };
+	}
 	activity->interrupts_rc =
 		interrupts_sample(root, "before", &activity->interrupts, &activity->interrupts_err);
 	activity->began_ns = clock_now_ns();
@@ -168,6 +138,7 @@ void host_activity_end(struct sysroot *root, struct host_activity *activity)
 	SCOPED(interrupts_free) struct interrupts interrupts = activity->interrupts;
 	const struct cpu_times times = activity->times;
 	const int64_t smis = activity->smis_since_boot;
+	const int64_t *throttles = activity->throttles_before.items;
 
 	activity->interrupts = (struct interrupts){ 0 };
 	activity->times = (struct cpu_times){ 0 };
@@ -179,7 +150,11 @@ void host_activity_end(struct sysroot *root, struct host_activity *activity)
 							    &activity->interrupts_err);
 	activity->seconds = length_in_seconds(root, clock_now_ns() - activity->began_ns);
 	finish_idle(root, activity);
-	finish_throttles(root, activity);
+	cpuset_for_each(cpu, &activity->watched) {
+		if (*throttles >= 0 && host_activity_throttles(root, "after", cpu) > *throttles)
+			cpuset_add(&activity->throttled, cpu);
+		throttles++;
+	}
 	activity->smis_since_boot = sample_smis(root, "after/smi-count");
 	activity->smis = smis < 0 || activity->smis_since_boot < smis
 				 ? -1
@@ -203,8 +178,14 @@ void host_activity_free(struct host_activity *activity)
 	interrupts_free(&activity->interrupts);
 	free(activity->times.items);
 	free(activity->entered.items);
-	list_free_numbers(&activity->throttles_before);
+	free(activity->throttles_before.items);
 	*activity = (struct host_activity){ 0 };
+}
+
+struct cpu_time host_activity_time_of(const struct host_activity *activity, int cpu)
+{
+	return (size_t)cpu < activity->times.count ? activity->times.items[cpu]
+						   : (struct cpu_time){ 0 };
 }
 
 struct cpu_time host_activity_time_on(const struct host_activity *activity,
@@ -213,11 +194,11 @@ struct cpu_time host_activity_time_on(const struct host_activity *activity,
 	struct cpu_time sum = { 0 };
 
 	cpuset_for_each(cpu, cpus) {
-		if ((size_t)cpu >= activity->times.count)
-			break;
-		sum.busy += activity->times.items[cpu].busy;
-		sum.steal += activity->times.items[cpu].steal;
-		sum.total += activity->times.items[cpu].total;
+		const struct cpu_time time = host_activity_time_of(activity, cpu);
+
+		sum.busy += time.busy;
+		sum.steal += time.steal;
+		sum.total += time.total;
 	}
 	return sum;
 }

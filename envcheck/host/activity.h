@@ -28,8 +28,8 @@ struct host_activity {
 	int64_t smis_since_boot;
 
 	struct cpuset watched;
-	struct number_list throttles_before; /* of each watched CPU */
-	struct cpuset throttled;	     /* those that heat or a power limit slowed */
+	LIST_OF(int64_t) throttles_before; /* of each watched CPU */
+	struct cpuset throttled;	   /* those that heat or a power limit slowed */
 
 	LIST_OF(struct idle_usage)
 	entered; /* the idle states that were used, in order of CPU and state */
@@ -49,6 +49,7 @@ void host_activity_free(struct host_activity *activity);
 /* How often a CPU has been throttled since boot; -1 if unknown. `moment` is sysroot_sample()'s. */
 int64_t host_activity_throttles(struct sysroot *root, const char *moment, int cpu);
 
+struct cpu_time host_activity_time_of(const struct host_activity *activity, int cpu);
 struct cpu_time host_activity_time_on(const struct host_activity *activity,
 				      const struct cpuset *cpus);
 bool host_activity_entered(const struct host_activity *activity, int cpu, int state);

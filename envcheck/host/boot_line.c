@@ -58,12 +58,12 @@ static void isolate(const struct boot *boot, const struct housekeeping *housekee
 	if (keeps_boot_cpu)
 		cpuset_remove(&list, BOOT_CPU);
 
-	char *start = alloc_printf("isolcpus=%s%s%s", keeps_nohz_flag(boot) ? "nohz," : "",
-				   boot->request.rules.lacks_flags ? "" : "domain,",
-				   boot->request.rules.lacks_managed_irq ? "" : "managed_irq,");
+	SCOPED_FREE char *start =
+		alloc_printf("isolcpus=%s%s%s", keeps_nohz_flag(boot) ? "nohz," : "",
+			     boot->request.rules.lacks_flags ? "" : "domain,",
+			     boot->request.rules.lacks_managed_irq ? "" : "managed_irq,");
 
 	add_parameter(line, start, &list);
-	free(start);
 	if (with_nohz_full)
 		add_parameter(line, "nohz_full=", &list);
 	line->replaces |= cmdline_value(&boot->cmdline, "isolcpus") ||
@@ -76,10 +76,10 @@ static void isolate(const struct boot *boot, const struct housekeeping *housekee
 			"the kernel's version is unknown: before Linux 5.6, leave managed_irq out");
 }
 
-static bool may_have_nohz_full(struct sysroot *root, const struct boot *boot)
+static bool may_have_nohz_full(const struct boot *boot)
 {
-	return kernel_has_option(root, &boot->kernel, "CONFIG_NO_HZ_FULL") &&
-	       !kernel_lacks(root, SYS_CPU "/nohz_full");
+	return kernel_has_option(&boot->kernel, "CONFIG_NO_HZ_FULL") &&
+	       !kernel_lacks(boot->kernel.root, SYS_CPU "/nohz_full");
 }
 
 /* True if nohz_full= must come with isolcpus=. If it can come alone, it is added. */
@@ -89,7 +89,7 @@ static bool stop_tick(const struct subject *subject, bool isolates, struct boot_
 	const struct housekeeping *housekeeping = &subject->housekeeping;
 	struct cpuset list = housekeeping->to_isolate;
 
-	if (!may_have_nohz_full(subject->root, boot) ||
+	if (!may_have_nohz_full(boot) ||
 	    (cmdline_value(&boot->cmdline, "nohz_full") &&
 	     cpuset_is_empty(&boot->tickless.listed) && !boot->request.faults.length)) {
 		list_add_word(&line->notes, "this needs a kernel with CONFIG_NO_HZ_FULL");

@@ -139,7 +139,7 @@ READER(read_rcu_nocbs)
 READER(read_preempt)
 {
 	struct preempt preempt;
-	const int rc = preempt_read(subject->root, &subject->boot, &preempt, err);
+	const int rc = preempt_read(&subject->boot, &preempt, err);
 
 	if (rc < 0)
 		return rc;
@@ -161,7 +161,7 @@ static int observe_hz(UNUSED const void *context, struct text *out)
 READER(read_hz)
 {
 	if (sysroot_observe(subject->root, "hz", observe_hz, NULL, value, err) < 0)
-		kernel_read_option(subject->root, &subject->boot.kernel, "CONFIG_HZ", value);
+		kernel_read_option(&subject->boot.kernel, "CONFIG_HZ", value);
 	return *value ? 0 : not_shown(fact, err);
 }
 
@@ -253,10 +253,10 @@ READER(read_delayacct)
 	if (kernel_is_at_least(&boot->kernel, 5, 14) && kernel_lacks(subject->root, fact->where))
 		*value = alloc_string("0");
 	if (kernel_is_before(&boot->kernel, 5, 14) && boot->cmdline_rc == 0) {
-		const int is_on = cmdline_value(&boot->cmdline, "nodelayacct")
-					  ? 0
-					  : kernel_has_option(subject->root, &boot->kernel,
-							      "CONFIG_TASK_DELAY_ACCT");
+		const int is_on =
+			cmdline_value(&boot->cmdline, "nodelayacct")
+				? 0
+				: kernel_has_option(&boot->kernel, "CONFIG_TASK_DELAY_ACCT");
 
 		*value = is_on < 0 ? NULL : alloc_printf("%d", is_on);
 	}

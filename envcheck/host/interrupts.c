@@ -219,15 +219,15 @@ uint64_t interrupts_on(const struct interrupts *table, const struct interrupt *r
 	return sum;
 }
 
-int64_t interrupts_of_kind(const struct interrupts *table, enum interrupt_kind kind,
-			   const struct cpuset *cpus)
+int64_t interrupts_of_kind(const struct interrupts *table, enum interrupt_kind kind, int cpu)
 {
+	const struct cpuset one = cpuset_of(cpu);
 	int64_t sum = -1;
 
 	for (size_t i = 0; i < table->rows.count; i++)
 		if (table->rows.items[i].kind == kind)
 			sum = MAX(sum, 0) +
-			      (int64_t)interrupts_on(table, &table->rows.items[i], cpus);
+			      (int64_t)interrupts_on(table, &table->rows.items[i], &one);
 	return sum;
 }
 

@@ -40,9 +40,8 @@ void interrupts_free(struct interrupts *table);
 uint64_t interrupts_on(const struct interrupts *table, const struct interrupt *row,
 		       const struct cpuset *cpus);
 
-/* The same over all rows of one kind; -1 if there is no such row. */
-int64_t interrupts_of_kind(const struct interrupts *table, enum interrupt_kind kind,
-			   const struct cpuset *cpus);
+/* The same for one CPU, over all rows of one kind; -1 if there is no such row. */
+int64_t interrupts_of_kind(const struct interrupts *table, enum interrupt_kind kind, int cpu);
 
 /* Turns the counts of `later` into their rise since `earlier`. Rows and CPUs may come and go. */
 void interrupts_subtract(struct interrupts *later, const struct interrupts *earlier);

@@ -8,47 +8,50 @@
 #include "common/error.h"
 #include "common/host/sched_policy.h"
 
-static bool has_nice(cap_t caps, cap_flag_t set)
+static bool has_nice(cap_flag_t set)
 {
 	cap_flag_value_t value = CAP_CLEAR;
+	cap_t caps = cap_get_proc();
 
-	return cap_get_flag(caps, CAP_SYS_NICE, set, &value) == 0 && value == CAP_SET;
+	cap_get_flag(caps, CAP_SYS_NICE, set, &value);
+	cap_free(caps);
+	return value == CAP_SET;
+}
+
+bool privilege_may_raise_nice(void)
+{
+	return has_nice(CAP_PERMITTED);
 }
 
 /*
  * This changes the calling thread alone, unless libpsx is linked in: threads would then lower the
  * capability under one another. The permitted set stays, so PR_SET_PDEATHSIG does too.
  */
-static int set_effective_nice(cap_t caps, cap_flag_value_t value)
+static int set_effective_nice(cap_flag_value_t value)
 {
 	const cap_value_t nice = CAP_SYS_NICE;
+	cap_t caps = cap_get_proc();
+	const int rc =
+		cap_set_flag(caps, CAP_EFFECTIVE, 1, &nice, value) < 0 || cap_set_proc(caps) < 0
+			? error_code()
+			: 0;
 
-	if (cap_set_flag(caps, CAP_EFFECTIVE, 1, &nice, value) < 0 || cap_set_proc(caps) < 0)
-		return error_code();
-	return 0;
+	cap_free(caps);
+	return rc;
 }
 
 int privilege_set_scheduler(int policy, int priority)
 {
 	int rc = sched_set(policy, priority);
 
-	if (rc != -EPERM)
+	if (rc != -EPERM || !has_nice(CAP_PERMITTED) || has_nice(CAP_EFFECTIVE) ||
+	    set_effective_nice(CAP_SET) < 0)
 		return rc;
+	rc = sched_set(policy, priority);
 
-	cap_t caps = cap_get_proc();
+	const int lowered_rc = set_effective_nice(CAP_CLEAR);
 
-	if (!caps)
-		return rc;
-	if (has_nice(caps, CAP_PERMITTED) && !has_nice(caps, CAP_EFFECTIVE) &&
-	    set_effective_nice(caps, CAP_SET) == 0) {
-		const int raised_rc = sched_set(policy, priority);
-
-		rc = set_effective_nice(caps, CAP_CLEAR);
-		if (raised_rc < 0)
-			rc = raised_rc;
-	}
-	cap_free(caps);
-	return rc;
+	return rc < 0 ? rc : lowered_rc;
 }
 
 struct call {

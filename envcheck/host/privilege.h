@@ -12,6 +12,8 @@
  * (perf_event_open() or move_pages() on another pid), and /proc/self belongs to root.
  */
 int privilege_set_scheduler(int policy, int priority);
+/* Whether CAP_SYS_NICE is permitted. */
+bool privilege_may_raise_nice(void);
 
 /* Runs in the child. Returns 0 or -errno. */
 typedef int tried_call(int argument);

@@ -18,49 +18,30 @@
 #define PF_NO_SETAFFINITY 0x04000000U
 #define LEAST_SEARCHED 256 /* however long they take, as on a host that is starved of time */
 
-/* Adds the text of a finding to `out`. */
-typedef void task_search(struct sysroot *root, const void *context, struct text *out);
-
-struct request {
-	task_search *search;
-	const void *context;
+/* The context of every observer here. Each uses the members that it needs. */
+struct search {
+	struct sysroot *root;
+	const struct cpuset *cpus;
+	uint64_t most_ns; /* 0 for no limit */
+	const char *daemon;
+	const char *prefix;
 };
 
-static int observe(const void *context, struct text *out)
-{
-	const struct request *request = context;
-
-	request->search(sysroot_live(), request->context, out);
-	return 0;
-}
-
 /* As sysroot_observe(), but a tree without the finding is searched: it may have processes. */
-static int tasks_observe(struct sysroot *root, const char *name, task_search *search,
-			 const void *context, char **lines, struct error *err)
+static int tasks_observe(struct sysroot *root, const char *name, sysroot_observer *observe,
+			 struct search search, char **lines, struct error *err)
 {
-	const int rc = sysroot_observe(root, name, observe, &(struct request){ search, context },
-				       lines, err);
 	struct text out = { 0 };
+
+	search.root = sysroot_is_live(root) ? sysroot_live() : root;
+
+	const int rc = sysroot_observe(root, name, observe, &search, lines, err);
 
 	if (rc != -ENOENT)
 		return rc;
-	search(root, context, &out);
+	observe(&search, &out);
 	*lines = text_take(&out);
 	return 0;
-}
-
-static void copy_printable(const char *name, const char *end, char *copy, size_t room)
-{
-	for (const char *start = name; name < end; start = name) {
-		const bool is_printable = utf8_is_printable(utf8_next(&name));
-		const size_t length = is_printable ? (size_t)(name - start) : 1;
-
-		if (length >= room)
-			break;
-		copy = mempcpy(copy, is_printable ? start : "?", length);
-		room -= length;
-	}
-	*copy = '\0';
 }
 
 char *tasks_read_file(struct sysroot *root, int pid, int tid, const char *name)
@@ -91,7 +72,6 @@ bool tasks_read_stat(struct sysroot *root, int pid, int tid, struct task_stat *s
 		return false;
 	*stat = (struct task_stat){ .state = *field };
 	snprintf(stat->name, sizeof(stat->name), "%.*s", (int)(name_end - name - 1), name + 1);
-	copy_printable(name + 1, name_end, stat->printable_name, sizeof(stat->printable_name));
 	for (int at = TASK_STATE + 1; at <= TASK_CPU; at++) {
 		field = strchr(field, ' ');
 		if (!field)
@@ -102,39 +82,53 @@ bool tasks_read_stat(struct sysroot *root, int pid, int tid, struct task_stat *s
 	return is_number && stat->field[TASK_CPU] < LIMIT_CPUS;
 }
 
-bool tasks_visit(struct sysroot *root, uint64_t most_ns, task_visitor *visit, void *context)
+/* Adds a thread's line, if it is wanted. False if the host does not show that of it. */
+typedef bool task_visitor(const struct search *search, int pid, int tid, struct text *out);
+
+/* Visits the threads of other processes, and gives the last word of the finding. */
+static const char *visit_all(const struct search *search, task_visitor *visit, struct text *out)
 {
-	const bool is_live = sysroot_is_live(root);
-	const uint64_t deadline_ns = is_live && most_ns ? clock_now_ns() + most_ns : UINT64_MAX;
+	const bool is_live = sysroot_is_live(search->root);
+	const uint64_t deadline_ns =
+		is_live && search->most_ns ? clock_now_ns() + search->most_ns : UINT64_MAX;
 	SCOPED(list_free_numbers) struct number_list processes = { 0 };
 	size_t searched = 0;
-	bool in_time = true;
+	bool any_seen = false;
 
 	/* The newest first: if time runs out, it is kernel threads that were not searched. */
-	sysroot_list_numbered(root, "", &processes, NULL, "/proc");
-	for (size_t i = processes.count; in_time && i--;) {
+	sysroot_list_numbered(search->root, "", &processes, NULL, "/proc");
+	for (size_t i = processes.count; i--;) {
 		const int process = (int)processes.items[i];
 		SCOPED(list_free_numbers) struct number_list threads = { 0 };
 
 		if (is_live && process == getpid())
 			continue;
-		sysroot_list_numbered(root, "", &threads, NULL, "/proc/%d/task", process);
-		for (size_t j = 0; j < threads.count; j++) {
-			in_time = searched++ < LEAST_SEARCHED || clock_now_ns() < deadline_ns;
-			if (!in_time)
-				break;
-			visit(root, process, (int)threads.items[j], context);
+		sysroot_list_numbered(search->root, "", &threads, NULL, "/proc/%d/task", process);
+		list_for_each(thread, threads) {
+			if (searched++ >= LEAST_SEARCHED && clock_now_ns() >= deadline_ns)
+				return "partial";
+			any_seen |= visit(search, process, (int)*thread, out);
 		}
 	}
-	return in_time;
+	return any_seen ? "end" : "hidden";
 }
 
-static void add_if_runnable(struct sysroot *root, int pid, int tid, void *out)
+static void add_name(struct text *out, const struct task_stat *stat)
+{
+	SCOPED_FREE char *name = utf8_take(alloc_string(stat->name), UTF8_KEEP_PRINTABLE);
+
+	text_add(out, " %s\n", name);
+}
+
+static bool add_if_runnable(const struct search *search, int pid, int tid, struct text *out)
 {
 	struct task_stat stat;
 
-	if (tasks_read_stat(root, pid, tid, &stat) && stat.state == 'R')
-		text_add(out, "%d %d %s\n", (int)stat.field[TASK_CPU], tid, stat.printable_name);
+	if (tasks_read_stat(search->root, pid, tid, &stat) && stat.state == 'R') {
+		text_add(out, "%d %d", (int)stat.field[TASK_CPU], tid);
+		add_name(out, &stat);
+	}
+	return true;
 }
 
 /* The kernel's count of runnable tasks, as in "0.20 0.18 0.12 1/80 11206", includes the reader. */
@@ -145,47 +139,35 @@ static bool runs_alone(struct sysroot *root)
 	return sysroot_read_line(root, &load, NULL, "/proc/loadavg") == 0 && strstr(load, " 1/");
 }
 
-static void search_runnable(struct sysroot *root, const void *context, struct text *out)
+static int search_runnable(const void *context, struct text *out)
 {
-	const bool *thorough = context;
-	const bool whole =
-		tasks_visit(root, *thorough ? 0 : RUNNABLE_SEARCH_NS, add_if_runnable, out) ||
-		runs_alone(root);
+	const struct search *search = context;
+	const bool is_partial = text_equal(visit_all(search, add_if_runnable, out), "partial");
 
-	text_add(out, "%s\n", whole ? "end" : "partial");
+	text_add(out, "%s\n", is_partial && !runs_alone(search->root) ? "partial" : "end");
+	return 0;
 }
 
-struct movable_search {
-	const struct cpuset *cpus;
-	bool thorough;
-	bool any_seen;
-	struct text *out;
-};
-
-static void add_if_movable(struct sysroot *root, int pid, int tid, void *context)
+static bool add_if_movable(const struct search *search, int pid, int tid, struct text *out)
 {
-	struct movable_search *search = context;
-	SCOPED_FREE char *list = tasks_read_status(root, pid, tid, "Cpus_allowed_list");
-	struct task_stat stat = { 0 };
-	struct cpuset allowed;
+	SCOPED_FREE char *list = tasks_read_status(search->root, pid, tid, "Cpus_allowed_list");
+	const struct cpuset allowed = cpuset_of_list(list);
+	struct task_stat stat;
 
-	search->any_seen |= list != NULL;
-	if (list && cpuset_parse_list(list, CPU_NONE, &allowed, NULL) == 0 &&
-	    cpuset_intersects(&allowed, search->cpus) && tasks_read_stat(root, pid, tid, &stat) &&
-	    stat.state != 'Z' &&
-	    (!(stat.field[TASK_FLAGS] & PF_NO_SETAFFINITY) || text_after(stat.name, "irq/")))
-		text_add(search->out, "%d %d %d %s %s\n", pid, tid,
-			 !!(stat.field[TASK_FLAGS] & PF_KTHREAD), list, stat.printable_name);
+	if (cpuset_intersects(&allowed, search->cpus) &&
+	    tasks_read_stat(search->root, pid, tid, &stat) && stat.state != 'Z' &&
+	    (!(stat.field[TASK_FLAGS] & PF_NO_SETAFFINITY) || text_after(stat.name, "irq/"))) {
+		text_add(out, "%d %d %d %s", pid, tid, !!(stat.field[TASK_FLAGS] & PF_KTHREAD),
+			 list);
+		add_name(out, &stat);
+	}
+	return list;
 }
 
-static void search_movable(struct sysroot *root, const void *context, struct text *out)
+static int search_movable(const void *search, struct text *out)
 {
-	const struct movable_search *wanted = context;
-	struct movable_search search = { wanted->cpus, .out = out };
-	const bool whole = tasks_visit(root, wanted->thorough ? 0 : MOVABLE_SEARCH_NS,
-				       add_if_movable, &search);
-
-	text_add(out, "%s\n", !whole ? "partial" : search.any_seen ? "end" : "hidden");
+	text_add(out, "%s\n", visit_all(search, add_if_movable, out));
+	return 0;
 }
 
 static bool take_number(char **line, int64_t *number)
@@ -220,14 +202,13 @@ static bool parse_movable(char *line, struct check_task *task)
 }
 
 /* The finding has a line for each thread, and a last word on how the search went. */
-static int find_tasks(struct sysroot *root, const char *name, const struct request *request,
-		      bool (*parse)(char *line, struct check_task *task), struct task_list *found,
-		      struct error *err)
+static int find_tasks(struct sysroot *root, const char *name, sysroot_observer *observe,
+		      struct search search, bool (*parse)(char *line, struct check_task *task),
+		      struct task_list *found, struct error *err)
 {
 	*found = (struct task_list){ 0 };
 
-	const int rc =
-		tasks_observe(root, name, request->search, request->context, &found->text, err);
+	const int rc = tasks_observe(root, name, observe, search, &found->text, err);
 
 	for (char *lines = found->text, *line; (line = strsep(&lines, "\r\n"));) {
 		struct check_task task = { .pid = UNKNOWN_COUNT };
@@ -242,20 +223,20 @@ static int find_tasks(struct sysroot *root, const char *name, const struct reque
 	return rc < 0 ? rc : sysroot_cut_short(name, err);
 }
 
-int tasks_find_runnable(struct sysroot *root, bool thorough, struct task_list *found,
-			struct error *err)
+int tasks_find_runnable(struct sysroot *root, UNUSED const struct cpuset *cpus, bool thorough,
+			struct task_list *found, struct error *err)
 {
-	return find_tasks(root, "runnable-tasks", &(struct request){ search_runnable, &thorough },
+	return find_tasks(root, "runnable-tasks", search_runnable,
+			  (struct search){ .most_ns = thorough ? 0 : RUNNABLE_SEARCH_NS },
 			  parse_runnable, found, err);
 }
 
 int tasks_find_movable(struct sysroot *root, const struct cpuset *cpus, bool thorough,
 		       struct task_list *found, struct error *err)
 {
-	const struct movable_search search = { cpus, thorough };
+	const struct search search = { .cpus = cpus, .most_ns = thorough ? 0 : MOVABLE_SEARCH_NS };
 
-	return find_tasks(root, "movable-tasks", &(struct request){ search_movable, &search },
-			  parse_movable, found, err);
+	return find_tasks(root, "movable-tasks", search_movable, search, parse_movable, found, err);
 }
 
 void task_list_free(struct task_list *found)
@@ -265,44 +246,40 @@ void task_list_free(struct task_list *found)
 }
 
 /* 0 if there is none. */
-static int process_named(struct sysroot *root, const char *name)
+static int find_daemon(const struct search *search)
 {
 	SCOPED(list_free_numbers) struct number_list processes;
-	int found = 0;
 
-	sysroot_list_numbered(root, "", &processes, NULL, "/proc");
-	for (size_t i = 0; !found && i < processes.count; i++)
-		if (sysroot_reads_as(root, name, "/proc/%d/comm", (int)processes.items[i]))
-			found = (int)processes.items[i];
-	return found;
+	sysroot_list_numbered(search->root, "", &processes, NULL, "/proc");
+	list_for_each(pid, processes)
+		if (sysroot_reads_as(search->root, search->daemon, "/proc/%d/comm", (int)*pid))
+			return (int)*pid;
+	return 0;
 }
 
-static void search_daemon(struct sysroot *root, const void *name, struct text *out)
+static int search_daemon(const void *search, struct text *out)
 {
-	text_add(out, "%s\n", process_named(root, name) ? "running" : "absent");
+	text_add(out, "%s\n", find_daemon(search) ? "running" : "absent");
+	return 0;
 }
 
-struct variables {
-	const char *daemon;
-	const char *prefix;
-};
-
-static void search_environment(struct sysroot *root, const void *context, struct text *out)
+static int search_environment(const void *context, struct text *out)
 {
-	const struct variables *wanted = context;
-	const int fd = sysroot_open_file(root, O_RDONLY, NULL, "/proc/%d/environ",
-					 process_named(root, wanted->daemon));
+	const struct search *search = context;
+	const int fd = sysroot_open_file(search->root, O_RDONLY, NULL, "/proc/%d/environ",
+					 find_daemon(search));
 	FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
 	SCOPED_FREE char *variable = NULL;
 	size_t room = 0;
 	bool is_readable = false;
 
 	for (; file && getdelim(&variable, &room, '\0', file) > 0; is_readable = true)
-		if (text_after(variable, wanted->prefix))
+		if (text_after(variable, search->prefix))
 			text_add(out, "%s\n", variable);
 	text_add(out, "%s\n", is_readable ? "end" : "hidden");
 	if (file)
 		fclose(file);
+	return 0;
 }
 
 char *tasks_daemon_environment(struct sysroot *root, const char *name, const char *prefix)
@@ -310,8 +287,8 @@ char *tasks_daemon_environment(struct sysroot *root, const char *name, const cha
 	SCOPED_FREE char *finding = alloc_printf("%s-environment", name);
 	char *text = NULL;
 
-	tasks_observe(root, finding, search_environment, &(struct variables){ name, prefix }, &text,
-		      NULL);
+	tasks_observe(root, finding, search_environment,
+		      (struct search){ .daemon = name, .prefix = prefix }, &text, NULL);
 	if (text && !text_after(text, "hidden"))
 		return text;
 	free(text);
@@ -321,7 +298,8 @@ char *tasks_daemon_environment(struct sysroot *root, const char *name, const cha
 int tasks_find_daemon(struct sysroot *root, const char *name, bool *running, struct error *err)
 {
 	SCOPED_FREE char *text = NULL;
-	int rc = tasks_observe(root, name, search_daemon, name, &text, err);
+	int rc = tasks_observe(root, name, search_daemon, (struct search){ .daemon = name }, &text,
+			       err);
 
 	if (rc < 0)
 		return rc;

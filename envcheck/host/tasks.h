@@ -12,15 +12,14 @@ struct task_list {
 };
 
 /*
- * The threads of other processes that are running or waiting to. Unless it is `thorough`, the
- * search of a running host stops after a short time. Always free the result.
+ * Finds threads of other processes. Unless it is `thorough`, the search of a running
+ * host stops after a short time. Always free the result.
  */
-int tasks_find_runnable(struct sysroot *root, bool thorough, struct task_list *found,
-			struct error *err);
-
-/* Likewise, at least those that may run on `cpus`, and whose affinity or IRQ can be moved. */
-int tasks_find_movable(struct sysroot *root, const struct cpuset *cpus, bool thorough,
-		       struct task_list *found, struct error *err);
+typedef int task_finder(struct sysroot *root, const struct cpuset *cpus, bool thorough,
+			struct task_list *found, struct error *err);
+/* Those that are running or waiting to, anywhere; and at least those that may run on `cpus`, and
+ * whose affinity or IRQ can be moved. */
+task_finder tasks_find_runnable, tasks_find_movable;
 void task_list_free(struct task_list *found);
 
 /* Whether a process is named `name`. */
@@ -35,11 +34,6 @@ bool tasks_all_visible(struct sysroot *root);
 bool tasks_in_container(struct sysroot *root);
 
 /* The rest is for other searches. */
-
-typedef void task_visitor(struct sysroot *root, int pid, int tid, void *context);
-
-/* Visits the threads of other processes. False if `most_ns`, unless that is 0, ran out first. */
-bool tasks_visit(struct sysroot *root, uint64_t most_ns, task_visitor *visit, void *context);
 
 /* Fields of a thread's stat file, numbered as in proc(5). */
 enum task_stat_field {
@@ -58,7 +52,6 @@ enum task_stat_field {
 
 struct task_stat {
 	char name[80];
-	char printable_name[80];
 	char state;
 	uint64_t field[TASK_CPU + 1]; /* 0 for one that is negative */
 };

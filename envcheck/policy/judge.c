@@ -36,9 +36,7 @@ static char *remedy_of(const struct fact *fact, const char *wanted)
 				    gap + strlen(FACT_WANTED));
 	if (fact->set_by)
 		return alloc_string(fact->set_by);
-	text_add(&command, "echo ");
-	text_add_shell_word(&command, wanted);
-	text_add(&command, " > %s", fact->where);
+	text_add_echo(&command, wanted, fact->where);
 	if (text_equal(fact->name, "rt_runtime_us"))
 		text_add(&command, "   # without a limit, a real-time task can starve the host");
 	return text_take(&command);

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/swap.h>
 
+#include "common/host/meminfo.h"
 #include "common/parse.h"
 #include "envcheck/host/tasks.h"
 #include "envcheck/tune/tune.h"
@@ -154,15 +155,12 @@ static void plan_swap(struct tune_plan *plan)
 	SCOPED_FREE char *table = NULL;
 	SCOPED_FREE char *meminfo = NULL;
 	struct swap_area area;
-	struct error err;
 
-	if (!sysroot_is_live(root) ||
-	    !tune_plan_read(plan, sysroot_read(root, &table, &err, "/proc/swaps"), &err) ||
-	    !tune_plan_read(plan, sysroot_read(root, &meminfo, &err, "/proc/meminfo"), &err))
+	if (!sysroot_is_live(root) || !TUNE_READ(plan, sysroot_read, &table, "/proc/swaps") ||
+	    !TUNE_READ(plan, sysroot_read, &meminfo, "/proc/meminfo"))
 		return;
 
-	SCOPED_FREE char *available = text_field(meminfo, "MemAvailable");
-	long long room_kib = available ? strtoll(available, NULL, 10) / 2 : 0;
+	int64_t room_kib = meminfo_field_bytes(meminfo, "MemAvailable:") / (int64_t)KIB / 2;
 
 	for (const char *line = table; next_area(&line, &area);) {
 		SCOPED_FREE char *path = alloc_printf("%s%s", swap_call.prefix, area.name);

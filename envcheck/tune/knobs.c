@@ -18,12 +18,10 @@ static void add(struct tune_plan *plan, int cpu, const char *file, const char *w
 
 static void plan_cpu(struct tune_plan *plan, int cpu)
 {
-	struct error err;
 	SCOPED_FREE char *governor = NULL;
-	const int rc = sysroot_read_line(plan->subject->root, &governor, &err,
-					 SYS_CPU "/cpu%d/cpufreq/scaling_governor", cpu);
 
-	if (tune_plan_read(plan, rc, &err) &&
+	if (TUNE_READ(plan, sysroot_read_line, &governor, SYS_CPU "/cpu%d/cpufreq/scaling_governor",
+		      cpu) &&
 	    (!text_equal(governor, WANTED) || plan->scope & TUNE_LASTING)) {
 		/* A change of governor can lose these, and only the old one accepts them back. */
 		add(plan, cpu, "energy_performance_preference", NULL);
@@ -50,24 +48,15 @@ const struct tune_knob governor_knob = {
 	.plan = plan_governors,
 };
 
-static bool read_number(struct tune_plan *plan, const char *folder, const char *file,
-			int64_t *value)
-{
-	struct error err;
-	const int rc = sysroot_read_number(plan->subject->root, value, &err, "%s/%s", folder, file);
-
-	return tune_plan_read(plan, rc, &err);
-}
-
 static void plan_state(struct tune_plan *plan, int cpu, uint64_t state)
 {
 	SCOPED_FREE char *folder = alloc_printf(SYS_CPU "/cpu%d/cpuidle/state%" PRIu64, cpu, state);
 	int64_t latency_us = 0;
 	int64_t disabled = 0;
 
-	if (read_number(plan, folder, "latency", &latency_us) &&
+	if (TUNE_READ(plan, sysroot_read_number, &latency_us, "%s/latency", folder) &&
 	    (double)latency_us * NS_PER_US > plan->subject->options->idle_latency_ns &&
-	    read_number(plan, folder, "disable", &disabled) &&
+	    TUNE_READ(plan, sysroot_read_number, &disabled, "%s/disable", folder) &&
 	    (!disabled || plan->scope & TUNE_LASTING)) {
 		SCOPED_FREE char *subject =
 			alloc_printf("CPU %d, disable state%" PRIu64 " (%" PRId64 " µs)", cpu,

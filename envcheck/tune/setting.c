@@ -102,42 +102,25 @@ int setting_write(const struct sysroot *root, const char *path, const char *text
 	return write_file(root, path, marked, err);
 }
 
-static int locate(const struct sysroot *root, const char *path, char **location, struct error *err)
+/* NULL, with errno set, on failure. */
+static char *locate(const struct sysroot *root, const char *path)
 {
-	*location = sysroot_is_live(root) ? alloc_string(path) : NULL;
-	if (*location)
-		return 0;
-
-	SCOPED_CLOSE const int fd = sysroot_open_file(root, O_RDONLY, err, "%s", path);
-
-	if (fd < 0)
-		return fd;
-
+	SCOPED_CLOSE const int fd = sysroot_open_file(root, O_RDONLY, NULL, "%s", path);
 	SCOPED_FREE char *link = alloc_printf("/proc/self/fd/%d", fd);
 
-	*location = realpath(link, NULL);
-
-	return *location ? 0 : error_errno(err, "cannot locate %s through %s", path, link);
+	return realpath(link, NULL);
 }
 
 int setting_add_command(const struct sysroot *root, const char *path, const char *value,
 			struct text *command, struct error *err)
 {
 	const struct setting_call *call = call_of(root, path);
-	SCOPED_FREE char *location = NULL;
+	SCOPED_FREE char *location =
+		sysroot_is_live(root) ? alloc_string(path) : locate(root, path);
 
-	if (call) {
+	if (call)
 		call->add_command(command, text_after(path, call->prefix), value);
-		return 0;
-	}
-
-	const int rc = locate(root, path, &location, err);
-
-	if (rc < 0)
-		return rc;
-	text_add(command, "echo ");
-	text_add_shell_word(command, value);
-	text_add(command, " > ");
-	text_add_shell_word(command, location);
-	return 0;
+	else if (location)
+		text_add_echo(command, value, location);
+	return location ? 0 : error_errno(err, "cannot locate %s through /proc/self/fd", path);
 }

@@ -113,6 +113,8 @@ bool tune_plan_allows(const struct tune_plan *plan, const char *fact, const char
 /* Takes the outcome of a read, and is true if it succeeded. A missing file is no failure. */
 bool tune_plan_read(struct tune_plan *plan, int rc, const struct error *err);
 
+#define TUNE_READ(plan, ...) \
+	SYSROOT_READ_FOR(tune_plan_read, plan, (plan)->subject->root, __VA_ARGS__)
 /* With `wanted` NULL, only saves the file's value. */
 void tune_plan_add(struct tune_plan *plan, const char *subject, const char *path,
 		   const char *wanted);

@@ -44,7 +44,7 @@ char *cpu_use_name_running(struct sysroot *root, int cpu)
 	SCOPED(task_list_free) struct task_list found;
 	SCOPED_FREE char *wanted = alloc_printf("%d", cpu);
 
-	tasks_find_runnable(root, false, &found, NULL);
+	tasks_find_runnable(root, NULL, false, &found, NULL);
 	list_for_each(task, found.tasks)
 		if (text_equal(task->cpus, wanted))
 			return alloc_printf("%s (pid %d)", task->name, (int)task->tid);

@@ -4,90 +4,9 @@
 #include <unistd.h>
 
 #include "common/clock.h"
-#include "common/parse.h"
 #include "envcheck/host/tasks.h"
 
 #define MOST_TASKS 16U
-
-struct task_time {
-	uint64_t tid;
-	uint64_t started; /* tells it from an earlier task with the same id */
-	uint64_t run_ns;
-	int64_t turns; /* unknown on a kernel without CONFIG_SCHED_INFO */
-	int cpu;       /* where it last ran */
-	char *name;
-};
-
-static double ticks_in_ns(uint64_t ticks)
-{
-	return (double)ticks * 1e9 / (double)sysconf(_SC_CLK_TCK);
-}
-
-static void add_thread(struct sysroot *root, int pid, int tid, void *times)
-{
-	SCOPED_FREE char *schedstat = tasks_read_file(root, pid, tid, "schedstat");
-	uint64_t counts[3] = { 0 }; /* time on a CPU, time in its queue, and turns */
-	const char *cursor = schedstat ? schedstat : "";
-	struct task_stat stat;
-
-	if (!tasks_read_stat(root, pid, tid, &stat))
-		return;
-	for (size_t i = 0; i < COUNT_OF(counts) && parse_digits(&cursor, &counts[i]); i++)
-		cursor += *cursor == ' ';
-
-	const uint64_t ticks = stat.field[TASK_USER_TICKS] + stat.field[TASK_SYSTEM_TICKS];
-
-	/* Ticks miss the task that runs for microseconds. */
-	const struct task_time task = {
-		.tid = (uint64_t)tid,
-		.started = stat.field[TASK_START_TICKS],
-		.run_ns = counts[2] ? counts[0] : (uint64_t)ticks_in_ns(ticks),
-		.turns = counts[2] ? (int64_t)counts[2] : UNKNOWN_COUNT,
-		.cpu = (int)stat.field[TASK_CPU],
-		.name = alloc_string(stat.name),
-	};
-
-	LIST_ADD(*(struct task_times *)times, task);
-}
-
-static int by_tid(const void *a, const void *b)
-{
-	const struct task_time *first = a, *second = b;
-
-	return (first->tid > second->tid) - (first->tid < second->tid);
-}
-
-/* Of every thread that is visible, but the caller's. */
-static struct task_times task_times_read(struct sysroot *root)
-{
-	struct task_times times = { 0 };
-
-	tasks_visit(root, 0, add_thread, &times);
-	LIST_SORT(times, by_tid);
-	return times;
-}
-
-static void task_times_free(struct task_times *times)
-{
-	for (size_t i = 0; i < times->count; i++)
-		free(times->items[i].name);
-	free(times->items);
-}
-
-static void task_times_subtract(struct task_times *later, const struct task_times *earlier)
-{
-	for (size_t i = 0; earlier->count && i < later->count; i++) {
-		struct task_time *task = &later->items[i];
-		const struct task_time *before =
-			bsearch(task, earlier->items, earlier->count, sizeof(*task), by_tid);
-
-		if (!before || before->started != task->started)
-			continue;
-		task->run_ns -= MIN(before->run_ns, task->run_ns);
-		if (task->turns != UNKNOWN_COUNT && before->turns != UNKNOWN_COUNT)
-			task->turns -= MIN(before->turns, task->turns);
-	}
-}
 
 static bool is_confined(struct sysroot *root, int tid, const struct cpuset *cpus)
 {
@@ -100,27 +19,28 @@ static bool is_confined(struct sysroot *root, int tid, const struct cpuset *cpus
 
 static int longest_first(const void *a, const void *b)
 {
-	const struct task_time *first = a, *second = b;
-
-	return (first->run_ns < second->run_ns) - (first->run_ns > second->run_ns);
+	return COMPARE(task_counts(b).cpu_ns, task_counts(a).cpu_ns);
 }
 
-static void list_tasks(struct sysroot *root, const struct task_times *rise,
-		       const struct cpuset *cpus, struct cpu_activity *seen)
+static void list_tasks(const struct activity_span *span, const struct cpuset *cpus,
+		       struct cpu_activity *seen)
 {
-	struct task_times ran = { 0 }; /* borrows the names */
+	LIST_OF(struct task) ran = { 0 }; /* borrows the names */
 
-	for (size_t i = 0; i < rise->count; i++)
-		if (rise->items[i].run_ns && cpuset_has(cpus, rise->items[i].cpu))
-			LIST_ADD(ran, rise->items[i]);
+	list_for_each(task, span->tasks.seen)
+		if (task_counts(task).cpu_ns > 0 && cpuset_has(cpus, task->cpu))
+			LIST_ADD(ran, *task);
 	LIST_SORT(ran, longest_first);
 	for (size_t i = 0; i < MIN(ran.count, MOST_TASKS); i++) {
-		const struct task_time *task = &ran.items[i];
+		const struct task *task = &ran.items[i];
+		const struct task_counts counts = task_counts(task);
+		const double turns = counts.voluntary + counts.involuntary;
 
 		LIST_ADD(seen->tasks,
 			 ((struct task_activity){ alloc_string(task->name), (int64_t)task->tid,
-						  (double)task->run_ns, task->turns,
-						  is_confined(root, (int)task->tid, cpus) }));
+						  counts.cpu_ns,
+						  isnan(turns) ? UNKNOWN_COUNT : (int64_t)turns,
+						  is_confined(span->root, (int)task->tid, cpus) }));
 	}
 	free(ran.items);
 }
@@ -138,7 +58,8 @@ static struct interrupts read_softirqs(struct sysroot *root)
 /* The search of the tasks is slow, and stays outside the time in which interrupts are counted. */
 void activity_begin(struct activity_span *span, struct sysroot *root, const struct cpuset *cpus)
 {
-	*span = (struct activity_span){ root, .tasks = task_times_read(root) };
+	*span = (struct activity_span){ root };
+	polling_look(&span->tasks, root, NULL, NULL);
 	span->softirqs = read_softirqs(root);
 	host_activity_begin(root, cpus, &span->host);
 }
@@ -146,20 +67,18 @@ void activity_begin(struct activity_span *span, struct sysroot *root, const stru
 void activity_end(struct activity_span *span)
 {
 	SCOPED(interrupts_free) struct interrupts softirqs = span->softirqs;
-	SCOPED(task_times_free) struct task_times tasks = span->tasks;
 
 	host_activity_end(span->root, &span->host);
 	span->softirqs = read_softirqs(span->root);
-	span->tasks = task_times_read(span->root);
+	polling_look(&span->tasks, span->root, NULL, NULL);
 	interrupts_subtract(&span->softirqs, &softirqs);
-	task_times_subtract(&span->tasks, &tasks);
 }
 
 void activity_free(struct activity_span *span)
 {
 	host_activity_free(&span->host);
 	interrupts_free(&span->softirqs);
-	task_times_free(&span->tasks);
+	polling_free(&span->tasks);
 }
 
 DESCENDING(busiest_first, struct named_count, count)
@@ -172,8 +91,7 @@ static int64_t list_sources(const struct interrupts *rise, const struct cpuset *
 
 	if (!rise->rows.count)
 		return UNKNOWN_COUNT;
-	for (const struct interrupt *row = rise->rows.items;
-	     row < rise->rows.items + rise->rows.count; row++) {
+	list_for_each(row, rise->rows) {
 		const int64_t count = (int64_t)interrupts_on(rise, row, cpus);
 		const char *name =
 			row->irq != INTERRUPT_NAMED && *row->name ? row->name : row->label;
@@ -211,7 +129,7 @@ struct cpu_activity *activity_on(const struct activity_span *span, const struct 
 	seen->smis = host->smis;
 	seen->interrupts = list_sources(&host->interrupts, cpus, &seen->interrupt_sources);
 	seen->softirqs = list_sources(&span->softirqs, cpus, &seen->softirq_sources);
-	list_tasks(span->root, &span->tasks, cpus, seen);
+	list_tasks(span, cpus, seen);
 	if (cpuset_count(cpus) == 1)
 		list_idle_states(span, cpuset_first(cpus), &seen->idle_states);
 	return seen;
@@ -219,8 +137,7 @@ struct cpu_activity *activity_on(const struct activity_span *span, const struct 
 
 double activity_idle_ns(const struct activity_span *span, int cpu, double test_ns)
 {
-	const struct cpuset cpus = cpuset_of(cpu);
-	const struct cpu_time time = host_activity_time_on(&span->host, &cpus);
+	const struct cpu_time time = host_activity_time_of(&span->host, cpu);
 
 	return ticks_in_ns(time.total - MIN(time.busy + time.steal, time.total)) -
 	       (1e9 * span->host.seconds - test_ns);

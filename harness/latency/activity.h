@@ -2,22 +2,15 @@
 #pragma once
 
 #include "envcheck/host/activity.h"
+#include "harness/measure/budget/tasks.h"
 #include "results/model/latency.h"
-
-struct task_time;
-
-/* In the order of their ids. */
-struct task_times {
-	struct task_time *items;
-	size_t count;
-};
 
 /* Once it has ended, each part holds its rise. One that the host does not show is empty. */
 struct activity_span {
 	struct sysroot *root;
 	struct host_activity host;
 	struct interrupts softirqs;
-	struct task_times tasks;
+	struct polling tasks;
 };
 
 void activity_begin(struct activity_span *span, struct sysroot *root, const struct cpuset *cpus);

@@ -1,7 +1,7 @@
 #include "envcheck/host/kernel/boot.h"
 
 /* nohz_full implies the offload. Beyond that, only the command line and the build show it. */
-static void read_offload(struct sysroot *root, const struct cpuset *online, const struct boot *boot,
+static void read_offload(const struct cpuset *online, const struct boot *boot,
 			 struct tickless *tickless)
 {
 	const char *list = cmdline_value(&boot->cmdline, "rcu_nocbs");
@@ -9,14 +9,14 @@ static void read_offload(struct sysroot *root, const struct cpuset *online, cons
 
 	tickless->offload_is_known = boot->cmdline_rc == 0;
 	tickless->offload_is_unbuilt =
-		list && has_none && !kernel_has_option(root, &boot->kernel, "CONFIG_RCU_NOCB_CPU");
+		list && has_none && !kernel_has_option(&boot->kernel, "CONFIG_RCU_NOCB_CPU");
 
 	/* The kernel offloads every CPU if it cannot read the list. */
 	if (list ? !tickless->offload_is_unbuilt &&
 			    cpuset_parse_list(list, cpuset_last(&boot->possible),
 					      &tickless->offloaded, NULL) < 0
-		 : has_none && kernel_has_option(root, &boot->kernel,
-						 "CONFIG_RCU_NOCB_CPU_DEFAULT_ALL") > 0)
+		 : has_none &&
+			    kernel_has_option(&boot->kernel, "CONFIG_RCU_NOCB_CPU_DEFAULT_ALL") > 0)
 		tickless->offloaded = *online;
 	tickless->offloaded = cpuset_or(&tickless->offloaded, &tickless->listed);
 }
@@ -38,7 +38,7 @@ static int read_tickless(struct sysroot *root, const struct cpuset *online, cons
 	tickless->is_off = cmdline_is_off(&boot->cmdline, "nohz");
 	if (!tickless->is_off)
 		tickless->cpus = tickless->listed;
-	read_offload(root, online, boot, tickless);
+	read_offload(online, boot, tickless);
 	return 0;
 }
 

@@ -79,8 +79,7 @@ ALLOCATES char *cpuset_owner_entry(const struct cpuset_owner *owner);
 void isolation_read(struct sysroot *root, const struct cpuset *online, struct boot *boot);
 
 /* Its strings are static. Fails if the kernel's version is unknown, or a file is bad. */
-int preempt_read(struct sysroot *root, const struct boot *boot, struct preempt *preempt,
-		 struct error *err);
+int preempt_read(const struct boot *boot, struct preempt *preempt, struct error *err);
 
 /* `word` as a static string if preempt= takes it on some kernel, else NULL. */
 const char *preempt_mode_named(const char *word);

@@ -184,13 +184,6 @@ static void read_request(struct sysroot *root, const struct cpuset *online, stru
 	}
 }
 
-static void set_partial(struct isolation *isolation, const struct error *err)
-{
-	if (!isolation->is_partial)
-		isolation->why_partial = *err;
-	isolation->is_partial = true;
-}
-
 static void read_boot(struct sysroot *root, struct boot *boot)
 {
 	struct isolation *isolation = &boot->isolation;
@@ -212,11 +205,15 @@ static void read_boot(struct sysroot *root, struct boot *boot)
 static bool note(struct search *search, int rc, const struct error *err)
 {
 	if (rc < 0 && rc != -ENOENT) {
-		set_partial(search->isolation, err);
+		if (!search->isolation->is_partial)
+			search->isolation->why_partial = *err;
+		search->isolation->is_partial = true;
 		search->failed = true;
 	}
 	return rc == 0;
 }
+
+#define SEARCH_READ(search, ...) SYSROOT_READ_FOR(note, search, (search)->root, __VA_ARGS__)
 
 static struct cpuset cpus_of(struct search *search, const char *group, const char *effective)
 {
@@ -242,7 +239,7 @@ static void visit_children(struct search *search, const char *group,
 		note(search, error_set(&err, -ELOOP, "there are too many cpusets to search"), &err);
 		return;
 	}
-	note(search, sysroot_list(search->root, &names, &err, "%s", group), &err);
+	SEARCH_READ(search, sysroot_list, &names, "%s", group);
 	for (size_t i = 0; i < names.count; i++) {
 		SCOPED_FREE char *child = alloc_printf("%s/%s", group, names.items[i]);
 
@@ -253,12 +250,9 @@ static void visit_children(struct search *search, const char *group,
 /* Until Linux 6.7, which lists them in one file, a partition's parent had to be one too. */
 static void find_partitions(struct search *search, const char *group)
 {
-	struct error err;
 	SCOPED_FREE char *kind = NULL;
 
-	if (!note(search,
-		  sysroot_read_line(search->root, &kind, &err, "%s/cpuset.cpus.partition", group),
-		  &err))
+	if (!SEARCH_READ(search, sysroot_read_line, &kind, "%s/cpuset.cpus.partition", group))
 		return;
 	if (text_equal(kind, "isolated")) {
 		const struct cpuset cpus = cpus_of(search, group, "cpus.effective");
@@ -272,13 +266,10 @@ static void find_partitions(struct search *search, const char *group)
 /* In v1 a CPU is balanced if any cpuset that has it, and another, asks for balancing. */
 static void drop_balanced(struct search *search, const char *group)
 {
-	struct error err;
 	int64_t balances;
 
-	if (!note(search,
-		  sysroot_read_number(search->root, &balances, &err, "%s/%ssched_load_balance",
-				      group, search->prefix),
-		  &err))
+	if (!SEARCH_READ(search, sysroot_read_number, &balances, "%s/%ssched_load_balance", group,
+			 search->prefix))
 		return;
 	if (!balances) {
 		visit_children(search, group, drop_balanced);
@@ -293,13 +284,10 @@ static void drop_balanced(struct search *search, const char *group)
 
 static void search_v1(struct search *search, const char *mount)
 {
-	struct error err;
 	int64_t balances = 1;
 
-	note(search,
-	     sysroot_read_number(search->root, &balances, &err, "%s/%ssched_load_balance", mount,
-				 search->prefix),
-	     &err);
+	SEARCH_READ(search, sysroot_read_number, &balances, "%s/%ssched_load_balance", mount,
+		    search->prefix);
 	if (balances)
 		return;
 	search->found = cpus_of(search, mount, "effective_cpus");
@@ -310,12 +298,8 @@ static void search_v1(struct search *search, const char *mount)
 
 static void search_v2(struct search *search, const char *mount)
 {
-	struct error err;
-
-	if (note(search,
-		 sysroot_read_cpus(search->root, &search->found, &err, "%s/cpuset.cpus.isolated",
-				   mount),
-		 &err))
+	if (SEARCH_READ(search, sysroot_read_cpus, &search->found, "%s/cpuset.cpus.isolated",
+			mount))
 		return;
 	find_partitions(search, mount); /* in a container, the mount is a group like any other */
 	visit_children(search, mount, find_partitions);

@@ -81,6 +81,7 @@ int kernel_read(struct sysroot *root, struct kernel *kernel, struct error *err)
 	SCOPED(cpuinfo_free) struct cpuinfo info = { 0 };
 	const int rc = read_names(root, kernel, err);
 
+	kernel->root = root;
 	if (!kernel->arch && cpuinfo_read(root, 0, &info, NULL) == 0)
 		kernel->arch = alloc_string(info.arch);
 	kernel->may_be_x86 = kernel->arch ? !fnmatch("*86*", kernel->arch, 0) : !info.platform;
@@ -175,11 +176,10 @@ static int read_config(struct sysroot *root, const char *release, char **config)
 	return sysroot_derive(root, "kernel-config", unpack_config, root, config, &err);
 }
 
-int kernel_read_option(struct sysroot *root, const struct kernel *kernel, const char *option,
-		       char **value)
+int kernel_read_option(const struct kernel *kernel, const char *option, char **value)
 {
 	SCOPED_FREE char *config = NULL;
-	const int rc = read_config(root, kernel->release, &config);
+	const int rc = read_config(kernel->root, kernel->release, &config);
 	SCOPED_FREE char *start = alloc_printf("%s=", option);
 	const char *line = config ? strstr(config, start) : NULL;
 
@@ -188,13 +188,12 @@ int kernel_read_option(struct sysroot *root, const struct kernel *kernel, const 
 	return rc;
 }
 
-int kernel_has_option(struct sysroot *root, const struct kernel *kernel, const char *option)
+int kernel_has_option(const struct kernel *kernel, const char *option)
 {
 	SCOPED_FREE char *value = NULL;
-	const int rc = kernel_read_option(root, kernel, option, &value);
-	const bool is_set = text_equal(value, "y");
+	const int rc = kernel_read_option(kernel, option, &value);
 
-	return rc < 0 ? rc : is_set;
+	return rc < 0 ? rc : text_equal(value, "y");
 }
 
 static int observe_absence(const void *path, struct text *out)
@@ -210,7 +209,6 @@ bool kernel_lacks(struct sysroot *root, const char *path)
 {
 	SCOPED_FREE char *name = alloc_printf("absent%s", path);
 	SCOPED_FREE char *text = NULL;
-	const int rc = sysroot_observe(root, name, observe_absence, path, &text, NULL);
 
-	return rc == 0;
+	return sysroot_observe(root, name, observe_absence, path, &text, NULL) == 0;
 }

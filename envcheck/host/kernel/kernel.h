@@ -5,6 +5,7 @@
 
 /* A string is NULL if unknown. */
 struct kernel {
+	struct sysroot *root;
 	char *host_name;
 	char *release; /* "6.1.0-13-amd64" */
 	char *version; /* "#1 SMP PREEMPT_DYNAMIC ..." */
@@ -29,11 +30,10 @@ bool kernel_has_update(const struct kernel *kernel, unsigned major, unsigned min
 uint64_t kernel_rhel_build(const struct kernel *kernel, unsigned major);
 
 /* 1 if the kernel's configuration sets `option` ("CONFIG_X"), 0 if not, else -errno. */
-int kernel_has_option(struct sysroot *root, const struct kernel *kernel, const char *option);
+int kernel_has_option(const struct kernel *kernel, const char *option);
 
 /* Its value, which the caller frees; NULL if it is not set, and on failure. */
-int kernel_read_option(struct sysroot *root, const struct kernel *kernel, const char *option,
-		       char **value);
+int kernel_read_option(const struct kernel *kernel, const char *option, char **value);
 
 /* True if the kernel is known to have no such file. A tree may only have left it out. */
 bool kernel_lacks(struct sysroot *root, const char *path);

@@ -32,18 +32,17 @@ static int read_debugfs(struct sysroot *root, const char **mode, struct error *e
 }
 
 /* 1 if the kernel has the lazy mode, which came in Linux 6.13; 0 if not; negative if unknown. */
-static int has_lazy(struct sysroot *root, const struct kernel *kernel)
+static int has_lazy(const struct kernel *kernel)
 {
-	const int built = kernel_has_option(root, kernel, "CONFIG_ARCH_HAS_PREEMPT_LAZY");
+	const int built = kernel_has_option(kernel, "CONFIG_ARCH_HAS_PREEMPT_LAZY");
 
 	return built < 0 && kernel_is_before(kernel, 6, 13) ? 0 : built;
 }
 
 /* The same for whether preempt= takes `mode`. From 7.0, a kernel with lazy has only it and full. */
-static int takes_mode(struct sysroot *root, const struct kernel *kernel, bool is_rt,
-		      const char *mode)
+static int takes_mode(const struct kernel *kernel, bool is_rt, const char *mode)
 {
-	const int lazy = has_lazy(root, kernel);
+	const int lazy = has_lazy(kernel);
 
 	if (text_equal(mode, "full"))
 		return 1;
@@ -55,34 +54,32 @@ static int takes_mode(struct sysroot *root, const struct kernel *kernel, bool is
 	return lazy < 0 ? lazy : !lazy;
 }
 
-static const char *built_mode(struct sysroot *root, const struct kernel *kernel,
-			      const struct preempt *preempt)
+static const char *built_mode(const struct kernel *kernel, const struct preempt *preempt)
 {
 	for (size_t i = 0; i < COUNT_OF(modes); i++)
-		if (kernel_has_option(root, kernel, modes[i].option) > 0)
+		if (kernel_has_option(kernel, modes[i].option) > 0)
 			return modes[i].name;
-	if (preempt->is_rt && kernel_has_option(root, kernel, "CONFIG_PREEMPT_RT") > 0)
+	if (preempt->is_rt && kernel_has_option(kernel, "CONFIG_PREEMPT_RT") > 0)
 		return "full";
-	if (preempt->is_preemptible && !has_lazy(root, kernel))
+	if (preempt->is_preemptible && !has_lazy(kernel))
 		return "full";
 	return NULL;
 }
 
-static int deduce(struct sysroot *root, const struct boot *boot, struct preempt *preempt,
-		  struct error *err)
+static int deduce(const struct boot *boot, struct preempt *preempt, struct error *err)
 {
 	const struct kernel *kernel = &boot->kernel;
 	const int rc = boot->cmdline_rc;
 	const char *asked = preempt_mode_named(cmdline_value(&boot->cmdline, "preempt"));
-	int taken = asked ? takes_mode(root, kernel, preempt->is_rt, asked) : 0;
+	int taken = asked ? takes_mode(kernel, preempt->is_rt, asked) : 0;
 
 	/* A real-time kernel's version does not say whether it is dynamic too. */
 	if (taken && !preempt->is_dynamic)
-		taken = preempt->is_rt ? MIN(taken, kernel_has_option(root, kernel,
-								      "CONFIG_PREEMPT_DYNAMIC"))
-				       : 0;
+		taken = preempt->is_rt
+				? MIN(taken, kernel_has_option(kernel, "CONFIG_PREEMPT_DYNAMIC"))
+				: 0;
 	preempt->refused = asked && !taken;
-	preempt->mode = taken > 0 ? asked : taken ? NULL : built_mode(root, kernel, preempt);
+	preempt->mode = taken > 0 ? asked : taken ? NULL : built_mode(kernel, preempt);
 	preempt->source = taken ? "by preempt=" : "as built";
 	if (rc < 0 && preempt->is_dynamic)
 		preempt->mode = NULL;
@@ -92,18 +89,17 @@ static int deduce(struct sysroot *root, const struct boot *boot, struct preempt 
 }
 
 /* It came in Linux 5.12, where x86 always has it. The version says just PREEMPT until 5.18. */
-static bool is_quietly_dynamic(struct sysroot *root, const struct kernel *kernel)
+static bool is_quietly_dynamic(const struct kernel *kernel)
 {
 	if (!kernel_is_at_least(kernel, 5, 12) || kernel_is_at_least(kernel, 5, 18))
 		return false;
 
-	const int built = kernel_has_option(root, kernel, "CONFIG_PREEMPT_DYNAMIC");
+	const int built = kernel_has_option(kernel, "CONFIG_PREEMPT_DYNAMIC");
 
 	return built < 0 ? kernel->may_be_x86 : built;
 }
 
-int preempt_read(struct sysroot *root, const struct boot *boot, struct preempt *preempt,
-		 struct error *err)
+int preempt_read(const struct boot *boot, struct preempt *preempt, struct error *err)
 {
 	const char *version = boot->kernel.version;
 
@@ -113,10 +109,10 @@ int preempt_read(struct sysroot *root, const struct boot *boot, struct preempt *
 	preempt->is_rt = strstr(version, "PREEMPT_RT") || strstr(version, "PREEMPT RT");
 	preempt->is_dynamic = strstr(version, "PREEMPT_DYNAMIC") ||
 			      (!preempt->is_rt && strstr(version, "PREEMPT") &&
-			       is_quietly_dynamic(root, &boot->kernel));
+			       is_quietly_dynamic(&boot->kernel));
 	preempt->is_preemptible = !preempt->is_dynamic && strstr(version, "PREEMPT");
 
-	const int rc = read_debugfs(root, &preempt->mode, err);
+	const int rc = read_debugfs(boot->kernel.root, &preempt->mode, err);
 
-	return rc < 0 || preempt->mode ? rc : deduce(root, boot, preempt, err);
+	return rc < 0 || preempt->mode ? rc : deduce(boot, preempt, err);
 }

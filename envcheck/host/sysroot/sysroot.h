@@ -64,6 +64,13 @@ int sysroot_read_cpus(struct sysroot *root, struct cpuset *set, struct error *er
 int sysroot_read_mask(struct sysroot *root, struct cpuset *set, struct error *err, const char *path,
 		      ...) PRINTF_LIKE(4);
 
+/* Calls a reader of this file, and yields what `take(taker, rc, &err)` makes of the outcome. */
+#define SYSROOT_READ_FOR(take, taker, root, read, out, ...)              \
+	({                                                               \
+		struct error err_;                                       \
+		take(taker, read(root, out, &err_, __VA_ARGS__), &err_); \
+	})
+
 /* The names in a directory, sorted. The caller frees the list. */
 int sysroot_list(struct sysroot *root, struct word_list *names, struct error *err, const char *path,
 		 ...) PRINTF_LIKE(4);

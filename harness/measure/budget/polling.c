@@ -9,6 +9,11 @@
 #include "common/clock.h"
 #include "envcheck/host/tasks.h"
 
+double ticks_in_ns(uint64_t ticks)
+{
+	return (double)ticks * 1e9 / (double)sysconf(_SC_CLK_TCK);
+}
+
 static double status_number(const char *status, const char *key)
 {
 	SCOPED_FREE char *value = text_field(status, key);
@@ -34,6 +39,7 @@ static bool read_task(struct sysroot *root, struct task *task, double *start_tic
 	if (!status || !tasks_read_stat(root, pid, tid, &stat))
 		return false;
 	task->name = alloc_string(stat.name);
+	task->cpu = (int)stat.field[TASK_CPU];
 	task->is_running = stat.state != 'Z' && stat.state != 'X';
 	task->discards_children = ignores_children(status);
 	task->children_faults = (double)stat.field[TASK_CHILDREN_MINOR_FAULTS];
@@ -41,7 +47,9 @@ static bool read_task(struct sysroot *root, struct task *task, double *start_tic
 		status_number(status, "voluntary_ctxt_switches"),
 		status_number(status, "nonvoluntary_ctxt_switches"),
 		(double)(stat.field[TASK_MINOR_FAULTS] + stat.field[TASK_MAJOR_FAULTS]),
-		schedstat ? strtod(schedstat, NULL) : NAN,
+		/* Ticks miss the task that runs for microseconds, but not every kernel has more. */
+		strtod(schedstat ?: "", NULL)
+			?: ticks_in_ns(stat.field[TASK_USER_TICKS] + stat.field[TASK_SYSTEM_TICKS]),
 	};
 	*start_ticks = (double)stat.field[TASK_START_TICKS];
 	return true;
@@ -50,10 +58,9 @@ static bool read_task(struct sysroot *root, struct task *task, double *start_tic
 /* Takes the name. A thread that started during the sample has done all its work in it. */
 static void record(struct polling *polling, struct task now, double start_ticks)
 {
-	char *key = alloc_printf("%" PRIu64 " %.0f", now.tid, start_ticks);
+	SCOPED_FREE char *key = alloc_printf("%" PRIu64 " %.0f", now.tid, start_ticks);
 	const size_t index = *map_add(&polling->indexes, key, polling->seen.count);
 
-	free(key);
 	if (index == polling->seen.count) {
 		if (polling->looks == 1 || start_ticks < polling->first_look_ticks)
 			now.first = now.latest;
@@ -77,7 +84,7 @@ static int look_at_process(struct polling *polling, struct sysroot *root, uint64
 	int rc = 0;
 
 	sysroot_list_numbered(root, "", &tids, NULL, "/proc/%" PRIu64 "/task", pid);
-	for (size_t i = 0; i < tids.count && rc == 0; i++) {
+	for (size_t i = 0; i < tids.count; i++) {
 		struct task now = { pid, tids.items[i], .look = polling->looks,
 				    .has_siblings = tids.count > 1 };
 		double start_ticks;
@@ -103,13 +110,17 @@ static double ticks_since_boot(void)
 int polling_look(struct polling *polling, struct sysroot *root, const struct number_list *pids,
 		 struct error *err)
 {
+	SCOPED(list_free_numbers) struct number_list all = { 0 };
 	int rc = 0;
 
 	if (polling->looks++ == 0)
 		polling->first_look_ticks = ticks_since_boot();
 	polling->running = 0;
-	for (size_t i = 0; i < pids->count && rc == 0; i++)
-		rc = look_at_process(polling, root, pids->items[i], err);
+	if (!pids)
+		sysroot_list_numbered(root, "", &all, NULL, "/proc");
+	list_for_each(pid, pids ? *pids : all)
+		if (*pid != (uint64_t)getpid())
+			rc = look_at_process(polling, root, *pid, err) ?: rc;
 	for (size_t i = 0; i < polling->seen.count && !polling->lost_some; i++)
 		polling->lost_some = polling->seen.items[i].is_running &&
 				     polling->seen.items[i].look < polling->looks;

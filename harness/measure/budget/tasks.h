@@ -35,12 +35,13 @@ void members_free(struct members *members);
 struct task_counts {
 	double voluntary, involuntary; /* switches */
 	double faults;
-	double cpu_ns; /* NaN on a kernel without schedstat */
+	double cpu_ns;
 };
 
 struct task {
 	uint64_t pid, tid;
 	char *name;
+	int cpu; /* where it last ran */
 	struct task_counts first, latest;
 	double children_faults; /* of those that its process has reaped */
 	size_t look;		/* the latest that found it */
@@ -60,6 +61,7 @@ struct polling {
 	bool discards_children; /* a process ignores SIGCHLD, so its children end without a trace */
 };
 
+/* Looks at the threads of `pids`, or with NULL of all other processes. */
 int polling_look(struct polling *polling, struct sysroot *root, const struct number_list *pids,
 		 struct error *err);
 
@@ -67,6 +69,8 @@ int polling_look(struct polling *polling, struct sysroot *root, const struct num
 struct task_counts task_counts(const struct task *task);
 struct task_counts polling_total(const struct polling *polling);
 void polling_free(struct polling *polling);
+/* Of the ticks in which /proc counts. */
+double ticks_in_ns(uint64_t ticks);
 
 /* Unlike /proc, perf events keep the counts of tasks that end. */
 enum service_event_kind {
