@@ -248,7 +248,7 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 	struct cpuset for_new = { 0 };
 	struct error err;
 
-	if (!verdict_required(verdict, interrupts_read(subject->root, &table, &err), &err))
+	if (!verdict_required(verdict, interrupts_read(subject->root, NULL, &table, &err), &err))
 		return;
 	verdict_optional(verdict, activity->interrupts_rc, &activity->interrupts_err);
 

@@ -91,7 +91,7 @@ static void judge_irqs(const struct subject *subject, const struct cpuset *spare
 	const struct interrupt *busiest = NULL;
 
 	if (subject->activity->interrupts_rc < 0) {
-		interrupts_read(subject->root, &since_boot, NULL);
+		interrupts_read(subject->root, NULL, &since_boot, NULL);
 		table = &since_boot;
 	}
 	for (const struct interrupt *row = table->rows.items;

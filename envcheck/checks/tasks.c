@@ -26,7 +26,7 @@ static struct number_list find_welcome_irqs(const struct subject *subject)
 	SCOPED(interrupts_free) struct interrupts table;
 	struct number_list irqs;
 
-	interrupts_read(subject->root, &table, NULL);
+	interrupts_read(subject->root, NULL, &table, NULL);
 	irqs_find_managed(subject, &table, &irqs, NULL);
 	for (size_t i = 0; i < table.rows.count; i++)
 		if (table.rows.items[i].is_device &&

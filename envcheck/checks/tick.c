@@ -96,13 +96,13 @@ static int count_ticks(struct spinner *spinners, size_t count, struct text *out)
 	clock_sleep_ns(SETTLE_NS);
 	await_turns(spinners, count);
 
-	int rc = interrupts_read(sysroot_live(), &before, NULL);
+	int rc = interrupts_read(sysroot_live(), NULL, &before, NULL);
 	const uint64_t start_ns = clock_now_ns();
 
 	clock_sleep_ns(COUNT_NS);
 	await_turns(spinners, count);
 	if (rc == 0)
-		rc = interrupts_read(sysroot_live(), &after, NULL);
+		rc = interrupts_read(sysroot_live(), NULL, &after, NULL);
 
 	const double seconds = (double)(clock_now_ns() - start_ns) / NS_PER_S;
 

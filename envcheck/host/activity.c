@@ -128,7 +128,7 @@ void host_activity_begin(struct sysroot *root, const struct cpuset *watched,
 			*LIST_PUSH(activity->entered) = (struct idle_usage){ cpu, state, entries };
 	}
 	activity->interrupts_rc =
-		interrupts_sample(root, "before", &activity->interrupts, &activity->interrupts_err);
+		interrupts_read(root, "before", &activity->interrupts, &activity->interrupts_err);
 	activity->began_ns = clock_now_ns();
 	activity->times_rc = proc_stat_read(root, "before", &activity->times, &activity->times_err);
 }
@@ -146,8 +146,8 @@ void host_activity_end(struct sysroot *root, struct host_activity *activity)
 		activity->times_rc =
 			proc_stat_read(root, "after", &activity->times, &activity->times_err);
 	if (activity->interrupts_rc == 0)
-		activity->interrupts_rc = interrupts_sample(root, "after", &activity->interrupts,
-							    &activity->interrupts_err);
+		activity->interrupts_rc = interrupts_read(root, "after", &activity->interrupts,
+							  &activity->interrupts_err);
 	activity->seconds = length_in_seconds(root, clock_now_ns() - activity->began_ns);
 	finish_idle(root, activity);
 	cpuset_for_each(cpu, &activity->watched) {

@@ -178,8 +178,8 @@ int interrupts_parse(const char *text, struct interrupts *table, struct error *e
 	return rc;
 }
 
-int interrupts_sample(struct sysroot *root, const char *moment, struct interrupts *table,
-		      struct error *err)
+int interrupts_read(struct sysroot *root, const char *moment, struct interrupts *table,
+		    struct error *err)
 {
 	SCOPED_FREE char *text = NULL;
 	int rc = sysroot_sample(root, moment, "/proc/interrupts", &text, err);
@@ -189,11 +189,6 @@ int interrupts_sample(struct sysroot *root, const char *moment, struct interrupt
 		return rc;
 	rc = interrupts_parse(text, table, err);
 	return rc < 0 ? error_wrap(err, rc, "/proc/interrupts") : 0;
-}
-
-int interrupts_read(struct sysroot *root, struct interrupts *table, struct error *err)
-{
-	return interrupts_sample(root, NULL, table, err);
 }
 
 void interrupts_free(struct interrupts *table)

@@ -29,11 +29,9 @@ struct interrupts {
 
 /* -EBADMSG for a table that is cut short or is none. On failure `table` is empty. */
 int interrupts_parse(const char *text, struct interrupts *table, struct error *err);
-int interrupts_read(struct sysroot *root, struct interrupts *table, struct error *err);
-
 /* `moment` is as for sysroot_sample(). */
-int interrupts_sample(struct sysroot *root, const char *moment, struct interrupts *table,
-		      struct error *err);
+int interrupts_read(struct sysroot *root, const char *moment, struct interrupts *table,
+		    struct error *err);
 void interrupts_free(struct interrupts *table);
 
 /* The count of `row`, a row of `table`, over `cpus`. */

@@ -47,12 +47,10 @@ static void write_checks(FILE *out, const struct host *host, const struct check_
 
 static bool holds_targets(const char *list, const struct host *host)
 {
-	struct cpuset targets;
-	struct cpuset cpus;
+	const struct cpuset targets = cpuset_of_list(host->cpus_target);
+	const struct cpuset cpus = cpuset_of_list(list);
 
-	return cpuset_parse_list(list, CPU_NONE, &cpus, NULL) == 0 &&
-	       cpuset_parse_list(host->cpus_target, CPU_NONE, &targets, NULL) == 0 &&
-	       cpuset_is_subset(&targets, &cpus);
+	return cpuset_is_subset(&targets, &cpus);
 }
 
 /* The core checks are always required. What one of them fails for cannot be a rule as well. */

@@ -52,8 +52,9 @@ static void split(const char *value, const char *separators, struct word_list *i
 	}
 }
 
-static int parse_cpus(const char *value, char **list, struct error *err)
+static int set_cpus(void *field, const char *value, struct error *err)
 {
+	char **list = field;
 	struct cpuset cpus;
 
 	*list = squeezed(value, "\"'");
@@ -61,11 +62,6 @@ static int parse_cpus(const char *value, char **list, struct error *err)
 	const int rc = cpuset_parse_list(*list, LIMIT_CPUS - 1, &cpus, err);
 
 	return rc == 0 && cpuset_is_empty(&cpus) ? error_set(err, -EINVAL, "it names no CPU") : rc;
-}
-
-static int set_cpus(void *field, const char *value, struct error *err)
-{
-	return parse_cpus(value, field, err);
 }
 
 static int set_checks(void *field, const char *value, struct error *err)
@@ -122,19 +118,11 @@ static int set_rate(void *field, const char *value, struct error *err)
 }
 
 /* As --sched takes it: "SCHED_FIFO" is fifo. */
-static char *sched_word(const char *value)
-{
-	char *word = text_lower(squeezed(value, " \t\"'"));
-	const char *name = text_after(word, "sched_");
-
-	return name ? memmove(word, name, strlen(name) + 1) : word;
-}
-
 static int set_sched(void *field, const char *value, struct error *err)
 {
-	SCOPED_FREE char *word = sched_word(value);
+	SCOPED_FREE char *word = text_lower(squeezed(value, " \t\"'"));
 
-	return sched_parse(word, field, err);
+	return sched_parse(text_after(word, "sched_") ?: word, field, err);
 }
 
 /* A real-time thread with a shorter one might never sleep. */
@@ -153,17 +141,12 @@ struct key {
 	size_t offset;
 };
 
-#define KEY(name, set, member)                             \
-	{                                                  \
-		name, set, offsetof(struct policy, member) \
-	}
-
 static const struct key check_keys[] = {
-	KEY("cpus", set_cpus, cpus),
-	KEY("require", set_checks, checks.required),
-	KEY("skip", set_checks, checks.skip),
-	KEY("own-irqs", set_irqs, checks.own_irqs),
-	KEY("max-exit-latency", set_time, checks.idle_latency_ns),
+	{ "cpus", set_cpus, offsetof(struct policy, cpus) },
+	{ "require", set_checks, offsetof(struct policy, checks.required) },
+	{ "skip", set_checks, offsetof(struct policy, checks.skip) },
+	{ "own-irqs", set_irqs, offsetof(struct policy, checks.own_irqs) },
+	{ "max-exit-latency", set_time, offsetof(struct policy, checks.idle_latency_ns) },
 	{ 0 },
 };
 

@@ -56,10 +56,7 @@ static int put_back(const struct sysroot *root, const char *path, const char *ol
 		error_note("%s is gone, so there is nothing to put back", path);
 		return 0;
 	}
-
-	const bool unchanged = text_equal(now, old);
-
-	if (unchanged)
+	if (text_equal(now, old))
 		return 0;
 
 	const int rc = setting_write(root, path, old, err);

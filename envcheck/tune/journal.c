@@ -27,27 +27,23 @@ static int open_folder(const struct sysroot *root, const char *path, struct erro
 static int make_folder(const struct sysroot *root, const char *parent, const char *name,
 		       mode_t mode, struct error *err)
 {
-	const int fd = open_folder(root, parent, err);
-	int rc = 0;
+	SCOPED_CLOSE const int fd = open_folder(root, parent, err);
 
 	if (fd < 0)
 		return fd;
 	if (mkdirat(fd, name, mode) == 0)
 		fsync(fd);
 	else if (errno != EEXIST)
-		rc = error_errno(err, "cannot make " JOURNAL_DIR);
-	close(fd);
-	return rc;
+		return error_errno(err, "cannot make " JOURNAL_DIR);
+	return 0;
 }
 
 static void remove_folder_if_empty(const struct sysroot *root, const char *parent, const char *name)
 {
-	const int fd = open_folder(root, parent, NULL);
+	SCOPED_CLOSE const int fd = open_folder(root, parent, NULL);
 
-	if (fd >= 0) {
+	if (fd >= 0)
 		unlinkat(fd, name, AT_REMOVEDIR);
-		close(fd);
-	}
 }
 
 /* Root later writes to the kernel what it finds here, so the folder must be root's alone. */
@@ -82,18 +78,15 @@ static int lock(int fd, struct error *err)
 /* Another command may have removed the folder while we waited for its lock. */
 static int check_in_place(const struct sysroot *root, int fd, struct error *err)
 {
-	const int named_fd = open_folder(root, JOURNAL_DIR, err);
+	SCOPED_CLOSE const int named_fd = open_folder(root, JOURNAL_DIR, err);
 	struct stat named;
 	struct stat held;
 
 	if (named_fd < 0)
 		return named_fd;
-
-	const bool same = fstat(fd, &held) == 0 && fstat(named_fd, &named) == 0 &&
-			  held.st_ino == named.st_ino;
-
-	close(named_fd);
-	return same ? 0 : error_set(err, -ENOENT, JOURNAL_DIR " was removed");
+	if (fstat(fd, &held) < 0 || fstat(named_fd, &named) < 0 || held.st_ino != named.st_ino)
+		return error_set(err, -ENOENT, JOURNAL_DIR " was removed");
+	return 0;
 }
 
 static int make_and_lock(const struct sysroot *root, struct error *err)
@@ -130,41 +123,29 @@ static int journal_dir_open(const struct sysroot *root, struct error *err)
 	return fd;
 }
 
-static void journal_dir_close(const struct sysroot *root, int fd)
+/*
+ * With NULL `text`, removes the file. Else as atomic_file_write(), but a link is replaced: in a
+ * tree, it could lead outside.
+ */
+static int store(int fd, const char *text, struct error *err)
 {
-	if (!sysroot_is_live(root)) {
-		remove_folder_if_empty(root, JOURNAL_DIR_PARENT, JOURNAL_DIR_NAME);
-		remove_folder_if_empty(root, "/", &JOURNAL_DIR_PARENT[1]);
-	}
-	flock(fd, LOCK_UN);
-	close(fd);
-}
-
-/* As atomic_file_write(), but a link is replaced: in a tree, it could lead outside. */
-static int journal_dir_store(int fd, const char *name, const char *text, struct error *err)
-{
-	int rc = 0;
-
 	unlinkat(fd, DRAFT_NAME, 0); /* left by a command that was killed */
+	if (!text)
+		return (unlinkat(fd, JOURNAL_NAME, 0) < 0 && errno != ENOENT) || fsync(fd) < 0
+			       ? error_errno(err, "cannot remove " JOURNAL_PATH)
+			       : 0;
 
-	const int draft_fd = openat(fd, DRAFT_NAME, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	SCOPED_CLOSE const int draft_fd =
+		openat(fd, DRAFT_NAME, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	const int rc = draft_fd < 0 || dprintf(draft_fd, "%s\n", text) < 0 || fsync(draft_fd) < 0 ||
+				       renameat(fd, DRAFT_NAME, fd, JOURNAL_NAME) < 0 ||
+				       fsync(fd) < 0
+			       ? error_errno(err, "cannot write " JOURNAL_PATH)
+			       : 0;
 
-	if (draft_fd < 0 || dprintf(draft_fd, "%s\n", text) < 0 || fsync(draft_fd) < 0 ||
-	    renameat(fd, DRAFT_NAME, fd, name) < 0 || fsync(fd) < 0) {
-		rc = error_errno(err, "cannot write " JOURNAL_DIR "/%s", name);
+	if (rc < 0)
 		unlinkat(fd, DRAFT_NAME, 0);
-	}
-	if (draft_fd >= 0)
-		close(draft_fd);
 	return rc;
-}
-
-static int journal_dir_remove(int fd, const char *name, struct error *err)
-{
-	unlinkat(fd, DRAFT_NAME, 0);
-	if ((unlinkat(fd, name, 0) < 0 && errno != ENOENT) || fsync(fd) < 0)
-		return error_errno(err, "cannot remove " JOURNAL_DIR "/%s", name);
-	return 0;
 }
 
 #define JOURNAL_VERSION 1
@@ -238,10 +219,9 @@ int journal_reload(struct journal *journal, struct error *err)
 	if (rc < 0)
 		return rc == -ENOENT ? 0 : rc;
 
-	json_t *document = json_loads(text, 0, &fault);
+	json_auto_t *document = json_loads(text, 0, &fault);
 
 	rc = document ? adopt(journal, document, err) : error_set(err, -EBADMSG, "%s", fault.text);
-	json_decref(document);
 	return rc < 0 ? error_wrap(err, rc, "cannot use " JOURNAL_PATH) : 0;
 }
 
@@ -279,27 +259,28 @@ int journal_save(struct journal *journal, struct error *err)
 	json_t *temporary = journal->layers[JOURNAL_TEMPORARY];
 
 	if (json_object_size(tune) + json_object_size(temporary) == 0)
-		return journal_dir_remove(journal->dir_fd, JOURNAL_NAME, err);
+		return store(journal->dir_fd, NULL, err);
 
-	json_t *document =
+	json_auto_t *document =
 		allocated(json_pack("{si ss sO sO}", "version", JOURNAL_VERSION, "boot_id",
 				    journal->boot_id, "tune", tune, "lease", temporary));
 	SCOPED_FREE char *text = json_dumps(document, JSON_INDENT(1));
 
 	if (!text)
 		alloc_fail();
-
-	const int rc = journal_dir_store(journal->dir_fd, JOURNAL_NAME, text, err);
-
-	json_decref(document);
-	return rc;
+	return store(journal->dir_fd, text, err);
 }
 
 void journal_close(struct journal *journal)
 {
 	if (!journal)
 		return;
-	journal_dir_close(journal->root, journal->dir_fd);
+	if (!sysroot_is_live(journal->root)) {
+		remove_folder_if_empty(journal->root, JOURNAL_DIR_PARENT, JOURNAL_DIR_NAME);
+		remove_folder_if_empty(journal->root, "/", &JOURNAL_DIR_PARENT[1]);
+	}
+	flock(journal->dir_fd, LOCK_UN);
+	close(journal->dir_fd);
 	for (size_t i = 0; i < COUNT_OF(journal->layers); i++)
 		json_decref(journal->layers[i]);
 	free(journal->boot_id);

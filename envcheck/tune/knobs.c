@@ -141,7 +141,7 @@ static void plan_irqs(struct tune_plan *plan)
 	list_for_each(path, queues)
 		tune_plan_evict(plan, *path, *path, TUNE_MASK);
 	tune_plan_evict(plan, "mask of new IRQs", "/proc/irq/default_smp_affinity", TUNE_MASK);
-	if (interrupts_read(plan->subject->root, &table, NULL) < 0) {
+	if (interrupts_read(plan->subject->root, NULL, &table, NULL) < 0) {
 		plan_every_irq(plan);
 		return;
 	}

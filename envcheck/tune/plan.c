@@ -3,27 +3,18 @@
 
 #include "envcheck/tune/tune.h"
 
-const struct tune_knob *const tune_knobs[] = {
+static const struct tune_knob *const knobs[] = {
 	&governor_knob, &idle_knob,   &irq_knob,  &workqueue_knob,
-	&remedy_knob,	&thread_knob, &swap_knob, NULL,
+	&remedy_knob,	&thread_knob, &swap_knob,
 };
-
-static unsigned bit_of(const struct tune_knob *knob)
-{
-	unsigned index = 0;
-
-	while (tune_knobs[index] != knob)
-		index++;
-	return 1U << index;
-}
 
 bool tune_plan_covers(const struct tune_plan *plan, const char *check)
 {
 	if (plan->scope & TUNE_BY_POLICY)
 		return list_has_word(&plan->subject->options->required, check);
-	for (size_t i = 0; tune_knobs[i]; i++)
-		if (text_equal(tune_knobs[i]->name, check))
-			return !tune_knobs[i]->needs_policy;
+	for (size_t i = 0; i < COUNT_OF(knobs); i++)
+		if (text_equal(knobs[i]->name, check))
+			return !knobs[i]->needs_policy;
 	return false;
 }
 
@@ -117,14 +108,14 @@ void tune_plan_make(struct tune_plan *plan, struct sysroot *root, const struct t
 	if (cpuset_is_subset(&topology->online, targets))
 		error_note(
 			"every CPU is a target, so interrupts and workqueues stay where they are");
-	for (size_t i = 0; tune_knobs[i]; i++) {
-		plan->knob = tune_knobs[i];
-		if (!is_wanted(plan, plan->knob))
+	for (size_t i = 0; i < COUNT_OF(knobs); i++) {
+		if (!is_wanted(plan, knobs[i]))
 			continue;
-		plan->knobs_used |= bit_of(plan->knob);
-		plan->knob->plan(plan);
+		plan->step = LIST_PUSH(plan->steps);
+		plan->step->knob = knobs[i];
+		knobs[i]->plan(plan);
 	}
-	if (tune_plan_used(plan, &irq_knob) && !(scope & TUNE_LASTING))
+	if (is_wanted(plan, &irq_knob) && !(scope & TUNE_LASTING))
 		warn_of_irqbalance(plan->subject);
 }
 
@@ -137,6 +128,7 @@ void tune_plan_free(struct tune_plan *plan)
 		free(plan->items[i].wanted);
 	}
 	free(plan->items);
+	free(plan->steps.items);
 	needs_free(&plan->needs);
 	subject_free(plan->subject);
 }
@@ -151,25 +143,15 @@ size_t tune_plan_count(const struct tune_plan *plan, const struct tune_knob *kno
 	return count;
 }
 
-bool tune_plan_used(const struct tune_plan *plan, const struct tune_knob *knob)
-{
-	return plan->knobs_used & bit_of(knob);
-}
-
-bool tune_plan_saw(const struct tune_plan *plan, const struct tune_knob *knob)
-{
-	return plan->knobs_seen & bit_of(knob);
-}
-
 bool tune_plan_read(struct tune_plan *plan, int rc, const struct error *err)
 {
 	if (rc == -ENOENT)
 		return false;
-	plan->knobs_seen |= bit_of(plan->knob);
+	plan->step->is_seen = true;
 	if (rc < 0) {
-		error_note("%s: %s", plan->knob->name, err->message);
+		error_note("%s: %s", plan->step->knob->name, err->message);
 		*LIST_PUSH(*plan) =
-			(struct tune_change){ .knob = plan->knob, .state = TUNE_UNREADABLE };
+			(struct tune_change){ .knob = plan->step->knob, .state = TUNE_UNREADABLE };
 	}
 	return rc == 0;
 }
@@ -177,8 +159,8 @@ bool tune_plan_read(struct tune_plan *plan, int rc, const struct error *err)
 void tune_plan_add(struct tune_plan *plan, const char *subject, const char *path,
 		   const char *wanted)
 {
-	struct tune_change change = { .knob = plan->knob };
-	const char *requested_in = plan->knob->requested_in;
+	struct tune_change change = { .knob = plan->step->knob };
+	const char *requested_in = plan->step->knob->requested_in;
 	struct error err;
 	int rc = requested_in ? setting_read(plan->subject->root, requested_in, &change.old, &err)
 			      : -ENOENT;
@@ -189,7 +171,7 @@ void tune_plan_add(struct tune_plan *plan, const char *subject, const char *path
 		return;
 	if (!wanted)
 		change.state = TUNE_SIDE_EFFECT;
-	else if (plan->knob->may_be_fixed && sysroot_is_read_only(plan->subject->root, path))
+	else if (plan->step->knob->may_be_fixed && sysroot_is_read_only(plan->subject->root, path))
 		change.state = TUNE_FIXED;
 	list_for_each(setting, plan->needs.settings)
 		if (text_equal(setting->path, path))
@@ -198,14 +180,6 @@ void tune_plan_add(struct tune_plan *plan, const char *subject, const char *path
 	change.path = alloc_string(path);
 	change.wanted = alloc_string(wanted);
 	*LIST_PUSH(*plan) = change;
-}
-
-/* Work that may run on `now` keeps as much of that as is meant for housekeeping, if any is. */
-static struct cpuset choose_refuge(const struct tune_plan *plan, const struct cpuset *now)
-{
-	const struct cpuset kept = cpuset_and(now, &plan->subject->housekeeping.destination);
-
-	return cpuset_is_empty(&kept) ? plan->subject->housekeeping.destination : kept;
 }
 
 void tune_plan_move(struct tune_plan *plan, const char *subject, const char *path,
@@ -218,7 +192,9 @@ void tune_plan_move(struct tune_plan *plan, const char *subject, const char *pat
 	if (!cpuset_intersects(now, &quiet))
 		return;
 
-	const struct cpuset refuge = choose_refuge(plan, now);
+	/* It keeps as much of what it has as is meant for housekeeping, if any is. */
+	const struct cpuset kept = cpuset_and(now, &housekeeping->destination);
+	const struct cpuset refuge = cpuset_is_empty(&kept) ? housekeeping->destination : kept;
 	SCOPED_FREE char *wanted =
 		notation == TUNE_LIST ? cpuset_format_list(&refuge) : cpuset_format_mask(&refuge);
 

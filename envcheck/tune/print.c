@@ -4,8 +4,9 @@
 #define say(prefix, ...) utf8_put_line(stdout, prefix, __VA_ARGS__)
 
 static void say_heading(const char *prefix, const struct tune_plan *plan,
-			const struct tune_knob *knob, enum tune_state changed)
+			const struct tune_step *step, enum tune_state changed)
 {
+	const struct tune_knob *knob = step->knob;
 	const char *summary = "nothing to change";
 
 	if (tune_plan_count(plan, knob, changed) > 0)
@@ -14,7 +15,7 @@ static void say_heading(const char *prefix, const struct tune_plan *plan,
 		summary = "refused";
 	else if (tune_plan_count(plan, knob, TUNE_UNREADABLE) > 0)
 		summary = "cannot be read, so not changed";
-	else if (!tune_plan_saw(plan, knob))
+	else if (!step->is_seen)
 		summary = "not visible on this host";
 	say(prefix, "%s: %s", knob->name, summary);
 }
@@ -75,11 +76,10 @@ void tune_print_outcome(const struct tune_plan *plan)
 {
 	say_targets("", plan);
 	putchar('\n');
-	for (const struct tune_knob *const *knob = tune_knobs; *knob; knob++) {
-		if (tune_plan_used(plan, *knob))
-			say_heading("", plan, *knob, TUNE_APPLIED);
+	list_for_each(step, plan->steps) {
+		say_heading("", plan, step, TUNE_APPLIED);
 		list_for_each(change, *plan) {
-			if (change->knob == *knob &&
+			if (change->knob == step->knob &&
 			    (change->state == TUNE_APPLIED || change->state == TUNE_FIXED))
 				say_change("  ", change);
 		}
@@ -114,17 +114,15 @@ int tune_print_script(const struct tune_plan *plan, struct error *err)
 	puts("#!/bin/sh");
 	say_targets(COMMENT, plan);
 	say(COMMENT, "Run as root. This script keeps no journal: envcheck restore cannot undo it.");
-	for (const struct tune_knob *const *knob = tune_knobs; *knob; knob++) {
-		if (!tune_plan_used(plan, *knob))
-			continue;
+	list_for_each(step, plan->steps) {
 		putchar('\n');
-		say_heading(COMMENT, plan, *knob, TUNE_PLANNED);
+		say_heading(COMMENT, plan, step, TUNE_PLANNED);
 		for (size_t i = 0; i < plan->count && rc == 0; i++) {
 			const struct tune_change *change = &plan->items[i];
 
-			if (change->knob == *knob && change->state == TUNE_PLANNED)
+			if (change->knob == step->knob && change->state == TUNE_PLANNED)
 				rc = print_command(plan, change, err);
-			else if (change->knob == *knob && change->state == TUNE_FIXED)
+			else if (change->knob == step->knob && change->state == TUNE_FIXED)
 				say_change(COMMENT, change);
 		}
 	}

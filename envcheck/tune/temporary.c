@@ -14,22 +14,6 @@ struct temporary_tuning {
 	pid_t guardian; /* positive once it runs */
 };
 
-/* A descriptor that keeps every CPU out of slower idle states for as long as it is open, or -1. */
-static int request_latency(int32_t latency_us)
-{
-	struct error err;
-	const int fd = sysroot_open_file(sysroot_live(), O_WRONLY, &err, LATENCY_DEVICE);
-
-	if (fd >= 0 && write(fd, &latency_us, sizeof(latency_us)) == sizeof(latency_us))
-		return fd;
-	if (fd >= 0) {
-		(void)error_errno(&err, "cannot write " LATENCY_DEVICE);
-		close(fd);
-	}
-	error_print(&err);
-	return -1;
-}
-
 /* The file, not memory, says what there is to undo. */
 static int undo(struct temporary_tuning *tuning, struct error *err)
 {
@@ -51,33 +35,39 @@ static void undo_for_the_dead(void *context)
 	journal_close(tuning->journal);
 }
 
-/* The guardian alone keeps the latency request, which therefore ends with it. */
+/*
+ * The request keeps every CPU out of slower idle states for as long as its descriptor is open. The
+ * guardian alone keeps that, so the request ends with it.
+ */
 static int start_guardian(struct temporary_tuning *tuning, int32_t latency_us, struct host *host,
 			  struct error *err)
 {
-	const int latency_fd = request_latency(latency_us);
+	SCOPED_CLOSE const int fd = open(LATENCY_DEVICE, O_WRONLY | O_CLOEXEC);
+	const bool is_held =
+		fd >= 0 && write(fd, &latency_us, sizeof(latency_us)) == sizeof(latency_us);
+
+	if (!is_held)
+		error_note("cannot write " LATENCY_DEVICE ": %s", strerror(errno));
+
 	const int rc =
 		guardian_start("tune-guardian", undo_for_the_dead, tuning, &tuning->guardian, err);
 
-	if (latency_fd < 0)
-		return rc;
-	close(latency_fd);
-	if (rc == 0)
+	if (rc == 0 && is_held)
 		*LIST_PUSH(host->tuned) = alloc_printf("cpu_dma_latency: held at %d", latency_us);
 	return rc;
 }
 
 static void record_changes(const struct tune_plan *plan, struct host *host)
 {
-	for (const struct tune_knob *const *knob = tune_knobs; *knob; knob++) {
-		const size_t applied = tune_plan_count(plan, *knob, TUNE_APPLIED);
-		const size_t left = tune_plan_count(plan, *knob, TUNE_FIXED) +
-				    tune_plan_count(plan, *knob, TUNE_REFUSED);
+	list_for_each(step, plan->steps) {
+		const size_t applied = tune_plan_count(plan, step->knob, TUNE_APPLIED);
+		const size_t left = tune_plan_count(plan, step->knob, TUNE_FIXED) +
+				    tune_plan_count(plan, step->knob, TUNE_REFUSED);
 
 		if (applied > 0)
 			*LIST_PUSH(host->tuned) =
-				alloc_printf("%s: %s (%zu of %zu)", (*knob)->name, (*knob)->effect,
-					     applied, applied + left);
+				alloc_printf("%s: %s (%zu of %zu)", step->knob->name,
+					     step->knob->effect, applied, applied + left);
 	}
 }
 

@@ -31,7 +31,7 @@ extern const struct setting_call thread_call, swap_call;
 
 struct tune_plan;
 
-/* One kind of setting: a row of tune_knobs. */
+/* One kind of setting: a row of the table in plan.c. */
 struct tune_knob {
 	const char *name;   /* that of its check, unless it has `is_wanted` */
 	const char *effect; /* "set to performance" */
@@ -45,7 +45,6 @@ struct tune_knob {
 
 extern const struct tune_knob governor_knob, idle_knob, irq_knob, workqueue_knob, remedy_knob,
 	thread_knob, swap_knob;
-extern const struct tune_knob *const tune_knobs[]; /* ended by NULL */
 
 enum tune_state {
 	TUNE_PLANNED,
@@ -79,9 +78,11 @@ struct tune_plan {
 	struct needs needs;	   /* with a finished boot line */
 	struct tune_change *items; /* undone from last to first */
 	size_t count;
-	const struct tune_knob *knob; /* the one that is planning */
-	unsigned knobs_used;	      /* by index */
-	unsigned knobs_seen;	      /* by index: those of which the host shows a file */
+	struct tune_step {
+		const struct tune_knob *knob;
+		bool is_seen;		 /* the host shows a file of it */
+	} * step;			 /* the one that is planning */
+	LIST_OF(struct tune_step) steps; /* one for each knob that is used */
 };
 
 /* `root`, `topology` and `options` stay the caller's. */
@@ -93,8 +94,6 @@ void tune_plan_free(struct tune_plan *plan);
 /* Of one knob, or of all for NULL. */
 size_t tune_plan_count(const struct tune_plan *plan, const struct tune_knob *knob,
 		       enum tune_state state);
-bool tune_plan_used(const struct tune_plan *plan, const struct tune_knob *knob);
-bool tune_plan_saw(const struct tune_plan *plan, const struct tune_knob *knob);
 
 /*
  * The value to hold on /dev/cpu_dma_latency. It binds every CPU, and a CPU that polls slows the

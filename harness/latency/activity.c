@@ -11,10 +11,9 @@
 static bool is_confined(struct sysroot *root, int tid, const struct cpuset *cpus)
 {
 	SCOPED_FREE char *list = tasks_read_status(root, tid, tid, "Cpus_allowed_list");
-	struct cpuset allowed;
+	const struct cpuset allowed = cpuset_of_list(list);
 
-	return list && cpuset_parse_list(list, CPU_NONE, &allowed, NULL) == 0 &&
-	       cpuset_is_subset(&allowed, cpus);
+	return list && cpuset_is_subset(&allowed, cpus);
 }
 
 static int longest_first(const void *a, const void *b)

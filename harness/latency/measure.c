@@ -53,11 +53,9 @@ int long_pass_open(struct long_pass *pass, struct job *job, const struct planned
 
 void long_pass_close(struct long_pass *pass)
 {
-	struct error ignored;
-
 	progress_clear();
 	if (pass->left_cpus)
-		affinity_set(&pass->own_cpus, &ignored);
+		affinity_set(&pass->own_cpus, NULL);
 	ring_setup_close(&pass->setup);
 }
 

@@ -149,14 +149,6 @@ static bool will_run(const struct test_plan *plan)
 	return plan->is_chosen && !plan->obstacle;
 }
 
-static void swap_rules(struct rule_result *a, struct rule_result *b)
-{
-	const struct rule_result kept = *a;
-
-	*a = *b;
-	*b = kept;
-}
-
 /* A fact must hold both before and after the tests. */
 static void keep_worse_rules(struct validation *validation, const struct policy *policy,
 			     const struct host *after)
@@ -166,8 +158,10 @@ static void keep_worse_rules(struct validation *validation, const struct policy 
 	for (size_t i = 0; i < MIN(validation->rules.count, later->rules.count); i++) {
 		struct rule_result *rule = &validation->rules.items[i];
 
-		if (rule_status_worse(rule->status, later->rules.items[i].status) != rule->status)
-			swap_rules(rule, &later->rules.items[i]);
+		if (rule_status_worse(rule->status, later->rules.items[i].status) != rule->status) {
+			schema_clear(&rule_result_schema, rule);
+			schema_copy(&rule_result_schema, rule, &later->rules.items[i]);
+		}
 	}
 	validation->verdict = rule_status_worse(validation->verdict, later->verdict);
 	schema_clear(&validation_schema, later);

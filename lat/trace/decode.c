@@ -19,6 +19,14 @@ struct record {
 	struct tep_event *format;
 	struct tep_record *raw;
 	struct trace_events *events;
+	const struct decoder *decoder;
+};
+
+struct decoder {
+	const char *name; /* of an event, or of its system */
+	void (*decode)(const struct record *record);
+	enum trace_event_kind kind; /* for the decoders that serve several */
+	const char *field;	    /* likewise */
 };
 
 static uint64_t number_of(const struct record *record, const char *name)
@@ -50,6 +58,11 @@ static void name_after_field(struct trace_event *event, const struct record *rec
 	const char *text = tep_get_field_raw(NULL, record->format, name, record->raw, &length, 0);
 
 	snprintf(event->name, sizeof(event->name), "%.*s", text ? length : 0, text ? text : "");
+}
+
+static void decode_plain(const struct record *record)
+{
+	add_event(record, record->decoder->kind);
 }
 
 static void decode_switch(const struct record *record)
@@ -85,11 +98,6 @@ static void decode_softirq(const struct record *record)
 		snprintf(event->name, sizeof(event->name), "vector %u", (unsigned)vector);
 }
 
-static void decode_exit(const struct record *record)
-{
-	add_event(record, EVENT_HANDLER_EXIT);
-}
-
 /* x86 has a pair of events for each of its own vectors: local_timer_entry, local_timer_exit. */
 static void decode_vector(const struct record *record)
 {
@@ -97,7 +105,7 @@ static void decode_vector(const struct record *record)
 	const char *last_word = strrchr(name, '_');
 
 	if (!text_equal(last_word, "_entry")) {
-		decode_exit(record);
+		add_event(record, EVENT_HANDLER_EXIT);
 		return;
 	}
 
@@ -113,7 +121,7 @@ static void decode_nmi(const struct record *record)
 
 	event->at_ns -= MIN(number_of(record, "delta_ns"), event->at_ns);
 	snprintf(event->name, sizeof(event->name), "NMI");
-	decode_exit(record);
+	add_event(record, EVENT_HANDLER_EXIT);
 }
 
 static void decode_mark(const struct record *record)
@@ -128,49 +136,27 @@ static void decode_mark(const struct record *record)
 		add_event(record, EVENT_MEMBER)->other = (int)task;
 }
 
-static void decode_schedule_entry(const struct record *record)
-{
-	add_event(record, EVENT_SCHEDULE_ENTRY);
-}
-
-static void decode_schedule_return(const struct record *record)
-{
-	add_event(record, EVENT_SCHEDULE_RETURN);
-}
-
 static void decode_function(const struct record *record)
 {
 	const char *name = tep_find_function(record->format->tep, number_of(record, "ip"));
 
 	if (text_equal(name, "schedule"))
-		decode_schedule_entry(record);
+		add_event(record, EVENT_SCHEDULE_ENTRY);
 	else if (name && text_after(name, "finish_task_switch"))
-		decode_schedule_return(record);
+		add_event(record, EVENT_SCHEDULE_RETURN);
 }
 
 /* The name stays empty if the kernel hides it, and loses a suffix such as ".cold". */
-static struct trace_event *add_call(const struct record *record, enum trace_event_kind kind,
-				    const char *field)
+static void decode_call(const struct record *record)
 {
-	const uint64_t address = number_of(record, field);
+	const uint64_t address = number_of(record, record->decoder->field);
 	const char *name = tep_find_function(record->format->tep, address);
-	struct trace_event *event = add_event(record, kind);
+	struct trace_event *event = add_event(record, record->decoder->kind);
 
-	event->key = address;
+	event->key = event->kind == EVENT_WORK_START ? number_of(record, "work") : address;
 	record->tracer->hides_symbols |= !name;
 	if (name)
 		snprintf(event->name, sizeof(event->name), "%.*s", (int)strcspn(name, "."), name);
-	return event;
-}
-
-static void decode_timer(const struct record *record)
-{
-	add_call(record, EVENT_TIMER_FUNCTION, "function");
-}
-
-static void decode_ipi_function(const struct record *record)
-{
-	add_call(record, EVENT_IPI_FUNCTION, "func");
 }
 
 /* The only kind of IPI that a kernel without the csd events tells from the others. */
@@ -181,73 +167,48 @@ static void decode_tlb_flush(const struct record *record)
 }
 
 /* What an interrupt sends is not the doing of the task that it has interrupted. */
-static struct trace_event *add_sending(const struct record *record, enum trace_event_kind kind,
-				       const char *key_field)
+static void decode_sending(const struct record *record)
 {
-	struct trace_event *event = add_event(record, kind);
+	struct trace_event *event = add_event(record, record->decoder->kind);
 
-	event->key = number_of(record, key_field);
+	event->key = number_of(record, record->decoder->field);
+	if (event->kind == EVENT_IPI_SENT)
+		event->other = (int)number_of(record, "cpu");
 	if (number_of(record, "common_flags") & IN_INTERRUPT)
 		event->pid = EVENT_IDLE_PID;
-	return event;
 }
 
-static void decode_ipi_queued(const struct record *record)
-{
-	add_sending(record, EVENT_IPI_SENT, "func")->other = (int)number_of(record, "cpu");
-}
-
-static void decode_ipi_sent(const struct record *record)
+static void decode_reschedule(const struct record *record)
 {
 	if (!number_of(record, "callback"))
-		add_sending(record, EVENT_IPI_SENT, "callback")->other =
-			(int)number_of(record, "cpu");
-}
-
-static void decode_work_queued(const struct record *record)
-{
-	add_sending(record, EVENT_WORK_QUEUED, "work");
-}
-
-static void decode_work_start(const struct record *record)
-{
-	add_call(record, EVENT_WORK_START, "function")->key = number_of(record, "work");
-}
-
-static void decode_work_end(const struct record *record)
-{
-	add_event(record, EVENT_WORK_END);
+		decode_sending(record);
 }
 
 void decode_record(struct tracer *tracer, struct tep_record *raw, struct trace_events *events)
 {
-	static const struct {
-		const char *name; /* of an event, or of its system */
-		void (*decode)(const struct record *record);
-		bool is_of_every_cpu;
-	} decoders[] = {
+	static const struct decoder decoders[] = {
 		{ "sched_switch", decode_switch },
 		{ "sched_waking", decode_waking },
-		{ KPROBE_ENTRY, decode_schedule_entry },
-		{ KPROBE_RETURN, decode_schedule_return },
-		{ "funcgraph_entry", decode_schedule_entry },
-		{ "funcgraph_exit", decode_schedule_return },
+		{ KPROBE_ENTRY, decode_plain, EVENT_SCHEDULE_ENTRY },
+		{ KPROBE_RETURN, decode_plain, EVENT_SCHEDULE_RETURN },
+		{ "funcgraph_entry", decode_plain, EVENT_SCHEDULE_ENTRY },
+		{ "funcgraph_exit", decode_plain, EVENT_SCHEDULE_RETURN },
 		{ "function", decode_function },
 		{ "irq_handler_entry", decode_handler },
-		{ "irq_handler_exit", decode_exit },
+		{ "irq_handler_exit", decode_plain, EVENT_HANDLER_EXIT },
 		{ "softirq_entry", decode_softirq },
-		{ "softirq_exit", decode_exit },
+		{ "softirq_exit", decode_plain, EVENT_HANDLER_EXIT },
 		{ "irq_vectors", decode_vector },
 		{ "nmi_handler", decode_nmi },
 		{ "print", decode_mark },
-		{ "timer", decode_timer },
-		{ "csd_function_entry", decode_ipi_function },
+		{ "timer", decode_call, EVENT_TIMER_FUNCTION, "function" },
+		{ "csd_function_entry", decode_call, EVENT_IPI_FUNCTION, "func" },
 		{ "tlb_flush", decode_tlb_flush },
-		{ "csd_queue_cpu", decode_ipi_queued, true },
-		{ "ipi_send_cpu", decode_ipi_sent, true },
-		{ "workqueue_queue_work", decode_work_queued, true },
-		{ "workqueue_execute_start", decode_work_start, true },
-		{ "workqueue_execute_end", decode_work_end, true },
+		{ "csd_queue_cpu", decode_sending, EVENT_IPI_SENT, "func" },
+		{ "ipi_send_cpu", decode_reschedule, EVENT_IPI_SENT, "callback" },
+		{ "workqueue_queue_work", decode_sending, EVENT_WORK_QUEUED, "work" },
+		{ "workqueue_execute_start", decode_call, EVENT_WORK_START, "function" },
+		{ "workqueue_execute_end", decode_plain, EVENT_WORK_END },
 	};
 	struct tep_event *format = tep_find_event_by_record(tracer->formats, raw);
 
@@ -255,8 +216,10 @@ void decode_record(struct tracer *tracer, struct tep_record *raw, struct trace_e
 		if (!text_equal(decoders[i].name, format->name) &&
 		    !text_equal(decoders[i].name, format->system))
 			continue;
-		if (decoders[i].is_of_every_cpu || cpuset_has(&tracer->cpus, raw->cpu))
-			decoders[i].decode(&(struct record){ tracer, format, raw, events });
+		if (decoders[i].kind >= EVENT_FIRST_OF_EVERY_CPU ||
+		    cpuset_has(&tracer->cpus, raw->cpu))
+			decoders[i].decode(
+				&(struct record){ tracer, format, raw, events, &decoders[i] });
 		return;
 	}
 }

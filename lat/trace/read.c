@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "common/clock.h"
+#include "common/host/host_files.h"
 #include "common/list.h"
 #include "common/parse.h"
 #include "common/text.h"
@@ -98,17 +99,18 @@ static void name_sender(struct trace_event *event, const char *saved_names, bool
 {
 	SCOPED_FREE char *path = alloc_printf("/proc/%d/comm", event->pid);
 	SCOPED_FREE char *label = alloc_printf("\n%d ", event->pid);
-	FILE *comm = proc_has_it ? fopen(path, "re") : NULL;
+	SCOPED_FREE char *comm = NULL;
 	const char *saved = strstr(saved_names, label);
 
-	if (!comm || !fgets(event->name, sizeof(event->name), comm))
-		snprintf(event->name, sizeof(event->name), "%s",
-			 saved ? saved + strlen(label) : "a task");
+	if (proc_has_it)
+		host_files_live.read(NULL, path, &comm, NULL);
+	snprintf(event->name, sizeof(event->name), "%s",
+		 comm
+			 ?: saved ? saved + strlen(label)
+				  : "a task");
 	/* To a worker's name, /proc adds that of its latest queue. */
 	event->name[strcspn(event->name, text_after(event->name, "kworker/") ? "+-\n" : "\n")] =
 		'\0';
-	if (comm)
-		fclose(comm);
 }
 
 static void name_senders(struct trace_events *events)

@@ -139,37 +139,30 @@ static int use_tracer(const struct tracer *tracer, const char *name, const char 
 	return rc < 0 ? rc : tracer_set(tracer, "current_tracer", name, err);
 }
 
-static int use_graph(const struct tracer *tracer, struct error *err)
+static int use_method(const struct tracer *tracer, struct error *err)
 {
-	return use_tracer(tracer, "function_graph", NULL, err);
-}
-
-static int use_functions(const struct tracer *tracer, struct error *err)
-{
-	return use_tracer(tracer, "function", "finish_task_switch*", err);
+	if (tracer->method == SCHEDULE_KPROBE)
+		return use_kprobes(tracer, err);
+	return tracer->method == SCHEDULE_GRAPH
+		       ? use_tracer(tracer, "function_graph", NULL, err)
+		       : use_tracer(tracer, "function", "finish_task_switch*", err);
 }
 
 /* Sets tracer->method to the first that works of those which the request allows. */
 static void schedule_watch(struct tracer *tracer, const struct tracer_request *request)
 {
-	static int (*const methods[])(const struct tracer *tracer, struct error *err) = {
-		[SCHEDULE_KPROBE] = use_kprobes,
-		[SCHEDULE_GRAPH] = use_graph,
-		[SCHEDULE_FUNCTION] = use_functions,
-	};
-	struct text failures = { 0 };
+	SCOPED(text_free) struct text failures = { 0 };
 	struct error err;
 
 	for (tracer->method = SCHEDULE_KPROBE; tracer->method < SCHEDULE_OFF; tracer->method++) {
 		if (request->method != SCHEDULE_AUTO && request->method != tracer->method)
 			continue;
-		if (methods[tracer->method](tracer, &err) == 0)
+		if (use_method(tracer, &err) == 0)
 			break;
 		text_add_item(&failures, "; ", "%s", err.message);
 	}
 	error_format(&tracer->method_failure, "%s",
 		     failures.length ? failures.bytes : "it was turned off");
-	text_free(&failures);
 }
 
 /* Removes the kprobes whose instance is gone. False if some of this tracer's remain. */

@@ -35,6 +35,7 @@ enum trace_event_kind {
 	EVENT_LOST, /* some before this were overwritten */
 };
 
+#define EVENT_FIRST_OF_EVERY_CPU EVENT_IPI_SENT
 #define EVENT_IDLE_PID 0
 #define EVENT_NAME_BYTES 39
 

@@ -127,10 +127,10 @@ char *cmdline_format(const struct boot_parameter *parameter)
 			    parameter->name, parameter->value);
 }
 
-/* A line that is judged as `cmdline` is, and holds nothing else. */
-static char *redact(const struct cmdline *cmdline)
+/* A capture gets a line that is judged as `cmdline` is, and holds nothing else. */
+static void redact(struct sysroot *root, const struct cmdline *cmdline)
 {
-	struct text line = { 0 };
+	SCOPED(text_free) struct text line = { 0 };
 
 	text_add(&line, "[redacted]");
 	for (size_t i = 0; i < cmdline->count; i++) {
@@ -143,22 +143,19 @@ static char *redact(const struct cmdline *cmdline)
 		text_add(&line, "%s %s%s", first_for_init ? " --" : "", word,
 			 parameter->split ? " ," : "");
 	}
-	return text_take(&line);
+	sysroot_redact(root, "/proc/cmdline", line.bytes);
 }
 
 int cmdline_read(struct sysroot *root, struct cmdline *cmdline, struct error *err)
 {
-	char *text;
+	SCOPED_FREE char *text = NULL;
 	const int rc = sysroot_read(root, &text, err, "/proc/cmdline");
 
 	*cmdline = (struct cmdline){ 0 };
 	if (rc < 0)
 		return rc;
 	cmdline_parse(text, cmdline);
-	free(text);
-	text = redact(cmdline);
-	sysroot_redact(root, "/proc/cmdline", text);
-	free(text);
+	redact(root, cmdline);
 	return 0;
 }
 

@@ -97,10 +97,9 @@ static int save(const char *directory, const char *path, const struct text *cont
 
 static int claim(const char *directory, struct error *err)
 {
-	char *path = alloc_printf("%s/", directory);
+	SCOPED_FREE char *path = alloc_printf("%s/", directory);
 	int rc = make_directories(path, 0, err);
 
-	free(path);
 	if (rc < 0)
 		return rc;
 

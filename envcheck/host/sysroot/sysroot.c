@@ -177,17 +177,18 @@ static int compare_names(const void *a, const void *b)
 	return strverscmp(*(char *const *)a, *(char *const *)b);
 }
 
-static int list_names(struct sysroot *root, const char *path, struct word_list *names,
-		      struct error *err)
+int sysroot_list(struct sysroot *root, struct word_list *names, struct error *err, const char *path,
+		 ...)
 {
-	const struct capture_record *known = capture_find(&root->known, path);
-	const int fd =
-		known && known->code ? known->code : open_path(root, path, O_RDONLY | O_DIRECTORY);
+	SCOPED_FREE char *directory = TEXT_FORMATTED(path);
+	const struct capture_record *known = capture_find(&root->known, directory);
+	const int fd = known && known->code ? known->code
+					    : open_path(root, directory, O_RDONLY | O_DIRECTORY);
 
 	*names = (struct word_list){ 0 };
-	record_directory(root, path, MIN(fd, 0));
+	record_directory(root, directory, MIN(fd, 0));
 	if (fd < 0)
-		return explain(root, fd, path, err);
+		return explain(root, fd, directory, err);
 
 	DIR *entries = fdopendir(fd);
 
@@ -201,20 +202,12 @@ static int list_names(struct sysroot *root, const char *path, struct word_list *
 	return 0;
 }
 
-int sysroot_list(struct sysroot *root, struct word_list *names, struct error *err, const char *path,
-		 ...)
-{
-	SCOPED_FREE char *directory = TEXT_FORMATTED(path);
-
-	return list_names(root, directory, names, err);
-}
-
 int sysroot_list_numbered(struct sysroot *root, const char *prefix, struct number_list *numbers,
 			  struct error *err, const char *path, ...)
 {
 	SCOPED_FREE char *directory = TEXT_FORMATTED(path);
 	SCOPED(list_free_words) struct word_list names = { 0 };
-	const int rc = list_names(root, directory, &names, err);
+	const int rc = sysroot_list(root, &names, err, "%s", directory);
 
 	*numbers = (struct number_list){ 0 };
 	for (size_t i = 0; i < names.count; i++) {
@@ -239,9 +232,7 @@ int sysroot_open_file(const struct sysroot *root, int flags, struct error *err, 
 	SCOPED_FREE char *file = TEXT_FORMATTED(path);
 	const int fd = open_path(root, file, flags);
 
-	if (fd < 0)
-		return error_cause(err, fd, "%s", file);
-	return fd;
+	return fd < 0 ? error_cause(err, fd, "%s", file) : fd;
 }
 
 int sysroot_observe(struct sysroot *root, const char *name, sysroot_observer *observe,
@@ -405,19 +396,20 @@ int sysroot_save(const struct sysroot *root, const char *directory, size_t *file
 	return capture_save(&root->known, directory, file_count, err);
 }
 
-static int fetch_line(struct sysroot *root, const char *path, char **line, struct error *err)
+int sysroot_read_line(struct sysroot *root, char **line, struct error *err, const char *path, ...)
 {
-	int rc = sysroot_read(root, line, err, "%s", path);
+	SCOPED_FREE char *file = TEXT_FORMATTED(path);
+	int rc = sysroot_read(root, line, err, "%s", file);
 
 	if (rc < 0)
 		return rc;
 	if (!**line)
-		rc = error_set(err, -ENODATA, "%s is empty", path);
+		rc = error_set(err, -ENODATA, "%s is empty", file);
 	for (const char *cursor = *line; rc == 0 && *cursor;)
 		if (*cursor == '\t')
 			cursor++;
 		else if (!utf8_is_printable(utf8_next(&cursor)))
-			rc = error_set(err, -EBADMSG, "%s is not one line of text", path);
+			rc = error_set(err, -EBADMSG, "%s is not one line of text", file);
 	if (rc < 0) {
 		free(*line);
 		*line = NULL;
@@ -425,26 +417,19 @@ static int fetch_line(struct sysroot *root, const char *path, char **line, struc
 	return rc;
 }
 
-int sysroot_read_line(struct sysroot *root, char **line, struct error *err, const char *path, ...)
-{
-	SCOPED_FREE char *file = TEXT_FORMATTED(path);
-
-	return fetch_line(root, file, line, err);
-}
-
 bool sysroot_reads_as(struct sysroot *root, const char *line, const char *path, ...)
 {
 	SCOPED_FREE char *file = TEXT_FORMATTED(path);
 	SCOPED_FREE char *text = NULL;
 
-	return fetch_line(root, file, &text, NULL) == 0 && text_equal(text, line);
+	return sysroot_read_line(root, &text, NULL, "%s", file) == 0 && text_equal(text, line);
 }
 
 int sysroot_read_choice(struct sysroot *root, char **word, struct error *err, const char *path, ...)
 {
 	SCOPED_FREE char *file = TEXT_FORMATTED(path);
 	SCOPED_FREE char *line = NULL;
-	const int rc = fetch_line(root, file, &line, err);
+	const int rc = sysroot_read_line(root, &line, err, "%s", file);
 	const char *mark = rc < 0 ? NULL : strpbrk(line, "[(");
 
 	*word = mark && strpbrk(mark, "])") ? alloc_substring(mark + 1, strcspn(mark + 1, "])"))
@@ -460,7 +445,7 @@ int sysroot_read_number(struct sysroot *root, int64_t *value, struct error *err,
 	SCOPED_FREE char *file = TEXT_FORMATTED(path);
 	uint64_t size;
 	SCOPED_FREE char *line = NULL;
-	int rc = fetch_line(root, file, &line, err);
+	int rc = sysroot_read_line(root, &line, err, "%s", file);
 
 	if (rc < 0)
 		return rc;

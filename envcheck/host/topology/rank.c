@@ -90,10 +90,9 @@ static int refuse_offline(const struct topology *topology, const struct cpuset *
 	SCOPED_FREE char *missing = cpuset_format_list(offline);
 	SCOPED_FREE char *online = cpuset_format_list(&topology->online);
 
-	error_format(err, "--cpus: %s %.200s %s not online (online: %.200s)",
-		     cpuset_count(offline) == 1 ? "CPU" : "CPUs", missing,
-		     cpuset_count(offline) == 1 ? "is" : "are", online);
-	return -EINVAL;
+	return error_set(err, -EINVAL, "--cpus: %s %.200s %s not online (online: %.200s)",
+			 cpuset_count(offline) == 1 ? "CPU" : "CPUs", missing,
+			 cpuset_count(offline) == 1 ? "is" : "are", online);
 }
 
 struct cpuset topology_siblings(const struct topology *topology, const struct cpuset *cpus)

@@ -98,8 +98,6 @@ int topology_distance(const struct topology *topology, int from_node, int to_nod
 					     : TOPOLOGY_UNKNOWN;
 }
 
-/* Telling fast cores from slow ones, by the best evidence that the host has. */
-
 /* Intel's hybrid parts have a PMU for each kind of core, listed here from the fastest. */
 static bool classify_by_pmu(struct sysroot *root, const struct topology *topology, int *classes)
 {
@@ -357,7 +355,7 @@ void topology_read(struct sysroot *root, struct topology *topology)
 	struct interrupts interrupts;
 	SCOPED_FREE struct boot *boot = alloc_zeroed(1, sizeof(*boot));
 
-	interrupts_read(root, &interrupts, NULL);
+	interrupts_read(root, NULL, &interrupts, NULL);
 
 	const struct cpuset online = read_online(root, &interrupts);
 

@@ -86,32 +86,15 @@ static void open_syscalls(struct service_events *events, struct sysroot *root,
 		open_event(event, PERF_TYPE_TRACEPOINT, (uint64_t)id, targets);
 }
 
-/* Held while the events are opened, so that they leave us descriptors to read /proc with. */
-struct reserve {
-	int fds[4];
-};
-
-static struct reserve reserve_take(void)
-{
-	struct reserve reserve;
-
-	for (size_t i = 0; i < COUNT_OF(reserve.fds); i++)
-		reserve.fds[i] = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
-	return reserve;
-}
-
-static void reserve_release(struct reserve reserve)
-{
-	for (size_t i = 0; i < COUNT_OF(reserve.fds); i++)
-		if (reserve.fds[i] >= 0)
-			close(reserve.fds[i]);
-}
-
 /* Frees the targets. */
 static void open_all(struct service_events *events, struct sysroot *root, struct targets *targets)
 {
-	const struct reserve reserve = reserve_take();
+	/* Held while the events are opened, so that they leave us descriptors to read /proc with.
+	 */
+	int reserve[4];
 
+	for (size_t i = 0; i < COUNT_OF(reserve); i++)
+		reserve[i] = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
 	open_event(&events->of[EVENT_SWITCHES], PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES,
 		   targets);
 	open_event(&events->of[EVENT_CPU_NS], PERF_TYPE_SOFTWARE,
@@ -120,7 +103,8 @@ static void open_all(struct service_events *events, struct sysroot *root, struct
 	open_event(&events->of[EVENT_FAULTS], PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS,
 		   targets);
 	open_syscalls(events, root, targets);
-	reserve_release(reserve);
+	for (size_t i = 0; i < COUNT_OF(reserve); i++)
+		close_if_open(&reserve[i]);
 	free(targets->list.items);
 }
 
@@ -139,7 +123,7 @@ void events_open_tasks(struct service_events *events, struct sysroot *root,
 bool events_open_cgroup(struct service_events *events, struct sysroot *root, const char *directory,
 			const struct cpuset *cpus)
 {
-	const int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	SCOPED_CLOSE const int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	struct targets targets = { .is_cgroup = true };
 
 	if (fd < 0)
@@ -147,7 +131,6 @@ bool events_open_cgroup(struct service_events *events, struct sysroot *root, con
 	cpuset_for_each(cpu, cpus)
 		LIST_ADD(targets.list, ((struct target){ fd, cpu }));
 	open_all(events, root, &targets);
-	close(fd);
 	if (!events->of[EVENT_SWITCHES].refusal)
 		return true;
 	events_close(events);

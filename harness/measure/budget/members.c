@@ -29,8 +29,12 @@ int members_add_process(struct members *members, struct sysroot *root, uint64_t 
 			struct error *err)
 {
 	const uint64_t process = status_number(root, pid, "Tgid");
+	SCOPED(polling_free) struct polling polling = { 0 };
+	const int rc = polling_look(&polling, root, &(struct number_list){ &pid, 1 }, err);
 
-	if (!process)
+	if (rc < 0)
+		return rc;
+	if (!process || !polling.running)
 		return error_set(err, -ESRCH, "there is no running process %" PRIu64, pid);
 	if (!find(members, process))
 		LIST_ADD(members->known, ((struct known_process){ process, .is_member = true }));

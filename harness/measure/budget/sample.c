@@ -317,18 +317,6 @@ static int look(struct service *service, struct sysroot *root, struct error *err
 	return polling_look(&service->polling, root, &pids, err);
 }
 
-static int add_running_process(struct service *service, struct sysroot *root, uint64_t pid,
-			       struct error *err)
-{
-	struct polling polling = { 0 };
-	int rc = polling_look(&polling, root, &(struct number_list){ &pid, 1 }, err);
-
-	if (rc == 0 && !polling.running)
-		rc = error_set(err, -ESRCH, "there is no running process %" PRIu64, pid);
-	polling_free(&polling);
-	return rc < 0 ? rc : members_add_process(&service->members, root, pid, err);
-}
-
 static int find_members(struct service *service, struct sysroot *root, struct error *err)
 {
 	const struct budget_request *request = service->request;
@@ -342,7 +330,7 @@ static int find_members(struct service *service, struct sysroot *root, struct er
 		return rc;
 	}
 	for (size_t i = 0; i < request->pids.count && rc == 0; i++)
-		rc = add_running_process(service, root, request->pids.items[i], err);
+		rc = members_add_process(&service->members, root, request->pids.items[i], err);
 	return rc;
 }
 
