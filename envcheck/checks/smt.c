@@ -94,8 +94,7 @@ static void judge_irqs(const struct subject *subject, const struct cpuset *spare
 		interrupts_read(subject->root, NULL, &since_boot, NULL);
 		table = &since_boot;
 	}
-	for (const struct interrupt *row = table->rows.items;
-	     row < table->rows.items + table->rows.count; row++) {
+	list_for_each(row, table->rows) {
 		struct cpuset directed = *spare;
 
 		if (!row->is_device || interrupts_on(table, row, spare) <=

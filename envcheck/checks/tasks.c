@@ -28,11 +28,10 @@ static struct number_list find_welcome_irqs(const struct subject *subject)
 
 	interrupts_read(subject->root, NULL, &table, NULL);
 	irqs_find_managed(subject, &table, &irqs, NULL);
-	for (size_t i = 0; i < table.rows.count; i++)
-		if (table.rows.items[i].is_device &&
-		    irq_is_own(subject->root, &subject->options->own_irqs, table.rows.items[i].irq,
-			       table.rows.items[i].name))
-			LIST_ADD(irqs, (uint64_t)table.rows.items[i].irq);
+	list_for_each(row, table.rows)
+		if (row->is_device &&
+		    irq_is_own(subject->root, &subject->options->own_irqs, row->irq, row->name))
+			LIST_ADD(irqs, (uint64_t)row->irq);
 	return irqs;
 }
 

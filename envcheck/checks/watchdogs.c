@@ -20,9 +20,8 @@ static void judge_lockups(const struct subject *subject, struct verdict *verdict
 
 static bool has_tsc_word(const struct cmdline *cmdline, const char *word)
 {
-	for (size_t i = 0; i < cmdline->count; i++)
-		if (cmdline_is(&cmdline->items[i], "tsc") &&
-		    text_equal(cmdline->items[i].value, word))
+	list_for_each(parameter, *cmdline)
+		if (cmdline_is(parameter, "tsc") && text_equal(parameter->value, word))
 			return true;
 	return false;
 }

@@ -25,43 +25,30 @@ static const struct usage usage = {
 		    "  envcheck capture --cpus 2-7 db1\n",
 };
 
-static void read_for(struct sysroot *root, const struct topology *topology,
-		     const struct cpuset *targets)
-{
-	struct host host;
-
-	schema_init(&host_schema, &host);
-	host_describe(root, topology, targets, &host);
-	checks_run(root, topology, targets, NULL, &host);
-	schema_clear(&host_schema, &host);
-}
-
 static int capture(const char *directory, const char *cpus, struct error *err)
 {
-	struct topology topology;
-	struct cpuset targets;
+	SCOPED(document_clear) struct document doc;
 	struct sysroot *root;
 	size_t file_count;
-	int rc = sysroot_open(NULL, &root, err);
 
-	if (rc < 0)
-		return rc;
+	document_init(&doc);
+	sysroot_open(NULL, &root, err);
 	sysroot_start_capture(root);
-	topology_read(root, &topology);
-	rc = topology_choose_targets(&topology, cpus, &targets, err);
+
+	/* A replay may ask about other CPUs. */
+	int rc = check_examine_in(root, &(struct examination){ NULL, cpus, check_defaults }, &doc,
+				  err)
+			 ?: check_examine_in(root,
+					     &(struct examination){ NULL, "all", check_defaults },
+					     &doc, err);
+
 	if (rc == 0) {
-		SCOPED_FREE char *list = cpuset_format_list(&targets);
-
-		sysroot_redact(root, SYSROOT_FINDINGS "/" CAPTURED_TARGETS, list);
-		read_for(root, &topology, &targets);
-
-		/* A replay may ask about other CPUs. */
-		read_for(root, &topology, &topology.online);
+		sysroot_redact(root, SYSROOT_FINDINGS "/" CAPTURED_TARGETS,
+			       doc.hosts.items[0].cpus_target);
 		rc = sysroot_save(root, directory, &file_count, err);
 	}
 	if (rc == 0)
 		error_note("saved %zu files in %s", file_count, directory);
-	topology_free(&topology);
 	sysroot_close(root);
 	return rc;
 }

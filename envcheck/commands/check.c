@@ -108,30 +108,37 @@ static int choose_targets(struct sysroot *root, const struct topology *topology,
 	return rc == 0 ? 0 : topology_choose_targets(topology, list, targets, err);
 }
 
-int check_examine(const struct examination *request, struct document *doc, struct error *err)
+int check_examine_in(struct sysroot *root, const struct examination *request, struct document *doc,
+		     struct error *err)
 {
 	struct host *host = LIST_ADD_RECORD(doc->hosts, &host_schema);
-	struct topology topology;
+	SCOPED(topology_free) struct topology topology;
 	struct cpuset targets;
+
+	topology_read(root, &topology);
+
+	const int rc = choose_targets(root, &topology, request->cpus, &targets, err);
+
+	if (rc < 0)
+		return request->root ? error_wrap(err, rc, "%s", request->root) : rc;
+	host->source = alloc_string(request->root);
+	host_describe(root, &topology, &targets, host);
+	checks_run(root, &topology, &targets, &request->checks, host);
+	if (tasks_in_container(root))
+		document_add_finding(doc, 0, "container", false,
+				     "This is a container. Apply the boot line, and each "
+				     "fix that writes to /proc or /sys, on its host.");
+	return 0;
+}
+
+int check_examine(const struct examination *request, struct document *doc, struct error *err)
+{
 	struct sysroot *root;
 	int rc = sysroot_open(request->root, &root, err);
 
 	if (rc < 0)
 		return error_wrap(err, rc, "--root");
-	topology_read(root, &topology);
-	rc = choose_targets(root, &topology, request->cpus, &targets, err);
-	if (rc == 0) {
-		host->source = alloc_string(request->root);
-		host_describe(root, &topology, &targets, host);
-		checks_run(root, &topology, &targets, &request->checks, host);
-		if (tasks_in_container(root))
-			document_add_finding(doc, 0, "container", false,
-					     "This is a container. Apply the boot line, and each "
-					     "fix that writes to /proc or /sys, on its host.");
-	} else if (request->root) {
-		error_prefix(err, "%s", request->root);
-	}
-	topology_free(&topology);
+	rc = check_examine_in(root, request, doc, err);
 	sysroot_close(root);
 	return rc;
 }

@@ -18,8 +18,10 @@ struct examination {
 	struct check_options checks;
 };
 
-/* Describes and checks the host, as the first of `doc`. */
+/* Describes and checks the host, as the next of `doc`. The second has the host open already. */
 int check_examine(const struct examination *request, struct document *doc, struct error *err);
+int check_examine_in(struct sysroot *root, const struct examination *request, struct document *doc,
+		     struct error *err);
 
 /* A capture's finding: the list of CPUs that it was made for, which a replay judges by default. */
 #define CAPTURED_TARGETS "targets"

@@ -71,17 +71,17 @@ enum status policy_main(int argc, char *const *argv)
 	if (rc == 0)
 		rc = check_examine(&request.examination, &doc, &err);
 	request.host = doc.hosts.items;
-	for (size_t i = 0; rc == 0 && i < doc.findings.count; i++)
-		error_note("%s", doc.findings.items[i].text);
-	for (size_t i = 0; rc == 0 && i < request.host->checks.count; i++)
-		if (request.host->checks.items[i].core &&
-		    request.host->checks.items[i].status != CHECK_PASS)
-			error_note("the policy requires the core check %s, which this host does "
-				   "not pass",
-				   request.host->checks.items[i].id);
-	if (rc == 0)
+	if (rc == 0) {
+		list_for_each(finding, doc.findings)
+			error_note("%s", finding->text);
+		list_for_each(check, request.host->checks)
+			if (check->core && check->status != CHECK_PASS)
+				error_note("the policy requires the core check %s, which this host "
+					   "does not pass",
+					   check->id);
 		rc = request.file ? atomic_file_write(request.file, write_policy, &request, &err)
 				  : write_policy(stdout, &request, &err);
+	}
 	document_clear(&doc);
 	check_options_free(&request.examination.checks);
 	return rc < 0 ? program_fail(&err) : STATUS_FINE;

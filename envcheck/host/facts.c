@@ -456,9 +456,9 @@ static void describe_layout(struct sysroot *root, const struct topology *topolog
 
 static void describe_boot(const struct cmdline *cmdline, struct host *host)
 {
-	for (size_t i = 0; i < cmdline->count; i++)
-		if (!cmdline->items[i].for_init && !cmdline_misspelling_of(&cmdline->items[i]))
-			LIST_ADD(host->boot_parameters, cmdline_format(&cmdline->items[i]));
+	list_for_each(parameter, *cmdline)
+		if (!parameter->for_init && !cmdline_misspelling_of(parameter))
+			LIST_ADD(host->boot_parameters, cmdline_format(parameter));
 }
 
 static void describe_mitigations(struct sysroot *root, struct host *host)
@@ -466,13 +466,12 @@ static void describe_mitigations(struct sysroot *root, struct host *host)
 	SCOPED(list_free_words) struct word_list names;
 
 	sysroot_list(root, &names, NULL, SYS_CPU "/vulnerabilities");
-	for (size_t i = 0; i < names.count; i++) {
+	list_for_each(name, names) {
 		char *state;
 
-		if (sysroot_read_line(root, &state, NULL, SYS_CPU "/vulnerabilities/%s",
-				      names.items[i]) == 0)
-			LIST_ADD(host->mitigations,
-				 ((struct label){ alloc_string(names.items[i]), state }));
+		if (sysroot_read_line(root, &state, NULL, SYS_CPU "/vulnerabilities/%s", *name) ==
+		    0)
+			LIST_ADD(host->mitigations, ((struct label){ alloc_string(*name), state }));
 	}
 }
 

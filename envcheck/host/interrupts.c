@@ -193,10 +193,10 @@ int interrupts_read(struct sysroot *root, const char *moment, struct interrupts 
 
 void interrupts_free(struct interrupts *table)
 {
-	for (size_t i = 0; i < table->rows.count; i++) {
-		free(table->rows.items[i].label);
-		free(table->rows.items[i].name);
-		free(table->rows.items[i].counts);
+	list_for_each(row, table->rows) {
+		free(row->label);
+		free(row->name);
+		free(row->counts);
 	}
 	free(table->rows.items);
 	free(table->cpus.items);
@@ -219,10 +219,9 @@ int64_t interrupts_of_kind(const struct interrupts *table, enum interrupt_kind k
 	const struct cpuset one = cpuset_of(cpu);
 	int64_t sum = -1;
 
-	for (size_t i = 0; i < table->rows.count; i++)
-		if (table->rows.items[i].kind == kind)
-			sum = MAX(sum, 0) +
-			      (int64_t)interrupts_on(table, &table->rows.items[i], &one);
+	list_for_each(row, table->rows)
+		if (row->kind == kind)
+			sum = MAX(sum, 0) + (int64_t)interrupts_on(table, row, &one);
 	return sum;
 }
 

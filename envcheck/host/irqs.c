@@ -72,13 +72,12 @@ static int observe_immovable(const void *context, struct text *out)
 {
 	const struct table_on *host = context;
 
-	for (size_t i = 0; i < host->table->rows.count; i++) {
-		SCOPED_FREE char *path = alloc_printf("/proc/irq/%d/smp_affinity_list",
-						      host->table->rows.items[i].irq);
+	list_for_each(row, host->table->rows) {
+		SCOPED_FREE char *path = alloc_printf("/proc/irq/%d/smp_affinity_list", row->irq);
 
 		if (sysroot_is_read_only(host->root, path) &&
 		    !sysroot_is_read_only(host->root, "/proc/irq/default_smp_affinity"))
-			text_add_item(out, " ", "%d", host->table->rows.items[i].irq);
+			text_add_item(out, " ", "%d", row->irq);
 	}
 	text_add(out, "\n");
 	return 0;

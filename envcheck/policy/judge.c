@@ -105,9 +105,9 @@ struct validation *policy_judge(const struct policy *policy, const struct host *
 	validation->policy = alloc_string(policy->path);
 	validation->policy_text = alloc_string(policy->text);
 	validation->policy_sha256 = alloc_string(policy->sha256);
-	for (size_t i = 0; i < host->checks.count; i++)
-		if (list_has_word(&policy->checks.required, host->checks.items[i].id))
-			judge_check(&host->checks.items[i], validation);
+	list_for_each(check, host->checks)
+		if (list_has_word(&policy->checks.required, check->id))
+			judge_check(check, validation);
 	for (size_t i = 0; i < policy->checks.facts.count; i++)
 		judge_fact(&policy->checks.facts.items[i], host, validation);
 	judge_overrides(policy, host, validation);
@@ -118,11 +118,10 @@ void policy_note_idle_rules(const struct policy *policy, struct document *doc)
 {
 	const struct host *host = &doc->hosts.items[0];
 
-	for (size_t i = 0; i < host->checks.count; i++)
-		if (!host->checks.items[i].judged &&
-		    list_has_word(&policy->checks.required, host->checks.items[i].id))
+	list_for_each(check, host->checks)
+		if (!check->judged && list_has_word(&policy->checks.required, check->id))
 			document_add_finding(doc, 0, "rule-only-reports", true,
 					     "The check '%s' only reports, so any setting passes. "
 					     "To require a setting, use [facts].",
-					     host->checks.items[i].id);
+					     check->id);
 }

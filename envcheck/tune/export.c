@@ -55,11 +55,11 @@ static char *lasting_parameters(const struct tune_plan *plan)
 
 	if (needed)
 		text_add(&words, "%s", needed);
-	for (size_t i = 0; i < cmdline->count; i++) {
-		SCOPED_FREE char *word = cmdline_format(&cmdline->items[i]);
+	list_for_each(parameter, *cmdline) {
+		SCOPED_FREE char *word = cmdline_format(parameter);
 
 		for (size_t n = 0; n < COUNT_OF(names); n++)
-			if (cmdline_is(&cmdline->items[i], names[n]) &&
+			if (cmdline_is(parameter, names[n]) &&
 			    !text_has_word(needed, names[n], " =") && is_plain(word))
 				text_add_item(&words, " ", "%s", word);
 	}

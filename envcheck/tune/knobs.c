@@ -145,9 +145,9 @@ static void plan_irqs(struct tune_plan *plan)
 		plan_every_irq(plan);
 		return;
 	}
-	for (size_t i = 0; i < table.rows.count; i++)
-		if (table.rows.items[i].is_device)
-			plan_irq(plan, table.rows.items[i].irq, table.rows.items[i].name);
+	list_for_each(row, table.rows)
+		if (row->is_device)
+			plan_irq(plan, row->irq, row->name);
 }
 
 /* An IRQ also keeps a sibling at work, and takes its thread along. */

@@ -199,6 +199,8 @@ static char *remedy_of(const struct test_plan *plan, enum latency_limit limit,
 			"sysctl kernel.sched_rt_runtime_us=-1   # or run the work under 'other'");
 	if (source)
 		return alloc_string(source->remedy);
+	if (request->test == LATENCY_TIMER && !request->is_traced)
+		return alloc_string("run this again as root with --trace, to name the source");
 	text_add(&remedy, "ctxbench trace --cpus %d --sched %s", (int)latency->cpu, latency->sched);
 	if (limit == LIMIT_MAX)
 		text_add(&remedy, " --stop-at %gus --max-time %.0fs", request->limits[limit] / 1e3,

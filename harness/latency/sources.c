@@ -53,13 +53,6 @@ static void take_slice(void *context, const struct slice *slice)
 	attribution_add_slice(&target->attribution, slice);
 }
 
-/* Inside a PID namespace a member does not know the id under which it is traced. */
-static int mark(void *tracer, unsigned task, UNUSED const struct working_set *set,
-		struct error *err)
-{
-	return tracer_mark_member(tracer, task, err);
-}
-
 struct source_watch *sources_start(enum latency_test test, const struct cpuset *cpus,
 				   const struct soaks *soaks, struct ring_spec *spec)
 {
@@ -84,7 +77,7 @@ struct source_watch *sources_start(enum latency_test test, const struct cpuset *
 	    tracer_record(&watch->tracer, true, &watch->failure) < 0)
 		return watch;
 	watch->replay = replay_new(cpus, take_slice, watch);
-	watch->hook = (struct member_hook){ .ready = mark,
+	watch->hook = (struct member_hook){ .ready = tracer_mark_member,
 					    .context = &watch->tracer,
 					    .next = spec->hooks };
 	spec->hooks = &watch->hook;

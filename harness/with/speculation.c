@@ -21,9 +21,10 @@ static long read_state(const struct speculation_control *control)
 }
 
 /* Whether a member can turn the mitigation on, while the other points run without it. */
-static int speculation_check(const struct speculation_control *control, const struct with_use *use,
-			     struct error *err)
+static int check(const struct with_use *use, struct error *err)
 {
+	const struct speculation_control *control = use->variant;
+
 	if (!sysroot_is_live(use->machine->root))
 		return 0;
 
@@ -47,8 +48,11 @@ static int speculation_check(const struct speculation_control *control, const st
 	return 0;
 }
 
-static int speculation_disable(const struct speculation_control *control, struct error *err)
+static int apply(void *context, UNUSED unsigned task, UNUSED const struct working_set *set,
+		 struct error *err)
 {
+	const struct speculation_control *control = ((const struct with_use *)context)->variant;
+
 	if (prctl(PR_SET_SPECULATION_CTRL, control->which, PR_SPEC_DISABLE, 0UL, 0UL) < 0)
 		return with_refused(err, "a member was not allowed to use %s", control->name);
 
@@ -65,7 +69,7 @@ static const struct speculation_control ibpb = { PR_SPEC_INDIRECT_BRANCH, "IBPB"
 /* The same prctl governs STIBP, and succeeds if a task can choose either of the two. */
 static int check_ibpb(const struct with_use *use, struct error *err)
 {
-	int rc = speculation_check(&ibpb, use, err);
+	int rc = check(use, err);
 	SCOPED_FREE char *state = NULL;
 
 	if (rc < 0 || sysroot_read(use->machine->root, &state, NULL,
@@ -78,26 +82,11 @@ static int check_ibpb(const struct with_use *use, struct error *err)
 	return rc;
 }
 
-static int apply_ibpb(UNUSED void *context, UNUSED unsigned task,
-		      UNUSED const struct working_set *set, struct error *err)
-{
-	return speculation_disable(&ibpb, err);
-}
-
-const struct with_kind with_ibpb = { "ibpb", .check = check_ibpb, .hook.ready = apply_ibpb };
+const struct with_kind with_ibpb = { "ibpb", .check = check_ibpb, .variant = &ibpb,
+				     .hook.ready = apply };
 
 static const struct speculation_control ssbd = { PR_SPEC_STORE_BYPASS, "SSBD",
 						 "spec_store_bypass_disable=prctl" };
 
-static int check_ssbd(const struct with_use *use, struct error *err)
-{
-	return speculation_check(&ssbd, use, err);
-}
-
-static int apply_ssbd(UNUSED void *context, UNUSED unsigned task,
-		      UNUSED const struct working_set *set, struct error *err)
-{
-	return speculation_disable(&ssbd, err);
-}
-
-const struct with_kind with_ssbd = { "ssbd", .check = check_ssbd, .hook.ready = apply_ssbd };
+const struct with_kind with_ssbd = { "ssbd", .check = check, .variant = &ssbd,
+				     .hook.ready = apply };

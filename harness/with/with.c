@@ -83,7 +83,8 @@ int with_check(const struct with_setting *with, const struct machine *machine,
 	       const struct ring_spec *spec, const struct cpuset *cpus, struct error *err)
 {
 	for_each_row(row, with->kinds) {
-		const struct with_use use = { machine, spec, *cpus, with->arguments[row] };
+		const struct with_use use = { machine, spec, *cpus, with->arguments[row],
+					      kinds[row]->variant };
 		const int rc = kinds[row]->check ? kinds[row]->check(&use, err) : 0;
 
 		if (rc < 0)
@@ -101,8 +102,12 @@ int with_open(struct with_uses *uses, const struct with_setting *with,
 	for_each_row(row, with->kinds) {
 		struct with_use *use = &uses->uses[row];
 
-		*use = (struct with_use){ machine, spec, ring_pinned_cpus(spec),
-					  with->arguments[row], .hook = kinds[row]->hook };
+		*use = (struct with_use){ machine,
+					  spec,
+					  ring_pinned_cpus(spec),
+					  with->arguments[row],
+					  kinds[row]->variant,
+					  .hook = kinds[row]->hook };
 		use->hook.context = use;
 		last->next = &use->hook;
 		last = &use->hook;

@@ -21,6 +21,7 @@ struct with_use {
 	const struct ring_spec *spec;
 	struct cpuset cpus; /* that members are pinned to */
 	uint64_t argument;
+	const void *variant;	 /* of the kind */
 	void *state;		 /* the kind's own, from open() to close() */
 	enum intended_load load; /* that open() has started */
 	struct member_hook hook;
@@ -43,6 +44,7 @@ struct with_kind {
 	int (*open)(struct with_use *use, struct error *err);
 	void (*close)(struct with_use *use);
 
+	const void *variant;	 /* for functions that serve several kinds */
 	struct member_hook hook; /* in each member: applies it, and confirms that it took effect */
 
 	/* After a pass: the share of a CPU that its own task got, if that was too little; else NaN.

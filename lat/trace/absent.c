@@ -38,7 +38,8 @@ int tracer_record(UNUSED const struct tracer *tracer, UNUSED bool on, struct err
 	return absent(err);
 }
 
-int tracer_mark_member(UNUSED const struct tracer *tracer, UNUSED unsigned task, struct error *err)
+int tracer_mark_member(UNUSED void *context, UNUSED unsigned task,
+		       UNUSED const struct working_set *set, struct error *err)
 {
 	return absent(err);
 }

@@ -27,15 +27,6 @@ static void record(struct leader *leader, const struct tracer *tracer, bool on)
 		leader_fail(leader, rc, &err);
 }
 
-/* Inside a PID namespace a member does not know the id under which it is traced. */
-static int mark(void *context, unsigned task, UNUSED const struct working_set *set,
-		struct error *err)
-{
-	const struct timing *timing = context;
-
-	return timing->tracer ? tracer_mark_member(timing->tracer, task, err) : 0;
-}
-
 /* A stall between two chunks is no hop to take apart, unless it is the one that was waited for. */
 static bool take_hop(void *context, const struct stamped_hop *hop)
 {
@@ -102,9 +93,9 @@ int timed_hops_run(const struct ring_spec *spec, const struct tracer *tracer,
 		shared_map(1, sizeof(struct notes) + goal->hops * sizeof(struct stamped_hop), err),
 	};
 	/* The marks go to the end of the trace that the buffer keeps. */
-	const struct member_hook hook = { .open = goal->stop_at_ns ? NULL : mark,
-					  .close = goal->stop_at_ns ? mark : NULL,
-					  .context = &timing,
+	const struct member_hook hook = { .open = goal->stop_at_ns ? NULL : tracer_mark_member,
+					  .close = goal->stop_at_ns ? tracer_mark_member : NULL,
+					  .context = (void *)tracer,
 					  .next = spec->hooks };
 	const struct ring_pass pass = { lead, &timing, .stamp_laps = chunk_stamp_laps(spec) };
 	struct ring_spec marked = *spec;
@@ -112,7 +103,7 @@ int timed_hops_run(const struct ring_spec *spec, const struct tracer *tracer,
 	*timed = (struct timed_hops){ 0 };
 	if (!timing.notes)
 		return -ENOMEM;
-	marked.hooks = &hook;
+	marked.hooks = tracer ? &hook : spec->hooks;
 
 	const int rc = ring_run(&marked, &pass, reports, err);
 

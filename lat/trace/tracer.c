@@ -389,8 +389,10 @@ int tracer_record(const struct tracer *tracer, bool on, struct error *err)
 	return 0;
 }
 
-int tracer_mark_member(const struct tracer *tracer, unsigned task, struct error *err)
+int tracer_mark_member(void *context, unsigned task, UNUSED const struct working_set *set,
+		       struct error *err)
 {
+	const struct tracer *tracer = context;
 	char mark[32];
 	const int length = snprintf(mark, sizeof(mark), MEMBER_MARK "%u", task);
 

@@ -8,6 +8,7 @@
 
 #include "common/cli/choice.h"
 #include "common/host/cpuset.h"
+#include "lat/ring/ring.h"
 
 /* What tracer.c sets up, and decode.c knows the records by. */
 #define TRACEFS "/sys/kernel/tracing"
@@ -114,9 +115,14 @@ struct tracer_request {
  */
 int tracer_open(struct tracer *tracer, const struct tracer_request *request, struct error *err);
 
-/* For ring members: restarts recording, or stops; records an EVENT_MEMBER for the caller. */
+/* For ring members: restarts recording, or stops. */
 int tracer_record(const struct tracer *tracer, bool on, struct error *err);
-int tracer_mark_member(const struct tracer *tracer, unsigned task, struct error *err);
+/*
+ * A member's hook, whose context is the tracer. It records an EVENT_MEMBER, since inside a PID
+ * namespace a member does not know the id under which it is traced.
+ */
+int tracer_mark_member(void *context, unsigned task, const struct working_set *set,
+		       struct error *err);
 
 /* Takes all that was recorded since the last call, and interrupts no other CPU. */
 int tracer_read(struct tracer *tracer, struct trace_events *events, struct error *err);

@@ -206,3 +206,10 @@ def test_golden_signoffs_of_many_hosts(tmp_path):
     others = [signoff([2], name=f"db{n}", policy_sha256=64 * str(n)) for n in (4, 5)]
     scenes = {"each verdict": report(good, unknown, bad), "two policies": report(*others)}
     assert_golden("signoffs", scenes)
+
+@pytest.mark.ring
+def test_a_late_timer_is_traced_by_its_own_test_and_not_by_a_ring(tmp_path):
+    (tmp_path / "site.ini").write_text("[checks]\nrequire =\n[timer]\ntime = 20ms\nmax = 1ns\n")
+    doc = document(*VALIDATE, "--policy", tmp_path / "site.ini", status=1)
+    (broken,) = [rule for rule in doc["validation"]["rules"] if rule["status"] == "fail"]
+    assert "--trace" in broken["remedy"]

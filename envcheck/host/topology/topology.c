@@ -83,9 +83,9 @@ static void read_nodes(struct sysroot *root, struct topology *topology)
 
 const struct topology_node *topology_find_node(const struct topology *topology, int id)
 {
-	for (size_t i = 0; i < topology->nodes.count; i++)
-		if (topology->nodes.items[i].id == id)
-			return &topology->nodes.items[i];
+	list_for_each(node, topology->nodes)
+		if (node->id == id)
+			return node;
 	return NULL;
 }
 
@@ -208,12 +208,10 @@ static int observe_permitted(UNUSED const void *context, struct text *out)
 /* Empty if unknown. */
 static struct cpuset read_permitted(struct sysroot *root)
 {
-	struct cpuset permitted = { 0 };
 	SCOPED_FREE char *list = NULL;
 
-	if (sysroot_observe(root, "permitted-cpus", observe_permitted, NULL, &list, NULL) == 0)
-		cpuset_parse_list(list, CPU_NONE, &permitted, NULL);
-	return permitted;
+	sysroot_observe(root, "permitted-cpus", observe_permitted, NULL, &list, NULL);
+	return cpuset_of_list(list);
 }
 
 /* A CPU that cannot be taken offline has no "online" file. */
@@ -224,8 +222,8 @@ static void online_by_directories(struct sysroot *root, struct cpuset *online)
 
 	sysroot_list_numbered(root, "cpu", &cpus, NULL, SYS_CPU);
 	sysroot_read_cpus(root, &offline, NULL, SYS_CPU "/offline");
-	for (size_t i = 0; i < cpus.count; i++) {
-		const int cpu = (int)cpus.items[i];
+	list_for_each(number, cpus) {
+		const int cpu = (int)*number;
 		int64_t is_online = !cpuset_has(&offline, cpu);
 
 		sysroot_read_number(root, &is_online, NULL, SYS_CPU "/cpu%d/online", cpu);

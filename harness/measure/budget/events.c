@@ -52,8 +52,7 @@ static void open_event(struct service_event *event, uint32_t type, uint64_t conf
 		.inherit = !targets->is_cgroup,
 	};
 
-	for (size_t i = 0; i < targets->list.count; i++) {
-		const struct target *target = &targets->list.items[i];
+	list_for_each(target, targets->list) {
 		const int fd = perf_open(&attr, target->task_or_cgroup, target->cpu,
 					 targets->is_cgroup ? PERF_FLAG_PID_CGROUP : 0);
 
@@ -113,10 +112,9 @@ void events_open_tasks(struct service_events *events, struct sysroot *root,
 {
 	struct targets targets = { 0 };
 
-	for (size_t i = 0; i < polling->seen.count; i++)
-		if (polling->seen.items[i].is_running)
-			LIST_ADD(targets.list,
-				 ((struct target){ (int)polling->seen.items[i].tid, -1 }));
+	list_for_each(task, polling->seen)
+		if (task->is_running)
+			LIST_ADD(targets.list, ((struct target){ (int)task->tid, -1 }));
 	open_all(events, root, &targets);
 }
 

@@ -154,8 +154,7 @@ static void add_shape(const struct polling *polling, struct budget *budget)
 
 	budget->threads = (int64_t)polling->seen.count;
 	budget->process_count = 0;
-	for (size_t i = 0; i < polling->seen.count; i++) {
-		const struct task *task = &polling->seen.items[i];
+	list_for_each(task, polling->seen) {
 		const double weight = is_idle ? 1 : switches_of(task_counts(task));
 
 		budget->process_count += task->tid == task->pid;
