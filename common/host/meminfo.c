@@ -1,10 +1,9 @@
-#include "common/host/meminfo.h"
+#include "common/host/host_files.h"
 
 #include <ctype.h>
 #include <string.h>
 #include <sys/sysinfo.h>
 
-#include "common/host/cgroup.h"
 #include "common/parse.h"
 #include "common/text.h"
 

@@ -1,4 +1,4 @@
-#include "envcheck/check/fact_rule.h"
+#include "envcheck/check/table.h"
 
 #include <string.h>
 #include <strings.h>

@@ -1,4 +1,4 @@
-#include "envcheck/check/needs.h"
+#include "envcheck/check/table.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,56 @@
 #pragma once
 
 #include "common/cli/status.h"
-#include "envcheck/check/needs.h"
+#include "envcheck/host/facts.h"
+#include "envcheck/host/subject.h"
+
+/* What a policy wants of a fact. */
+
+#define POLICY_TARGETS "targets" /* a list of CPUs that holds every target */
+
+struct fact_rule {
+	const struct fact *fact;
+	struct word_list allowed; /* for a list of CPUs, one item */
+};
+
+/* For a list of CPUs: those that `value` lacks, or has too many. Otherwise none. */
+struct cpuset fact_rule_cpus_at_fault(const struct fact_rule *rule, const char *value,
+				      const struct cpuset *targets);
+
+/* A value that meets the rule, which the caller frees; NULL if `value` meets it. */
+char *fact_rule_correction(const struct fact_rule *rule, const char *value,
+			   const struct cpuset *targets);
+
+/* What a host needs in order to meet some checks and facts: their remedies, as data. */
+
+struct needed_setting {
+	char *path;
+	char *value;
+	char *caution; /* what it costs; may be NULL */
+};
+
+/* Start from { 0 }. */
+struct needs {
+	struct word_list unmet;			 /* the names of checks and facts */
+	LIST_OF(struct needed_setting) settings; /* in the order in which to write them */
+	struct boot_line boot_line;		 /* before boot_line_add() */
+};
+
+/* "vm.stat_interval", which the caller frees; NULL for a file outside /proc/sys. */
+char *sysctl_name(const char *path);
+
+/* The first value for a file stands. */
+void needs_add_setting(struct needs *needs, const char *path, const char *value,
+		       const char *caution);
+
+/* The lists of CPUs depend on one another, so only the wish for them is taken over. */
+void needs_add_boot_line(struct needs *needs, const struct boot_line *line);
+
+void needs_add_fact(struct needs *needs, const struct subject *subject,
+		    const struct fact_rule *rule);
+void needs_free(struct needs *needs);
+
+/* Running the checks. */
 
 #define DEFAULT_EXIT_LATENCY_NS 5000.0
 

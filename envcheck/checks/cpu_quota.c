@@ -1,4 +1,4 @@
-#include "common/host/cgroup.h"
+#include "common/host/host_files.h"
 #include "common/parse.h"
 #include "envcheck/check/check.h"
 

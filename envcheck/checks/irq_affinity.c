@@ -3,7 +3,7 @@
 
 #include "envcheck/check/check.h"
 #include "envcheck/host/activity.h"
-#include "envcheck/host/irqs.h"
+#include "envcheck/host/interrupts.h"
 
 #define MOST_NAMED 3U
 

@@ -1,4 +1,4 @@
-#include "common/host/cgroup.h"
+#include "common/host/host_files.h"
 #include "envcheck/check/check.h"
 
 #define SYSCTL "/proc/sys/kernel/sched_rt_"

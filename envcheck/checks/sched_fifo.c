@@ -2,7 +2,7 @@
 #include <string.h>
 #include <sys/resource.h>
 
-#include "common/host/cgroup.h"
+#include "common/host/host_files.h"
 #include "common/parse.h"
 #include "envcheck/check/check.h"
 #include "envcheck/host/privilege.h"

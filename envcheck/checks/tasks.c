@@ -1,6 +1,6 @@
 #include "common/parse.h"
 #include "envcheck/check/check.h"
-#include "envcheck/host/irqs.h"
+#include "envcheck/host/interrupts.h"
 
 #define MOST_NAMED 3U
 

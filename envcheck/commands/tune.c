@@ -5,7 +5,7 @@
 #include "common/cli/options.h"
 #include "common/cli/program.h"
 #include "envcheck/policy/policy.h"
-#include "envcheck/tune/export.h"
+#include "envcheck/tune/tune.h"
 
 struct request {
 	const char *cpus;

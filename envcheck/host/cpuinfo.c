@@ -1,4 +1,4 @@
-#include "envcheck/host/cpuinfo.h"
+#include "envcheck/host/subject.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -6,7 +6,7 @@
 #include <sys/resource.h>
 #include <time.h>
 
-#include "common/host/cgroup.h"
+#include "common/host/host_files.h"
 
 #define KERNEL "/proc/sys/kernel/"
 #define DEBUGFS "/sys/kernel/debug/"

@@ -1,6 +1,7 @@
 /* /proc/interrupts: how often each interrupt has fired on each CPU. */
 #pragma once
 
+#include "envcheck/host/subject.h"
 #include "envcheck/host/sysroot/sysroot.h"
 
 #define INTERRUPT_NAMED (-1)
@@ -43,3 +44,22 @@ int64_t interrupts_of_kind(const struct interrupts *table, enum interrupt_kind k
 
 /* Turns the counts of `later` into their rise since `earlier`. Rows and CPUs may come and go. */
 void interrupts_subtract(struct interrupts *later, const struct interrupts *earlier);
+
+/* The device interrupts of a host: where each may go, and whose it is. */
+
+/* Sets `*cpus` from /proc/irq/`irq`/`file`_list, or else from the mask in `file`. */
+int irq_read_cpus(struct sysroot *root, int irq, const char *file, struct cpuset *cpus,
+		  struct error *err);
+
+/* Whether one of `own` is its number, a word of its name, or a network device that has it. */
+bool irq_is_own(struct sysroot *root, const struct word_list *own, int irq, const char *name);
+
+/* Whether its name is that of a disk's queue, which the kernel spreads over the CPUs. */
+bool irq_is_disk_queue(const struct interrupt *row);
+
+/* The numbers of those in `table` that the kernel places itself. The caller frees the list. */
+int irqs_find_managed(const struct subject *subject, const struct interrupts *table,
+		      struct number_list *irqs, struct error *err);
+
+/* The file rps_cpus of each receive queue, but for the devices in `own`. The caller frees it. */
+struct word_list irqs_list_steering(struct sysroot *root, const struct word_list *own);

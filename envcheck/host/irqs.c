@@ -1,4 +1,4 @@
-#include "envcheck/host/irqs.h"
+#include "envcheck/host/interrupts.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "envcheck/host/proc_stat.h"
+#include "envcheck/host/activity.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/swap.h>
 
-#include "common/host/meminfo.h"
+#include "common/host/host_files.h"
 #include "common/parse.h"
 #include "envcheck/host/tasks.h"
 #include "envcheck/tune/tune.h"

@@ -1,4 +1,4 @@
-#include "envcheck/tune/export.h"
+#include "envcheck/tune/tune.h"
 
 #include <stdlib.h>
 #include <string.h>

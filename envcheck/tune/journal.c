@@ -1,5 +1,5 @@
 /* The file is {"version": 1, "boot_id": "...", "tune": {PATH: VALUE, ...}, "lease": {...}}. */
-#include "envcheck/tune/journal.h"
+#include "envcheck/tune/tune.h"
 
 #include <fcntl.h>
 #include <jansson.h>

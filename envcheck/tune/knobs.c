@@ -1,7 +1,7 @@
 /* The kinds of setting that tuning changes. */
 #include <inttypes.h>
 
-#include "envcheck/host/irqs.h"
+#include "envcheck/host/interrupts.h"
 #include "envcheck/tune/tune.h"
 
 /* The performance governor on the targets. */

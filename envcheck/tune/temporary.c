@@ -1,12 +1,11 @@
-#include "envcheck/tune/temporary.h"
+#include "envcheck/tune/tune.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "common/guardian.h"
-#include "envcheck/tune/tune.h"
+#include "common/child.h"
 
 #define LATENCY_DEVICE "/dev/cpu_dma_latency"
 

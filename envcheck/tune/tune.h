@@ -1,9 +1,57 @@
 /* Tuning a host for some CPUs: making a plan, which only reads, applying it, and undoing it. */
 #pragma once
 
+#include "common/host/cpuset.h"
 #include "envcheck/check/table.h"
 #include "envcheck/host/sysroot/sysroot.h"
-#include "envcheck/tune/journal.h"
+#include "envcheck/policy/policy.h"
+#include "results/model/host.h"
+
+/*
+ * The values that tuning replaced. They are kept under /run, which lasts as long as the settings
+ * do: until the next boot. Whoever has the journal open is the only one who tunes or restores.
+ */
+
+#define JOURNAL_DIR_PARENT "/run"
+#define JOURNAL_DIR_NAME "envcheck"
+#define JOURNAL_DIR JOURNAL_DIR_PARENT "/" JOURNAL_DIR_NAME
+#define JOURNAL_NAME "journal.json"
+#define JOURNAL_PATH JOURNAL_DIR "/" JOURNAL_NAME
+
+/* Temporary values lie on top of those of `envcheck tune`, and are undone without them. */
+enum journal_layer {
+	JOURNAL_TUNE,
+	JOURNAL_TEMPORARY,
+};
+
+struct journal;
+
+/* Locks and reads it. -EBUSY while another process has it; a forked child shares the lock. */
+int journal_open(struct sysroot *root, struct journal **journal, struct error *err);
+
+/* Reads it again, for a child whose parent has written it since the fork. */
+int journal_reload(struct journal *journal, struct error *err);
+
+/* Replaces the file, all or nothing, and returns once it is on disk. An empty one is removed. */
+int journal_save(struct journal *journal, struct error *err);
+
+/* Unlocks it, for forked children too, and does not save. Closing NULL does nothing. */
+void journal_close(struct journal *journal);
+
+/* The saved value, which the journal owns, or NULL. */
+const char *journal_value(const struct journal *journal, enum journal_layer layer,
+			  const char *path);
+
+/* Oldest first. The caller frees the list. */
+struct word_list journal_paths(const struct journal *journal, enum journal_layer layer);
+
+/* Whether `path` is one of the settings that a journal may hold. */
+bool journal_takes(const char *path);
+
+/* `value` is ASCII. False if the layer has an older one for `path`, which stays. */
+bool journal_remember(struct journal *journal, enum journal_layer layer, const char *path,
+		      const char *value);
+void journal_forget(struct journal *journal, enum journal_layer layer, const char *path);
 
 /* The ASCII text as it is, newline and all, so that it can be put back. The caller frees it. */
 int setting_read(const struct sysroot *root, const char *path, char **text, struct error *err);
@@ -158,3 +206,35 @@ int tune_print_script(const struct tune_plan *plan, struct error *err);
 
 /* The kernel parameters of a finished line, if it has any, and their notes. */
 void tune_print_boot_line(const char *prefix, const struct boot_line *line);
+
+/* Tuning that lasts: a systemd unit, or a profile for tuned. */
+
+choice_names export_name;
+
+/* Prints a plan that was made to last. `policy` is what it was made from. */
+int export_print(size_t format, const struct tune_plan *plan, const struct policy *policy,
+		 struct error *err);
+
+/*
+ * Tuning for the length of one command: `ctxbench run --tune`. A guardian process puts the host
+ * back if the caller dies without temporary_tuning_end(), even of SIGKILL. What an earlier
+ * `envcheck tune` set is left as it is.
+ */
+
+struct temporary_tuning;
+
+/*
+ * Tunes the running host for `targets`, holds /dev/cpu_dma_latency low, and appends a line for
+ * each kind of change to `host->tuned`. A write that fails is reported on standard error.
+ * Fails, with nothing changed, for a user other than root or while other temporary tuning is in
+ * force.
+ *
+ * Call it before any thread is started. The guardian is a child of the caller until
+ * temporary_tuning_end(), so wait for other children by their ids. Processes forked later do not
+ * prolong it.
+ */
+int temporary_tuning_begin(const struct cpuset *targets, struct host *host,
+			   struct temporary_tuning **tuning, struct error *err);
+
+/* Puts everything back and frees `tuning`, which may be NULL. Fails if a setting stays changed. */
+int temporary_tuning_end(struct temporary_tuning *tuning, struct error *err);

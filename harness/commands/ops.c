@@ -1,7 +1,7 @@
 /* ctxbench ops: what system calls and other small operations cost. */
 
 #include "harness/measure/ops/ops.h"
-#include "envcheck/host/cpuinfo.h"
+#include "envcheck/host/subject.h"
 #include "harness/commands/command.h"
 
 /* The caller frees it. */

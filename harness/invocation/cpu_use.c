@@ -4,7 +4,7 @@
 
 #include "common/clock.h"
 #include "common/host/sched_policy.h"
-#include "envcheck/host/proc_stat.h"
+#include "envcheck/host/activity.h"
 #include "envcheck/host/tasks.h"
 #include "harness/invocation/machine.h"
 

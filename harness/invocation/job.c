@@ -8,7 +8,7 @@
 #include "common/clock.h"
 #include "common/text.h"
 #include "envcheck/check/table.h"
-#include "envcheck/tune/temporary.h"
+#include "envcheck/tune/tune.h"
 #include "lat/ring/cpu_claim.h"
 
 static int option_label(void *field, const char *value, struct error *err)

@@ -6,8 +6,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/child.h"
 #include "common/cli/program.h"
-#include "common/guardian.h"
 #include "common/text.h"
 
 #define MOST_QUOTED_BYTES 600

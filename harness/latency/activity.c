@@ -1,4 +1,4 @@
-#include "harness/latency/activity.h"
+#include "harness/latency/record.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "harness/latency/counted_sources.h"
+#include "harness/latency/record.h"
 
 #include "common/text.h"
 #include "results/model/source.h"

@@ -1,4 +1,4 @@
-#include "harness/latency/load.h"
+#include "harness/latency/signoff.h"
 
 #include <math.h>
 #include <string.h>

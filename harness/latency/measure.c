@@ -7,10 +7,7 @@
 #include "common/clock.h"
 #include "common/host/affinity.h"
 #include "common/units.h"
-#include "harness/latency/activity.h"
-#include "harness/latency/period.h"
-#include "harness/latency/sources.h"
-#include "harness/latency/summary.h"
+#include "harness/latency/record.h"
 #include "results/analysis/judge.h"
 
 #define DEFAULT_HOPS 100000U /* what P99.99 needs */

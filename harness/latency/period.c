@@ -3,7 +3,7 @@
  * spectrum or a phase fit, that needs neither even sampling nor a steady phase, so the gaps between
  * chunks, rests and Ctrl-Z only cost it a few pairs.
  */
-#include "harness/latency/period.h"
+#include "harness/latency/record.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "harness/latency/rules.h"
+#include "harness/latency/signoff.h"
 
 #include "common/units.h"
 #include "results/analysis/judge.h"

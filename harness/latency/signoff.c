@@ -7,8 +7,6 @@
 #include "common/units.h"
 #include "envcheck/host/activity.h"
 #include "envcheck/host/subject.h"
-#include "harness/latency/load.h"
-#include "harness/latency/rules.h"
 
 #define SECTION_TIME_NS 10e9 /* of a test whose section states none */
 

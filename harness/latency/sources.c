@@ -1,11 +1,10 @@
-#include "harness/latency/sources.h"
+#include "harness/latency/record.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
 
 #include "common/text.h"
-#include "harness/latency/counted_sources.h"
-#include "harness/trace/attribution.h"
+#include "harness/trace/replay.h"
 
 /* Many seconds of a busy CPU's events; a timer test adds its own. */
 #define BUFFER_BYTES (4 * MIB)

@@ -1,4 +1,4 @@
-#include "harness/latency/summary.h"
+#include "harness/latency/record.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* The plan as a whole: its limits, its CPUs, its length, and what a reader should know of it. */
 #include "harness/plan/plan.h"
 
-#include "common/host/meminfo.h"
+#include "common/host/host_files.h"
 #include "common/text.h"
 #include "harness/plan/nodes.h"
 #include "lat/methods/method.h"

@@ -1,4 +1,4 @@
-#include "harness/trace/attribution.h"
+#include "harness/trace/replay.h"
 
 #include "common/text.h"
 

@@ -1,4 +1,4 @@
-#include "harness/trace/tally.h"
+#include "harness/trace/replay.h"
 
 #include <string.h>
 

@@ -11,10 +11,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "common/child.h"
 #include "common/clock.h"
-#include "common/guardian.h"
 #include "common/host/affinity.h"
-#include "common/host/cgroup.h"
+#include "common/host/host_files.h"
 #include "common/parse.h"
 #include "common/text.h"
 #include "harness/with/with.h"

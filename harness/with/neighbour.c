@@ -10,7 +10,7 @@
 #include "common/cli/program.h"
 #include "common/clock.h"
 #include "common/host/affinity.h"
-#include "common/host/meminfo.h"
+#include "common/host/host_files.h"
 #include "harness/plan/placement.h"
 #include "harness/with/with.h"
 #include "lat/ring/ring.h"

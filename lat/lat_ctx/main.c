@@ -7,7 +7,7 @@
 #include "common/cli/program.h"
 #include "common/cli/version.h"
 #include "common/host/affinity.h"
-#include "common/host/meminfo.h"
+#include "common/host/host_files.h"
 #include "common/text.h"
 #include "lat/lat_ctx/arguments.h"
 #include "lat/ring/cpu_claim.h"

@@ -1,4 +1,4 @@
-#include "lat/latency/sample_log.h"
+#include "lat/latency/soak.h"
 
 #include <stdatomic.h>
 

@@ -1,5 +1,5 @@
 /* From the kernel's binary records to events. */
-#include "lat/trace/decode.h"
+#include "lat/trace/tracer.h"
 
 #ifdef HAVE_LIBTRACEFS
 

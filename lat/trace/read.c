@@ -1,5 +1,5 @@
 /* Emptying the buffers of all CPUs into one list in time order, while they go on filling. */
-#include "lat/trace/decode.h"
+#include "lat/trace/tracer.h"
 
 #ifdef HAVE_LIBTRACEFS
 

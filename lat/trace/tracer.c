@@ -13,8 +13,8 @@
 #include <tracefs.h>
 #include <unistd.h>
 
+#include "common/child.h"
 #include "common/clock.h"
-#include "common/guardian.h"
 #include "common/random.h"
 #include "common/text.h"
 #include "common/units.h"

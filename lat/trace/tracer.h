@@ -129,3 +129,10 @@ int tracer_read(struct tracer *tracer, struct trace_events *events, struct error
 
 /* Also removes what earlier runs of ours have left. Fails if this tracer's own instance stays. */
 int tracer_close(struct tracer *tracer, struct error *err);
+
+/* Between the tracer's reader and its decoder. */
+
+struct tep_record;
+
+/* Adds the events that one record stands for, if any. A sender is left without its name. */
+void decode_record(struct tracer *tracer, struct tep_record *raw, struct trace_events *events);

@@ -1,10 +1,10 @@
 /* /proc/interrupts, cmdline, cpuinfo, stat and meminfo, which --root takes from anyone's tree. */
 #include "tests/fuzz/fuzz.h"
 
-#include "common/host/meminfo.h"
+#include "common/host/host_files.h"
 #include "envcheck/host/activity.h"
-#include "envcheck/host/cpuinfo.h"
-#include "envcheck/host/kernel/cmdline.h"
+#include "envcheck/host/kernel/kernel.h"
+#include "envcheck/host/subject.h"
 
 static void try_interrupts(const char *text, const struct cpuset *cpus)
 {

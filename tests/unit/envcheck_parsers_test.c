@@ -3,10 +3,10 @@
 
 #include <stdlib.h>
 
-#include "common/host/meminfo.h"
+#include "common/host/host_files.h"
 #include "envcheck/host/activity.h"
-#include "envcheck/host/cpuinfo.h"
-#include "envcheck/host/kernel/cmdline.h"
+#include "envcheck/host/kernel/kernel.h"
+#include "envcheck/host/subject.h"
 
 static void assert_cpus(const struct cpuset *cpus, const char *expected)
 {

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/host/meminfo.h"
+#include "common/host/host_files.h"
 #include "envcheck/host/topology/topology.h"
 #include "envcheck/tune/tune.h"
 #include "harness/invocation/job.h"

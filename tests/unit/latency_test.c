@@ -6,8 +6,8 @@
 
 #include "common/random.h"
 #include "envcheck/policy/policy.h"
-#include "harness/latency/rules.h"
-#include "harness/latency/summary.h"
+#include "harness/latency/record.h"
+#include "harness/latency/signoff.h"
 
 #define HOP_NS 2000U
 #define PERIOD_NS 200e3

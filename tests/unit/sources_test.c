@@ -4,8 +4,8 @@
 #include <stdio.h>
 
 #include "common/text.h"
-#include "harness/latency/counted_sources.h"
-#include "harness/trace/attribution.h"
+#include "harness/latency/record.h"
+#include "harness/trace/replay.h"
 
 enum {
 	TARGET = 4,

@@ -6,7 +6,7 @@
 #include "common/quantile.h"
 #include "common/random.h"
 #include "common/text.h"
-#include "harness/latency/period.h"
+#include "harness/latency/record.h"
 #include "results/model/counters.h"
 
 #define HOP_NS 3000U

@@ -1,4 +1,4 @@
-#include "envcheck/host/kernel/boot.h"
+#include "envcheck/host/kernel/kernel.h"
 
 /* nohz_full implies the offload. Beyond that, only the command line and the build show it. */
 static void read_offload(const struct cpuset *online, const struct boot *boot,

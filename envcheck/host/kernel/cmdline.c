@@ -1,4 +1,4 @@
-#include "envcheck/host/kernel/cmdline.h"
+#include "envcheck/host/kernel/kernel.h"
 
 #include <ctype.h>
 #include <stdlib.h>

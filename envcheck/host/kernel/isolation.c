@@ -4,9 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/host/cgroup.h"
-#include "envcheck/host/kernel/boot.h"
-#include "envcheck/host/kernel/cmdline.h"
+#include "common/host/host_files.h"
 #include "envcheck/host/kernel/kernel.h"
 #include "envcheck/host/tasks.h"
 

@@ -9,7 +9,7 @@
 #include <zlib.h>
 
 #include "common/parse.h"
-#include "envcheck/host/cpuinfo.h"
+#include "envcheck/host/subject.h"
 
 /* The system call needs no /proc, and gives the architecture on any kernel. */
 static int observe_uname(UNUSED const void *context, struct text *out)

@@ -1,4 +1,4 @@
-#include "envcheck/host/kernel/boot.h"
+#include "envcheck/host/kernel/kernel.h"
 
 #include <string.h>
 

@@ -5,11 +5,11 @@
 #include <string.h>
 
 #include "common/host/affinity.h"
-#include "common/host/meminfo.h"
+#include "common/host/host_files.h"
 #include "common/parse.h"
 #include "common/quantile.h"
 #include "envcheck/host/interrupts.h"
-#include "envcheck/host/kernel/boot.h"
+#include "envcheck/host/kernel/kernel.h"
 
 static struct cpuset read_ids(struct sysroot *root)
 {

@@ -8,10 +8,10 @@
 #include "common/clock.h"
 #include "common/launch.h"
 #include "common/units.h"
-#include "envcheck/host/proc_stat.h"
+#include "envcheck/host/activity.h"
 #include "harness/invocation/job.h"
 #include "harness/measure/budget/budget.h"
-#include "harness/measure/budget/tasks.h"
+#include "harness/tasks/tasks.h"
 #include "results/model/document.h"
 
 struct service {

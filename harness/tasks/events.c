@@ -1,4 +1,4 @@
-#include "harness/measure/budget/tasks.h"
+#include "harness/tasks/tasks.h"
 
 #include <fcntl.h>
 #include <linux/perf_event.h>

@@ -1,4 +1,4 @@
-#include "harness/measure/budget/tasks.h"
+#include "harness/tasks/tasks.h"
 
 #include <dirent.h>
 #include <inttypes.h>
@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/host/cgroup.h"
+#include "common/host/host_files.h"
 #include "common/parse.h"
 #include "envcheck/host/tasks.h"
 
