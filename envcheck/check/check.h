@@ -46,8 +46,8 @@ bool check_is_chosen(const struct check *check, const struct check_options *opti
 void verdict_add(struct verdict *verdict, size_t status, const char *format, ...) PRINTF_LIKE(3);
 
 /* Adds examples in brackets to what was last added with `status`. A summary leaves them out. */
-void verdict_examples(struct verdict *verdict, enum check_status status,
-		      const struct text *examples, bool has_more);
+void verdict_examples(struct verdict *verdict, enum check_status status, const char *examples,
+		      bool has_more);
 
 /* Unknown, because of what a read said. A missing file counts as verdict_unshown(). */
 void verdict_unknown(struct verdict *verdict, int rc, const struct error *err);
@@ -98,8 +98,10 @@ bool verdict_needs_tickless(struct verdict *verdict);
 /* Strings that last as long as the verdict. "2-3"; "CPUs 2-3", perhaps shortened; any other. */
 const char *verdict_list(struct verdict *verdict, const struct cpuset *cpus);
 const char *verdict_cpus(struct verdict *verdict, const struct cpuset *cpus);
+const char *verdict_quote(struct verdict *verdict, const char *word); /* for a shell */
 const char *verdict_keep(struct verdict *verdict, char *allocated);
 
+#define verdict_text(verdict, ...) verdict_keep(verdict, alloc_printf(__VA_ARGS__))
 /* verdict_cpus(), which also marks them as at fault. */
 const char *verdict_blame(struct verdict *verdict, const struct cpuset *cpus);
 

@@ -12,10 +12,9 @@ void remedy_tune(struct verdict *verdict, const char *more)
 {
 	SCOPED(text_free) struct text own = { 0 };
 
-	list_for_each(word, verdict->subject->options->own_irqs) {
-		text_add(&own, own.length ? "," : " --own-irqs ");
-		text_add_shell_word(&own, *word);
-	}
+	list_for_each(word, verdict->subject->options->own_irqs)
+		text_add(&own, "%s%s", own.length ? "," : " --own-irqs ",
+			 verdict_quote(verdict, *word));
 	verdict_remedy(verdict, "envcheck tune --cpus %s%s%s",
 		       verdict_list(verdict, &verdict->subject->targets), text_string(&own), more);
 }
@@ -23,17 +22,12 @@ void remedy_tune(struct verdict *verdict, const char *more)
 void remedy_set(struct verdict *verdict, const char *path, const char *value, const char *caution)
 {
 	SCOPED_FREE char *sysctl = sysctl_name(path);
-	SCOPED(text_free) struct text command = { 0 };
+	const char *word = verdict_quote(verdict, value);
+	const char *command =
+		sysctl ? verdict_text(verdict, "sysctl %s=%s", sysctl, word)
+		       : verdict_text(verdict, "echo %s > %s", word, verdict_quote(verdict, path));
 
-	if (sysctl) {
-		text_add(&command, "sysctl %s=", sysctl);
-		text_add_shell_word(&command, value);
-	} else {
-		text_add_echo(&command, value, path);
-	}
-	if (caution)
-		text_add(&command, "   # %s", caution);
-	verdict_remedy(verdict, "%s", command.bytes);
+	verdict_remedy(verdict, "%s%s%s", command, caution ? "   # " : "", caution ?: "");
 	needs_add_setting(&verdict->needs, path, value, caution);
 }
 

@@ -17,11 +17,10 @@ void verdict_add(struct verdict *verdict, size_t status, const char *format, ...
 		verdict->summary_bytes[status] = strlen(seen);
 }
 
-void verdict_examples(struct verdict *verdict, enum check_status status,
-		      const struct text *examples, bool has_more)
+void verdict_examples(struct verdict *verdict, enum check_status status, const char *examples,
+		      bool has_more)
 {
-	text_add(&verdict->observed[status], " (%s%s)", text_string(examples),
-		 has_more ? ", ..." : "");
+	text_add(&verdict->observed[status], " (%s%s)", examples, has_more ? ", ..." : "");
 }
 
 /* One fault is often the same in every CPU's file: the first name or two tell enough. */
@@ -154,6 +153,14 @@ const char *verdict_keep(struct verdict *verdict, char *allocated)
 	return allocated;
 }
 
+const char *verdict_quote(struct verdict *verdict, const char *word)
+{
+	struct text quoted = { 0 };
+
+	text_add_shell_word(&quoted, word);
+	return verdict_keep(verdict, quoted.bytes);
+}
+
 const char *verdict_list(struct verdict *verdict, const struct cpuset *cpus)
 {
 	return verdict_keep(verdict, cpuset_format_list(cpus));
@@ -165,12 +172,11 @@ const char *verdict_cpus(struct verdict *verdict, const struct cpuset *cpus)
 	const unsigned count = cpuset_count(cpus);
 
 	if (strlen(list) <= LONGEST_LIST_BYTES)
-		return verdict_keep(verdict, alloc_printf("CPU%s %s", count == 1 ? "" : "s", list));
+		return verdict_text(verdict, "CPU%s %s", count == 1 ? "" : "s", list);
 
 	const char *cut = memrchr(list, ',', LONGEST_LIST_BYTES);
 
-	return verdict_keep(verdict,
-			    alloc_printf("%u CPUs (%.*s,...)", count, (int)(cut - list), list));
+	return verdict_text(verdict, "%u CPUs (%.*s,...)", count, (int)(cut - list), list);
 }
 
 const char *verdict_blame(struct verdict *verdict, const struct cpuset *cpus)

@@ -48,18 +48,16 @@ static void report_quota(const struct subject *subject, const struct cgroup *gro
 {
 	/* Work that is pinned to the targets cannot use up more than they have. */
 	const bool throttles = cpus <= cpuset_count(&subject->targets);
-	SCOPED(text_free) struct text directory = { 0 };
 
 	verdict_add(verdict, throttles ? CHECK_WARN : CHECK_PASS, "%s is limited to %.3g CPU%s%s",
 		    group->directory, cpus, cpus == 1 ? "" : "s",
 		    throttles ? "" : ", more than the targets can use");
-	text_add_shell_word(&directory, group->directory);
 	if (throttles && tasks_in_container(subject->root))
 		verdict_remedy(verdict, "start the container without a CPU limit (docker run "
 					"--cpus; a pod's limits.cpu)");
 	else if (throttles)
 		verdict_remedy(verdict, "echo %s > %s/%s", group->is_v2 ? "max" : "-1",
-			       text_string(&directory),
+			       verdict_quote(verdict, group->directory),
 			       group->is_v2 ? "cpu.max" : "cpu.cfs_quota_us");
 }
 

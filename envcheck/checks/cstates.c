@@ -159,8 +159,8 @@ static const char *name_state(struct sysroot *root, const struct reach *reach,
 
 	if (sysroot_read_line(root, &name, NULL, STATE "name", reach->cpu, reach->state) < 0)
 		name = alloc_printf("state%d", reach->state);
-	return verdict_keep(verdict, alloc_printf("%.40s (%lld µs)", verdict_keep(verdict, name),
-						  (long long)reach->latency_us));
+	return verdict_text(verdict, "%.40s (%lld µs)", verdict_keep(verdict, name),
+			    (long long)reach->latency_us);
 }
 
 /* The file came in Linux 4.11, and has had its present meaning since 4.15. */
@@ -207,16 +207,13 @@ static void report_deep(const struct subject *subject, const struct idle_states 
 			    name_state(subject->root, &idle->perhaps_deep, verdict),
 			    verdict_blame(verdict, &at_fault));
 	if (!has_resume_limit(subject, cpuset_first(&at_fault))) {
-		remedy_tune(verdict, verdict_keep(verdict, alloc_printf(" --max-exit-latency %gus",
-									limit_us)));
+		remedy_tune(verdict, verdict_text(verdict, " --max-exit-latency %gus", limit_us));
 		return;
 	}
-	remedy_per_cpu(
-		verdict, &at_fault,
-		limit_us < 1
-			? "n/a"
-			: verdict_keep(verdict, alloc_printf("%d", (int)MIN(limit_us, INT32_MAX))),
-		SYS_CPU "/cpu", RESUME_LIMIT);
+	remedy_per_cpu(verdict, &at_fault,
+		       limit_us < 1 ? "n/a"
+				    : verdict_text(verdict, "%d", (int)MIN(limit_us, INT32_MAX)),
+		       SYS_CPU "/cpu", RESUME_LIMIT);
 }
 
 static void judge(const struct subject *subject, struct verdict *verdict)

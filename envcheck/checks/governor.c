@@ -32,9 +32,8 @@ static int64_t read_cap_khz(struct sysroot *root, int cpu)
 static const char *describe(struct verdict *verdict, const struct cpuset *cpus, int64_t khz,
 			    int64_t top_khz)
 {
-	return verdict_keep(verdict,
-			    alloc_printf("%s at %.2f of %.2f GHz", verdict_cpus(verdict, cpus),
-					 (double)khz / 1e6, (double)top_khz / 1e6));
+	return verdict_text(verdict, "%s at %.2f of %.2f GHz", verdict_cpus(verdict, cpus),
+			    (double)khz / 1e6, (double)top_khz / 1e6);
 }
 
 /* A cap keeps the speed steady. But firmware and thermal daemons also throttle in this way. */
@@ -70,10 +69,9 @@ static void judge_caps(struct sysroot *root, const struct cpuset *steady, struct
 		verdict_blame(verdict, &crawling);
 		verdict_add(verdict, CHECK_WARN, "a limit holds %s",
 			    describe(verdict, &crawling, least_cap_khz, its_top_khz));
-		remedy_set_per_cpu(
-			verdict, &crawling,
-			verdict_keep(verdict, alloc_printf("%lld", (long long)its_top_khz)),
-			SYS_CPU "/cpu", "cpufreq/scaling_max_freq");
+		remedy_set_per_cpu(verdict, &crawling,
+				   verdict_text(verdict, "%lld", (long long)its_top_khz),
+				   SYS_CPU "/cpu", "cpufreq/scaling_max_freq");
 		verdict_remedy(verdict, "(if it stays low, the firmware or thermald has set it)");
 	} else if (!cpuset_is_empty(&capped)) {
 		verdict_add(verdict, CHECK_PASS, "a limit holds %s",

@@ -161,7 +161,7 @@ static void report(const struct exposed_irqs *irqs, enum exposure exposure, doub
 	verdict_add(verdict, exposures[exposure].status, "%zu IRQ%s %s", count,
 		    count == 1 ? "" : "s",
 		    count == 1 ? exposures[exposure].one : exposures[exposure].many);
-	verdict_examples(verdict, exposures[exposure].status, &names, count > MOST_NAMED);
+	verdict_examples(verdict, exposures[exposure].status, names.bytes, count > MOST_NAMED);
 }
 
 /* A receive queue with RPS hands its packets to other CPUs, by an IPI and a softirq. */
@@ -169,7 +169,7 @@ static bool judge_steering(const struct subject *subject, struct verdict *verdic
 {
 	SCOPED(list_free_words)
 	struct word_list paths = irqs_list_steering(subject->root, &subject->options->own_irqs);
-	SCOPED(text_free) struct text first = { 0 };
+	const char *first = NULL;
 	size_t count = 0;
 
 	list_for_each(path, paths) {
@@ -177,14 +177,14 @@ static bool judge_steering(const struct subject *subject, struct verdict *verdic
 
 		if (READ_OPTIONAL(verdict, sysroot_read_mask, &cpus, "%s", *path) &&
 		    cpuset_intersects(&cpus, &subject->targets) && !count++)
-			text_add(&first, "%s", *path);
+			first = *path;
 	}
 	if (!count)
 		return false;
 	verdict_add(verdict, CHECK_WARN,
 		    "rps_cpus of %zu receive queue%s steers packets to a target", count,
 		    count == 1 ? "" : "s");
-	verdict_examples(verdict, CHECK_WARN, &first, count > 1);
+	verdict_examples(verdict, CHECK_WARN, first, count > 1);
 	return true;
 }
 
@@ -193,11 +193,9 @@ static void advise_own(const struct exposed_irq *irq, struct verdict *verdict)
 	const char *name = irq->row->name;
 	SCOPED_FREE char *word =
 		*name ? alloc_substring(name, strcspn(name, ", ")) : alloc_string(irq->row->label);
-	SCOPED(text_free) struct text quoted = { 0 };
 
-	text_add_shell_word(&quoted, word);
 	verdict_remedy(verdict, "or, if the work needs that IRQ there: --own-irqs %s",
-		       quoted.bytes);
+		       verdict_quote(verdict, word));
 }
 
 static void advise(const struct subject *subject, const struct exposed_irqs *irqs,

@@ -20,13 +20,11 @@ static void judge_other_thp(const struct subject *subject, struct verdict *verdi
 
 	sysroot_list(subject->root, &names, NULL, THP);
 	list_for_each(name, names) {
-		SCOPED_FREE char *private = alloc_printf(THP "/%s/enabled", *name);
-		SCOPED_FREE char *shared = alloc_printf(THP "/%s/shmem_enabled", *name);
-
 		if (!text_after(*name, "hugepages-"))
 			continue;
-		want_never(private, *name, verdict);
-		want_never(shared, "shared memory of one size", verdict);
+		want_never(verdict_text(verdict, THP "/%s/enabled", *name), *name, verdict);
+		want_never(verdict_text(verdict, THP "/%s/shmem_enabled", *name),
+			   "shared memory of one size", verdict);
 	}
 	want_never(THP "/shmem_enabled", "shared memory", verdict);
 }

@@ -97,7 +97,6 @@ static bool is_for_guests(struct sysroot *root, const char *file)
 static void judge(const struct subject *subject, struct verdict *verdict)
 {
 	bool found[COUNT_OF(costs)] = { false };
-	SCOPED(list_free_words) struct word_list groups = { 0 };
 	SCOPED(list_free_words) struct word_list files = { 0 };
 	struct text value = { 0 };
 	SCOPED(text_free) struct text paid = { 0 };
@@ -123,9 +122,8 @@ static void judge(const struct subject *subject, struct verdict *verdict)
 				    !is_for_guests(subject->root, file);
 	}
 	for (size_t j = 0; j < COUNT_OF(costs); j++) {
-		if (!found[j] || list_has_word(&groups, costs[j].group))
+		if (!found[j] || text_has_word(value.bytes, costs[j].group, "+"))
 			continue;
-		list_add_word(&groups, costs[j].group);
 		text_add_item(&value, "+", "%s", costs[j].group);
 		text_add_item(&paid, ", ", "%s", costs[j].cost);
 		if (j == KPTI_ROW && subject->cpuinfo.flags)

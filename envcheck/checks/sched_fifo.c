@@ -82,21 +82,15 @@ static bool explain_budget(struct sysroot *root, struct verdict *verdict)
 				   group.directory) == -ENOENT &&
 	       cgroup_climb(&group))
 		;
-
-	const bool starved = budget_us == 0 && global_us >= 0;
-
-	if (starved) {
-		SCOPED(text_free) struct text file = { 0 };
-
-		text_add_shell_word(&file, group.directory);
-		verdict_add(verdict, CHECK_FAIL,
-			    "this cgroup has no real-time budget (cpu.rt_runtime_us is 0)");
-		verdict_remedy(verdict, "echo 950000 > %s/cpu.rt_runtime_us   # its parents first",
-			       text_string(&file));
-		verdict_remedy(verdict, "or: sysctl kernel.sched_rt_runtime_us=-1");
-		remedy_warn_of_starving(verdict);
-	}
-	return starved;
+	if (budget_us != 0 || global_us < 0)
+		return false;
+	verdict_add(verdict, CHECK_FAIL,
+		    "this cgroup has no real-time budget (cpu.rt_runtime_us is 0)");
+	verdict_remedy(verdict, "echo 950000 > %s/cpu.rt_runtime_us   # its parents first",
+		       verdict_quote(verdict, group.directory));
+	verdict_remedy(verdict, "or: sysctl kernel.sched_rt_runtime_us=-1");
+	remedy_warn_of_starving(verdict);
+	return true;
 }
 
 static void advise_privilege(struct sysroot *root, struct verdict *verdict)

@@ -38,7 +38,6 @@ static void judge_buffer(struct sysroot *root, const char *folder, const char *w
 	SCOPED_FREE char *events_path = alloc_printf("%s/events/enable", folder);
 	SCOPED_FREE char *tracer = NULL;
 	SCOPED_FREE char *events = NULL;
-	SCOPED(text_free) struct text command = { 0 };
 
 	if (READ_OPTIONAL(verdict, sysroot_read_line, &tracer, "%s", tracer_path) &&
 	    !text_equal(tracer, "nop")) {
@@ -47,9 +46,8 @@ static void judge_buffer(struct sysroot *root, const char *folder, const char *w
 	}
 	if (READ_OPTIONAL(verdict, sysroot_read_line, &events, "%s", events_path) &&
 	    !text_equal(events, "0") && !has_only_error_events(root, folder)) {
-		text_add_echo(&command, "0", events_path);
 		verdict_add(verdict, CHECK_WARN, "trace events are on%s", where);
-		verdict_remedy(verdict, "%s", command.bytes);
+		verdict_remedy(verdict, "echo 0 > %s", verdict_quote(verdict, events_path));
 	}
 }
 
@@ -80,12 +78,9 @@ static void judge_tracing(const struct subject *subject, struct verdict *verdict
 	}
 	judge_buffer(root, top, "", verdict);
 	sysroot_list(root, &instances, NULL, "%s/instances", top);
-	list_for_each(name, instances) {
-		SCOPED_FREE char *folder = alloc_printf("%s/instances/%s", top, *name);
-		SCOPED_FREE char *where = alloc_printf(" in the instance '%.60s'", *name);
-
-		judge_buffer(root, folder, where, verdict);
-	}
+	list_for_each(name, instances)
+		judge_buffer(root, verdict_text(verdict, "%s/instances/%s", top, *name),
+			     verdict_text(verdict, " in the instance '%.60s'", *name), verdict);
 }
 
 /* These slow every lock, allocation or switch. Distributions build them into debug kernels only. */

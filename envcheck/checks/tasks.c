@@ -66,7 +66,7 @@ static const struct check_task *report(const struct subject *subject, const stru
 	if (count) {
 		verdict_add(verdict, CHECK_WARN, "%zu %s%s may run on a target", count, kinds[kind],
 			    count == 1 ? "" : "s");
-		verdict_examples(verdict, CHECK_WARN, &names, count > MOST_NAMED);
+		verdict_examples(verdict, CHECK_WARN, names.bytes, count > MOST_NAMED);
 	}
 	return first;
 }

@@ -98,9 +98,8 @@ static void judge_tsc(const struct subject *subject, struct verdict *verdict)
 /* Every CPU's folder shows the same two settings. */
 static void judge_machine_checks(const struct subject *subject, struct verdict *verdict)
 {
-	const char *folder =
-		verdict_keep(verdict, alloc_printf(MACHINE_CHECK "/machinecheck%d",
-						   cpuset_first(&subject->topology->online)));
+	const char *folder = verdict_text(verdict, MACHINE_CHECK "/machinecheck%d",
+					  cpuset_first(&subject->topology->online));
 	int64_t interval_s;
 	int64_t ignores = 0;
 
@@ -112,7 +111,7 @@ static void judge_machine_checks(const struct subject *subject, struct verdict *
 		return;
 	verdict_add(verdict, CHECK_WARN, "each CPU polls for machine checks every %lld s",
 		    (long long)interval_s);
-	remedy_set(verdict, verdict_keep(verdict, alloc_printf("%s/check_interval", folder)), "0",
+	remedy_set(verdict, verdict_text(verdict, "%s/check_interval", folder), "0",
 		   "corrected errors may then go unseen");
 }
 

@@ -62,31 +62,26 @@ READER(read_choice)
 /* Where the targets differ, each of their values: "performance+powersave". */
 READER(read_on_targets)
 {
-	SCOPED(list_free_words) struct word_list seen = { 0 };
 	SCOPED(text_free) struct text all = { 0 };
-	int rc = 0;
 
 	cpuset_for_each(cpu, &subject->targets) {
-		char *line;
+		SCOPED_FREE char *line = NULL;
+		const int rc = sysroot_read_line(subject->root, &line, err, SYS_CPU "/cpu%d/%s",
+						 cpu, fact->where);
 
-		rc = sysroot_read_line(subject->root, &line, err, SYS_CPU "/cpu%d/%s", cpu,
-				       fact->where);
 		if (rc < 0)
-			break;
-		if (!list_has_word(&seen, line))
+			return rc;
+		if (!text_has_word(all.bytes, line, "+"))
 			text_add_item(&all, "+", "%s", line);
-		LIST_ADD(seen, line);
 	}
-	if (rc == 0)
-		*value = text_take(&all);
-	return rc;
+	*value = text_take(&all);
+	return 0;
 }
 
 /* "800-2400", with "+" between those that differ. Newer CPUs have a folder for each domain. */
 READER(read_uncore)
 {
 	SCOPED(list_free_words) struct word_list domains;
-	SCOPED(list_free_words) struct word_list seen = { 0 };
 	struct text all = { 0 };
 
 	sysroot_list(subject->root, &domains, NULL, "%s", fact->where);
@@ -100,12 +95,11 @@ READER(read_uncore)
 					fact->where, *domain) < 0)
 			continue;
 
-		char *range = alloc_printf("%lld-%lld", (long long)least_khz / 1000,
-					   (long long)most_khz / 1000);
+		SCOPED_FREE char *range = alloc_printf("%lld-%lld", (long long)least_khz / 1000,
+						       (long long)most_khz / 1000);
 
-		if (!list_has_word(&seen, range))
+		if (!text_has_word(all.bytes, range, "+"))
 			text_add_item(&all, "+", "%s", range);
-		LIST_ADD(seen, range);
 	}
 	*value = all.bytes;
 	return *value ? 0 : not_shown(fact, err);

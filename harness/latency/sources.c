@@ -149,22 +149,20 @@ void sources_follow(struct source_watch *watch)
 	free(events.items);
 }
 
-ASCENDING(earliest_first, struct named_spike, at_ns)
+ASCENDING(by_time, struct latency_spike, at_ns)
 
 /* Forgets the names of the spikes that the record has dropped. */
 static void name_spikes(struct target *target, struct latency_spikes *spikes)
 {
 	__typeof__(target->names) kept = { 0 };
-	size_t at = 0;
 
-	LIST_SORT(target->names, earliest_first);
 	list_for_each(named, target->names) {
-		while (at < spikes->count && spikes->items[at].at_ns < (double)named->at_ns)
-			at++;
-		if (at == spikes->count || spikes->items[at].at_ns != (double)named->at_ns ||
-		    !*named->source)
+		struct latency_spike *spike = LIST_SEARCH(
+			*spikes, &(struct latency_spike){ (double)named->at_ns }, by_time);
+
+		if (!spike || spike->source || !*named->source)
 			continue;
-		spikes->items[at++].source = alloc_string(named->source);
+		spike->source = alloc_string(named->source);
 		LIST_ADD(kept, *named);
 	}
 	free(target->names.items);

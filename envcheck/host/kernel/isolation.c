@@ -17,13 +17,15 @@ enum isolation_type {
 
 static const char *const flag_names[TYPE_COUNT] = { "domain,", "nohz,", "managed_irq," };
 
+#define FLAG_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
+#define add_fault(request, ...) text_add_item(&(request)->faults, "; ", __VA_ARGS__)
+
 /* Steps over the flags and returns them as bits; 0 if they void the parameter. */
 static unsigned take_flags(const char **cursor, const char *word, struct isolation_request *request)
 {
 	const unsigned known = request->rules.lacks_flags	  ? 0
 			       : request->rules.lacks_managed_irq ? TYPE_MANAGED_IRQ
 								  : TYPE_COUNT;
-	struct text *faults = &request->faults;
 	unsigned types = 0;
 
 	while (isalpha((unsigned char)**cursor)) {
@@ -32,25 +34,21 @@ static unsigned take_flags(const char **cursor, const char *word, struct isolati
 
 		while (type < TYPE_COUNT && !text_after(*cursor, flag_names[type]))
 			type++;
-		for (size_t i = 0; i < length; i++) {
-			if (!isalpha((unsigned char)(*cursor)[i]) && (*cursor)[i] != '_') {
-				text_add_item(faults, "; ",
-					      "%s is ignored: '%.*s' is not a valid flag", word,
-					      (int)length, *cursor);
-				return 0;
-			}
+		if (strspn(*cursor, FLAG_LETTERS) < length) {
+			add_fault(request, "%s is ignored: '%.*s' is not a valid flag", word,
+				  (int)length, *cursor);
+			return 0;
 		}
 		if (type >= known && request->rules.lacks_managed_irq) {
-			text_add_item(faults, "; ", "%s is ignored: this kernel has no flag '%.*s'",
-				      word, (int)length, *cursor);
+			add_fault(request, "%s is ignored: this kernel has no flag '%.*s'", word,
+				  (int)length, *cursor);
 			return 0;
 		}
 		if (type < TYPE_COUNT)
 			types |= 1U << type;
 		else
-			text_add_item(faults, "; ",
-				      "%s: the kernel skips '%.*s' as an unknown flag", word,
-				      (int)length, *cursor);
+			add_fault(request, "%s: the kernel skips '%.*s' as an unknown flag", word,
+				  (int)length, *cursor);
 		*cursor += length + ((*cursor)[length] == ',');
 	}
 	return types ? types : 1U << TYPE_DOMAIN;
@@ -71,24 +69,23 @@ static void apply(const struct boot_parameter *parameter, const char *word,
 	if (!types)
 		return;
 	if (cpuset_parse_list(list, cpuset_last(possible), &cpus, &err) < 0) {
-		text_add_item(&request->faults, "; ", "%s is ignored: %s", word, err.message);
+		add_fault(request, "%s is ignored: %s", word, err.message);
 		return;
 	}
 	if (cpuset_is_empty(&cpus)) {
-		text_add_item(&request->faults, "; ", "%s names no CPU", word);
+		add_fault(request, "%s names no CPU", word);
 		return;
 	}
 	if (!cpuset_is_empty(present) && cpuset_is_subset(present, &cpus)) {
 		cpuset_remove(&cpus, cpuset_first(present));
-		text_add_item(&request->faults, "; ",
-			      "%s leaves no housekeeping CPU, so the boot CPU is left out", word);
+		add_fault(request, "%s leaves no housekeeping CPU, so the boot CPU is left out",
+			  word);
 	}
 	for (unsigned type = 0; type < TYPE_COUNT; type++) {
 		if ((types >> type & 1 || request->rules.has_one_list) &&
 		    !cpuset_is_empty(sets[type]) && !cpuset_equal(sets[type], &cpus)) {
-			text_add_item(&request->faults, "; ",
-				      "%s is ignored: an earlier parameter gave another list",
-				      word);
+			add_fault(request, "%s is ignored: an earlier parameter gave another list",
+				  word);
 			return;
 		}
 	}

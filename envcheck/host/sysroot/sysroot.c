@@ -247,20 +247,19 @@ int sysroot_derive(struct sysroot *root, const char *name, sysroot_observer *obs
 		   const void *context, char **text, struct error *err)
 {
 	SCOPED_FREE char *path = alloc_printf(SYSROOT_FINDINGS "/%s", name);
-	int rc = root->directory || capture_find(&root->known, path)
-			 ? fetch(root, path, path, NULL, NULL, text, err)
-			 : -ENOENT;
+	const int rc = root->directory ? fetch(root, path, path, NULL, NULL, text, err) : -ENOENT;
 
-	if (rc == -ENOENT && !capture_find(&root->known, path)) {
+	if (rc != -ENOENT)
+		return rc;
+	if (!capture_find(&root->known, path)) {
 		struct text content = { 0 };
 		const int code = observe(context, &content);
 		struct capture_record *record = capture_add(&root->known, path);
 
 		record->code = code;
 		record->content = content;
-		rc = fetch(root, path, path, NULL, NULL, text, err);
 	}
-	return rc;
+	return fetch(root, path, path, NULL, NULL, text, err);
 }
 
 static int observe_file(const void *path, struct text *out)
@@ -445,18 +444,17 @@ int sysroot_read_number(struct sysroot *root, int64_t *value, struct error *err,
 	SCOPED_FREE char *file = TEXT_FORMATTED(path);
 	uint64_t size;
 	SCOPED_FREE char *line = NULL;
-	int rc = sysroot_read_line(root, &line, err, "%s", file);
+	const int rc = sysroot_read_line(root, &line, err, "%s", file);
 
 	if (rc < 0)
 		return rc;
 
 	const char *cursor = line + (*line == '-');
 
-	if (parse_digits(&cursor, &size) && !*cursor && size <= INT64_MAX)
-		*value = *line == '-' ? -(int64_t)size : (int64_t)size;
-	else
-		rc = error_set(err, -EBADMSG, "%s holds '%.40s', not a number", file, line);
-	return rc;
+	if (!parse_digits(&cursor, &size) || *cursor || size > INT64_MAX)
+		return error_set(err, -EBADMSG, "%s holds '%.40s', not a number", file, line);
+	*value = *line == '-' ? -(int64_t)size : (int64_t)size;
+	return 0;
 }
 
 int sysroot_observe_count(struct sysroot *root, const char *name, sysroot_observer *observe,
