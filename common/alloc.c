@@ -1,9 +1,6 @@
 #include "common/alloc.h"
 
 #include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "common/cli/status.h"
 #include "common/error.h"

@@ -4,8 +4,6 @@
  */
 #pragma once
 
-#include <stdlib.h>
-
 #include "common/base.h"
 
 #define ALLOCATES __attribute__((returns_nonnull, warn_unused_result))

@@ -1,8 +1,6 @@
 /* Replacing a file so that a reader, a crash or a full disk sees the old one or the new one. */
 #pragma once
 
-#include <stdio.h>
-
 #include "common/error.h"
 
 /* Writes the content. Errors of the stream itself are noticed by the caller. */

@@ -1,9 +1,12 @@
-/* What every file may assume: fixed-width types and a few small macros. */
+/* What every file may assume: the core of libc, and a few small macros. */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/param.h> /* MIN, MAX */
 #include <unistd.h>
 

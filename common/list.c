@@ -1,8 +1,5 @@
 #include "common/list.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "common/limits.h"
 #include "common/map.h"
 #include "common/parse.h"

@@ -1,8 +1,6 @@
 #include "common/map.h"
 
 #include <search.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "common/alloc.h"
 

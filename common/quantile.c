@@ -1,7 +1,6 @@
 #include "common/quantile.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "common/alloc.h"
 

@@ -2,9 +2,6 @@
 
 #include <ctype.h>
 #include <fnmatch.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 static char *reserve(struct text *text, size_t more_bytes)
 {

@@ -1,7 +1,5 @@
 #include "common/utf8.h"
 
-#include <stdlib.h>
-
 #include "common/text.h"
 
 uint32_t utf8_next(const char **cursor)

@@ -1,8 +1,6 @@
 /* Text from files, labels and hosts can hold any bytes. These keep it text. */
 #pragma once
 
-#include <stdio.h>
-
 #include "common/alloc.h"
 
 #define UTF8_INVALID UINT32_C(0xffffffff)

@@ -1,8 +1,6 @@
 /* envcheck: picks the subcommand. Without one, it checks. */
-#include "common/cli/choice.h"
 #include "common/cli/program.h"
 #include "envcheck/commands/commands.h"
-#include "results/model/document.h"
 
 static const struct {
 	const char *name;

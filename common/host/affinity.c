@@ -1,7 +1,6 @@
 #include "common/host/affinity.h"
 
 #include <sched.h>
-#include <string.h>
 
 int affinity_get(struct cpuset *set, struct error *err)
 {

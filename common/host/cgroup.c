@@ -1,8 +1,5 @@
 #include "common/host/host_files.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "common/text.h"
 
 #define USUAL_MOUNT "/sys/fs/cgroup"

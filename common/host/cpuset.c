@@ -1,7 +1,5 @@
 #include "common/host/cpuset.h"
 
-#include <string.h>
-
 #define WORDS COUNT_OF(((struct cpuset *)0)->words)
 
 static bool in_range(int cpu)

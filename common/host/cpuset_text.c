@@ -2,7 +2,6 @@
 #include "common/host/cpuset.h"
 
 #include <ctype.h>
-#include <string.h>
 #include <strings.h>
 
 #include "common/parse.h"

@@ -1,8 +1,5 @@
 #include "common/host/host_files.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-
 static int read_live(UNUSED void *context, const char *path, char **text, struct error *err)
 {
 	FILE *file = fopen(path, "re");

@@ -1,7 +1,6 @@
 #include "common/host/host_files.h"
 
 #include <ctype.h>
-#include <string.h>
 #include <sys/sysinfo.h>
 
 #include "common/parse.h"

@@ -2,9 +2,7 @@
 
 #include <linux/sched.h>
 #include <sched.h>
-#include <string.h>
 #include <sys/syscall.h>
-#include <unistd.h>
 
 #include "common/alloc.h"
 #include "common/parse.h"

@@ -1,6 +1,5 @@
 #include "envcheck/check/table.h"
 
-#include <string.h>
 #include <strings.h>
 
 /* A list that must hold the targets keeps the CPUs that it has. */

@@ -1,8 +1,5 @@
 #include "envcheck/check/table.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 char *sysctl_name(const char *path)
 {
 	char *name = alloc_string(text_after(path, "/proc/sys/"));

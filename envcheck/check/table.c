@@ -1,8 +1,6 @@
 /* The table of checks, and running them. */
 #include "envcheck/check/table.h"
 
-#include <stdlib.h>
-
 #include "envcheck/check/check.h"
 #include "envcheck/host/activity.h"
 

@@ -3,7 +3,6 @@
 
 #include "common/cli/status.h"
 #include "envcheck/host/facts.h"
-#include "envcheck/host/subject.h"
 
 /* What a policy wants of a fact. */
 

@@ -1,10 +1,5 @@
 #include "envcheck/check/check.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "envcheck/host/facts.h"
-
 #define LONGEST_LIST_BYTES 60
 #define ENOUGH_NAMES_BYTES 50
 

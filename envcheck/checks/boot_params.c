@@ -1,6 +1,3 @@
-#include <stdlib.h>
-#include <string.h>
-
 #include "envcheck/check/check.h"
 
 /* `word` is the whole parameter, and `value` is "" where it has none. */

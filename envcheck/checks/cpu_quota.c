@@ -1,4 +1,3 @@
-#include "common/host/host_files.h"
 #include "common/parse.h"
 #include "envcheck/check/check.h"
 

@@ -1,6 +1,4 @@
 #include <fcntl.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 #include "common/parse.h"
 #include "envcheck/check/check.h"

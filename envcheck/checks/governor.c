@@ -1,5 +1,4 @@
 #include <fnmatch.h>
-#include <string.h>
 
 #include "envcheck/check/check.h"
 #include "envcheck/host/activity.h"

@@ -1,9 +1,5 @@
-#include <stdlib.h>
-#include <string.h>
-
 #include "envcheck/check/check.h"
 #include "envcheck/host/activity.h"
-#include "envcheck/host/interrupts.h"
 
 #define MOST_NAMED 3U
 

@@ -1,8 +1,4 @@
-#include <stdlib.h>
-#include <string.h>
-
 #include "envcheck/check/check.h"
-#include "envcheck/host/tasks.h"
 
 #define BANNED_LIST "IRQBALANCE_BANNED_CPULIST="
 #define BANNED_MASK "IRQBALANCE_BANNED_CPUS="

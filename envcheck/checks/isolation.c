@@ -1,7 +1,4 @@
-#include <string.h>
-
 #include "envcheck/check/check.h"
-#include "envcheck/host/tasks.h"
 
 /* Says why a command line that looks as if it isolated the targets does not. */
 static void explain_request(const struct subject *subject, const struct cpuset *balanced,

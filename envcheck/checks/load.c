@@ -1,6 +1,5 @@
 #include "envcheck/check/check.h"
 #include "envcheck/host/activity.h"
-#include "envcheck/host/tasks.h"
 
 #define BUSY_PERCENT 30.0
 #define MOST_NAMED 4U

@@ -1,6 +1,3 @@
-#include <stdlib.h>
-#include <string.h>
-
 #include "envcheck/check/check.h"
 
 #define KPTI_ROW 0

@@ -1,7 +1,5 @@
 #include <linux/mempolicy.h>
-#include <string.h>
 #include <sys/syscall.h>
-#include <unistd.h>
 
 #include "envcheck/check/check.h"
 #include "envcheck/host/privilege.h"

@@ -1,4 +1,3 @@
-#include "common/host/host_files.h"
 #include "envcheck/check/check.h"
 
 #define SYSCTL "/proc/sys/kernel/sched_rt_"

@@ -1,8 +1,6 @@
 #include <sched.h>
-#include <string.h>
 #include <sys/resource.h>
 
-#include "common/host/host_files.h"
 #include "common/parse.h"
 #include "envcheck/check/check.h"
 #include "envcheck/host/privilege.h"

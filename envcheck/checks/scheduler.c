@@ -1,8 +1,4 @@
-#include <string.h>
-
 #include "envcheck/check/check.h"
-#include "envcheck/host/facts.h"
-#include "envcheck/host/tasks.h"
 
 #define TRACING "/sys/kernel/tracing"
 #define PROFILER TRACING "/function_profile_enabled"

@@ -1,6 +1,5 @@
 #include "envcheck/check/check.h"
 #include "envcheck/host/activity.h"
-#include "envcheck/host/interrupts.h"
 
 #define SIBLINGS SYS_CPU "/cpu%d/topology/thread_siblings_list"
 #define BUSY_ONE_IN 10U /* of the window, which is two of /proc/stat's ticks */

@@ -1,10 +1,8 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <unistd.h>
 
 #include "common/child.h"
 #include "common/clock.h"
@@ -13,7 +11,6 @@
 #include "common/parse.h"
 #include "envcheck/check/check.h"
 #include "envcheck/host/activity.h"
-#include "envcheck/host/interrupts.h"
 
 /* It has a line "CPU INTERRUPTS_A_SECOND" for each CPU that was tried, and then "end". */
 #define FINDING "busy-tick"

@@ -1,5 +1,3 @@
-#include <stdlib.h>
-
 #include "envcheck/check/check.h"
 
 #define LEAST_STAT_INTERVAL_S "10" /* what tuned's latency profiles set */

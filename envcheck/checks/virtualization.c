@@ -1,5 +1,3 @@
-#include <string.h>
-
 #include "envcheck/check/check.h"
 #include "envcheck/host/activity.h"
 

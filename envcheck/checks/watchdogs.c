@@ -1,5 +1,3 @@
-#include <string.h>
-
 #include "envcheck/check/check.h"
 
 #define MACHINE_CHECK "/sys/devices/system/machinecheck"

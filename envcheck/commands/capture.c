@@ -1,9 +1,7 @@
 /* envcheck capture: runs the checks for what they read, and saves that. */
-#include <stdio.h>
 
 #include "common/cli/options.h"
 #include "common/cli/program.h"
-#include "envcheck/check/table.h"
 #include "envcheck/commands/commands.h"
 
 static const struct option_spec options[] = {

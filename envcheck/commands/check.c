@@ -1,11 +1,8 @@
 /* envcheck without a subcommand: judges a host, or lists the checks. */
-#include <stdio.h>
-#include <stdlib.h>
 
-#include "common/cli/program.h"
 #include "envcheck/check/check.h"
+#include "common/cli/program.h"
 #include "envcheck/commands/commands.h"
-#include "envcheck/host/tasks.h"
 #include "envcheck/policy/policy.h"
 #include "results/formats/output.h"
 #include "results/views/view.h"

@@ -1,7 +1,6 @@
 /* envcheck's commands. argv[0] is the command's name. */
 #pragma once
 
-#include "common/cli/status.h"
 #include "envcheck/check/table.h"
 #include "results/model/document.h"
 

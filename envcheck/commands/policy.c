@@ -1,7 +1,6 @@
 /* envcheck policy: prints the policy that a host meets. */
 #include "envcheck/policy/policy.h"
 #include "common/atomic_file.h"
-#include "common/cli/options.h"
 #include "common/cli/program.h"
 #include "envcheck/commands/commands.h"
 

@@ -1,10 +1,6 @@
 #include "envcheck/commands/commands.h"
 
-#include <stdio.h>
-
-#include "common/cli/options.h"
 #include "common/cli/program.h"
-#include "envcheck/policy/policy.h"
 #include "envcheck/tune/tune.h"
 
 struct request {

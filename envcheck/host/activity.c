@@ -2,8 +2,6 @@
 
 #include <fcntl.h>
 #include <sched.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 #include "common/clock.h"
 #include "common/parse.h"

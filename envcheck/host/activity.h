@@ -2,7 +2,6 @@
 #pragma once
 
 #include "envcheck/host/interrupts.h"
-#include "envcheck/host/sysroot/sysroot.h"
 
 /* /proc/stat: how each CPU has spent its time. */
 

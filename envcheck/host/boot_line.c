@@ -1,8 +1,5 @@
 #include "envcheck/host/subject.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #define BOOT_CPU 0
 
 static void add_parameter(struct boot_line *line, const char *start, const struct cpuset *cpus)

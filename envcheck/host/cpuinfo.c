@@ -1,8 +1,5 @@
 #include "envcheck/host/subject.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "common/parse.h"
 
 static const char *section_of(const char *text, int cpu)

@@ -1,12 +1,8 @@
 #include "envcheck/host/facts.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <sys/personality.h>
 #include <sys/resource.h>
 #include <time.h>
-
-#include "common/host/host_files.h"
 
 #define KERNEL "/proc/sys/kernel/"
 #define DEBUGFS "/sys/kernel/debug/"

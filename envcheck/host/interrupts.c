@@ -1,8 +1,6 @@
 #include "envcheck/host/interrupts.h"
 
 #include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "common/parse.h"
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "envcheck/host/subject.h"
-#include "envcheck/host/sysroot/sysroot.h"
 
 #define INTERRUPT_NAMED (-1)
 

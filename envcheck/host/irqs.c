@@ -1,8 +1,6 @@
 #include "envcheck/host/interrupts.h"
 
 #include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
 
 #define NET "/sys/class/net"
 #define RPS_DEFAULT_MASK "/proc/sys/net/core/rps_default_mask" /* for queues to come */

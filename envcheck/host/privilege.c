@@ -5,7 +5,6 @@
 #include <sys/wait.h>
 
 #include "common/child.h"
-#include "common/error.h"
 #include "common/host/sched_policy.h"
 
 static bool has_nice(cap_flag_t set)

@@ -1,8 +1,5 @@
 #include "envcheck/host/activity.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "common/parse.h"
 
 /* The columns of a "cpu" line. Guest time, which follows, is already counted as user time. */

@@ -1,7 +1,5 @@
 #include "envcheck/host/subject.h"
 
-#include <stdlib.h>
-
 /*
  * An affinity keeps services away, and nohz_full the kernel's threads. That does not hold for
  * pods, which get their CPUs from cpusets. Their hosts have isolcpus=managed_irq.

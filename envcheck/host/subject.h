@@ -2,7 +2,6 @@
 #pragma once
 
 #include "envcheck/host/kernel/kernel.h"
-#include "envcheck/host/sysroot/sysroot.h"
 #include "envcheck/host/topology/topology.h"
 
 /* /proc/cpuinfo, whose keys differ from one architecture to the next. */

@@ -1,6 +1,4 @@
 /* The policy that a golden host meets, as a file to edit. */
-#include <stdlib.h>
-#include <string.h>
 
 #include "common/utf8.h"
 #include "envcheck/policy/policy.h"

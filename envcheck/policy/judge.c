@@ -1,5 +1,4 @@
 /* A described and checked host, against a policy's [checks] and [facts]. */
-#include <string.h>
 
 #include "envcheck/policy/policy.h"
 

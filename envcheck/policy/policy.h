@@ -1,12 +1,9 @@
 /* A site's policy: the checks that must pass, the facts that must hold, and limits on latency. */
 #pragma once
 
-#include <stdio.h>
-
 #include "common/cli/options.h"
 #include "common/host/sched_policy.h"
 #include "envcheck/check/table.h"
-#include "envcheck/host/facts.h"
 #include "results/model/document.h"
 
 /* For a test that has no section. */

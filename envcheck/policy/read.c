@@ -1,13 +1,9 @@
 /* From a policy's file to its struct. Nothing that is not understood is let through. */
 #include <ctype.h>
 #include <sha2.h>
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
 #include "common/atomic_file.h"
-#include "common/cli/options.h"
-#include "common/host/sched_policy.h"
 #include "common/parse.h"
 #include "envcheck/check/check.h"
 #include "envcheck/policy/policy.h"

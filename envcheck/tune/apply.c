@@ -1,4 +1,3 @@
-
 #include "envcheck/tune/tune.h"
 
 static enum tune_state make_change(const struct sysroot *root, const struct tune_change *change)

@@ -1,12 +1,8 @@
 /* The settings that a system call changes, and no file: a kernel thread's CPUs, and swap. */
 #include <inttypes.h>
 #include <sched.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/swap.h>
 
-#include "common/host/host_files.h"
 #include "common/parse.h"
 #include "envcheck/host/tasks.h"
 #include "envcheck/tune/tune.h"

@@ -1,9 +1,6 @@
 #include "envcheck/tune/tune.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "common/utf8.h"
 

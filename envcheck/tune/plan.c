@@ -1,6 +1,3 @@
-
-#include <stdlib.h>
-
 #include "envcheck/tune/tune.h"
 
 static const struct tune_knob *const knobs[] = {

@@ -2,9 +2,6 @@
 
 #include <ctype.h>
 #include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 /* Above the longest list of LIMIT_CPUS, which names every other one. */
 #define MOST_BYTES (32 * KIB)

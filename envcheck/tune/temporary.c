@@ -1,9 +1,6 @@
 #include "envcheck/tune/tune.h"
 
 #include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "common/child.h"
 

@@ -1,11 +1,7 @@
 /* Tuning a host for some CPUs: making a plan, which only reads, applying it, and undoing it. */
 #pragma once
 
-#include "common/host/cpuset.h"
-#include "envcheck/check/table.h"
-#include "envcheck/host/sysroot/sysroot.h"
 #include "envcheck/policy/policy.h"
-#include "results/model/host.h"
 
 /*
  * The values that tuning replaced. They are kept under /run, which lasts as long as the settings

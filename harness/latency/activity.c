@@ -1,8 +1,5 @@
 #include "harness/latency/record.h"
 
-#include <stdlib.h>
-#include <unistd.h>
-
 #include "common/clock.h"
 #include "envcheck/host/tasks.h"
 

@@ -1,6 +1,5 @@
 #include "harness/latency/record.h"
 
-#include "common/text.h"
 #include "results/model/source.h"
 
 /* What starting and ending a test can cause: a few IPIs, and the fastest tick. */

@@ -1,14 +1,12 @@
 #include "harness/latency/signoff.h"
 
 #include <math.h>
-#include <string.h>
 #include <sys/wait.h>
 
 #include "common/cli/program.h"
 #include "common/clock.h"
 #include "common/host/affinity.h"
 #include "common/units.h"
-#include "harness/invocation/job.h"
 
 #define HEAD_START_NS (250 * NS_PER_MS) /* so that the first sample is taken under load too */
 #define LONGEST_PAUSE_NS 0.5e9		/* after Ctrl-Z, we do not stop at the same moment */

@@ -1,8 +1,5 @@
 #include "harness/latency/measure.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "common/cli/terminal.h"
 #include "common/clock.h"
 #include "common/host/affinity.h"

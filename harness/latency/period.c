@@ -5,8 +5,6 @@
  */
 #include "harness/latency/record.h"
 
-#include <stdlib.h>
-
 #include "common/quantile.h"
 
 #define SHORTEST_PERIOD_NS 100e3

@@ -6,7 +6,6 @@
 #include "common/host/affinity.h"
 #include "common/units.h"
 #include "envcheck/host/activity.h"
-#include "envcheck/host/subject.h"
 
 #define SECTION_TIME_NS 10e9 /* of a test whose section states none */
 

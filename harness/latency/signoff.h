@@ -2,7 +2,6 @@
  */
 #pragma once
 
-#include "common/host/cpuset.h"
 #include "common/launch.h"
 #include "envcheck/policy/policy.h"
 #include "harness/invocation/job.h"

@@ -1,9 +1,7 @@
 #include "harness/latency/record.h"
 
 #include <stdatomic.h>
-#include <stdio.h>
 
-#include "common/text.h"
 #include "harness/trace/replay.h"
 
 /* Many seconds of a busy CPU's events; a timer test adds its own. */

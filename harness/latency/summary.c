@@ -1,7 +1,5 @@
 #include "harness/latency/record.h"
 
-#include <string.h>
-
 #define THROTTLING_TOLERANCE 0.25 /* it acts on a tick */
 
 static double percent_of(double part, double whole)

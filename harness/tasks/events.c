@@ -3,9 +3,6 @@
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "lat/methods/perf_counters.h"
 

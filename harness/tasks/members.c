@@ -2,11 +2,7 @@
 
 #include <dirent.h>
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
-#include "common/host/host_files.h"
 #include "common/parse.h"
 #include "envcheck/host/tasks.h"
 

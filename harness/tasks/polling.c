@@ -3,8 +3,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <signal.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 #include "common/clock.h"
 #include "envcheck/host/tasks.h"

@@ -1,8 +1,6 @@
 /* From a timeline to the figures of a trace. Pure functions. */
 #include "harness/trace/timeline.h"
 
-#include "harness/trace/replay.h"
-
 static uint64_t length_ns(const struct stamped_hop *hop)
 {
 	return hop->to_ns - hop->from_ns;

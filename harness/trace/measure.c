@@ -1,7 +1,6 @@
 #include "harness/trace/measure.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "common/clock.h"
 #include "common/units.h"

@@ -1,8 +1,5 @@
 #include "harness/trace/replay.h"
 
-#include <stdio.h>
-#include <string.h>
-
 #include "common/text.h"
 
 #define DEEPEST 8U /* a task, a softirq, an interrupt, its handler, an NMI, and room to spare */

@@ -1,7 +1,5 @@
 #include "harness/trace/replay.h"
 
-#include <string.h>
-
 #include "common/text.h"
 
 struct task_share {

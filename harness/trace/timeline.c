@@ -1,7 +1,5 @@
 #include "harness/trace/timeline.h"
 
-#include <stdlib.h>
-
 struct cpu {
 	uint64_t switched_ns;
 	uint64_t schedule_entry_ns; /* 0 unless a member is, or left the CPU while, in schedule() */

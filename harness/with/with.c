@@ -1,8 +1,6 @@
 #include "harness/with/with.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "common/text.h"
 

@@ -1,9 +1,7 @@
 #include "lat/ops/op.h"
 
-#include <string.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include "common/child.h"
 #include "common/cli/program.h"

@@ -3,7 +3,6 @@
 
 #ifdef HAVE_LIBTRACEFS
 
-#include <stdlib.h>
 #include <tracefs.h>
 
 #include "common/list.h"

@@ -6,7 +6,6 @@
 #include <kbuffer.h>
 #include <sys/stat.h>
 #include <tracefs.h>
-#include <unistd.h>
 
 #include "common/clock.h"
 #include "common/host/host_files.h"

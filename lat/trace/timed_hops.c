@@ -1,9 +1,6 @@
 #include "lat/trace/timed_hops.h"
 
-#include <string.h>
-
 #include "common/clock.h"
-#include "lat/ring/ring.h"
 
 /* In shared memory. */
 struct notes {

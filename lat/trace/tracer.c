@@ -5,13 +5,11 @@
 
 #include <inttypes.h>
 #include <linux/magic.h>
-#include <stdlib.h>
 #include <sys/file.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
 #include <sys/vfs.h>
 #include <tracefs.h>
-#include <unistd.h>
 
 #include "common/child.h"
 #include "common/clock.h"

@@ -1,8 +1,6 @@
 #include "envcheck/host/kernel/kernel.h"
 
 #include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "common/cli/choice.h"
 

@@ -1,10 +1,7 @@
 /* Which CPUs are isolated: what the command line asks for, and what is in force. */
 #include <ctype.h>
 #include <fnmatch.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "common/host/host_files.h"
 #include "envcheck/host/kernel/kernel.h"
 #include "envcheck/host/tasks.h"
 

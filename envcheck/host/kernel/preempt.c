@@ -1,7 +1,5 @@
 #include "envcheck/host/kernel/kernel.h"
 
-#include <string.h>
-
 #define DEBUGFS_FILE "/sys/kernel/debug/sched/preempt"
 
 static const struct {

@@ -6,12 +6,7 @@
 
 #include <fcntl.h>
 #include <limits.h>
-#include <stdio.h>
-#include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
-
-#include "common/error.h"
 
 #define MOST_LINKS 40U
 #define MOST_DEPTH 64U

@@ -4,15 +4,10 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <fnmatch.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "common/atomic_file.h"
 #include "common/parse.h"
-#include "common/text.h"
 #include "common/utf8.h"
 #include "envcheck/host/sysroot/tree.h"
 

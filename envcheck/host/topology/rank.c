@@ -1,8 +1,6 @@
 /* Choosing among CPUs: pure functions of a topology. */
 #include "envcheck/host/topology/topology.h"
 
-#include <stdlib.h>
-
 /* Added to each count, so that a handful of interrupts at boot tells no CPU from another. */
 #define FEW_INTERRUPTS 10000
 

@@ -1,15 +1,10 @@
 /* Reading which CPUs there are, and what they share. */
 #include "envcheck/host/topology/topology.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "common/host/affinity.h"
-#include "common/host/host_files.h"
 #include "common/parse.h"
 #include "common/quantile.h"
 #include "envcheck/host/interrupts.h"
-#include "envcheck/host/kernel/kernel.h"
 
 static struct cpuset read_ids(struct sysroot *root)
 {

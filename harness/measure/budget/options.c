@@ -1,8 +1,5 @@
 #include "harness/measure/budget/budget.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "common/parse.h"
 #include "common/text.h"
 

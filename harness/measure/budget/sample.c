@@ -1,7 +1,5 @@
 /* Sampling the rate of context switches, while nothing of ours runs. */
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/wait.h>
 
 #include "common/cli/program.h"
@@ -9,7 +7,6 @@
 #include "common/launch.h"
 #include "common/units.h"
 #include "envcheck/host/activity.h"
-#include "harness/invocation/job.h"
 #include "harness/measure/budget/budget.h"
 #include "harness/tasks/tasks.h"
 #include "results/model/document.h"

@@ -1,4 +1,3 @@
-
 #include "harness/measure/ops/ops.h"
 
 #include "common/units.h"

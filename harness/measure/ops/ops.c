@@ -1,7 +1,5 @@
 #include "harness/measure/ops/ops.h"
 
-#include <stdlib.h>
-
 #include "common/units.h"
 #include "harness/measure/points.h"
 #include "lat/methods/method.h"
