@@ -20,7 +20,7 @@ static const char *const slow_clocks[] = { "hpet", "acpi_pm", "jiffies", "refine
 					   "pit",  NULL };
 
 /* With the system call made to fail, a reading can only have come from the vDSO. */
-static int attempt(UNUSED int argument)
+static int attempt(UNUSED const void *context)
 {
 	struct sock_filter filter[] = {
 		FILTER_LOAD(nr),
@@ -32,7 +32,7 @@ static int attempt(UNUSED int argument)
 	const int rc = seccomp_install(filter, COUNT_OF(filter), NULL);
 	struct timespec now;
 
-	return rc == 0 && clock_gettime(CLOCK_MONOTONIC, &now) < 0 ? error_code() : rc;
+	return rc == 0 && clock_gettime(CLOCK_MONOTONIC, &now) < 0 ? errno : -rc;
 }
 
 static void advise(struct sysroot *root, const char *current, struct verdict *verdict)

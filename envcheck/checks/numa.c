@@ -5,13 +5,13 @@
 #include "envcheck/host/privilege.h"
 
 /* Called directly, since older libnuma reports success where a seccomp filter says EPERM. */
-static int attempt(UNUSED int argument)
+static int attempt(UNUSED const void *context)
 {
 	int mode;
 
 	if (syscall(SYS_get_mempolicy, &mode, NULL, 0UL, NULL, 0UL) < 0 ||
 	    syscall(SYS_set_mempolicy, MPOL_DEFAULT, NULL, 0UL) < 0)
-		return error_code();
+		return errno;
 	return 0;
 }
 

@@ -3,9 +3,7 @@
 
 #include "envcheck/host/interrupts.h"
 
-/* /proc/stat: how each CPU has spent its time. */
-
-/* In the clock ticks of /proc/stat. Steal is not busy time. */
+/* How a CPU has spent its time, in the clock ticks of /proc/stat. Steal is not busy time. */
 struct cpu_time {
 	uint64_t busy;
 	uint64_t steal;
@@ -18,7 +16,7 @@ struct cpu_times {
 	uint64_t switches; /* of the whole host; 0 if it does not count them */
 };
 
-/* The caller frees `times->cpus`. On failure `times` is empty. */
+/* The caller frees `times->items`. On failure `times` is empty. */
 int proc_stat_parse(const char *text, struct cpu_times *times, struct error *err);
 
 /* `moment` is as for sysroot_sample(), or NULL for a reading that no capture keeps. */

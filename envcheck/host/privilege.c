@@ -4,7 +4,6 @@
 #include <sys/capability.h>
 #include <sys/wait.h>
 
-#include "common/child.h"
 #include "common/host/sched_policy.h"
 
 static bool has_nice(cap_flag_t set)
@@ -53,22 +52,10 @@ int privilege_set_scheduler(int policy, int priority)
 	return rc < 0 ? rc : lowered_rc;
 }
 
-struct call {
-	tried_call *attempt;
-	int argument;
-};
-
-static int make_call(const void *context)
-{
-	const struct call *call = context;
-
-	return -call->attempt(call->argument);
-}
-
-int try_call(tried_call *attempt, int argument, int *refusal)
+int try_call(child_work *attempt, const void *context, int *refusal)
 {
 	int status;
-	const int rc = child_run(make_call, &(struct call){ attempt, argument }, &status);
+	const int rc = child_run(attempt, context, &status);
 
 	if (rc < 0)
 		return rc;
@@ -81,13 +68,13 @@ int try_call(tried_call *attempt, int argument, int *refusal)
 static int observe(const void *attempt, struct text *out)
 {
 	int refusal = 0;
-	const int rc = try_call(*(tried_call *const *)attempt, 0, &refusal);
+	const int rc = try_call(*(child_work *const *)attempt, NULL, &refusal);
 
 	text_add(out, "%d\n", refusal);
 	return rc;
 }
 
-int try_call_observe(struct sysroot *root, const char *name, tried_call *attempt, int *refusal,
+int try_call_observe(struct sysroot *root, const char *name, child_work *attempt, int *refusal,
 		     struct error *err)
 {
 	uint64_t code = 0;

@@ -1,6 +1,7 @@
 /* What this process may do: asking for it, and trying a call in a child that is thrown away. */
 #pragma once
 
+#include "common/child.h"
 #include "envcheck/host/sysroot/sysroot.h"
 
 /*
@@ -15,12 +16,10 @@ int privilege_set_scheduler(int policy, int priority);
 /* Whether CAP_SYS_NICE is permitted. */
 bool privilege_may_raise_nice(void);
 
-/* Runs in the child. Returns 0 or -errno. */
-typedef int tried_call(int argument);
-
-/* Sets `*refusal` to 0 or an errno; a child that a filter kills gives EPERM. Fails if none ran. */
-int try_call(tried_call *attempt, int argument, int *refusal);
+/* `attempt` gives 0 or an errno for `*refusal`; one that a filter kills, EPERM. Fails if none ran.
+ */
+int try_call(child_work *attempt, const void *context, int *refusal);
 
 /* sysroot_observe() for a finding that is the refusal of one test. */
-int try_call_observe(struct sysroot *root, const char *name, tried_call *attempt, int *refusal,
+int try_call_observe(struct sysroot *root, const char *name, child_work *attempt, int *refusal,
 		     struct error *err);

@@ -4,9 +4,7 @@
 #include "envcheck/host/kernel/kernel.h"
 #include "envcheck/host/topology/topology.h"
 
-/* /proc/cpuinfo, whose keys differ from one architecture to the next. */
-
-/* Of one CPU. A string is NULL where the architecture has no such line. */
+/* One CPU in /proc/cpuinfo. A string is NULL where the architecture has no such line. */
 struct cpuinfo {
 	char *model;
 	char *flags;	  /* x86 only */

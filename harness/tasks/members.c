@@ -117,14 +117,6 @@ static void adopt_children(struct members *members)
 	}
 }
 
-static struct known_process read_process(const struct members *members, struct sysroot *root,
-					 uint64_t pid)
-{
-	const uint64_t parent = status_number(root, pid, "PPid");
-
-	return (struct known_process){ pid, parent, parent && parent == members->keeper };
-}
-
 /* Not every kernel has /proc/PID/task/TID/children, so this reads the parent of each new process.
  */
 static struct number_list list_descendants(struct members *members, struct sysroot *root)
@@ -136,9 +128,12 @@ static struct number_list list_descendants(struct members *members, struct sysro
 	for (size_t i = 0; i < all.count; i++) {
 		const uint64_t pid = all.items[i];
 		const struct known_process *known = find(members, pid);
+		const uint64_t parent = known ? 0 : status_number(root, pid, "PPid");
+		const struct known_process met = { pid, parent,
+						   parent && parent == members->keeper };
 
 		if (pid != (uint64_t)getpid())
-			LIST_ADD(now.known, known ? *known : read_process(members, root, pid));
+			LIST_ADD(now.known, known ? *known : met);
 	}
 	list_free_numbers(&all);
 	adopt_children(&now);

@@ -244,8 +244,13 @@ static void on_work_start(struct replay *replay, struct cpu *cpu, const struct t
 			   worker->sender);
 }
 
-static void on_watched_cpu(struct replay *replay, struct cpu *cpu, const struct trace_event *event)
+void replay_event(struct replay *replay, const struct trace_event *event)
 {
+	struct cpu *cpu = event->cpu < (int)LIMIT_CPUS ? replay->cpus[event->cpu] : NULL;
+	struct memos *memos = &replay->memos;
+
+	if (!cpu && event->kind < EVENT_FIRST_OF_EVERY_CPU)
+		return;
 	switch (event->kind) {
 	case EVENT_MEMBER:
 		on_member(replay, cpu, event);
@@ -262,17 +267,6 @@ static void on_watched_cpu(struct replay *replay, struct cpu *cpu, const struct 
 	case EVENT_IPI_FUNCTION:
 		on_function(replay, cpu, event);
 		break;
-	default:
-		break;
-	}
-}
-
-void replay_event(struct replay *replay, const struct trace_event *event)
-{
-	struct cpu *cpu = event->cpu < (int)LIMIT_CPUS ? replay->cpus[event->cpu] : NULL;
-	struct memos *memos = &replay->memos;
-
-	switch (event->kind) {
 	case EVENT_IPI_SENT:
 		remember_sender(replay, memos->ipis, ipi_key(event->other, event->key), event);
 		break;
@@ -291,8 +285,7 @@ void replay_event(struct replay *replay, const struct trace_event *event)
 			cpu->depth = 0;
 		break;
 	default:
-		if (cpu)
-			on_watched_cpu(replay, cpu, event);
+		break;
 	}
 }
 

@@ -4,8 +4,6 @@
 #include "common/histogram.h"
 #include "lat/ring/ring.h"
 
-/* What is kept of any number of samples, in constant memory. */
-
 #define SAMPLE_LOG_SLOTS 256U
 #define SAMPLE_LOG_OCTAVES 36U /* the last takes all that is longer than 34 s */
 #define SAMPLE_LOG_RECENT 256U
@@ -24,8 +22,9 @@ struct spike_octave {
 };
 
 /*
- * A plain value, so it can live in shared memory. Start from zeros and a threshold. It has one
- * writer, who never waits: a reader in another process may find the latest samples half entered.
+ * What is kept of any number of samples, in constant memory. A plain value, so it can live in
+ * shared memory. Start from zeros and a threshold. It has one writer, who never waits: a
+ * reader in another process may find the latest samples half entered.
  */
 struct sample_log {
 	uint64_t spike_threshold_ns;

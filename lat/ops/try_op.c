@@ -19,6 +19,8 @@ enum stage {
 
 /* Shared with the child. */
 struct outcome {
+	const struct op *op;
+	bool watch;
 	volatile enum stage stage;
 	volatile sig_atomic_t signal;
 	struct error refusal;
@@ -43,18 +45,9 @@ static void leave(int signal_number)
 	syscall(SYS_exit_group, 0);
 }
 
-/* A fault that is caught leaves no line in the kernel's log. */
-static void expect_faults(struct outcome *outcome)
+static enum stage attempt(struct outcome *outcome)
 {
-	const struct sigaction action = { .sa_handler = leave };
-
-	child_outcome = outcome;
-	for (size_t i = 0; i < COUNT_OF(faults); i++)
-		sigaction(faults[i].number, &action, NULL);
-}
-
-static enum stage attempt(const struct op *op, bool watch, struct outcome *outcome)
-{
+	const struct op *op = outcome->op;
 	struct sock_filter trap_all[] = {
 		FILTER_LOAD(nr),
 		FILTER_IF_EQUAL_SKIP(SYS_exit_group, 1),
@@ -67,7 +60,7 @@ static enum stage attempt(const struct op *op, bool watch, struct outcome *outco
 	/* The first calls come before the filter, since they may load or set up something. */
 	if (op_open(op, &state, err) < 0 || op_repeat(op, &state, 1, NULL, err) < 0)
 		return STAGE_REFUSED;
-	if (!watch)
+	if (!outcome->watch)
 		return STAGE_DONE;
 	if (seccomp_install(trap_all, COUNT_OF(trap_all), err) < 0)
 		return STAGE_REFUSED;
@@ -80,18 +73,15 @@ static enum stage attempt(const struct op *op, bool watch, struct outcome *outco
 	return STAGE_REFUSED;
 }
 
-struct request {
-	const struct op *op;
-	bool watch;
-	struct outcome *outcome;
-};
-
-static int run_errand(const void *context)
+/* A fault that is caught leaves no line in the kernel's log. */
+static int run_errand(const void *outcome)
 {
-	const struct request *request = context;
+	const struct sigaction action = { .sa_handler = leave };
 
-	expect_faults(request->outcome);
-	request->outcome->stage = attempt(request->op, request->watch, request->outcome);
+	child_outcome = (struct outcome *)outcome;
+	for (size_t i = 0; i < COUNT_OF(faults); i++)
+		sigaction(faults[i].number, &action, NULL);
+	child_outcome->stage = attempt(child_outcome);
 	leave(0);
 	return 0;
 }
@@ -103,8 +93,9 @@ static int try_in_child(const struct op *op, bool watch, struct outcome *outcome
 
 	if (!shared)
 		return -ENOMEM;
+	*shared = (struct outcome){ op, watch };
 
-	const int rc = child_run(run_errand, &(struct request){ op, watch, shared }, &status);
+	const int rc = child_run(run_errand, shared, &status);
 
 	*outcome = *shared;
 	shared_unmap(shared);

@@ -4,12 +4,11 @@
 
 #include "common/cli/choice.h"
 
-static const char *const list_names[] = {
-	"isolcpus", "nohz_full", "rcu_nocbs", "irqaffinity", "workqueue.unbound_cpus",
-};
+#define LIST_COUNT 5 /* the first so many take a list of CPUs */
 
-static const char *const other_names[] = {
+static const char *const names[] = {
 	/* clang-format off */
+	"isolcpus", "nohz_full", "rcu_nocbs", "irqaffinity", "workqueue.unbound_cpus",
 	"nohz", "rcu_nocb_poll", "rcutree.kthread_prio", "skew_tick", "highres", "threadirqs",
 	"preempt", "rt_group_sched", "kthread_cpus", "systemd.cpu_affinity", "tuned.non_isolcpus",
 	"hlt", "nohlt",
@@ -34,7 +33,7 @@ static bool same_name(const char *written, const char *name)
 	return *written == *name;
 }
 
-static bool is_among(const char *written, const char *const *names, size_t count)
+static bool is_among_first(const char *written, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
 		if (same_name(written, names[i]))
@@ -42,22 +41,14 @@ static bool is_among(const char *written, const char *const *names, size_t count
 	return false;
 }
 
-static bool is_known(const char *written)
-{
-	return is_among(written, list_names, COUNT_OF(list_names)) ||
-	       is_among(written, other_names, COUNT_OF(other_names));
-}
-
 const char *cmdline_misspelling_of(const struct boot_parameter *parameter)
 {
 	struct nearest nearest = { .typed = parameter->name };
 
-	if (is_known(parameter->name))
+	if (is_among_first(parameter->name, COUNT_OF(names)))
 		return NULL;
-	for (size_t i = 0; i < COUNT_OF(list_names); i++)
-		choice_offer(&nearest, list_names[i]);
-	for (size_t i = 0; i < COUNT_OF(other_names); i++)
-		choice_offer(&nearest, other_names[i]);
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		choice_offer(&nearest, names[i]);
 	if (!nearest.best)
 		return NULL;
 
@@ -107,8 +98,9 @@ void cmdline_parse(const char *text, struct cmdline *cmdline)
 		for_init |= !value && text_equal(name, "--");
 		if (after_list && !value && !for_init && !name[strspn(name, "0123456789,-")])
 			cmdline->items[cmdline->count - 1].split = true;
-		after_list = is_among(name, list_names, COUNT_OF(list_names));
-		if (is_known(name) || (!for_init && cmdline_misspelling_of(&found)))
+		after_list = is_among_first(name, LIST_COUNT);
+		if (is_among_first(name, COUNT_OF(names)) ||
+		    (!for_init && cmdline_misspelling_of(&found)))
 			*LIST_PUSH(*cmdline) = (struct boot_parameter){
 				.name = alloc_string(name),
 				.value = value ? alloc_string(unquote(value)) : NULL,
@@ -134,7 +126,8 @@ static void redact(struct sysroot *root, const struct cmdline *cmdline)
 	for (size_t i = 0; i < cmdline->count; i++) {
 		const struct boot_parameter *parameter = &cmdline->items[i];
 		const bool first_for_init = parameter->for_init && (!i || !parameter[-1].for_init);
-		const bool is_ours = !parameter->for_init && is_known(parameter->name);
+		const bool is_ours =
+			!parameter->for_init && is_among_first(parameter->name, COUNT_OF(names));
 		SCOPED_FREE char *word =
 			is_ours ? cmdline_format(parameter) : alloc_string(parameter->name);
 

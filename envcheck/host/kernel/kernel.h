@@ -1,4 +1,4 @@
-/* A host's kernel: what uname says of it, and how it was built. */
+/* A host's kernel: what uname says of it, how it was built, and how it was booted. */
 #pragma once
 
 #include "envcheck/host/sysroot/sysroot.h"
