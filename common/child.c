@@ -6,17 +6,24 @@
 
 #include "common/cli/program.h"
 
-int child_run(child_work *work, const void *context, int *status)
+pid_t child_start(child_work *work, const void *context)
 {
+	const pid_t parent = getpid();
 	const pid_t child = fork();
 
+	if (child != 0)
+		return child < 0 ? error_code() : child;
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	prctl(PR_SET_DUMPABLE, 0UL); /* RLIMIT_CORE would not stop a dump into a pipe */
+	_exit(getppid() == parent ? work(context) : EXIT_FAILURE);
+}
+
+int child_run(child_work *work, const void *context, int *status)
+{
+	const pid_t child = child_start(work, context);
+
 	if (child < 0)
-		return error_code();
-	if (child == 0) {
-		prctl(PR_SET_PDEATHSIG, SIGKILL);
-		prctl(PR_SET_DUMPABLE, 0UL); /* RLIMIT_CORE would not stop a dump into a pipe */
-		_exit(work(context));
-	}
+		return child;
 	while (waitpid(child, status, 0) < 0) {
 		if (errno != EINTR)
 			return error_code();

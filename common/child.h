@@ -8,10 +8,9 @@
 /* What may be fatal, or cannot be undone. Runs in the child, and returns its exit status. */
 typedef int child_work(const void *context);
 
-/*
- * Waits for the child, and sets `*status` as waitpid() does. The child dumps no core, and is killed
- * if the caller dies or catches an interrupt meanwhile. Returns 0, or -errno if there was no child.
- */
+/* Gives its id, or -errno. The child dumps no core, and is killed if the caller dies. */
+pid_t child_start(child_work *work, const void *context);
+/* Also waits, and sets `*status` as waitpid() does. An interrupt kills the child. */
 int child_run(child_work *work, const void *context, int *status);
 
 /* Waits for a child that has been killed, whatever signals come. */

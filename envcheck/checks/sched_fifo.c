@@ -20,22 +20,17 @@ enum fifo_answer {
 static const char *const answer_names[ANSWER_COUNT] = { "errno=", "rlimit_rtprio=",
 							"granted_at_limit=", "cap_sys_nice=" };
 
-static int attempt(const void *priority)
-{
-	return -privilege_set_scheduler(SCHED_FIFO, *(const int *)priority);
-}
-
 static int observe(UNUSED const void *context, struct text *out)
 {
 	int answers[ANSWER_COUNT] = { [ANSWER_CAPABLE] = privilege_may_raise_nice() };
 	struct rlimit limit = { 0 };
 	int lower_refusal = EPERM;
-	int rc = try_call(attempt, &(int){ PRIORITY }, &answers[ANSWER_REFUSAL]);
+	int rc = try_fifo(PRIORITY, &answers[ANSWER_REFUSAL]);
 
 	getrlimit(RLIMIT_RTPRIO, &limit);
 	answers[ANSWER_RTPRIO] = (int)MIN(limit.rlim_cur, HIGHEST_PRIORITY);
 	if (rc == 0 && answers[ANSWER_REFUSAL] && limit.rlim_cur && limit.rlim_cur < PRIORITY)
-		rc = try_call(attempt, &answers[ANSWER_RTPRIO], &lower_refusal);
+		rc = try_fifo(answers[ANSWER_RTPRIO], &lower_refusal);
 	answers[ANSWER_LOWER] = !lower_refusal;
 	for (int answer = 0; answer < ANSWER_COUNT; answer++)
 		text_add(out, "%s%d\n", answer_names[answer], answers[answer]);

@@ -2,7 +2,6 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 
 #include "common/child.h"
 #include "common/clock.h"
@@ -28,14 +27,15 @@ struct spinner {
 };
 
 /* Any other task that wakes preempts it at once. It makes no system call while it spins. */
-static __attribute__((noreturn)) void spin(struct spinner *spinner, pid_t parent)
+static int spin(const void *context)
 {
-	if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent &&
-	    sched_set(SCHED_IDLE, 0) == 0 && affinity_pin(spinner->cpu, NULL) == 0)
+	struct spinner *spinner = (struct spinner *)context;
+
+	if (sched_set(SCHED_IDLE, 0) == 0 && affinity_pin(spinner->cpu, NULL) == 0)
 		for (;;)
 			atomic_fetch_add_explicit(&spinner->turns, 1, memory_order_relaxed);
 	spinner->has_left = true;
-	_exit(0);
+	return 0;
 }
 
 /* A hypervisor may leave a CPU standing for longer than the count takes. */
@@ -53,23 +53,6 @@ static void await_turns(struct spinner *spinners, size_t count)
 			else
 				spinner->has_left = true;
 		}
-}
-
-static void start(struct spinner *spinners, const struct cpuset *cpus)
-{
-	const pid_t parent = getpid();
-	struct spinner *end = spinners;
-
-	cpuset_for_each(cpu, cpus) {
-		end->cpu = cpu;
-
-		const pid_t pid = fork();
-
-		if (pid == 0)
-			spin(end, parent);
-		end++->pid = pid;
-	}
-	await_turns(spinners, (size_t)(end - spinners));
 }
 
 /* It is brought to our CPUs to die, since a real-time task may have taken its own for good. */
@@ -126,7 +109,11 @@ static int observe(const void *cpus, struct text *out)
 
 	const bool has_left = affinity_leave(cpus, &own);
 
-	start(spinners, cpus);
+	for (unsigned i = 0; i < count; i++) {
+		spinners[i].cpu = cpuset_nth(cpus, i);
+		spinners[i].pid = child_start(spin, &spinners[i]);
+	}
+	await_turns(spinners, count);
 
 	const int rc = count_ticks(spinners, count, out);
 

@@ -1,5 +1,6 @@
 #include "envcheck/host/privilege.h"
 
+#include <sched.h>
 #include <signal.h>
 #include <sys/capability.h>
 #include <sys/wait.h>
@@ -52,7 +53,7 @@ int privilege_set_scheduler(int policy, int priority)
 	return rc < 0 ? rc : lowered_rc;
 }
 
-int try_call(child_work *attempt, const void *context, int *refusal)
+static int try_call(child_work *attempt, const void *context, int *refusal)
 {
 	int status;
 	const int rc = child_run(attempt, context, &status);
@@ -63,6 +64,17 @@ int try_call(child_work *attempt, const void *context, int *refusal)
 		return -EINTR;
 	*refusal = WIFEXITED(status) ? WEXITSTATUS(status) : EPERM;
 	return 0;
+}
+
+/* The kernel grants SCHED_RR on the same terms. */
+static int ask_for_fifo(const void *priority)
+{
+	return -privilege_set_scheduler(SCHED_FIFO, *(const int *)priority);
+}
+
+int try_fifo(int priority, int *refusal)
+{
+	return try_call(ask_for_fifo, &priority, refusal);
 }
 
 static int observe(const void *attempt, struct text *out)

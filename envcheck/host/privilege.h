@@ -16,10 +16,9 @@ int privilege_set_scheduler(int policy, int priority);
 /* Whether CAP_SYS_NICE is permitted. */
 bool privilege_may_raise_nice(void);
 
-/* `attempt` gives 0 or an errno for `*refusal`; one that a filter kills, EPERM. Fails if none ran.
- */
-int try_call(child_work *attempt, const void *context, int *refusal);
+/* Sets `*refusal` to 0 or an errno; a child that a filter kills gives EPERM. Fails if none ran. */
+int try_fifo(int priority, int *refusal);
 
-/* sysroot_observe() for a finding that is the refusal of one test. */
+/* The same for any call, as a finding of sysroot_observe(). `attempt` returns the errno. */
 int try_call_observe(struct sysroot *root, const char *name, child_work *attempt, int *refusal,
 		     struct error *err);

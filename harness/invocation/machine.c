@@ -98,12 +98,6 @@ void machine_close(struct machine *machine)
 	sysroot_close(machine->root);
 }
 
-/* The kernel grants SCHED_RR on the same terms. */
-static int try_fifo(int priority)
-{
-	return privilege_set_scheduler(SCHED_FIFO, priority);
-}
-
 /* The check tries one priority of its own; if that is granted, only the limit can be the cause. */
 static void explain_refusal(const struct machine *machine, struct error *err)
 {
@@ -129,7 +123,7 @@ int machine_require_sched(const struct machine *machine, const struct sched_sett
 	int refusal = 0;
 
 	/* If no child could be forked, the ring will say so in its own words. */
-	if (try_call(try_fifo, sched->priority, &refusal) < 0 || !refusal)
+	if (try_fifo(sched->priority, &refusal) < 0 || !refusal)
 		return 0;
 	explain_refusal(machine, err);
 	return error_wrap(err, -EPERM, "--sched %s:%d", sched->name, sched->priority);

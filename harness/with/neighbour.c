@@ -27,6 +27,7 @@ struct neighbour {
 	_Atomic uint64_t cpu_ns; /* its own CPU time, as it last read it; 0 until it streams */
 	pid_t pid;
 	int cpu;
+	size_t bytes;
 	uint64_t opened_ns;
 	uint64_t opened_cpu_ns;
 	double cpu_share; /* that it had while the ring was timed */
@@ -106,16 +107,16 @@ static int check(const struct with_use *use, struct error *err)
 	return 0;
 }
 
-static __attribute__((noreturn)) void stream(struct neighbour *neighbour, size_t bytes,
-					     pid_t parent)
+static int stream(const void *context)
 {
+	struct neighbour *neighbour = (struct neighbour *)context;
+	const size_t bytes = neighbour->bytes;
 	char *buffer =
 		mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	prctl(PR_SET_NAME, "ctx-neighbour");
-	if (getppid() != parent || buffer == MAP_FAILED || affinity_pin(neighbour->cpu, NULL) < 0)
-		_exit(1);
+	if (buffer == MAP_FAILED || affinity_pin(neighbour->cpu, NULL) < 0)
+		return EXIT_FAILURE;
 	madvise(buffer, bytes, MADV_HUGEPAGE);
 	extra_work_stream(buffer, bytes);
 	for (size_t offset = 0;; offset = (offset + STEP_BYTES) % bytes) {
@@ -152,15 +153,11 @@ static int start(struct with_use *use, struct error *err)
 
 	const struct cpuset chosen = cpuset_of(neighbour->cpu);
 	const struct cpuset sibling = related(use, &chosen, PLACEMENT_SMT);
-	const size_t bytes = buffer_bytes(use->machine->root, neighbour->cpu);
-	const pid_t parent = getpid();
-	const pid_t child = fork();
 
-	if (child < 0)
-		return error_errno(err, "starting the neighbour");
-	if (child == 0)
-		stream(neighbour, bytes, parent);
-	neighbour->pid = child;
+	neighbour->bytes = buffer_bytes(use->machine->root, neighbour->cpu);
+	neighbour->pid = child_start(stream, neighbour);
+	if (neighbour->pid < 0)
+		return error_cause(err, neighbour->pid, "starting the neighbour");
 	use->load = cpuset_is_empty(&sibling) ? LOAD_ON_OTHER_CORE : LOAD_ON_SAME_CORE;
 	return await_streaming(neighbour, err);
 }
@@ -169,7 +166,7 @@ static void stop(struct with_use *use)
 {
 	struct neighbour *neighbour = use->state;
 
-	if (neighbour && neighbour->pid) {
+	if (neighbour && neighbour->pid > 0) {
 		kill(neighbour->pid, SIGKILL);
 		child_reap(neighbour->pid);
 	}
