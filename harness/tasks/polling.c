@@ -36,6 +36,11 @@ static bool read_task(struct sysroot *root, struct task *task, double *start_tic
 
 	if (!status || !tasks_read_stat(root, pid, tid, &stat))
 		return false;
+
+	/* Ticks miss the task that runs for microseconds, but not every kernel has more. */
+	const double run_ns = strtod(schedstat ?: "", NULL);
+	const uint64_t ticks = stat.field[TASK_USER_TICKS] + stat.field[TASK_SYSTEM_TICKS];
+
 	task->name = alloc_string(stat.name);
 	task->cpu = (int)stat.field[TASK_CPU];
 	task->is_running = stat.state != 'Z' && stat.state != 'X';
@@ -45,9 +50,7 @@ static bool read_task(struct sysroot *root, struct task *task, double *start_tic
 		status_number(status, "voluntary_ctxt_switches"),
 		status_number(status, "nonvoluntary_ctxt_switches"),
 		(double)(stat.field[TASK_MINOR_FAULTS] + stat.field[TASK_MAJOR_FAULTS]),
-		/* Ticks miss the task that runs for microseconds, but not every kernel has more. */
-		strtod(schedstat ?: "", NULL)
-			?: ticks_in_ns(stat.field[TASK_USER_TICKS] + stat.field[TASK_SYSTEM_TICKS]),
+		run_ns > 0 ? run_ns : ticks_in_ns(ticks),
 	};
 	*start_ticks = (double)stat.field[TASK_START_TICKS];
 	return true;

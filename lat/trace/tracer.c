@@ -197,7 +197,7 @@ static int remove_if_ours(const char *name, UNUSED void *context)
 /* Removes every instance of any run of ours that no process holds open, and its kprobes. */
 static int tracer_sweep(const struct tracer *tracer, struct error *err)
 {
-	SCOPED_CLOSE const int lock = lock_instances();
+	UNUSED SCOPED_CLOSE const int lock = lock_instances();
 
 	tracefs_instances_walk(remove_if_ours, NULL);
 
@@ -221,7 +221,7 @@ static void sweep_after_kill(void *tracer)
 
 static int create_instance(struct tracer *tracer, struct error *err)
 {
-	SCOPED_CLOSE const int lock = lock_instances();
+	UNUSED SCOPED_CLOSE const int lock = lock_instances();
 
 	tracer->instance = tracefs_instance_create(tracer->name);
 	if (tracer->instance)

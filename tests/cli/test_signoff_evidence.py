@@ -207,6 +207,7 @@ def test_golden_signoffs_of_many_hosts(tmp_path):
     scenes = {"each verdict": report(good, unknown, bad), "two policies": report(*others)}
     assert_golden("signoffs", scenes)
 
+
 @pytest.mark.ring
 def test_a_late_timer_is_traced_by_its_own_test_and_not_by_a_ring(tmp_path):
     (tmp_path / "site.ini").write_text("[checks]\nrequire =\n[timer]\ntime = 20ms\nmax = 1ns\n")
