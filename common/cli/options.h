@@ -34,7 +34,7 @@ struct usage {
 	const char *operands; /* "FILE..."; NULL if it takes none */
 	const char *about;
 	const char *most_used; /* names of options, between blanks, with which a long help opens */
-	const char *refused;   /* the name of a shared option that --help leaves out */
+	const char *refused;   /* names of shared options, likewise, that --help leaves out */
 	const char *examples;  /* a command a line, each indented by two spaces */
 };
 

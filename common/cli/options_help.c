@@ -76,7 +76,7 @@ void options_print_help(const struct usage *usage, const struct option_group *gr
 	for (const struct option_group *group = groups; group->options; group++) {
 		printf("\n%s:\n", group->title);
 		for (const struct option_spec *option = group->options; option->name; option++)
-			if (!text_equal(option->name, usage->refused))
+			if (!text_has_word(usage->refused, option->name, " "))
 				print_option(option, group->target);
 	}
 	printf("\nGeneral:\n");

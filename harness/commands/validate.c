@@ -11,7 +11,7 @@ struct request {
 static const struct usage usage = {
 	.name = "ctxbench validate",
 	.most_used = "policy cpus tail-time load output",
-	.refused = "tune",
+	.refused = "tune require-tuned",
 	.about =
 		"Signs off a tuned host. Runs the checks, then each latency test on all target "
 		"CPUs "
@@ -100,6 +100,10 @@ static int validate(const struct request *request, const struct policy *policy, 
 		return error_set(err, -EINVAL,
 				 "--tune cannot be used here, because its settings end with the "
 				 "command: run 'envcheck tune' first");
+	if (job->options.require_tuned)
+		return error_set(err, -EINVAL,
+				 "--require-tuned cannot be used here, because the policy decides: "
+				 "name the checks in its key 'require'");
 	if (cpus_are_the_policys)
 		job->options.cpus = policy->cpus;
 	if (reserved)

@@ -211,6 +211,7 @@ def test_bars_make_room_for_a_long_status(tmp_path, kept, words):
     "command, refused, beside",
     [
         ("validate", "--tune", "--force"),
+        ("validate", "--require-tuned", "--force"),
         ("trace", "--rings", "--with"),
         ("matrix", "yield", "spin"),
     ],

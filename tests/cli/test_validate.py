@@ -349,6 +349,7 @@ def test_an_interrupted_validation_passes_no_limit(policy):
         ("[spin]\nmax-interruptions = -1\n", (), "for each second"),
         ("[spin]\nmax-lost = 101%\n", (), "all of the time"),
         (NO_CHECKS, ("--tune",), "envcheck tune"),
+        (NO_CHECKS, ("--require-tuned",), "the policy decides"),
     ],
 )
 def test_bad_input_is_refused_at_once(policy, text, options, said):
