@@ -87,13 +87,16 @@ char *names_on_host(const struct document *doc, int64_t host, const char *name)
 	return prefix ? alloc_printf("%s: %s", prefix, name) : alloc_printf("%s", name);
 }
 
+char *names_point_alone(const struct point *point, axis_set varying)
+{
+	if (point->per_cpu && point->member_cpus.count && !(varying & ~AXIS_BIT(AXIS_CPUS)))
+		return alloc_printf("CPU %lld", (long long)point->member_cpus.items[0]);
+	return config_label(point, varying ?: AXIS_BIT(point->matrix ? AXIS_CPUS : AXIS_PROCESSES));
+}
+
 char *names_point(const struct document *doc, const struct point *point, axis_set varying)
 {
-	const axis_set fallback = AXIS_BIT(point->matrix ? AXIS_CPUS : AXIS_PROCESSES);
-	SCOPED_FREE char *label =
-		point->per_cpu && point->member_cpus.count && !(varying & ~AXIS_BIT(AXIS_CPUS))
-			? alloc_printf("CPU %lld", (long long)point->member_cpus.items[0])
-			: config_label(point, varying ? varying : fallback);
+	SCOPED_FREE char *label = names_point_alone(point, varying);
 
 	return names_on_host(doc, point->host, label);
 }

@@ -35,6 +35,9 @@ ALLOCATES char *names_on_host(const struct document *doc, int64_t host, const ch
 ALLOCATES char *names_point(const struct document *doc, const struct point *point,
 			    axis_set varying);
 
+/* The same without the host. */
+ALLOCATES char *names_point_alone(const struct point *point, axis_set varying);
+
 /* A name for trackers and test cases: the count, the size, and whatever is not the default. */
 ALLOCATES char *names_benchmark(const struct point *point);
 

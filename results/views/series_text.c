@@ -55,8 +55,8 @@ void series_reason_item(struct report *report, const struct series *first, const
 {
 	report_item(report, names_status_tone(first->status), figure_status_name(first->status),
 		    "%s: %.*s%s%s%s", names, report_reason_length(report, first->reason),
-		    first->reason, first_name ? " (details of " : "", first_name ? first_name : "",
-		    first_name ? ")" : "");
+		    first->reason, first_name ? " (as measured for " : "",
+		    first_name ? first_name : "", first_name ? ")" : "");
 }
 
 void series_contended_item(struct report *report, size_t contended, size_t all)

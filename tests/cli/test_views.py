@@ -41,7 +41,7 @@ def test_unstable_points_get_a_line_for_each_cause():
     causes = {2: "drift", 4: "two-modes", 8: "drift"}
     points = [point(n, status="unstable", cause=c, reason=f"{c} {n}") for n, c in causes.items()]
     assert [line for line in lines(result(points)) if line.startswith("unstable")] == [
-        "unstable processes=2,8: drift 2 (details of processes=2)",
+        "unstable processes=2,8: drift 2 (as measured for processes=2)",
         "unstable processes=4: two-modes 4",
     ]
 

@@ -185,8 +185,11 @@ static void add_item(struct report *report, const struct whole *whole,
 {
 	const struct point *first = group->points.items[0];
 	SCOPED_FREE char *names = name_group(whole, group);
+	const axis_set axes = dimension_axes(whole->dimensions);
 	SCOPED_FREE char *first_name =
-		names_point(whole->doc, first, dimension_axes(whole->dimensions));
+		first->host == group->points.items[group->points.count - 1]->host
+			? names_point_alone(first, axes)
+			: names_point(whole->doc, first, axes);
 	bool alike = true;
 
 	for (size_t i = 1; i < group->points.count; i++)

@@ -150,22 +150,19 @@ static void add_headline(struct table *table, const struct outline *outline,
 #define DETAIL(title, ...) COLUMN(title, __VA_ARGS__, .optional = true, .verbose = true)
 
 static void add_figures(struct table *table, const struct outline *outline,
-			const struct point *point, bool is_measured)
+			const struct point *point)
 {
-	const struct point *shown = is_measured ? point : NULL;
-	const int64_t passed = shown ? size_cost_cache_passed(outline->doc, point) : 0;
+	const bool is_measured = point_is_measured(point);
+	const int64_t passed = is_measured ? size_cost_cache_passed(outline->doc, point) : 0;
 	const int64_t kept = (int64_t)series_kept_runs(&point->series);
+	SCOPED_FREE char *cache = passed ? alloc_printf("L%" PRId64, passed) : alloc_string("");
 
 	table_number(table, DETAIL("cycles", .spare = 2),
 		     point_headline_is_hop(point) ? NAN : point->switch_cycles.median, 0, "");
 	if (shows_rise(outline))
-		size_cost_cell(table, "vs size 0", outline->doc, shown);
+		size_cost_cell(table, "vs size 0", outline->doc, is_measured ? point : NULL);
 	if (outline->caches)
-		table_cell(table, COLUMN("exceeds"),
-			   passed  ? "L%" PRId64
-			   : shown ? "%.0" PRId64
-				   : "-",
-			   passed);
+		table_text(table, COLUMN("exceeds"), is_measured ? cache : NULL);
 	table_number(table, COLUMN("CV", .spare = 1, .optional = true), point->cv_percent, 1, "%");
 	table_number(table, DETAIL("CV all", .spare = 6, "all"), point->cv_all_runs_percent, 1,
 		     "%");
@@ -184,15 +181,15 @@ static void add_figures(struct table *table, const struct outline *outline,
 				     "");
 	if (!outline->runs)
 		return;
-	table_count(table, DETAIL("kept", .spare = 4), shown ? kept : UNKNOWN_COUNT);
+	table_count(table, DETAIL("kept", .spare = 4), is_measured ? kept : UNKNOWN_COUNT);
 	table_count(table, DETAIL("disturbed", .spare = 4, "dist"),
-		    shown ? (int64_t)point->runs.count - kept : UNKNOWN_COUNT);
+		    is_measured ? (int64_t)point->runs.count - kept : UNKNOWN_COUNT);
 }
 
 static void add_row(struct table *table, const struct outline *outline, const struct point *point)
 {
 	SCOPED_FREE char *cpus = point_cpus_text(point), *nodes = point_nodes_text(point);
-	struct point blank;
+	struct point blank; /* so that every row has the same cells */
 	const struct point *figures =
 		point_is_measured(point) ? point : schema_init(&point_schema, &blank);
 
@@ -203,7 +200,7 @@ static void add_row(struct table *table, const struct outline *outline, const st
 	if (outline->nodes_vary)
 		table_text(table, COLUMN("nodes", .spare = 2), *nodes ? nodes : NULL);
 	add_headline(table, outline, figures);
-	add_figures(table, outline, figures, figures == point);
+	add_figures(table, outline, figures);
 	series_status_cell(table, COLUMN("status"), &point->series);
 	table_bar(table, COLUMN("", series_figure_tone(&point->series), .spare = 8),
 		  point_headline(figures)->median / outline->most_ns);
