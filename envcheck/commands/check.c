@@ -123,8 +123,8 @@ int check_examine_in(struct sysroot *root, const struct examination *request, st
 	checks_run(root, &topology, &targets, &request->checks, host);
 	if (tasks_in_container(root))
 		document_add_finding(doc, 0, "container", false,
-				     "This is a container. Apply the boot line, and each "
-				     "fix that writes to /proc or /sys, on its host.");
+				     "This is a container. Only its host can change the boot line, "
+				     "/proc and /sys.");
 	return 0;
 }
 
