@@ -161,6 +161,17 @@ def test_a_part_is_named_only_on_evidence(tmp_path, new, named):
     assert change_of(tmp_path, [explained()], [explained(**new)]).get("main_part") == named
 
 
+@pytest.mark.parametrize("caveat", [dict(contended=True), dict(status="unstable")])
+@pytest.mark.parametrize("added_ns, named", [(0, None), (3000, "address-space")])
+def test_a_slow_core_is_not_taken_for_a_part(tmp_path, caveat, added_ns, named):
+    times = PARTS | {"address-space": PARTS["address-space"] + added_ns}
+    slowed = explained(**{name: 1.4 * ns for name, ns in times.items()})
+    slowed["explanation"] |= caveat
+    for sides in ([explained()], [slowed]), ([slowed], [explained()]):
+        change = change_of(tmp_path, *sides)
+        assert (change["parts_slowed"], change.get("main_part")) == (True, named)
+
+
 def test_perfs_figure_is_for_the_same_settings():
     assert "under the same settings" in show(explained(ring={"with": "ibpb"})).stdout
 

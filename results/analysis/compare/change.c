@@ -8,8 +8,7 @@
 /* An unstable figure is at least as unsure as one at the usual limit of the CV. */
 #define LEAST_UNSTABLE_CV_PERCENT 10.0
 
-/* A busy sibling thread takes half of a core at most; but how much it takes varies. */
-#define MOST_SLOWDOWN 2.0
+/* How much of a core a busy sibling thread takes varies. */
 #define CONTENTION_SPREAD 1.1
 
 /* Within this, a ring's data stays in the core's own caches, so that its time follows the clock. */

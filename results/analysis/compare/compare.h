@@ -93,6 +93,8 @@ struct change_side change_side_of(const struct point *point, const struct op_res
 				  enum change_quantity quantity);
 bool change_side_has_figure(const struct change_side *side);
 
+#define MOST_SLOWDOWN 2.0 /* a busy sibling thread takes half of a core at most */
+
 /* By what factor even the fastest runs of an unstable series may have been too slow; else 1. */
 double change_most_slowdown(const struct series *series);
 

@@ -62,6 +62,20 @@ static struct part_change change_of(const struct boot_results *base,
 	return change;
 }
 
+static bool any_is_slowed(const struct boot_results *results)
+{
+	list_for_each(result, *results)
+		if (result->explanation->contended || result->explanation->status != FIGURE_STABLE)
+			return true;
+	return false;
+}
+
+/* How much of a part a slow core could have added. It slows every part, the largest most. */
+static double slowdown_ns(double ns)
+{
+	return fabs(ns) * (1 - 1 / MOST_SLOWDOWN);
+}
+
 static enum direction direction_of(const struct figure *ns)
 {
 	return judge_sign((struct range){ ns->ci_low, ns->ci_high });
@@ -76,9 +90,16 @@ void change_of_parts(const struct boot_results *base, const struct boot_results 
 	const struct part_change *most = NULL;
 
 	change->parts_change_ns = hop_ns.median;
+	change->parts_slowed = any_is_slowed(base) || any_is_slowed(fresh);
 	for (size_t id = 0; id < HOP_PART_COUNT; id++) {
-		LIST_ADD(change->parts, change_of(base, fresh, hop_parts[id].name));
-		change->parts.items[id].name = alloc_string(hop_parts[id].name);
+		struct part_change part = change_of(base, fresh, hop_parts[id].name);
+
+		part.name = alloc_string(hop_parts[id].name);
+		if (any_is_slowed(base))
+			part.change_ns.ci_high += slowdown_ns(part.base_ns);
+		if (any_is_slowed(fresh))
+			part.change_ns.ci_low -= slowdown_ns(part.new_ns);
+		LIST_ADD(change->parts, part);
 	}
 	list_for_each(part, change->parts) {
 		if (isnan(part->change_ns.median))

@@ -87,6 +87,7 @@ static const struct field change_fields[] = {
 	CHANGE(counts, FIELD_RECORDS(&count_change_schema)),
 	CHANGE(parts, FIELD_RECORDS(&part_change_schema)),
 	CHANGE(parts_change_ns, FIELD_NUMBER),
+	CHANGE(parts_slowed, FIELD_FLAG),
 	CHANGE(main_part, FIELD_STRING),
 	{ 0 },
 };

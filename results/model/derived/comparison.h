@@ -89,8 +89,10 @@ struct change {
 	bool in_cycles; /* the judged range is of cycles alone; all else is of the time */
 	LIST_OF(enum change_quantity) unjudged_changes; /* large ones, in what was not judged */
 	bool base_contended, new_contended;
-	bool by_medians; /* a side has too few runs for an interval, and its median stood in */
-	char *unstated;	 /* the axes that a side does not state, and which matched anything */
+	bool parts_slowed; /* some of `parts` are contended or unstable, which widens their ranges
+			    */
+	bool by_medians;   /* a side has too few runs for an interval, and its median stood in */
+	char *unstated;	   /* the axes that a side does not state, and which matched anything */
 	struct shift hop;
 	struct shift overhead;
 	struct shift quiet;	  /* the probe's level; no percentage across CPU models or probes */

@@ -65,6 +65,10 @@ void changes_parts(struct report *report, const struct document *doc, bool name_
 
 		list_for_each(part, change->parts)
 			add_row(table, part, text_equal(part->name, change->main_part));
+		if (change->parts_slowed)
+			report_note(report, TONE_WARN,
+				    "Some parts are contended or unstable, and may be up to twice "
+				    "too high. The ranges allow for that.");
 		report_verdict(report, TONE_PLAIN, "%s", verdict);
 	}
 }
