@@ -311,6 +311,14 @@ static char *lower_case(const char *name)
 	return text_lower(squeezed(name, " \t"));
 }
 
+static bool names_a_rule(const char *word)
+{
+	for (const struct section *section = sections; section->name; section++)
+		if (choice_find(section->names, "key", word, NULL) >= 0)
+			return true;
+	return false;
+}
+
 /*
  * Whether a line without "=" is more of the list before it, and not a rule that has lost its "=".
  * A list of checks needs no comma at the break, since each of its words is looked up.
@@ -318,14 +326,11 @@ static char *lower_case(const char *name)
 static bool continues(const struct entry *last, const char *line)
 {
 	SCOPED_FREE char *word = text_lower(alloc_substring(line, strcspn(line, " \t,")));
-	const int section = choice_find(section_name, "section", last->section, NULL);
 
-	if (!last->key || section < 0 ||
-	    choice_find(sections[section].names, "key", word, NULL) >= 0)
-		return false;
-	return !*last->value || last->value[strlen(last->value) - 1] == ',' || *line == ',' ||
-	       (text_equal(last->section, "checks") &&
-		choice_find(check_id, "check", word, NULL) >= 0);
+	if (choice_find(check_id, "check", word, NULL) >= 0)
+		return text_equal(last->key, "require") || text_equal(last->key, "skip");
+	return last->key && !names_a_rule(word) &&
+	       (!*last->value || last->value[strlen(last->value) - 1] == ',' || *line == ',');
 }
 
 /* False if the line is not understood. It has neither a comment nor blanks at its ends. */

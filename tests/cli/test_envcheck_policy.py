@@ -253,6 +253,8 @@ def test_a_file_as_people_save_it_reads_the_same(site, saved):
         ("thp = never, madvise", "clocksource = tsc\n  thp never", 11, "key = value"),
         ("thp = never, madvise", "clocksource = tsc,\n  tph never", 10, "'tph never'"),
         ("skip = virtualization", "  skip virtualization", 5, "key = value"),
+        ("skip = virtualization", "own-irqs = eth0\n  turbo off", 6, "key = value"),
+        ("skip = virtualization", "own-irqs = eth0,\n  max-p99 10us", 6, "key = value"),
         ("max = 100us", "  max 100us", 16, "key = value"),
     ],
 )
