@@ -41,11 +41,13 @@ struct host_result {
 
 struct host_results {
 	LIST_OF(struct host_result) list;
+	double newest_s; /* of all files, even those that hold no figure */
 };
 
 /* Oldest first. */
 struct history {
 	LIST_OF(struct entry) entries;
+	size_t original; /* the number of the history that this one repeats, or its own */
 };
 
 struct histories {
@@ -60,6 +62,7 @@ struct fitting {
 	const struct host_result *host_newest;
 	double newest_s;		 /* of all hosts */
 	const struct host_result *moved; /* the first on the present CPUs, after a move; or NULL */
+	const struct history *whole;	 /* of its configuration: on any CPU, without repeats */
 	struct trend_history *history;
 	const struct entry *entries; /* one for each of its values */
 	unsigned state;		     /* the commonest state_of(); only such values are used */
@@ -135,6 +138,15 @@ static const struct fitted_value *fit_of(const struct fitting *fitting, size_t i
 	return &fitting->fitted.items[fitting->levels.items[index]];
 }
 
+static void add_difference(struct trend_change *change, const char *kind, const char *name,
+			   const char *base, const char *fresh)
+{
+	LIST_ADD(change->differences,
+		 ((struct host_difference){ change->host, change->host, alloc_string(kind),
+					    alloc_string(name), alloc_string(base),
+					    alloc_string(fresh) }));
+}
+
 /* From one value that has a level to a later one. */
 static void describe_change(const struct fitting *fitting, size_t from, size_t to,
 			    struct trend_change *change)
@@ -143,6 +155,8 @@ static void describe_change(const struct fitting *fitting, size_t from, size_t t
 	const struct entry *after = &fitting->entries[place_of(fitting, to)];
 	const struct host_result *base = before->result, *fresh = after->result;
 	const double base_hz = before->series->clock_hz, new_hz = after->series->clock_hz;
+	const char *base_command = before->point ? before->point->variant_command : NULL;
+	const char *new_command = after->point ? after->point->variant_command : NULL;
 
 	change->host = fitting->host;
 	change->name = alloc_string(fitting->history->name);
@@ -157,12 +171,14 @@ static void describe_change(const struct fitting *fitting, size_t from, size_t t
 	list_for_each(label, fresh->host->labels)
 		LIST_ADD(change->labels,
 			 ((struct label){ alloc_string(label->key), alloc_string(label->value) }));
-	if (fabs(shift_of(base_hz, new_hz).percent) >= LEAST_CLOCK_PERCENT)
-		LIST_ADD(change->differences,
-			 ((struct host_difference){ change->host, change->host,
-						    alloc_string("host"), alloc_string("clock"),
-						    alloc_printf("%.2f GHz", base_hz / 1e9),
-						    alloc_printf("%.2f GHz", new_hz / 1e9) }));
+	if (fabs(shift_of(base_hz, new_hz).percent) >= LEAST_CLOCK_PERCENT) {
+		SCOPED_FREE char *base_clock = alloc_printf("%.2f GHz", base_hz / 1e9);
+		SCOPED_FREE char *new_clock = alloc_printf("%.2f GHz", new_hz / 1e9);
+
+		add_difference(change, "host", "clock", base_clock, new_clock);
+	}
+	if (base_command && new_command && !text_equal(base_command, new_command))
+		add_difference(change, "ring", "variant_command", base_command, new_command);
 	differences_of_hosts(&change->differences, base->host, fresh->host, change->host,
 			     change->host);
 	differences_of_tools(&change->differences, &base->file->doc, &fresh->file->doc);
@@ -381,7 +397,7 @@ static void judge_levels(const struct fitting *fitting)
 	history->verdict = change.verdict;
 	history->change_low_percent = change.judged_low_percent;
 	history->change_high_percent = change.judged_high_percent;
-	if (change.verdict == RULE_FAIL ||
+	if (change.verdict == RULE_FAIL || change.cause == CAUSE_INCOMPARABLE ||
 	    (!history->reason && !isnan(judging.threshold_percent))) {
 		free(history->reason);
 		history->reason =
@@ -394,19 +410,51 @@ static void judge_levels(const struct fitting *fitting)
 	schema_clear(&change_schema, &change);
 }
 
-/* A figure that was only just added does not count yet, unless it has already risen. */
+/*
+ * A repeat, or a visit to another CPU, can be too short for a level and yet hold the first or the
+ * newest result of its configuration. The other histories then do not show a rise between the two.
+ */
+static bool hides_a_rise(const struct fitting *fitting)
+{
+	const struct trend_history *history = fitting->history;
+	const size_t last = history->values.count - 1;
+	const struct entry *oldest = NULL, *newest = NULL;
+
+	list_for_each(entry, fitting->whole->entries) {
+		if (entry->series->status != FIGURE_UNSTABLE &&
+		    entry->series->status != FIGURE_FAILED) {
+			oldest = oldest ?: entry;
+			newest = entry;
+		}
+	}
+	if (!oldest)
+		return false;
+	if (fitting->entries[last].result >= newest->result &&
+	    is_over(fitting, side_of(oldest, history->quantity).figure.median,
+		    history->values.items[last].ns))
+		return true;
+	return fitting->entries->result <= oldest->result &&
+	       is_over(fitting, history->values.items->ns,
+		       side_of(newest, history->quantity).figure.median);
+}
+
+/* A figure that was only just added does not count yet, unless it has already risen or gone. */
 static void judge_without_level(const struct fitting *fitting)
 {
 	struct trend_history *history = fitting->history;
 	const struct trend_value *first = history->values.items,
 				 *last = first + history->values.count - 1;
+	const bool is_whole = fitting->entries == fitting->whole->entries.items;
 
-	history->verdict =
-		history->values.count < STALE_RESULTS && !is_over(fitting, first->ns, last->ns)
-			? RULE_SKIPPED
-			: RULE_INCONCLUSIVE;
-	history->reason =
-		alloc_printf("a level needs %u stable results", CHANGE_POINTS_LEAST_VALUES);
+	history->reason = is_whole && last > first ? why_overdue(fitting) : NULL;
+
+	const bool counts = history->reason || history->values.count >= STALE_RESULTS ||
+			    is_over(fitting, first->ns, last->ns) || hides_a_rise(fitting);
+
+	history->verdict = counts ? RULE_INCONCLUSIVE : RULE_SKIPPED;
+	if (!history->reason)
+		history->reason =
+			alloc_printf("a level needs %u stable results", CHANGE_POINTS_LEAST_VALUES);
 }
 
 /* A copy of a file, as a gate's baseline is, counts once. */
@@ -552,15 +600,20 @@ static void add_entries(struct histories *histories, struct config_index *config
 				 *placed = alloc_printf("%s %s", key, cpus);
 
 		entry.repeat = (*map_add(&repeats, placed, 0))++;
-		histories_add(histories, alloc_printf("%s %zu", key, entry.repeat), entry);
+
+		SCOPED_FREE char *original = alloc_printf("%s 0", key);
+		const size_t number =
+			histories_add(histories, alloc_printf("%s %zu", key, entry.repeat), entry);
+
+		histories->list.items[number].original = *map_find(&histories->numbers, original);
 	}
 }
 
 static void add_host(struct document *doc, struct host_result *results, size_t count,
 		     double newest_s)
 {
-	const struct fitting fitting = { doc->trend, (int64_t)doc->hosts.count, results + count - 1,
-					 newest_s };
+	struct fitting fitting = { doc->trend, (int64_t)doc->hosts.count, results + count - 1,
+				   newest_s };
 	SCOPED(config_index_free) struct config_index configs = { AXES_ALL };
 	SCOPED(histories_free) struct histories histories = { 0 };
 	const struct host_result *undated = NULL;
@@ -576,8 +629,10 @@ static void add_host(struct document *doc, struct host_result *results, size_t c
 		qsort_r(results, count, sizeof(*results), compare_results, &(bool){ true });
 	for (size_t i = 0; i < count; i++)
 		add_entries(&histories, &configs, &results[i]);
-	for (size_t i = 0; i < histories.list.count; i++)
+	for (size_t i = 0; i < histories.list.count; i++) {
+		fitting.whole = &histories.list.items[histories.list.items[i].original];
 		add_configuration(fitting, &histories.list.items[i]);
+	}
 }
 
 static void add_results(struct host_results *results, const struct compared_file *file,
@@ -601,6 +656,7 @@ static void add_results(struct host_results *results, const struct compared_file
 		own[i].started = document_host_started(part, own[i].host);
 		own[i].started_s = document_time_s(own[i].started);
 		own[i].order = results->list.count;
+		results->newest_s = fmax(results->newest_s, own[i].started_s);
 		if (own[i].entries.count)
 			LIST_ADD(results->list, own[i]);
 	}
@@ -649,8 +705,7 @@ int trend_of_files(const struct compared_file *files, size_t count, double thres
 		   struct document *doc, struct error *err)
 {
 	struct trend *trend = doc->trend = schema_new(&trend_schema);
-	struct host_results results = { 0 };
-	double newest_s = NAN;
+	struct host_results results = { .newest_s = NAN };
 
 	for (size_t i = 0; i < count; i++)
 		add_results(&results, &files[i], doc);
@@ -659,14 +714,12 @@ int trend_of_files(const struct compared_file *files, size_t count, double thres
 
 	trend->results = (int64_t)results.list.count;
 	trend->threshold_percent = threshold_percent;
-	list_for_each(result, results.list)
-		newest_s = fmax(newest_s, result->started_s);
 	if (all)
 		qsort_r(all, results.list.count, sizeof(*all), compare_results, &(bool){ false });
 	for (size_t first = 0, end = 0; first < results.list.count; first = end) {
 		while (end < results.list.count && !compare_names(&all[first], &all[end]))
 			end++;
-		add_host(doc, all + first, end - first, newest_s);
+		add_host(doc, all + first, end - first, results.newest_s);
 	}
 	list_for_each(result, results.list)
 		free(result->entries.items);

@@ -192,6 +192,17 @@ def on_cpu(cpu, ns):
         # A rise after a move to a faster CPU.
         ([on_cpu(2, 4000)] * 5 + [on_cpu(3, 2000)] * 5 + [on_cpu(3, 2510)] * 5, "25", 3),
         ([on_cpu(2, 4000)] * 5 + [on_cpu(3, 2000)] * 5 + [on_cpu(3, 2490)] * 5, "25", 0),
+        # A repeat, or a visit to another CPU, that is too short for a level.
+        ([2000] * 9 + [[point(ns=2000), point(ns=2510)]], "25", 3),
+        ([2000] * 9 + [[point(ns=2000), point(ns=2490)]], "25", 0),
+        ([2000] * 9 + [[point(ns=2000), point(ns=4000)]] * 2, "25", 3),
+        ([2000] * 9 + [[point(ns=2000), point(ns=4000)], 2000], "25", 0),
+        ([2000, on_cpu(3, 2000)] + [2000] * 5 + [on_cpu(4, 4000)] * 2, "25", 3),
+        ([2000, on_cpu(3, 2000)] + [2000] * 5 + [on_cpu(4, 4000), UNSTABLE], "25", 3),
+        ([2000, on_cpu(3, 2000), 2000] + [on_cpu(4, 4000)] * 5, "25", 3),
+        ([2000, on_cpu(3, 2000), 2000] + [on_cpu(4, 2000)] * 5, "25", 0),
+        ([2000] + [on_cpu(3, 4000)] * 2 + [2000] * 9, "25", 0),
+        ([2000] + [on_cpu(3, 1000)] * 2 + [2000] * 9, "25", 0),
         # A point that is no longer measured, is measured less often, or is new.
         ([2000] * 9 + [SKIPPED] * 2, "25", 0),
         ([2000] * 9 + [SKIPPED] * 3, "25", 3),
@@ -201,6 +212,11 @@ def on_cpu(cpu, ns):
         ([2280, 2280, BOTH] * 3 + [2280] * 9, "25", 3),
         ([[point(), unmeasured("skipped", processes=4)]] * 9, "25", 0),
         ([2280] * 9 + [BOTH] * 2, "25", 0),
+        ([BOTH] * 2 + [2280] * 2, "25", 0),
+        ([BOTH] * 2 + [2280] * 3, "25", 3),
+        ([BOTH] + [2280] * 9, "25", 0),
+        ([2000] * 9 + [[]] * 6, "25", 0),
+        ([2000] * 9 + [[]] * 7, "25", 3),
         ([2280] * 9 + [BOTH, [point(), point(4, ns=4000)]], "25", 3),
         ([[point(), point(4, status="unstable")]] * 3, "25", 3),
     ],
@@ -243,6 +259,20 @@ def test_a_point_that_a_result_repeats_has_a_second_history(nights):
 def test_a_variant_whose_command_has_changed_is_no_pass(nights):
     costs = [[point(variant="on", variant_command=command)] for command in "aaabbb"]
     trend(*nights(costs), "--threshold", "15", status=3)
+
+
+def test_a_step_names_a_change_of_the_variants_command(nights):
+    old, new = [point(variant="on", variant_command="a")], [
+        point(ns=4560, variant="on", variant_command="b")
+    ]
+    found = trend(*nights([old] * 4 + [new] * 4), "--threshold", "15", status=3)
+    command = found["changes"][0]["differences"][0]
+    assert (command["name"], command["base_value"], command["new_value"]) == (
+        "variant_command",
+        "a",
+        "b",
+    )
+    assert "different commands" in found["series"][0]["reason"]
 
 
 def test_a_move_to_another_cpu_keeps_the_history(nights):
