@@ -55,10 +55,10 @@ def test_a_trend_that_is_over_the_threshold_never_passes(tmp_path, shape, noise)
         assert history["verdict"] != "pass" or sum(costs[-3:]) < 1.05 * sum(costs[:3])
 
 
-@pytest.mark.parametrize("nights", [10, 30])
-def test_a_rise_just_over_the_threshold_passes_in_5_of_100_at_most(tmp_path, nights):
+@pytest.mark.parametrize("before, after", [(7, 3), (27, 3), (3, 27)])
+def test_a_rise_just_over_the_threshold_passes_in_5_of_100_at_most(tmp_path, before, after):
     """This keeps the interval from being narrower, and so a noisy flat history from passing."""
-    found = verdicts(trend(tmp_path, [2] * (nights - 3) + [2.32] * 3, 0.08)["series"])
+    found = verdicts(trend(tmp_path, [2] * before + [2.32] * after, 0.08)["series"])
     assert found["pass"] <= 0.05 * TRIES
 
 

@@ -321,6 +321,13 @@ def test_the_threshold_allows_for_the_clock_as_compare_does(nights, before, afte
     trend(*paths, "--threshold", "15", status=status)
 
 
+def test_the_clock_of_another_cpu_model_makes_no_regression(nights, tmp_path):
+    paths = nights([clocked(2000, 2)] * 5 + [clocked(2000, 3)] * 5)
+    for path in map(tmp_path.joinpath, paths[5:]):
+        path.write_text(path.read_text().replace("Test CPU", "Another CPU"))
+    trend(*paths, "--threshold", "15", status=0)
+
+
 @pytest.mark.parametrize("last, status", [((3000, 2), 3), ((2000, 4), 0)])
 def test_one_night_at_another_clock_is_no_regression(nights, last, status):
     trend(*nights([clocked(2000, 3)] * 9 + [clocked(*last)]), "--threshold", "15", status=status)

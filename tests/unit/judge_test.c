@@ -4,6 +4,7 @@
 #include "common/alloc.h"
 #include "common/histogram.h"
 #include "common/random.h"
+#include "results/analysis/compare/compare.h"
 #include "results/analysis/reproduce.h"
 
 static enum rule_status limit_of_10(double low, double high, bool is_complete)
@@ -136,6 +137,17 @@ TEST(a_figure_is_reproduced_only_if_its_whole_ci_is_within_the_bounds)
 	assert_int_equal(agreement_of(70, 84.9), AGREEMENT_BELOW);
 }
 
+/* Welch's degrees of freedom: 1 and 10 where one side has all the variance, and 4 for like sides.
+ */
+TEST(the_side_that_varies_gives_the_degrees_of_freedom)
+{
+	const struct boots two = { 2, 1, 0.02 }, three = { 3, 1, 0.015 }, eleven = { 11, 1, 0.11 };
+
+	assert_near(log(boots_reach(two, (struct boots){ 11, 1, 0 })), 1.2706, 1e-3);
+	assert_near(log(boots_reach((struct boots){ 2, 1, 0 }, eleven)), 0.2228, 1e-3);
+	assert_near(log(boots_reach(three, three)), 0.2776, 1e-3);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -147,6 +159,7 @@ int main(void)
 			a_percentile_over_its_limit_never_passes_and_one_a_percent_below_does),
 		cmocka_unit_test(the_worst_result_is_the_verdict_and_gives_the_exit_status),
 		cmocka_unit_test(a_figure_is_reproduced_only_if_its_whole_ci_is_within_the_bounds),
+		cmocka_unit_test(the_side_that_varies_gives_the_degrees_of_freedom),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

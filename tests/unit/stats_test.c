@@ -62,6 +62,7 @@ static void add_run(struct point *point, double hop_ns, double overhead_ns, bool
 
 	run->hop_ns = hop_ns;
 	run->overhead_ns = overhead_ns;
+	run->clock_hz = disturbed ? 1e9 : 3e9;
 	run->disturbed = disturbed;
 }
 
@@ -74,6 +75,8 @@ TEST(disturbed_runs_count_only_if_none_was_kept)
 	point_summarise(&point);
 	assert_near(point.switch_ns.median, 8000, 0);
 	add_run(&point, 3000, 1000, false);
+	point_summarise(&point);
+	assert_near(point.clock_hz, 3e9, 0);
 	add_run(&point, 3000, 1000, false);
 	point_summarise(&point);
 	assert_near(point.switch_ns.median, 2000, 0);

@@ -93,6 +93,32 @@ TEST(times_come_only_from_intervals_between_good_probes)
 	assert_near(run.probe_ns, 72000 / HOST_WIDTH / 3, 10);
 }
 
+static __typeof__(host.take_run) take_ring_run;
+
+static int take_run_with_an_op(const struct measurement *measurement, struct sample *sample,
+			       struct run *run, struct error *err)
+{
+	const int rc = take_ring_run(measurement, sample, run, err);
+
+	for (size_t i = 1; measurement->samples.count == ODD_RUN && i < sample->log.intervals.count;
+	     i += 2)
+		sample->log.intervals.items[i].kind = INTERVAL_OP;
+	return rc;
+}
+
+static struct run op_with_slow_probes(probe_set probes)
+{
+	take_ring_run = host.take_run;
+	host.take_run = take_run_with_an_op;
+	return with_slow_probes(probes);
+}
+
+TEST(the_same_holds_for_an_operation)
+{
+	assert_near(op_with_slow_probes(1 << 0 | 1 << 2).ns, 1000 * 1.07, 0.01);
+	assert_true(op_with_slow_probes(1 << 6 | 1 << 8 | 1 << 10).disturbed);
+}
+
 SCRIPT(cpu_share)
 {
 	moment->cpu_share = moment->run == ODD_RUN ? amount : 1;
@@ -226,6 +252,30 @@ TEST(any_runnable_task_disturbs_an_idle_ring_if_that_is_so_in_under_a_quarter_of
 	assert_limit(tasks_elsewhere, 22, 21, DISTURBANCE_CPU_SHARED);
 }
 
+SCRIPT(tasks_elsewhere_in_real_time)
+{
+	tasks_elsewhere(moment);
+	moment->realtime = true;
+}
+
+TEST(no_runnable_task_disturbs_a_real_time_ring)
+{
+	assert_false(odd_run(tasks_elsewhere_in_real_time, 0).disturbed);
+}
+
+/* The first 30 runs are apart, on shared CPUs. So many of the last are apart and undisturbed. */
+SCRIPT(apart_at_both_ends)
+{
+	moment->unpinned = true;
+	moment->across_cpus = moment->run < 30 || (double)moment->run >= RUNS - amount;
+	moment->cpu_share = moment->run < 30 ? 0.5 : 1;
+}
+
+TEST(the_usual_mode_is_that_of_most_undisturbed_runs)
+{
+	assert_limit(apart_at_both_ends, 34, 36, DISTURBANCE_OTHER_MODE);
+}
+
 SCRIPT(shared_at_first)
 {
 	moment->cpu_share = (double)moment->run < amount ? 0.5 : 1;
@@ -324,6 +374,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		ON_A_NEW_HOST(three_intervals_of_five_need_a_good_probe_on_each_side),
 		ON_A_NEW_HOST(times_come_only_from_intervals_between_good_probes),
+		ON_A_NEW_HOST(the_same_holds_for_an_operation),
 		ON_A_NEW_HOST(a_run_is_disturbed_just_beyond_each_tolerance),
 		ON_A_NEW_HOST(a_host_is_slow_just_beyond_what_is_expected_of_it),
 		ON_A_NEW_HOST(so_many_faster_probes_set_a_new_level),
@@ -332,6 +383,8 @@ int main(void)
 			a_core_is_our_own_if_its_sibling_is_busy_in_a_quarter_of_the_searches_at_most),
 		ON_A_NEW_HOST(
 			any_runnable_task_disturbs_an_idle_ring_if_that_is_so_in_under_a_quarter_of_its_runs),
+		ON_A_NEW_HOST(no_runnable_task_disturbs_a_real_time_ring),
+		ON_A_NEW_HOST(the_usual_mode_is_that_of_most_undisturbed_runs),
 		ON_A_NEW_HOST(fewer_than_half_of_the_runs_may_have_had_a_shared_cpu),
 		ON_A_NEW_HOST(the_cv_and_each_side_of_the_ci_have_a_limit),
 		ON_A_NEW_HOST(a_point_is_judged_again_when_a_fifth_of_its_runs_are_new),
