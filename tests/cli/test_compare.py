@@ -197,6 +197,12 @@ def test_without_a_ci_the_range_goes_from_the_lowest_run_to_the_highest(files, h
     assert change["change_high_percent"] == pytest.approx(50 * highest - 100)
 
 
+def test_disturbed_runs_do_not_widen_that_range(files):
+    side = [point(ns=2000, switch_ns={"median": 2000})]
+    (change,) = changes(files(side, side), status=0)
+    assert change["change_high_percent"] == pytest.approx(100 * (2020 / 1980 - 1))
+
+
 @pytest.mark.parametrize(
     "base, new, outcome",
     [

@@ -225,6 +225,11 @@ def test_contention_in_every_boot_is_no_regression(sides):
     assert (change["direction"], change["cause"]) == ("inconclusive", "contended")
 
 
+def test_contention_counts_in_whichever_boot_it_was(sides):
+    new = [cost(5000, contended=True), cost(5000, status="unstable", cause="host-speed")]
+    assert only_change(sides(FIVE, new), status=3)["new_contended"]
+
+
 def test_a_slower_clock_is_no_slower_kernel(sides):
     base = [cost(ns, clock_hz=3e9) for ns in FIVE]
     change = only_change(sides(base, [cost(ns, clock_hz=2.8e9) for ns in times(3 / 2.8)]))

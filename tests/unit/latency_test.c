@@ -236,6 +236,20 @@ TEST(each_limit_blames_its_own_cpus)
 	expect(bench, RULE_FAIL, "max-p99:fail:4 max-p999:fail:4,6 max:fail:6");
 }
 
+TEST(a_rule_gives_the_figure_of_its_worst_cpu)
+{
+	SCOPED(free_bench) struct bench *bench = new_bench();
+	struct validation *validation = bench->doc.validation = schema_new(&validation_schema);
+	struct cpuset targets = cpuset_of(4);
+
+	cpuset_add(&targets, 6);
+	bench->on[0]->max_ns = 200e3;
+	bench->on[1]->max_ns = 300e3;
+	rules_judge_test(&bench->plan, &targets, &bench->doc, validation);
+	assert_string_equal(validation->rules.items[validation->rules.count - 1].observed,
+			    "300 µs on CPU 6");
+}
+
 TEST(a_limit_within_the_bin_of_a_percentile_is_undecided)
 {
 	SCOPED(free_bench) struct bench *bench = new_bench();
@@ -426,6 +440,7 @@ int main(void)
 		cmocka_unit_test(every_long_spike_of_a_soak_is_listed_once_and_in_order),
 		cmocka_unit_test(each_key_of_each_section_has_its_own_place),
 		cmocka_unit_test(each_limit_blames_its_own_cpus),
+		cmocka_unit_test(a_rule_gives_the_figure_of_its_worst_cpu),
 		cmocka_unit_test(a_limit_within_the_bin_of_a_percentile_is_undecided),
 		cmocka_unit_test(a_cost_that_something_speaks_against_is_inconclusive),
 		cmocka_unit_test(a_test_that_was_cut_short_can_fail_but_not_pass),

@@ -12,6 +12,7 @@ TEST(ten_published_runs_vary_by_8_7_percent)
 	const struct figure figure = stats_figure(published_us, COUNT_OF(published_us));
 
 	assert_near(stats_cv_percent(published_us, COUNT_OF(published_us)), 8.7, 0.05);
+	assert_near(stats_cv_percent((const double[]){ -9, -10, -11 }, 3), 10, 1e-9);
 	assert_near(figure.median, 1.35, 1e-12);
 	assert_near(figure.min, 1.17, 0);
 	assert_near(figure.ci_low, 1.27, 0);
@@ -37,6 +38,7 @@ TEST(the_interval_sees_the_order_of_the_runs)
 	}
 	assert_near(stats_figure(rising, 30).ci_low, 4, 0);
 	assert_near(stats_figure(rising, 30).ci_high, 25, 0);
+	assert_near(stats_figure(rising, 15).ci_low, 1.5, 0); /* blocks of one and of two */
 	assert_near(stats_figure(mixed, 30).ci_low, 11, 0);
 	assert_near(stats_figure(mixed, 30).ci_high, 18, 0);
 }

@@ -93,6 +93,37 @@ TEST(times_come_only_from_intervals_between_good_probes)
 	assert_near(run.probe_ns, 72000 / HOST_WIDTH / 3, 10);
 }
 
+TEST(with_keep_all_times_come_from_every_interval)
+{
+	host.rule.keep_all = true;
+	assert_near(with_slow_probes(1 << 0 | 1 << 2).hop_ns, 3000 * 1.05, 0.01);
+}
+
+/* Three hops of five are apart, and a slow probe comes before the first of those. */
+SCRIPT(apart_and_then_together)
+{
+	moment->unpinned = true;
+	moment->across_cpus = moment->probe <= 5;
+	if (moment->run == ODD_RUN && moment->probe == 0)
+		moment->width = amount;
+}
+
+TEST(most_hops_must_be_both_at_full_speed_and_in_one_mode)
+{
+	assert_limit(apart_and_then_together, HOST_WIDTH, 4, DISTURBANCE_MIGRATION);
+}
+
+SCRIPT(one_probe_at_a_lower_clock)
+{
+	moment->clock_hz /= moment->probe == 4 ? amount : 1;
+}
+
+TEST(a_run_records_its_slowest_good_probe)
+{
+	assert_near(odd_run(one_probe_at_a_lower_clock, 1.05).probe_ns,
+		    1.05 * 72000 / HOST_WIDTH / 3, 10);
+}
+
 static __typeof__(host.take_run) take_ring_run;
 
 static int take_run_with_an_op(const struct measurement *measurement, struct sample *sample,
@@ -113,7 +144,7 @@ static struct run op_with_slow_probes(probe_set probes)
 	return with_slow_probes(probes);
 }
 
-TEST(the_same_holds_for_an_operation)
+TEST(an_operation_needs_good_probes_too)
 {
 	assert_near(op_with_slow_probes(1 << 0 | 1 << 2).ns, 1000 * 1.07, 0.01);
 	assert_true(op_with_slow_probes(1 << 6 | 1 << 8 | 1 << 10).disturbed);
@@ -135,6 +166,12 @@ SCRIPT(narrower_on_bare_metal)
 	narrower(moment);
 }
 
+SCRIPT(narrower_beside_a_load)
+{
+	moment->load = LOAD_ON_OTHER_CORE;
+	narrower(moment);
+}
+
 SCRIPT(lower_clock)
 {
 	moment->clock_hz /= moment->run == ODD_RUN ? amount : 1;
@@ -150,6 +187,7 @@ TEST(a_run_is_disturbed_just_beyond_each_tolerance)
 	assert_limit(cpu_share, 0.95, 0.949, DISTURBANCE_CPU_SHARED);
 	assert_limit(narrower, 1.009, 1.016, DISTURBANCE_HOST_SPEED); /* the peak, and 1% */
 	assert_limit(narrower_on_bare_metal, 1.09, 1.11, DISTURBANCE_HOST_SPEED);
+	assert_limit(narrower_beside_a_load, 1.009, 1.016, DISTURBANCE_HOST_SPEED);
 	assert_limit(lower_clock, 1.09, 1.11, DISTURBANCE_HOST_SPEED);
 	assert_limit(slower_calls, 1.09, 1.11, DISTURBANCE_HOST_SPEED);
 }
@@ -207,6 +245,17 @@ TEST(so_many_faster_probes_set_a_new_level)
 	assert_false(is_full_speed(some_form_a_faster_peak, 22, 1000));
 }
 
+SCRIPT(idle_ring_with_a_higher_clock)
+{
+	moment->across_cpus = moment->run < 30;
+	moment->clock_hz *= moment->across_cpus ? amount : 1;
+}
+
+TEST(only_a_ring_that_keeps_its_cpu_busy_sets_the_level_of_the_clock)
+{
+	assert_false(odd_run(idle_ring_with_a_higher_clock, 1.2).disturbed);
+}
+
 SCRIPT(rare_mode_with_this_gain)
 {
 	moment->call_cycles = 1400;
@@ -258,8 +307,15 @@ SCRIPT(tasks_elsewhere_in_real_time)
 	moment->realtime = true;
 }
 
-TEST(no_runnable_task_disturbs_a_real_time_ring)
+SCRIPT(tasks_away_from_a_busy_ring)
 {
+	tasks_elsewhere(moment);
+	moment->across_cpus = false;
+}
+
+TEST(a_task_elsewhere_disturbs_no_real_time_or_busy_ring)
+{
+	assert_false(odd_run(tasks_away_from_a_busy_ring, 0).disturbed);
 	assert_false(odd_run(tasks_elsewhere_in_real_time, 0).disturbed);
 }
 
@@ -369,27 +425,46 @@ TEST(steady_slow_runs_give_the_figure_only_if_they_are_the_majority)
 	assert_true(point->status == FIGURE_STABLE && point->contended);
 }
 
+/* The sibling takes less than usual in a fifth of the runs, and more in another fifth. */
+SCRIPT(three_slow_speeds)
+{
+	moment->slowdown = moment->run % 5 == 0 ? 1.3 : moment->run % 5 == 1 ? 2.3 : 1.8;
+	moment->width = 4.4 / moment->slowdown;
+}
+
+TEST(a_contended_figure_comes_from_the_usual_speed_alone)
+{
+	play_runs(three_slow_speeds, 0, RUNS);
+	assert_true(point->status == FIGURE_STABLE && point->contended);
+	assert_int_equal(series_kept_runs(&point->series), 3 * RUNS / 5);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		ON_A_NEW_HOST(three_intervals_of_five_need_a_good_probe_on_each_side),
 		ON_A_NEW_HOST(times_come_only_from_intervals_between_good_probes),
-		ON_A_NEW_HOST(the_same_holds_for_an_operation),
+		ON_A_NEW_HOST(with_keep_all_times_come_from_every_interval),
+		ON_A_NEW_HOST(most_hops_must_be_both_at_full_speed_and_in_one_mode),
+		ON_A_NEW_HOST(a_run_records_its_slowest_good_probe),
+		ON_A_NEW_HOST(an_operation_needs_good_probes_too),
 		ON_A_NEW_HOST(a_run_is_disturbed_just_beyond_each_tolerance),
 		ON_A_NEW_HOST(a_host_is_slow_just_beyond_what_is_expected_of_it),
 		ON_A_NEW_HOST(so_many_faster_probes_set_a_new_level),
+		ON_A_NEW_HOST(only_a_ring_that_keeps_its_cpu_busy_sets_the_level_of_the_clock),
 		ON_A_NEW_HOST(a_rare_mode_is_a_little_wider_and_no_faster_in_the_kernel),
 		ON_A_NEW_HOST(
 			a_core_is_our_own_if_its_sibling_is_busy_in_a_quarter_of_the_searches_at_most),
 		ON_A_NEW_HOST(
 			any_runnable_task_disturbs_an_idle_ring_if_that_is_so_in_under_a_quarter_of_its_runs),
-		ON_A_NEW_HOST(no_runnable_task_disturbs_a_real_time_ring),
+		ON_A_NEW_HOST(a_task_elsewhere_disturbs_no_real_time_or_busy_ring),
 		ON_A_NEW_HOST(the_usual_mode_is_that_of_most_undisturbed_runs),
 		ON_A_NEW_HOST(fewer_than_half_of_the_runs_may_have_had_a_shared_cpu),
 		ON_A_NEW_HOST(the_cv_and_each_side_of_the_ci_have_a_limit),
 		ON_A_NEW_HOST(a_point_is_judged_again_when_a_fifth_of_its_runs_are_new),
 		ON_A_NEW_HOST(only_a_narrow_ci_at_the_usual_clock_ends_it_before_3_s),
 		ON_A_NEW_HOST(steady_slow_runs_give_the_figure_only_if_they_are_the_majority),
+		ON_A_NEW_HOST(a_contended_figure_comes_from_the_usual_speed_alone),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, host_reset);

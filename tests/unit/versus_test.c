@@ -62,6 +62,34 @@ TEST(a_large_change_is_given_for_the_switch_and_for_the_hop)
 	assert_int_equal(compare(planted, 0)->verdict, DIRECTION_FASTER);
 }
 
+TEST(a_wake_up_on_either_side_leaves_only_the_hop)
+{
+	planted_percent = scatter_percent = 2;
+	for (size_t side = 0; side < 2; side++) {
+		const struct versus *versus = compare(planted, 0);
+
+		host.points[side].cross_cpu = true;
+		versus_judge(&host.points[0], &host.points[1]);
+		assert_true(isnan(versus->switch_ns.median) && versus->hop_ns.median > 0);
+	}
+}
+
+SCRIPT(only_the_second_of_three_scatters)
+{
+	if (moment->point == 1)
+		planted(moment);
+}
+
+TEST(a_group_goes_on_until_each_of_its_differences_is_known)
+{
+	scatter_percent = 12;
+	planted_percent = 5;
+	host.rule.min_time_ns = 0;
+	host.compares = true;
+	assert_int_equal(host_play(only_the_second_of_three_scatters, 3), 0);
+	assert_true(versus_is_settled(host.points[1].versus));
+}
+
 static unsigned count_verdicts(script *play, enum direction verdict)
 {
 	unsigned count = 0;
@@ -279,6 +307,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		ON_A_NEW_HOST(a_large_change_is_given_for_the_switch_and_for_the_hop),
+		ON_A_NEW_HOST(a_wake_up_on_either_side_leaves_only_the_hop),
+		ON_A_NEW_HOST(a_group_goes_on_until_each_of_its_differences_is_known),
 		ON_A_NEW_HOST(one_percent_is_found_and_nothing_is_the_same),
 		ON_A_NEW_HOST(stable_points_go_on_together_until_the_difference_is_known),
 		ON_A_NEW_HOST(a_busy_host_still_gives_an_answer_and_says_so),
