@@ -185,10 +185,12 @@ static int choose_series(const struct compared_file *file, const struct word_lis
 				 "%s holds only one series; name two files: the baseline, then the "
 				 "new result",
 				 file->name);
-	if (words->count ? words->count != 2 : count != 2) {
+	if (words->count ? words->count != 2 : count != 2 || one_series_baseline(&file->doc) < 0) {
 		SCOPED_FREE char *list = one_series_list(&file->doc);
 
-		error_format(err, "%s holds %zu series; choose two, as in --series 1,2: %s",
+		error_format(err,
+			     "%s holds %zu series; choose the baseline and the new one, as in "
+			     "--series 1,2: %s",
 			     file->name, count, list);
 		return -EINVAL;
 	}

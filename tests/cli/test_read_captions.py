@@ -162,7 +162,7 @@ def test_captions_nest_and_return(captions, expected):
 @pytest.mark.parametrize(
     "pattern, names",
     [
-        ("{}:", ("test 1", "test 2", "test 3")),
+        ("{}:", ("try 1", "try 2", "try 3")),
         ("{}:", ("Results", "results")),
         ("{}", ("run7", "run9", "run12")),
         ("{}", ("Durchlauf 1 von 3", "Durchlauf 2 von 3")),
@@ -503,3 +503,48 @@ def test_a_unit_of_something_else_does_not_apply_to_a_block(above):
 def test_a_row_that_states_its_unit_keeps_it():
     text = "In nanoseconds:\n$ lat_ctx -s 0 2\n2 processes: 1.68 microseconds\n"
     assert series(read(text)) == [(None, [1.68])]
+
+
+@pytest.mark.parametrize(
+    "base, new",
+    [
+        ("baseline kernel", "baseline kernel + series"),
+        ("vanilla, after warm-up", "patched, after warm-up"),
+        ("old default", "new default"),
+        ("mainline", "mainline with RFC"),
+        ("my box, old kernel", "my box, new kernel"),
+        ("old fixed freq", "new fixed freq"),
+        ("patch not applied", "patch applied"),
+        ("before", "patched, without turbo"),
+    ],
+)
+def test_words_that_both_captions_have_mark_no_baseline(base, new):
+    for text in f"{base}:{block(2)}{new}:{block(4)}", f"{new}:{block(4)}{base}:{block(2)}":
+        assert "+100" in run(CTXBENCH, "compare", "-", input=text, status=1).stdout
+
+
+def test_two_baselines_need_a_choice():
+    text = f"feature without lock:{block(4)}master:{block(2)}"
+    assert "--series" in refusal(CTXBENCH, "compare", "-", input=text)
+    run(CTXBENCH, "compare", "-", "--series", "master,feature", input=text, status=1)
+
+
+@pytest.mark.parametrize(
+    "pattern, names, captions",
+    [
+        ("server {}:", (1, 2), "server {}"),
+        ("mitigations {}:", (0, 1), "mitigations {}"),
+        ("{}:", (0, 1000), "{}"),
+        ("me@db1:~/{}$ ./lat_ctx -s 0 2", ("old", "new"), "~/{}/lat_ctx"),
+        ("[me@db1 {}]$ ./lat_ctx -s 0 2", ("old", "new"), "{}/lat_ctx"),
+        ("$ ./lat_ctx.{} -s 0 2", ("old", "new"), "lat_ctx.{}"),
+    ],
+)
+def test_numbers_folders_and_builds_make_series(pattern, names, captions):
+    doc = read(under(*map(pattern.format, names)))
+    assert series(doc) == [(captions.format(names[0]), [2]), (captions.format(names[1]), [2.1])]
+
+
+def test_the_folder_does_not_matter_to_an_installed_program():
+    text = under("me@db1:~/a$ lat_ctx -s 0 2", "me@db1:~/b$ lat_ctx -s 0 2")
+    assert series(read(text)) == [("db1", [2, 2.1])]

@@ -360,3 +360,66 @@ def test_what_a_cell_means(text, expected):
 )
 def test_ambiguous_figures_are_refused(text, cause):
     assert cause in refused(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Results for these kernel(s):",
+        "CPU(s): 8",
+        "ping (ms) was fine",
+        "base_slice_ns",
+        "slice_ns: 100",
+        "CPU (MHz): 2400",
+        "Memory (MB)",
+        "Each run lasts ten seconds:",
+    ],
+)
+def test_the_unit_of_something_else_is_not_that_of_the_figures(text):
+    table = "os  2p/0K  4p/0K\nold  2.1  5.0\nnew  2.4  5.5\n"
+    assert shown(f"{text}\n{table}") == shown(f"{table}\n{text}\n") == BOTH
+    assert runs(read(f"{text}\n{block(2)}")) == [(0, 2, 2)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "os  2p/0K  4p/0K\n    (ns)  (us)\nold  2100  5.0\nnew  2400  5.5\n",
+        "|os|2p/0K|4p/0K|\n|-|-|-|\n| |ns|ns|\n|old|2100|5000|\n|new|2400|5500|\n",
+        "os,2p/0K,4p/0K\nunit,ns,ns\nold,2100,5000\nnew,2400,5500\n",
+        "test   old   new\n       ns    ns\n2p/0K  2100  2400\n4p/0K  5000  5500\n",
+        "|test|old|new|\n|-|-|-|\n| |ns|us|\n|2p/0K|2100|2.4|\n|4p/0K|5000|5.5|\n",
+        "os  2p/0K  2p/0K  4p/0K\n    mean  sd  mean\nold  2.1  0.1  5.0\nnew  2.4  0.2  5.5\n",
+        "Times in ms\nos  2p/0K  4p/0K\nold  0.0021  0.005\nnew  0.0024  0.0055\n",
+        "| os | 2p/0K | 4p/0K |\n--- | --- | ---\nold | 2.1 | 5.0\n| new | 2.4 | 5.5 |\n",
+        "os | 2p/0K | 4p/0K\n--- | --- | ---\n| old | 2.1 | 5.0 |\nnew | 2.4 | 5.5\n",
+        "| | old | new\n--- | --- | ---\n2p/0K | 2.1 | 2.4\n4p/0K | 5.0 | 5.5\n",
+        "| old | new\n--- | --- | ---\n2p/0K | 2.1 | 2.4\n4p/0K | 5.0 | 5.5\n",
+        "run  2p/0K  4p/0K\nold  2.1  5.0\nnew  2.4  5.5\n",
+        "os  2p/0K  4p/0K\nold  2.1  5.0\njitter  0.1  0.2\nnew  2.4  5.5\n",
+    ],
+)
+def test_second_headers_outer_bars_and_named_runs(text):
+    assert shown(text) == BOTH
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "|slice_ns|2p/0K|\n|-|-|\n|750|2.1|\n|3000|2.4|\n",
+        "size_kb,processes,usec,slice_ns\n0,2,2.1,750\n0,2,2.4,3000\n",
+    ],
+)
+def test_a_setting_may_be_a_time(text):
+    assert shown(text) == [("slice_ns 750", [2.1]), ("slice_ns 3000", [2.4])]
+
+
+@pytest.mark.parametrize(
+    "text, cause",
+    [
+        ("|os|2p/0K|4p/0K|\n|-|-|-|\n|unit|cycles|cycles|\n|old|2100|5000|\n", "cycles"),
+        ("size_kb,processes,switches/us\n0,2,0.5\n", "usec"),
+    ],
+)
+def test_a_title_that_states_no_time_is_refused(text, cause):
+    assert cause in refused(text)

@@ -159,7 +159,8 @@ static struct csv_heading *find_by_words(struct csv_header *header, struct patte
 	for (size_t i = 0; i < header->headings.count; i++) {
 		struct csv_heading *heading = &header->headings.items[i];
 		const bool is_open =
-			!heading->name && strlen(heading->title) <= LONGEST_GUESSED_TITLE;
+			!heading->name && strlen(heading->title) <= LONGEST_GUESSED_TITLE &&
+			!matches(heading->title, ANY_CASE("(switch|ctx|op)[a-z]*/(u|µ|μ|n)s"));
 		SCOPED_FREE char *words = words_of(is_open ? heading->title : "");
 
 		if (matches(words, pattern) && !matches(words, no_figure)) {

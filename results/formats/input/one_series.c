@@ -83,8 +83,8 @@ static int side_of(const char *name)
 		{ { WORD("before|pre(patch)?|vorher|avant|antes|до") "|前($|[^端])" }, -1 },
 		{ { WORD("after|post(patch)?|nachher|après|después|после") "|[后後]($|[^端])" },
 		  1 },
-		{ { WORD("without|w/o|un(patched|modified)|(no|not)[- ]?patch(es|ed)?|"
-			 "revert(ed)?|ohne|sans") "|^-" },
+		{ { WORD("without|w/o|un(patched|modified)|(no|not)[- ]?(patch(es|ed)?|fix)|"
+			 "not applied|patch(es)? (off|disabled)|revert(ed)?|ohne|sans") "|^-" },
 		  -1 },
 		{ { WORD("patch(es|ed)?|modified|mine|my|fix(ed)?|proposed") "|^\\+" }, 1 },
 		{ { WORD("old(er)?|base(line)?|vanilla|stock|orig(inal)?|previous|prev|default|tip|"
@@ -99,18 +99,38 @@ static int side_of(const char *name)
 	return 0;
 }
 
-/* A remark in brackets counts less: "new (on top of base)". */
-static int weighted_side(const struct document *doc, int64_t host)
+/* What follows a comma or a bracket counts less: "new (on top of base)". */
+static int weighted_side(const char *name)
 {
-	SCOPED_FREE char *name = one_series_name(doc, host);
-	SCOPED_FREE char *start = alloc_substring(name, strcspn(name, "(["));
+	SCOPED_FREE char *start = alloc_substring(name, strcspn(name, "([,"));
 
 	return 2 * side_of(start) ?: side_of(name);
 }
 
+/* The side of those words of `name` that `other` does not have. */
+static int own_side(const char *name, const char *other)
+{
+	SCOPED(text_free) struct text own = { 0 };
+
+	for (size_t length; *name; name += length) {
+		length = MAX(strcspn(name, " ,+-_()"), 1);
+
+		SCOPED_FREE char *word = alloc_substring(name, length);
+
+		if (!strcasestr(other, word) || (own.length && length == 1))
+			text_add(&own, "%s", word);
+	}
+	return weighted_side(skip_blanks(text_string(&own)));
+}
+
 int64_t one_series_baseline(const struct document *doc)
 {
-	return weighted_side(doc, 0) > weighted_side(doc, 1);
+	SCOPED_FREE char *first = one_series_name(doc, 0), *second = one_series_name(doc, 1);
+	const int own = own_side(first, second);
+	const int lead =
+		weighted_side(first) - weighted_side(second) ?: own - own_side(second, first);
+
+	return !lead && own ? UNKNOWN_COUNT : lead > 0;
 }
 
 #define COPY_ITEMS_OF_HOST(list, schema)                                                      \

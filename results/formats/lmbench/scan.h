@@ -90,5 +90,6 @@ bool scan_word(const char **cursor, const char *word);
 bool scan_size(const char **cursor, int64_t *bytes);
 
 /* Parts of patterns. The last unit is as Latin-1 has it. */
-#define RUN_WORDS "(run|iteration|iter|trial|round)"
+#define RUN_WORDS \
+	"(run|iteration|iter|trial|round|try|pass|attempt|rep|repeat|repetition|(durch)?lauf)"
 #define MICROSECONDS "us|usecs?|µs|μs|µsecs?|microsec(ond)?s?|\xb5s"

@@ -11,6 +11,8 @@
 #define LATEST_STAMP_S 2200000000U
 #define LONGEST_SERIES_S (31U * 86400U)
 
+#define MOST_BARE_RUNS 100 /* "0" and "1000" are more likely settings */
+
 /* Anchored, since regexec() would otherwise start again at each byte, and be slow. */
 static struct pattern output = {
 	.heeds_case = true,
@@ -113,14 +115,12 @@ char *caption_with_date(const char *text)
 	return caption_without(text, EXACT(TIME "|" MARKUP));
 }
 
-/* Not a part of a name, a version, a setting or an amount: db1, 6.1, nosmt=1, "SMT 1", "1 CPU". */
-static bool stands_alone(const char *before, const char *after)
+/* "Run 2", "2nd try", "第2次", or numbers alone from 0 or 1. But "server 2" is not "server 1". */
+static bool counts_runs(const char *before, uint64_t was, uint64_t is, const char *after)
 {
-	return !matches(before, EXACT("[A-Za-z.=_-]$|(^|[^A-Z])[A-Z]{2,3} $")) &&
-	       !matches(before,
-			ANY_CASE("(patch|kernel|version|config|variant|host|board)[ #]*$")) &&
-	       !matches(after, EXACT("^([A-Za-z]|\\.[0-9]| [A-Za-z][A-Z][^0-9]*$)")) &&
-	       (*before || !is_digit(after[-1]) || !matches(after, ANY_CASE("^ [a-z][^0-9]*$")));
+	return (!*before && !*after && was <= 1 && is < MOST_BARE_RUNS) ||
+	       matches(before, ANY_CASE("(^|[^a-z])" RUN_WORDS "[^a-z0-9]*$")) ||
+	       matches(after, ANY_CASE("^( " RUN_WORDS "\\>|次|回)"));
 }
 
 /* Steps over "12" or "2nd". */
@@ -141,12 +141,11 @@ static bool are_time_stamps(uint64_t was, uint64_t is)
 	return was >= EARLIEST_STAMP_S && was < LATEST_STAMP_S && is - was < LONGEST_SERIES_S;
 }
 
-/* In any language, runs are counted from 0 or 1, in steps of one. */
 enum caption_match caption_compare(struct caption *first, struct caption_subject first_subject,
 				   const struct caption *later,
 				   struct caption_subject later_subject)
 {
-	struct caption learnt = *first;
+	uint64_t numbers_vary = 0;
 	enum caption_match match = CAPTION_SAME;
 	const char *a = first->text, *b = later->text;
 
@@ -161,25 +160,21 @@ enum caption_match caption_compare(struct caption *first, struct caption_subject
 
 		SCOPED_FREE char *before = alloc_substring(first->text, (size_t)(a - first->text));
 		const uint64_t was = take_number(&a), is = take_number(&b);
-		const bool counts = was != is && was <= 1 && is <= MAX(was, first->last_run) + 1 &&
-				    stands_alone(before, a);
 		const bool names_subject = ((int64_t)was == first_subject.size_kb &&
 					    (int64_t)is == later_subject.size_kb) ||
 					   ((int64_t)was == first_subject.processes &&
 					    (int64_t)is == later_subject.processes);
 
-		if (was != is && !counts && !names_subject && !are_time_stamps(was, is) &&
-		    !matches(before, ANY_CASE("(^|[^a-z])" RUN_WORDS "[^a-z0-9]*$")))
+		if (was != is && !names_subject && !are_time_stamps(was, is) &&
+		    !counts_runs(before, was, is, a))
 			return CAPTION_DIFFERS;
 		if (was != is && !names_subject)
 			match = CAPTION_ALIKE;
 		if (was != is)
-			learnt.numbers_vary |= bit;
-		if (counts)
-			learnt.last_run = MAX(learnt.last_run, is);
+			numbers_vary |= bit;
 		bit <<= 1;
 	}
-	*first = learnt;
+	first->numbers_vary |= numbers_vary;
 	return match;
 }
 

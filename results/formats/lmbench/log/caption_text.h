@@ -29,7 +29,6 @@ ALLOCATES char *caption_with_date(const char *text);
 
 struct caption {
 	char *text;
-	uint64_t last_run;     /* the highest run's number that it has had */
 	uint64_t numbers_vary; /* a bit for each of its numbers that was different in a repeat */
 };
 

@@ -328,7 +328,7 @@ static void prepend(struct walk *walk, enum part part, const char *text, const c
 
 /*
  * lat_ctx prints microseconds, so it takes a plain statement to overrule that: not a word of the
- * prose or of a script, a setting such as base_slice_ns, or the unit of the sizes.
+ * prose or of a script.
  */
 static void read_unit(struct walk *walk, const char *text)
 {
@@ -339,14 +339,9 @@ static void read_unit(struct walk *walk, const char *text)
 			 "latency|latencies|cost|switch|switches|switching|are|measured|,) )in( [^ "
 			 "_]+){1,3}");
 
-	while (walk->seeks_unit && !strpbrk(text, "${}@") && matches(text, statement)) {
-		const struct match words = match_of(text, statement);
-		const struct unit unit = unit_find(words.group[0], true);
-
-		walk->seeks_unit =
-			!*unit.name || matches(unit.name, ANY_CASE("^([kmg]i?b|bytes)$"));
-		walk->unit = walk->seeks_unit ? walk->unit : unit;
-		text += words.at[0].rm_eo;
+	if (walk->seeks_unit && !strpbrk(text, "${}@") && matches(text, statement)) {
+		walk->unit = unit_in_text(text, true);
+		walk->seeks_unit = !*walk->unit.name;
 	}
 }
 
@@ -400,7 +395,11 @@ static void read_invocation(struct walk *walk, const char *line)
 	struct caption *parts = walk->found->parts;
 	const char *command = command_after_prompt(line);
 	const char *text = command ?: line;
-	const struct match path = match_of(text, EXACT("(\\./)?([^ \t'\"`;]*/)?lat_ctx "));
+	const struct match path =
+		match_of(text, EXACT("(\\./)?(([^ \t'\"`;]*/)?" LAT_CTX_BUILD ") "));
+	const struct match prompt = match_of(line, EXACT("^[^$#%]*[: ]([^] :$#%]+)]? ?[$#%] "));
+	const bool is_relative =
+		command && strchr(path.group[0], '/') && !strchr("/~", *path.group[0]);
 	SCOPED_FREE char *before = alloc_substring(text, (size_t)path.at[0].rm_so);
 
 	/* What a subshell does holds for this line only, as a wrapper does. */
@@ -408,8 +407,9 @@ static void read_invocation(struct walk *walk, const char *line)
 
 	if (!path.found || parts[PART_PROGRAM].text)
 		return;
-	parts[PART_PROGRAM].text =
-		alloc_printf("%slat_ctx", text_after(path.group[2], "./") ?: path.group[2]);
+	parts[PART_PROGRAM].text = alloc_string(text_after(path.group[2], "./") ?: path.group[2]);
+	if (is_relative)
+		prepend(walk, PART_PROGRAM, prompt.group[1], "/");
 	if (command) {
 		const struct match cpus = match_of(before + start, EXACT(PINNING));
 		SCOPED_FREE char *wrapper = without_matches(before + start, known);
@@ -486,8 +486,7 @@ static void read_line(struct walk *walk, size_t back, const char *text)
 	if (kind >= TEXT_OUTPUT && !counts)
 		read_unit(walk, text);
 	if (role == ROLE_COMMAND) {
-		if (strstr(text, "lat_ctx "))
-			read_invocation(walk, text);
+		read_invocation(walk, text);
 		read_remark(walk, text);
 	} else if (command && !strstr(text, "lat_ctx")) {
 		add_commands(walk, command);

@@ -158,7 +158,8 @@ static void read_wrappers(const char *wrappers, struct conditions *conditions)
 bool command_line_parse(const char *line, struct conditions *command)
 {
 	/* An operand must follow the options: "lat_ctx is slow" is no command. */
-	struct pattern *call = EXACT("(^|[ /])lat_ctx(( +-[^ ] *[^ ]+)*) +([0-9${]|processes)");
+	struct pattern *call = EXACT("(^lat_ctx| lat_ctx|/" LAT_CTX_BUILD
+				     ")(( +-[^ ] *[^ ]+)*) +([0-9${]|processes)");
 	SCOPED_FREE char *words = alloc_substring(line, LONGEST_COMMAND);
 	char *rest = words;
 

@@ -6,6 +6,9 @@
 /* Each ring on a CPU of its own. No sweep asks for it, and for one ring it is "same-cpu". */
 #define PLACEMENT_BALANCED "balanced"
 
+/* A pattern for the program's file, which may be a copy such as lat_ctx.old. */
+#define LAT_CTX_BUILD "[-_.[:alnum:]]*lat_ctx[-_.[:alnum:]]*"
+
 /* The strings are constants. */
 struct conditions {
 	int64_t processes;

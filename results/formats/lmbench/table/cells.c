@@ -116,6 +116,7 @@ static struct {
 } units[] = {
 	{ 0, { MARKED(PER_TIME "|次/秒") }, { ANYWHERE(PER_TIME "|次/秒") } },
 	{ 0, { "([[(]|\\<in )([km]?hz)\\>" }, { "(^| )(per sec(ond)?)\\>" } },
+	{ 0, { "(switches|ctxsw|ops) (per [a-z]+)" }, { "(switches|ctxsw|ops) (per [a-z]+)" } },
 	UNIT(1e3, "us", "usecs?|µs|μs|µsecs?|microsec(ond)?s?|微秒"),
 	UNIT(1, "ns", "nsecs?|nanosec(ond)?s?|纳秒"),
 	UNIT(1e-3, "ps", "picosec(ond)?s?"),
@@ -132,6 +133,13 @@ static struct {
 	{ 0, { "(units?: ?)([a-z]+)" }, { "(\\<times? in )([a-z]{4,}s)\\>" } },
 };
 
+/* "CPU(s)" */
+static bool is_plural(const char *text, regmatch_t word)
+{
+	return word.rm_so > 1 && text_after(text + word.rm_so - 1, "(s)") &&
+	       is_letter(text[word.rm_so - 2]) && !strcasestr(text, "time(s)");
+}
+
 struct unit unit_find(const char *text, bool is_certain)
 {
 	struct unit unit = { 0 };
@@ -141,7 +149,7 @@ struct unit unit_find(const char *text, bool is_certain)
 		const struct match match =
 			match_of(text, is_marked ? &units[i].marked : &units[i].anywhere);
 
-		if (!match.found)
+		if (!match.found || is_plural(text, match.at[2]))
 			continue;
 		unit.is_factor = isnan(units[i].ns);
 		unit.ns = unit.is_factor ? 0 : units[i].ns;
@@ -149,6 +157,23 @@ struct unit unit_find(const char *text, bool is_certain)
 		snprintf(unit.name, sizeof(unit.name), "%.31s", match.group[2]);
 	}
 	return unit;
+}
+
+struct unit unit_in_text(const char *text, bool is_certain)
+{
+	/* "base_slice_ns", "CPU (MHz): 2400" and "size (KB)" are about something else. */
+	struct pattern *foreign =
+		ANY_CASE("[a-z]+(_[a-z]+){2,}|(_[a-z]+|[[(][^])]*[])]) *([:=]|to|is|was) *"
+			 "[0-9][^ ]*($|[,;:])|"
+			 "([[(]|\\<in )([kmg]i?b|bytes)($|[]),.:;])");
+	struct pattern *names_figures =
+		ANY_CASE("switch|ctx|figures|results|values|numbers|units?\\>|^[^a-z]*(all "
+			 ")?(time|lat|in |m?s(ec|\\>)|milli)");
+	SCOPED_FREE char *rest = without_matches(text, foreign);
+	const struct unit unit = unit_find(rest, is_certain);
+
+	/* So are most milliseconds and seconds: "ping (ms)", "it took ten seconds". */
+	return unit.ns <= NS_PER_US || matches(rest, names_figures) ? unit : (struct unit){ 0 };
 }
 
 struct unit unit_stated(const char *cell)
@@ -170,7 +195,9 @@ struct unit unit_stated(const char *cell)
 	"s\\.? ?d|s\\.e|std?[-_. ]*(dev(iation)?|err(or)?)|std|(standard )?deviation|" \
 	"sigma|σ|variance|coeffvar|cv|rsd|iqr|[0-9]+ ?% ?ci|ci[-_ ]?[0-9]+|±|\\+/?-|标准差"
 #define CHANGE "(rel|abs)?[. ]*(change|delta|diff|difference)|gain|loss|improvement|regression|Δ|∆"
-#define SPREAD "total|sum|range|spread|err|error|dev|var|mad|ci|sem|runs|samples"
+#define SPREAD                                                                    \
+	"total|sum|range|spread|err|error|dev|var|mad|ci|sem|runs|samples|count|" \
+	"jitter|noise|cov|rms|margin|uncertainty"
 
 static struct pattern statistics[] = {
 	[STATISTIC_MEDIAN] = { LAST("median|p50") },
@@ -248,8 +275,8 @@ enum column_role column_role_of(const char *title)
 		[COLUMN_PROCESSES] = { "^[n#_ ]*(proc|procs|processes|tasks)$" },
 		[COLUMN_SIZE] = { "^size\\>" },
 		[COLUMN_UNIT] = { "^units?\\>" },
-		[COLUMN_RUN] = { "^([#in]|no\\.?|nr|id|index|seq|pid|try|pass|sample|attempt)$|"
-				 "(^|[^a-z])(" RUN_WORDS "|rep|repeat|repetition|timestamp)"
+		[COLUMN_RUN] = { "^([#in]|no\\.?|nr|id|index|seq|pid|sample)$|"
+				 "(^|[^a-z])(" RUN_WORDS "|timestamp)"
 				 "[-_ ]?(#|no|nr|id|number)?$" },
 		[COLUMN_MEASURED] = { "^(null|simple|/bin/"
 				      "sh|mmap|pipe|af|udp|rpc|tcp|fork|exec|process|"
@@ -267,7 +294,8 @@ bool names_setting(const char *title)
 {
 	const struct table_label label = label_parse(title);
 
-	return *title && !label.statistic && label.unit.ns == 0 &&
+	return *title && !label.statistic &&
+	       (label.unit.ns == 0 || matches(title, ANY_CASE("slice|granul|period|quota|tick"))) &&
 	       column_role_of(title) < COLUMN_RUN;
 }
 

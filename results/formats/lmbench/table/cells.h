@@ -27,6 +27,9 @@ struct unit {
 /* `is_certain` asks for a form that prose does not have, such as "in cycles" or "(ns)". */
 struct unit unit_find(const char *text, bool is_certain);
 
+/* The same for text beside the figures, in which most units are those of other things. */
+struct unit unit_in_text(const char *text, bool is_certain);
+
 /* Of a cell in a column of units. One that we do not know is no time. */
 struct unit unit_stated(const char *cell);
 

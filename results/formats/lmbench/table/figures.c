@@ -105,7 +105,8 @@ static void read_label(const struct table *table, struct table_row *row, size_t 
 	const struct table_label label = label_parse(cell->text);
 	const bool is_whole = cell->kind == CELL_NUMBER && !cell->number.decimals;
 	const bool needs_title = is_whole || (cell->kind == CELL_NUMBER && index > table->last);
-	struct text *words = index < table->first && table->kind != TABLE_DOWN && !table->has_hosts
+	struct text *words = index < table->first && table->kind != TABLE_DOWN &&
+					     !table->has_hosts && column->role != COLUMN_RUN
 				     ? &row->name
 				     : &row->remark;
 
@@ -120,8 +121,8 @@ static void read_label(const struct table *table, struct table_row *row, size_t 
 	}
 	if (column->role == COLUMN_UNIT)
 		row->label.unit = unit_stated(cell->text);
-	if (column->role == COLUMN_RUN || column->role == COLUMN_UNIT ||
-	    holds_figures(table, index))
+	if ((column->role == COLUMN_RUN && cell->kind != CELL_TEXT) ||
+	    column->role == COLUMN_UNIT || holds_figures(table, index))
 		return;
 	if (table->kind == TABLE_ABOVE && is_whole &&
 	    (column->role == COLUMN_PROCESSES || !*column->title))
@@ -239,11 +240,28 @@ static void tell_columns_apart(struct reading *reading)
 		*table->columns.items[i].label.name = '\0';
 }
 
+/* That of a title above labels, unless they are amounts of it, as under "slice (ms)". */
+static struct unit unit_of_corner(const struct table *table, const struct table_row *row)
+{
+	for (size_t i = 0; i < table->first; i++) {
+		const struct table_column *column = &table->columns.items[i];
+		const bool has_amount =
+			row->cells.items[i].kind == CELL_NUMBER && *column->label.name;
+
+		if (*column->label.unit.name &&
+		    (column->role == COLUMN_NAME || (i < 2 && !has_amount)))
+			return column->label.unit;
+	}
+	return (struct unit){ 0 };
+}
+
 /* The nearest that is stated. */
 static struct unit unit_of(const struct table *table, const struct table_figure *figure)
 {
-	const struct unit stated[] = { figure->cell->unit, figure->column->label.unit,
-				       figure->row->label.unit, figure->row->unit, table->unit };
+	const struct unit stated[] = {
+		figure->cell->unit, figure->column->label.unit,		figure->row->label.unit,
+		figure->row->unit,  unit_of_corner(table, figure->row), table->unit
+	};
 
 	for (size_t i = 0; i < COUNT_OF(stated); i++)
 		if (*stated[i].name)

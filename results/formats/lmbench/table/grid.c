@@ -20,11 +20,35 @@ void table_forget_columns(struct table *table)
 		free(table->columns.items[--table->columns.count].title);
 }
 
+static struct bars bars_of(const char *line)
+{
+	struct bars bars = { *skip_blanks(line) == '|' };
+
+	for (; (line = strchr(line, '|')); line++)
+		bars.count += line[1] != '\0';
+	return bars;
+}
+
+/* With the first bar if the table has one, and without if it has none. */
+static struct cells split_line(const struct table *table, const char *line, char separator)
+{
+	const struct bars own = bars_of(line), usual = table->bars;
+	SCOPED_FREE char *barred = alloc_printf("|%s", line);
+
+	if (separator == '|' && own.is_first && !usual.is_first && own.count > usual.count)
+		line = strchr(line, '|') + 1;
+	else if (separator == '|' && !own.is_first && usual.is_first && own.count < usual.count &&
+		 table->first != 1)
+		line = barred;
+	return cells_split(line, separator);
+}
+
 void table_parse_header(struct table *table)
 {
 	SCOPED_CELLS titles = cells_split(table->header.bytes, table->separator);
 
 	table_forget_columns(table);
+	table->bars = bars_of(table->header.bytes);
 	if (table->separator == AT_BLANKS && titles.label == 0)
 		add_column(table, "", 0);
 	table->first = table->last = table->columns.count + titles.label;
@@ -90,7 +114,7 @@ static bool are_titles(const struct table *table, const struct cells *titles, bo
 static bool take_titles(struct table *table, const char *line, char separator,
 			const struct cells *row, size_t first, bool is_underlined)
 {
-	SCOPED_CELLS titles = cells_split(line, separator);
+	SCOPED_CELLS titles = split_line(table, line, separator);
 	size_t times = 0;
 	bool names_change = false;
 
@@ -150,6 +174,7 @@ bool table_fit_header(struct table *table, const char *titles, const char *text,
 	first += table->kind == TABLE_ABOVE && row.decimals &&
 		 row.items[first].kind == CELL_NUMBER && !row.items[first].number.decimals;
 	table_forget_columns(table);
+	table->bars = bars_of(text);
 
 	/* Names with blanks in them stand two blanks apart. */
 	if (!titles)
@@ -160,6 +185,29 @@ bool table_fit_header(struct table *table, const char *titles, const char *text,
 		return false;
 	add_column(table, "", 0);
 	return true;
+}
+
+bool table_add_subtitles(struct table *table, const char *line)
+{
+	const bool is_spaced = table->separator == AT_BLANKS;
+	SCOPED_FREE char *words = without_matches(line, EXACT("[][()]"));
+	SCOPED_CELLS titles = split_line(table, words, table->separator);
+	const size_t count = table->last + 1 - table->first;
+	bool has_any = false;
+
+	if (titles.figures || titles.count < (is_spaced ? count : table->last + 1) ||
+	    (is_spaced && titles.count > count + 1))
+		return false;
+	for (size_t i = 0; i < count; i++) {
+		const struct table_label below = label_parse(
+			titles.items[(is_spaced ? titles.count - count : table->first) + i].text);
+		struct table_label *label = &table->columns.items[table->first + i].label;
+
+		has_any |= *below.unit.name || below.statistic;
+		label->unit = *below.unit.name ? below.unit : label->unit;
+		label->statistic = below.statistic ?: label->statistic;
+	}
+	return has_any;
 }
 
 static size_t count_role(const struct table *table, enum column_role role, size_t *place)
@@ -324,7 +372,7 @@ enum row_fit table_place_cells(const struct table *table, const char *text, stru
 	const size_t width = table->columns.count - 1;
 	const bool is_separated = table->separator != AT_BLANKS && strchr(text, table->separator);
 
-	*row = is_separated ? cells_split(text, table->separator) : (struct cells){ 0 };
+	*row = is_separated ? split_line(table, text, table->separator) : (struct cells){ 0 };
 	if (table->separator == '\t' && row->count != width)
 		cells_free(row);
 

@@ -39,9 +39,16 @@ struct table_row {
 	struct text remark; /* all else, which counts only where it tells two rows apart */
 };
 
+/* In Markdown, each line may have the outer bars or lack them. */
+struct bars {
+	bool is_first;
+	size_t count; /* without one that ends the line */
+};
+
 struct table {
 	enum table_kind kind;
 	char separator;
+	struct bars bars; /* of the line that gave the columns their places */
 	struct shape prefix;
 	struct text header;
 	size_t header_line;
@@ -85,6 +92,9 @@ void table_parse_header(struct table *table);
 
 /* The same from other titles, if they fit the first row; or from that row alone, for NULL. */
 bool table_fit_header(struct table *table, const char *titles, const char *row, bool is_underlined);
+
+/* Takes a unit or a statistic for each column from a second line. False if it states none. */
+bool table_add_subtitles(struct table *table, const char *line);
 
 void table_forget_columns(struct table *table);
 

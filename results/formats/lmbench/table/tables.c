@@ -66,9 +66,6 @@ static void find_unit(struct tables *tables, size_t header_back)
 	size_t texts = 0;
 	bool is_nearest = true;
 
-	for (size_t i = 0; i < table->first && !*table->unit.name; i++)
-		if (i < 2 || table->columns.items[i].role == COLUMN_NAME)
-			table->unit = table->columns.items[i].label.unit;
 	for (size_t back = header_back + 1;
 	     back <= header_back + UNIT_REACH_LINES && texts <= MOST_TEXT_LINES &&
 	     !*table->unit.name && captions_line(tables->captions, back)->role != ROLE_FIGURES;
@@ -78,7 +75,7 @@ static void find_unit(struct tables *tables, size_t header_back)
 
 		if (kind <= TEXT_RULER)
 			continue;
-		table->unit = unit_find(text, !is_nearest);
+		table->unit = unit_in_text(text, !is_nearest);
 		is_nearest = false;
 		texts += kind != TEXT_SENTENCE;
 	}
@@ -226,7 +223,7 @@ static bool read_header(struct tables *tables, const struct line *line,
 		return start_other_table(tables, line, host);
 	} else {
 		end_table(tables, false);
-		*table = (struct table){ TABLE_ALONG, separator, prefix,
+		*table = (struct table){ TABLE_ALONG, separator, .prefix = prefix,
 					 .header_line = line->number };
 	}
 	text_add_item(&table->header, " ", "%s", text);
@@ -254,6 +251,27 @@ static bool fits_as_header(struct tables *tables, const char *row, size_t back)
 	       !(is_close && table->first == table->last);
 }
 
+/* The line that fits as the header may only have the units or statistics of the titles above it. */
+static size_t find_top_of_header(struct tables *tables, const char *row, size_t back)
+{
+	struct table *table = &tables->table;
+	const char *line = captions_line(tables->captions, back)->text;
+	const size_t top = back + 1 + is_ruler(captions_line(tables->captions, back + 1)->text);
+
+	for (size_t i = table->first; i <= table->last; i++)
+		if (*table->columns.items[i].label.name)
+			return back;
+	if ((table->separator != AT_BLANKS ||
+	     has_gap(captions_line(tables->captions, top)->text)) &&
+	    fits_as_header(tables, row, top) &&
+	    table_add_subtitles(table, shape_skip(&table->prefix, line) ?: line)) {
+		captions_line(tables->captions, back)->role = ROLE_OTHER;
+		return top;
+	}
+	fits_as_header(tables, row, back);
+	return back;
+}
+
 /* Starts a table at its first row. Returns how many lines above that its header is, or 0. */
 static size_t start_at_row(struct tables *tables, enum table_kind kind, const char *line,
 			   char separator, size_t reach)
@@ -262,10 +280,11 @@ static size_t start_at_row(struct tables *tables, enum table_kind kind, const ch
 	struct table *table = &tables->table;
 
 	end_table(tables, false);
-	*table = (struct table){ kind, separator, shape_of(line, row) };
+	*table = (struct table){ kind, separator, .prefix = shape_of(line, row) };
 	row = shape_skip(&table->prefix, line) ?: line;
 	for (size_t back = 1; back <= reach; back++) {
 		if (fits_as_header(tables, row, back)) {
+			back = find_top_of_header(tables, row, back);
 			text_add(&table->header, "%s", captions_line(tables->captions, back)->text);
 			return back;
 		}
@@ -417,6 +436,9 @@ static bool read_ornament(struct tables *tables, const char *text)
 	struct table *table = &tables->table;
 	SCOPED_CELLS words = cells_split(text, AT_BLANKS);
 
+	if (!table->group && !table->text_lines && !ends_sentence(text) &&
+	    table_add_subtitles(table, text))
+		return true;
 	if (!is_ruler(text) &&
 	    (table->group || table->has_ruler || table->text_lines || ends_sentence(text) ||
 	     strpbrk(text, "0123456789") ||
@@ -449,7 +471,7 @@ static void read_text(struct tables *tables, const char *text)
 	struct table *table = &tables->table;
 	SCOPED_CELLS titles = cells_split(
 		text, (char)(table->separator == AT_BLANKS ? AT_GAPS : table->separator));
-	const struct unit unit = unit_find(text, true);
+	const struct unit unit = unit_in_text(text, true);
 
 	if (*unit.name && table->text_lines <= MOST_TEXT_LINES)
 		table->unit_below = unit;
