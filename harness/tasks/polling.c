@@ -78,10 +78,20 @@ static void record(struct polling *polling, struct task now, double start_ticks)
 	*task = now;
 }
 
+/* Unlike the sum over its threads, this includes those that have ended. 0 if it has gone. */
+static double process_cpu_ns(uint64_t pid)
+{
+	clockid_t clock;
+
+	return clock_getcpuclockid((pid_t)pid, &clock) ? 0 : (double)clock_read_ns(clock);
+}
+
 static int look_at_process(struct polling *polling, struct sysroot *root, uint64_t pid,
 			   struct error *err)
 {
 	SCOPED(list_free_numbers) struct number_list tids = { 0 };
+	const double before_ns = process_cpu_ns(pid);
+	double threads_ns = 0;
 	int rc = 0;
 
 	sysroot_list_numbered(root, "", &tids, NULL, "/proc/%" PRIu64 "/task", pid);
@@ -97,8 +107,14 @@ static int look_at_process(struct polling *polling, struct sysroot *root, uint64
 				       "/proc counts no switches for a process here; give --rate");
 		polling->discards_children |= now.discards_children;
 		polling->running += now.is_running;
+		threads_ns += now.latest.cpu_ns;
 		record(polling, now, start_ticks);
 	}
+
+	/* The threads run on meanwhile, so this is too much at the first look, and later too
+	 * little. */
+	polling->ended_ns +=
+		fmax((polling->looks == 1 ? process_cpu_ns(pid) : before_ns) - threads_ns, 0);
 	return rc;
 }
 
@@ -117,11 +133,15 @@ int polling_look(struct polling *polling, struct sysroot *root, const struct num
 	if (polling->looks++ == 0)
 		polling->first_look_ticks = ticks_since_boot();
 	polling->running = 0;
+	polling->ended_ns = 0;
 	if (!pids)
 		sysroot_list_numbered(root, "", &all, NULL, "/proc");
 	list_for_each(pid, pids ? *pids : all)
 		if (*pid != (uint64_t)getpid())
 			rc = look_at_process(polling, root, *pid, err) ?: rc;
+	if (polling->looks == 1)
+		polling->first_ended_ns = polling->ended_ns;
+	polling->lost_some |= polling->ended_ns > polling->first_ended_ns;
 	for (size_t i = 0; i < polling->seen.count && !polling->lost_some; i++)
 		polling->lost_some = polling->seen.items[i].is_running &&
 				     polling->seen.items[i].look < polling->looks;

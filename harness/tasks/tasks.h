@@ -55,9 +55,10 @@ struct polling {
 	LIST_OF(struct task) seen;
 	struct map indexes; /* by tid and start time, since tids are used again */
 	size_t looks;
-	double first_look_ticks; /* since boot */
-	size_t running;		 /* at the latest look */
-	bool lost_some;		 /* a thread or a child has ended, and its last counts with it */
+	double first_look_ticks;	 /* since boot */
+	double first_ended_ns, ended_ns; /* the CPU time of threads that had ended */
+	size_t running;			 /* at the latest look */
+	bool lost_some;		/* a thread or a child has ended, and its last counts with it */
 	bool discards_children; /* a process ignores SIGCHLD, so its children end without a trace */
 };
 

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import signal
+import sys
 import time
 
 import pytest
@@ -77,6 +78,22 @@ def test_without_perf_events_it_says_what_is_missing():
     assert found["incomplete"] and "threads-ended" in findings(doc)
     assert found["counted_by"] == "proc" and "system calls" in found["missing"]
     assert "syscalls_per_second" not in found and found["faults_per_second"] >= 0
+
+
+SHORT_THREADS = """
+import threading, time
+print(flush=True)
+while True:
+    threading.Thread(target=int).start()
+    time.sleep(0.07)
+"""
+
+
+def test_threads_that_no_reading_sees_make_the_rate_a_lower_bound():
+    with Background(sys.executable, "-c", SHORT_THREADS) as started:
+        started.stdout.readline()
+        doc, found = sample("--pid", started.pid, *SHORT, perf=False)
+    assert found["incomplete"] and "threads-ended" in findings(doc)
 
 
 @pytest.mark.parametrize("separator", [",", " ", "\n"])
