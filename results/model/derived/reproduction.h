@@ -14,7 +14,6 @@ enum agreement {
 	AGREEMENT_WITHIN,
 	AGREEMENT_BELOW,
 	AGREEMENT_ABOVE,
-	AGREEMENT_COUNT,
 };
 
 struct reproduced {
@@ -38,7 +37,6 @@ enum standing {
 	STANDING_SAME,
 	STANDING_DIFFERS,
 	STANDING_UNKNOWN, /* stated, but not known of this host */
-	STANDING_COUNT,
 };
 
 struct reproduction_condition {
