@@ -1,6 +1,5 @@
 #include "common/host/sched_policy.h"
 
-#include <linux/sched.h>
 #include <sched.h>
 #include <sys/syscall.h>
 
