@@ -182,6 +182,11 @@ def test_a_command_that_daemonises_is_followed_and_then_ended(interval, least_ns
     assert stat_fields(found["busiest"][0]["pid"]) is None
 
 
+def test_without_perf_events_a_command_that_daemonises_gives_a_lower_bound():
+    _, found = sample(*SHORT, command=("sh", "-c", DAEMON), perf=False)
+    assert found["incomplete"]
+
+
 @pytest.mark.parametrize("ending", [None, signal.SIGTERM, signal.SIGKILL])
 def test_no_descendant_is_left_running(ending):
     child = "sh -c 'echo $$; exec sleep 1000'"

@@ -250,6 +250,8 @@ def test_mail_is_narrow_ascii_with_the_set_up_and_no_advice(name):
         ("a’; touch b; ’", "a<U+2019>; touch b; <U+2019>"),
         ("a≠b “c”", "a<U+2260>b <U+201C>c<U+201D>"),
         ("it's a long label, " * 9, "it's a long label, " * 9),
+        ("ends in a backslash\\", "ends in a backslash\\"),
+        ("a" * 70 + "\\'s long label" * 9, "a" * 70 + "\\'s long label" * 9),
         ("two\nlines " * 12, "two\\x0alines " * 12),
     ],
 )

@@ -545,6 +545,11 @@ def test_numbers_folders_and_builds_make_series(pattern, names, captions):
     assert series(doc) == [(captions.format(names[0]), [2]), (captions.format(names[1]), [2.1])]
 
 
+def test_a_clock_in_the_prompt_is_no_folder():
+    text = under("10:00:01 $ ./lat_ctx -s 0 2", "10:00:02 $ ./lat_ctx -s 0 2")
+    assert series(read(text)) == [(None, [2, 2.1])]
+
+
 def test_the_folder_does_not_matter_to_an_installed_program():
     text = under("me@db1:~/a$ lat_ctx -s 0 2", "me@db1:~/b$ lat_ctx -s 0 2")
     assert series(read(text)) == [("db1", [2, 2.1])]

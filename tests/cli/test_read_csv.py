@@ -245,3 +245,8 @@ def test_joined_files_stay_apart_where_they_have_the_same_point():
     assert [(p["host"], p["switch_ns"]["median"]) for p in doc["points"]] == [(0, 1500), (1, 3000)]
     doc = document(CTXBENCH, "show", "-", input=f"{header}2,0,1.5\n{header}4,0,3.0\n")
     assert [(p["host"], p["processes"]) for p in doc["points"]] == [(0, 2), (0, 4)]
+
+
+@pytest.mark.parametrize("title, kb", [("size (MB)", 2048), ("size (KB)", 2), ("bytes", 2 / 1024)])
+def test_the_title_of_the_sizes_gives_their_unit(title, kb):
+    assert runs(read(f"{title},processes,usec\n2,4,1.5\n")) == [(kb, 4, 1.5)]

@@ -326,3 +326,9 @@ def test_an_escaped_quoting_mark_is_no_host():
         ("db1", {}),
         ("db2", {}),
     ]
+
+
+def test_an_export_holds_only_in_its_own_shell():
+    run_on = 'me@{}:~$ lat_ctx -s 0 2\n"size=0k ovr=1.00\n2 2.00\n'.format
+    doc = read("me@db1:~$ export LMBENCH_SCHED=SINGLE\n" + run_on("db1") + run_on("db2"))
+    assert [point.get("placement") for point in doc["points"]] == ["same-cpu", None]

@@ -332,6 +332,9 @@ def test_other_captions_keep_their_order():
     "text, expected",
     [
         ("os  2p/0K  4p/0K\nold  1.5K  1.2M\n", [("old", [1500, 1200000])]),
+        ("test  old (ps)\n2p/0K  2100000\n", [("old", [2.1])]),
+        ("run  2p/0K\n1st  2.1\n2nd  2.4\n", [(None, [2.1, 2.4])]),
+        ("After (ms):\nos  2p/0K\nnew  0.002\n", [("new", [2])]),
         ("test  old (s)\n2p/0K  0.5\n", [("old", [500000])]),
         ("test | old (ms)\n2p/0K | 2100 ns\n", [("old", [2.1])]),
         ("test  mean  median\n2p/0K  2.40  2.10\n", [(None, [2.1])]),
@@ -390,6 +393,8 @@ def test_the_unit_of_something_else_is_not_that_of_the_figures(text):
         "test   old   new\n       ns    ns\n2p/0K  2100  2400\n4p/0K  5000  5500\n",
         "|test|old|new|\n|-|-|-|\n| |ns|us|\n|2p/0K|2100|2.4|\n|4p/0K|5000|5.5|\n",
         "os  2p/0K  2p/0K  4p/0K\n    mean  sd  mean\nold  2.1  0.1  5.0\nnew  2.4  0.2  5.5\n",
+        "lat_ctx_time_ns\nos  2p/0K  4p/0K\nold  2100  5000\nnew  2400  5500\n",
+        "|2p/0K|2p/0K|4p/0K|4p/0K|\n|-|-|-|-|\n|old (ns)|new|old|new|\n|2100|2.4|5.0|5.5|\n",
         "Times in ms\nos  2p/0K  4p/0K\nold  0.0021  0.005\nnew  0.0024  0.0055\n",
         "| os | 2p/0K | 4p/0K |\n--- | --- | ---\nold | 2.1 | 5.0\n| new | 2.4 | 5.5 |\n",
         "os | 2p/0K | 4p/0K\n--- | --- | ---\n| old | 2.1 | 5.0 |\nnew | 2.4 | 5.5\n",

@@ -67,15 +67,12 @@ void input_note_once(const char *text)
 		error_note("%s", text);
 }
 
-static size_t choose_reader(const struct source *source)
+static const struct reader *choose_reader(const struct source *source)
 {
-	size_t index = 0;
-
-	while (index + 1 < COUNT_OF(readers) &&
-	       !(input_format ? readers[index] == input_format
-			      : readers[index]->recognises(source)))
-		index++;
-	return index;
+	for (size_t i = 0; !input_format && i + 1 < COUNT_OF(readers); i++)
+		if (readers[i]->recognises(source))
+			return readers[i];
+	return input_format ?: &log_reader;
 }
 
 void input_start_over(struct input_file *file)
@@ -128,21 +125,21 @@ static int read_stream(FILE *stream, const char *name, bool is_shown, struct doc
 {
 	struct input_file file = { .name = name, .doc = doc };
 	int rc = source_open(&file.source, stream, err);
-	const size_t reader = choose_reader(&file.source);
+	const struct reader *reader = choose_reader(&file.source);
 
 	document_init(doc);
 	if (rc == 0)
-		rc = read_with(readers[reader], &file, err);
+		rc = read_with(reader, &file, err);
 	source_close(&file.source);
-	atomic_file_protect(fileno(stream), rc == 0 ? reader_name(reader) : NULL);
+	atomic_file_protect(fileno(stream), rc == 0 ? reader->name : NULL);
 	if (rc < 0) {
 		list_free_words(&file.warnings);
 		document_clear(doc);
 		return error_wrap(err, rc, "%s", name);
 	}
-	if (readers[reader] != &json_reader)
+	if (reader != &json_reader)
 		finish_import(&file);
-	if (is_shown && readers[reader] != &json_reader)
+	if (is_shown && reader != &json_reader)
 		document_name_tool(doc);
 	*warnings = file.warnings;
 	document_upgrade(doc);
@@ -169,7 +166,7 @@ bool input_holds_plan(const char *path)
 	document_init(file.doc);
 
 	if (source_open(&file.source, stream, &ignored) == 0 &&
-	    readers[choose_reader(&file.source)]->read(&file, &ignored) == 0)
+	    choose_reader(&file.source)->read(&file, &ignored) == 0)
 		document_upgrade(file.doc);
 
 	const bool is_plan = file.doc->kind == DOCUMENT_PLAN;

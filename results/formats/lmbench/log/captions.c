@@ -134,7 +134,6 @@ struct captions {
 	LIST_OF(struct captioned_host) hosts;
 	size_t current;	     /* the latest series without a name in its prefix, plus one */
 	struct shape prefix; /* of the latest figures */
-	struct unit unit;    /* that the text above them states */
 	struct footers footers;
 	struct word_list known; /* borrowed: the captions that a first reading found below */
 	size_t passed;		/* how many of those */
@@ -298,11 +297,9 @@ struct walk {
 	enum text_kind below; /* the line under this one */
 	bool below_counts;
 	bool is_nearest;	    /* no text has come between this line and the figures */
-	bool seeks_unit;	    /* ... and no other figures */
 	bool in_paragraph;	    /* the line under this one is a caption, or of its paragraph */
 	bool in_prose;		    /* ... and a sentence ends in the lines below */
 	struct line_form innermost; /* of the line of the first caption that was found */
-	struct unit unit;
 };
 
 /* NULL for a line of another host. */
@@ -326,30 +323,10 @@ static void prepend(struct walk *walk, enum part part, const char *text, const c
 	free(below);
 }
 
-/*
- * lat_ctx prints microseconds, so it takes a plain statement to overrule that: not a word of the
- * prose or of a script.
- */
-static void read_unit(struct walk *walk, const char *text)
-{
-	struct pattern *statement =
-		ANY_CASE("(\\(|\\[|（)[^]()_.]*(\\)|]|）)|\\<units?[:=] *[a-z]+|[a-z]+ is better|"
-			 "(switches|ctxsw|ops)( per "
-			 "|/)[a-z]+|(^[^a-z]*|(times?|figures|results|values|numbers|"
-			 "latency|latencies|cost|switch|switches|switching|are|measured|,) )in( [^ "
-			 "_]+){1,3}");
-
-	if (walk->seeks_unit && !strpbrk(text, "${}@") && matches(text, statement)) {
-		walk->unit = unit_in_text(text, true);
-		walk->seeks_unit = !*walk->unit.name;
-	}
-}
-
 static void add_caption(struct walk *walk, const char *text)
 {
 	SCOPED_FREE char *caption = caption_of(text);
 
-	read_unit(walk, text);
 	if (*caption && !walk->found->count)
 		walk->innermost = line_form_of(text);
 	if (*caption)
@@ -397,7 +374,8 @@ static void read_invocation(struct walk *walk, const char *line)
 	const char *text = command ?: line;
 	const struct match path =
 		match_of(text, EXACT("(\\./)?(([^ \t'\"`;]*/)?" LAT_CTX_BUILD ") "));
-	const struct match prompt = match_of(line, EXACT("^[^$#%]*[: ]([^] :$#%]+)]? ?[$#%] "));
+	const struct match prompt =
+		match_of(line, EXACT("^[^$#%]*[: ]([^] :$#%0-9][^] :$#%]*)]? ?[$#%] "));
 	const bool is_relative =
 		command && strchr(path.group[0], '/') && !strchr("/~", *path.group[0]);
 	SCOPED_FREE char *before = alloc_substring(text, (size_t)path.at[0].rm_so);
@@ -478,13 +456,8 @@ static void read_line(struct walk *walk, size_t back, const char *text)
 	const enum text_kind kind = is_text ? text_kind_of(text) : TEXT_BLANK;
 	const bool counts = is_caption(walk, kind, back);
 
-	walk->seeks_unit &= back <= UNIT_REACH_LINES && kind != TEXT_NUMBERS &&
-			    (role != ROLE_RESULTS || !*text) &&
-			    (kind != TEXT_OUTPUT || !strpbrk(text, "0123456789"));
 	walk->in_paragraph = counts || (role == ROLE_TEXT && is_prose(walk, text, kind));
 	walk->in_prose = walk->in_paragraph && (walk->in_prose || kind == TEXT_SENTENCE);
-	if (kind >= TEXT_OUTPUT && !counts)
-		read_unit(walk, text);
 	if (role == ROLE_COMMAND) {
 		read_invocation(walk, text);
 		read_remark(walk, text);
@@ -624,9 +597,7 @@ size_t captions_series(struct captions *captions, const struct shape *prefix, si
 		       struct caption_subject subject)
 {
 	struct caption_series found = { .subject = subject };
-	struct walk walk = {
-		captions, prefix, own, &found, .is_nearest = true, .seeks_unit = true
-	};
+	struct walk walk = { captions, prefix, own, &found, .is_nearest = true };
 	size_t *current = own ? own : &captions->current;
 
 	found.parts[PART_MARKS].text = alloc_string(own ? "" : prefix->text);
@@ -641,14 +612,43 @@ size_t captions_series(struct captions *captions, const struct shape *prefix, si
 		captions->footers.is_irregular |= found.count > 1;
 	}
 	captions->prefix = *prefix;
-	captions->unit = walk.unit;
 	*current = add_series(captions, &found, *current - 1) + 1;
 	return *current - 1;
 }
 
-struct unit captions_unit(const struct captions *captions)
+/* Not a word of the prose or of a script. */
+static bool states_unit(const char *text)
 {
-	return captions->unit;
+	struct pattern *statement =
+		ANY_CASE("(\\(|\\[|（)[^]()_.]*(\\)|]|）)|\\<units?[:=] *[a-z]+|[a-z]+ is better|"
+			 "(switches|ctxsw|ops)( per |/)[a-z]+|"
+			 "(^[^a-z]*|(times?|figures|results|values|numbers|latency|latencies|cost|"
+			 "switch|switches|switching|are|measured|,) )in [^ _]+( |$)");
+
+	return !strpbrk(command_after_prompt(text) ?: text, "${}@") && matches(text, statement);
+}
+
+struct unit captions_unit(struct captions *captions, size_t header_back, bool is_table)
+{
+	struct unit unit = { 0 };
+	bool is_nearest = is_table;
+
+	for (size_t back = 1, texts = 0;
+	     back <= UNIT_REACH_LINES && texts <= TITLE_LINES && !*unit.name; back++) {
+		const struct recent_line *line = captions_line(captions, header_back + back);
+		const enum text_kind kind = text_kind_of(line->text);
+
+		if (line->role == ROLE_FIGURES || kind == TEXT_NUMBERS ||
+		    (line->role == ROLE_RESULTS && *line->text) ||
+		    (!is_table && kind == TEXT_OUTPUT && strpbrk(line->text, DIGITS) &&
+		     line->role != ROLE_COMMAND))
+			break;
+		if (kind > TEXT_RULER && (is_table || states_unit(line->text)))
+			unit = unit_in_text(line->text, !is_nearest);
+		is_nearest &= kind <= TEXT_RULER;
+		texts += is_table && kind > TEXT_RULER && kind != TEXT_SENTENCE;
+	}
+	return unit;
 }
 
 bool captions_deny_pinning(const struct captions *captions, size_t series)

@@ -12,7 +12,6 @@
 #include "results/formats/input/reader.h"
 #include "results/formats/lmbench/log/caption_text.h"
 #include "results/formats/lmbench/log/lines.h"
-#include "results/formats/lmbench/log/prefix.h"
 #include "results/formats/lmbench/table/cells.h"
 
 #define LONGEST_TEXT 2048
@@ -49,8 +48,11 @@ struct recent_line *captions_line(struct captions *captions, size_t back);
 size_t captions_series(struct captions *captions, const struct shape *prefix, size_t *own,
 		       struct caption_subject subject);
 
-/* What the text above the figures says, as captions_series() has just found it. */
-struct unit captions_unit(const struct captions *captions);
+/*
+ * What the text above the line `header_back` states. Just above a table it may do so in any words.
+ * But lat_ctx prints microseconds, and it takes a plain statement to overrule that.
+ */
+struct unit captions_unit(struct captions *captions, size_t header_back, bool is_table);
 bool captions_deny_pinning(const struct captions *captions, size_t series);
 
 /* As import_host(), with a host for each series. */

@@ -108,20 +108,24 @@ bool configuration_find(const char *text, struct configuration *found)
 		}                                        \
 	}
 
+#define TIME_SETTINGS "(sched_|slice|granul|period|quota|tick|slack|poll|timeout|interval)"
 #define PER_TIME "1?[a-z]*( per |/)(m?s|sec|(milli|micro)?second|minute)|[a-z]+( per |/)(us|usec)"
 
 static struct {
-	double ns; /* 0 for no time, and NaN for a factor */
-	struct pattern marked, anywhere;
+	double ns;			 /* 0 for no time, and NaN for a factor */
+	struct pattern marked, anywhere; /* the second is optional */
 } units[] = {
 	{ 0, { MARKED(PER_TIME "|次/秒") }, { ANYWHERE(PER_TIME "|次/秒") } },
 	{ 0, { "([[(]|\\<in )([km]?hz)\\>" }, { "(^| )(per sec(ond)?)\\>" } },
-	{ 0, { "(switches|ctxsw|ops) (per [a-z]+)" }, { "(switches|ctxsw|ops) (per [a-z]+)" } },
+	{ 0, { "(switches|ctxsw|ops) (per [a-z]+)" } },
 	UNIT(1e3, "us", "usecs?|µs|μs|µsecs?|microsec(ond)?s?|微秒"),
 	UNIT(1, "ns", "nsecs?|nanosec(ond)?s?|纳秒"),
 	UNIT(1e-3, "ps", "picosec(ond)?s?"),
 	UNIT(1e6, "ms", "msecs?|millisec(ond)?s?|毫秒"),
-	UNIT(1e9, "s|secs?", "seconds"),
+	UNIT(1e9, "secs?", "seconds"),
+	{ 1e9,
+	  { "(^[[(]?|[^a-z]\\(|\\[|time[(_]|\\<in |units?[:=] ?)(s)($|[]),])" } }, /* not "CPU(s)"
+										    */
 	UNIT(0,
 	     "cyc|clks?|[kmg]?ops|counts?|points|rate|insns|[kmg]i?b|bytes|[mnu]j|watts|"
 	     "[a-z]+ (cycles|ticks|units|counts)",
@@ -133,23 +137,17 @@ static struct {
 	{ 0, { "(units?: ?)([a-z]+)" }, { "(\\<times? in )([a-z]{4,}s)\\>" } },
 };
 
-/* "CPU(s)" */
-static bool is_plural(const char *text, regmatch_t word)
-{
-	return word.rm_so > 1 && text_after(text + word.rm_so - 1, "(s)") &&
-	       is_letter(text[word.rm_so - 2]) && !strcasestr(text, "time(s)");
-}
-
 struct unit unit_find(const char *text, bool is_certain)
 {
 	struct unit unit = { 0 };
 
 	for (size_t i = 0; i < COUNT_OF(units) && !*unit.name; i++) {
-		const bool is_marked = is_certain || matches(text, &units[i].marked);
+		const bool is_marked =
+			is_certain || !units[i].anywhere.text || matches(text, &units[i].marked);
 		const struct match match =
 			match_of(text, is_marked ? &units[i].marked : &units[i].anywhere);
 
-		if (!match.found || is_plural(text, match.at[2]))
+		if (!match.found)
 			continue;
 		unit.is_factor = isnan(units[i].ns);
 		unit.ns = unit.is_factor ? 0 : units[i].ns;
@@ -162,12 +160,12 @@ struct unit unit_find(const char *text, bool is_certain)
 struct unit unit_in_text(const char *text, bool is_certain)
 {
 	/* "base_slice_ns", "CPU (MHz): 2400" and "size (KB)" are about something else. */
-	struct pattern *foreign =
-		ANY_CASE("[a-z]+(_[a-z]+){2,}|(_[a-z]+|[[(][^])]*[])]) *([:=]|to|is|was) *"
-			 "[0-9][^ ]*($|[,;:])|"
-			 "([[(]|\\<in )([kmg]i?b|bytes)($|[]),.:;])");
+	struct pattern *foreign = ANY_CASE(
+		TIME_SETTINGS "[a-z_]*_[a-z]+|(_[a-z]+|[[(][^]) ]*[])]) *([:=]|to|is|was) *"
+			      "[0-9][^ ]*($|[,;:])|"
+			      "([[(]|\\<in )([kmg]i?b|bytes)($|[]),.:;])");
 	struct pattern *names_figures =
-		ANY_CASE("switch|ctx|figures|results|values|numbers|units?\\>|^[^a-z]*(all "
+		ANY_CASE("\\):$|switch|ctx|figures|results|values|numbers|units?\\>|^[^a-z]*(all "
 			 ")?(time|lat|in |m?s(ec|\\>)|milli)");
 	SCOPED_FREE char *rest = without_matches(text, foreign);
 	const struct unit unit = unit_find(rest, is_certain);
@@ -228,7 +226,8 @@ static void cut_out(char *text, regmatch_t part)
 
 struct table_label label_parse(const char *text)
 {
-	struct pattern *run = ANY_CASE("(^|[^a-z])(" RUN_WORDS "[-_ #]*[0-9]+|^#[0-9]+)$");
+	struct pattern *run =
+		ANY_CASE("(^|[^a-z])(" RUN_WORDS "[-_ #]*[0-9]+|^#[0-9]+|^[0-9]+(st|nd|rd|th))$");
 	struct pattern *no_name =
 		ANY_CASE("^((lmbench[0-9]?|lat_ctx|ctxsw|ctx|context|switch(ing)?|"
 			 "latency|times?|result|value)[-_. /]*)+$");
@@ -295,7 +294,7 @@ bool names_setting(const char *title)
 	const struct table_label label = label_parse(title);
 
 	return *title && !label.statistic &&
-	       (label.unit.ns == 0 || matches(title, ANY_CASE("slice|granul|period|quota|tick"))) &&
+	       (label.unit.ns == 0 || matches(title, ANY_CASE(TIME_SETTINGS))) &&
 	       column_role_of(title) < COLUMN_RUN;
 }
 

@@ -191,18 +191,23 @@ bool table_add_subtitles(struct table *table, const char *line)
 {
 	const bool is_spaced = table->separator == AT_BLANKS;
 	SCOPED_FREE char *words = without_matches(line, EXACT("[][()]"));
-	SCOPED_CELLS titles = split_line(table, words, table->separator);
+	SCOPED_CELLS titles = split_line(table, is_spaced ? words : line, table->separator);
 	const size_t count = table->last + 1 - table->first;
 	bool has_any = false;
 
 	if (titles.figures || titles.count < (is_spaced ? count : table->last + 1) ||
 	    (is_spaced && titles.count > count + 1))
 		return false;
+
+	const size_t first = is_spaced ? titles.count - count : table->first;
+	const bool has_no_corner = !first || !*titles.items[first - 1].text;
+
 	for (size_t i = 0; i < count; i++) {
-		const struct table_label below = label_parse(
-			titles.items[(is_spaced ? titles.count - count : table->first) + i].text);
+		const struct table_label below = label_parse(titles.items[first + i].text);
 		struct table_label *label = &table->columns.items[table->first + i].label;
 
+		if (label->has_configuration && !*label->name && has_no_corner)
+			memcpy(label->name, below.name, sizeof(below.name));
 		has_any |= *below.unit.name || below.statistic;
 		label->unit = *below.unit.name ? below.unit : label->unit;
 		label->statistic = below.statistic ?: label->statistic;

@@ -93,7 +93,7 @@ void table_parse_header(struct table *table);
 /* The same from other titles, if they fit the first row; or from that row alone, for NULL. */
 bool table_fit_header(struct table *table, const char *titles, const char *row, bool is_underlined);
 
-/* Takes a unit or a statistic for each column from a second line. False if it states none. */
+/* Takes more of each title from a second line. False if that has no unit and no statistic. */
 bool table_add_subtitles(struct table *table, const char *line);
 
 void table_forget_columns(struct table *table);

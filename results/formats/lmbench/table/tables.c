@@ -8,7 +8,6 @@
 #define MOST_ROWS_AT_ONCE 10000 /* so that the limits on memory see a longer table */
 #define HEADER_REACH_LINES 120	/* it may stand above the rows of other benchmarks */
 #define TITLE_REACH_LINES 8
-#define UNIT_REACH_LINES 12
 
 static bool is_empty(const char *text)
 {
@@ -57,28 +56,6 @@ void tables_finish(struct tables *tables)
 	end_table(tables, true);
 	list_free_words(&tables->loads);
 	free(tables->title);
-}
-
-/* The nearest text above the header may state a unit in any words; text further up only plainly. */
-static void find_unit(struct tables *tables, size_t header_back)
-{
-	struct table *table = &tables->table;
-	size_t texts = 0;
-	bool is_nearest = true;
-
-	for (size_t back = header_back + 1;
-	     back <= header_back + UNIT_REACH_LINES && texts <= MOST_TEXT_LINES &&
-	     !*table->unit.name && captions_line(tables->captions, back)->role != ROLE_FIGURES;
-	     back++) {
-		const char *text = captions_line(tables->captions, back)->text;
-		const enum text_kind kind = text_kind_of(text);
-
-		if (kind <= TEXT_RULER)
-			continue;
-		table->unit = unit_in_text(text, !is_nearest);
-		is_nearest = false;
-		texts += kind != TEXT_SENTENCE;
-	}
 }
 
 static void add_row(struct tables *tables, const struct line *line)
@@ -228,7 +205,7 @@ static bool read_header(struct tables *tables, const struct line *line,
 	}
 	text_add_item(&table->header, " ", "%s", text);
 	table_parse_header(table);
-	find_unit(tables, 0);
+	table->unit = captions_unit(tables->captions, 0, true);
 	tables->has_main_table |= table->first < table->last;
 	captions_line(tables->captions, 0)->role = ROLE_OTHER;
 	return true;
@@ -305,7 +282,7 @@ static void accept_start(struct tables *tables, size_t header_back)
 		     fit_of(&tables->table, captions_line(tables->captions, back)->text) ==
 			     ROW_COMPLETE))
 			captions_line(tables->captions, back)->role = ROLE_OTHER;
-	find_unit(tables, header_back);
+	tables->table.unit = captions_unit(tables->captions, header_back, true);
 }
 
 /* A whole number after a command is one of its arguments. */
@@ -436,7 +413,7 @@ static bool read_ornament(struct tables *tables, const char *text)
 	struct table *table = &tables->table;
 	SCOPED_CELLS words = cells_split(text, AT_BLANKS);
 
-	if (!table->group && !table->text_lines && !ends_sentence(text) &&
+	if (!table->group && !table->text_lines && !ends_sentence(text) && !is_ruler(text) &&
 	    table_add_subtitles(table, text))
 		return true;
 	if (!is_ruler(text) &&
