@@ -395,6 +395,8 @@ def test_the_unit_of_something_else_is_not_that_of_the_figures(text):
         "os  2p/0K  2p/0K  4p/0K\n    mean  sd  mean\nold  2.1  0.1  5.0\nnew  2.4  0.2  5.5\n",
         "lat_ctx_time_ns\nos  2p/0K  4p/0K\nold  2100  5000\nnew  2400  5500\n",
         "|2p/0K|2p/0K|4p/0K|4p/0K|\n|-|-|-|-|\n|old (ns)|new|old|new|\n|2100|2.4|5.0|5.5|\n",
+        "    old           new\n2p/0K  4p/0K  2p/0K  4p/0K\n2.1    5.0    2.4    5.5\n",
+        "old,,new,\n2p/0K,4p/0K,2p/0K,4p/0K\n2.1,5.0,2.4,5.5\n",
         "Times in ms\nos  2p/0K  4p/0K\nold  0.0021  0.005\nnew  0.0024  0.0055\n",
         "| os | 2p/0K | 4p/0K |\n--- | --- | ---\nold | 2.1 | 5.0\n| new | 2.4 | 5.5 |\n",
         "os | 2p/0K | 4p/0K\n--- | --- | ---\n| old | 2.1 | 5.0 |\nnew | 2.4 | 5.5\n",

@@ -187,6 +187,25 @@ bool table_fit_header(struct table *table, const char *titles, const char *text,
 	return true;
 }
 
+void table_name_repeats(struct table *table, const char *line)
+{
+	SCOPED_CELLS names = cells_split(
+		line, (char)(table->separator == AT_BLANKS ? AT_GAPS : table->separator));
+	struct table_column *first = &table->columns.items[table->first], *column = first;
+	const struct table_column *end = &table->columns.items[table->last + 1];
+	size_t width = 1, count = 0;
+
+	while (first + width < end && !text_equal(first[width].title, first->title))
+		width++;
+	list_for_each(name, names)
+		count += name->kind != CELL_BLANK;
+	if (count < 2 || width < 2 || first + count * width != end)
+		return;
+	list_for_each(name, names)
+		for (size_t i = 0; i < width && name->kind != CELL_BLANK; i++, column++)
+			snprintf(column->label.name, sizeof(column->label.name), "%s", name->text);
+}
+
 bool table_add_subtitles(struct table *table, const char *line)
 {
 	const bool is_spaced = table->separator == AT_BLANKS;

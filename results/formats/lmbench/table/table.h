@@ -93,6 +93,9 @@ void table_parse_header(struct table *table);
 /* The same from other titles, if they fit the first row; or from that row alone, for NULL. */
 bool table_fit_header(struct table *table, const char *titles, const char *row, bool is_underlined);
 
+/* Where the configurations repeat, the line above may have a name for each set of them. */
+void table_name_repeats(struct table *table, const char *line);
+
 /* Takes more of each title from a second line. False if that has no unit and no statistic. */
 bool table_add_subtitles(struct table *table, const char *line);
 

@@ -205,6 +205,7 @@ static bool read_header(struct tables *tables, const struct line *line,
 	}
 	text_add_item(&table->header, " ", "%s", text);
 	table_parse_header(table);
+	table_name_repeats(table, captions_line(tables->captions, 1)->text);
 	table->unit = captions_unit(tables->captions, 0, true);
 	tables->has_main_table |= table->first < table->last;
 	captions_line(tables->captions, 0)->role = ROLE_OTHER;
