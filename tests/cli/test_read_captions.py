@@ -99,6 +99,7 @@ def test_different_captions_are_different_series(pattern, names):
         ("$ ./lat_ctx -s 0 2", "$ lat_ctx -s 0 2", ""),
         ("", "$ bin/lat_ctx -s 0 2", "$ ./bin/lat_ctx -s 0 2"),
         ("2 Jan 2026 23:59", "3 Jan 2026 00:01", "3 Jan 2026 00:02"),
+        ("Done in 0.5 s", "Done in 0.6 s", "Done in 0.7 s"),
         ("at 23:59:58", "at 23:59:59", "at 0:00:01"),
         (
             "Sat Jan 31 23:59:58 UTC 2026",
@@ -189,6 +190,8 @@ FILLER = "and it was otherwise idle for the whole time\n"
         ("[{}]", ("kernel: old", "kernel: new")),
         ("$ taskset -c 1 ./{} -s 0 2", ("old/lat_ctx", "new/lat_ctx")),
         ("Results:\n$ {} -s 0 2", ("lat_ctx", "/opt/new/lat_ctx")),
+        ("{}:", ("timeout 0.5 s", "timeout 2.5 s")),
+        ("{}", ("IBPB ✓", "IBPB ✗")),
         ("{}", ("4815162342", "9021073355")),
         ("{}", ("12abcdef01", "34fedcba98")),
         ("{}.\nHere are the results.", ("This is the old one", "This is the new one")),

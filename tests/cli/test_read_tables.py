@@ -425,8 +425,16 @@ def test_a_setting_may_be_a_time(text):
     "text, cause",
     [
         ("|os|2p/0K|4p/0K|\n|-|-|-|\n|unit|cycles|cycles|\n|old|2100|5000|\n", "cycles"),
+        ("|os|2p/0K (x10 ns)|\n|-|-|\n|old|210|\n", "x10 ns"),
+        ("In units of 0.1 us:\nos  2p/0K\nold  21\n", "units of 0.1 us"),
         ("size_kb,processes,switches/us\n0,2,0.5\n", "usec"),
     ],
 )
 def test_a_title_that_states_no_time_is_refused(text, cause):
     assert cause in refused(text)
+
+
+@pytest.mark.parametrize("title", ["cpu", "group"])
+def test_a_column_that_only_operations_have_tells_rows_apart(title):
+    text = f"size_kb,processes,usec,{title}\n0,2,2.1,0\n0,2,2.4,1\n"
+    assert shown(text) == [(f"{title} 0", [2.1]), (f"{title} 1", [2.4])]

@@ -205,6 +205,21 @@ static void guess_columns(struct csv_header *header)
 	}
 }
 
+/* People have a "variant" and a "cpu" of their own. Ours come with a command, and with an "op". */
+static void forget_namesakes(struct csv_header *header)
+{
+	const bool has_commands = has(header, "variant_command"), has_ops = has(header, "op");
+
+	for (size_t i = 0; i < header->headings.count; i++) {
+		struct csv_heading *heading = &header->headings.items[i];
+		const bool is_of_ops = heading->columns[OF_OP] && !heading->columns[OF_POINT] &&
+				       !heading->columns[OF_HOST];
+
+		if (is_of_ops ? !has_ops : text_equal(heading->name, "variant") && !has_commands)
+			*heading = (struct csv_heading){ heading->title };
+	}
+}
+
 static void header_free(struct csv_header *header)
 {
 	list_for_each(heading, header->headings)
@@ -224,13 +239,7 @@ static bool take_header(const struct csv_record *record, bool only_whole, struct
 		count--;
 	for (size_t i = 0; i < count; i++)
 		LIST_ADD(found.headings, heading_of(csv_record_cell(record, i)));
-
-	/* People also call a column of captions "variant". The axis has its command beside it. */
-	const size_t variant = place_of(&found, "variant");
-
-	if (variant < count && !has(&found, "variant_command"))
-		found.headings.items[variant] =
-			(struct csv_heading){ found.headings.items[variant].title };
+	forget_namesakes(&found);
 	guess_columns(&found);
 	list_for_each(heading, found.headings)
 		known += heading->name != NULL;

@@ -35,18 +35,20 @@ static struct pattern output = {
 	"\\<((Mon|Tue|Wed|Thu|Fri|Sat|Sun),? )?([0-9]{1,2} )?"                               \
 	"(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) +[0-9]{1,4}"
 
-/* A time of day, a time stamp or a duration. */
+/* A time of day, a time stamp, or how long a run took. */
 #define TIME                                                                       \
 	"T?[0-9]{1,2}(:[0-9]{2}){1,2}([.,][0-9]+)?( ?[AP]M|Z| ?[+-][0-9:]{4,5})?|" \
-	"\\<[0-9]{10}\\.[0-9]+\\>|[0-9]+\\.[0-9]+ ?s(ec[a-z]*)?\\>"
+	"\\<[0-9]{10}\\.[0-9]+\\>|"                                                \
+	"\\<(took|in|elapsed|time):? +[0-9]+\\.[0-9]+ ?s(ec[a-z]*)?\\>"
 #define MARKUP "</?(p|h[1-6]|pre|code|br|b|strong|div|li)( [^>]*)?>"
 
-/* Bytes of another encoding count as letters. */
+/* Bytes of another encoding count as letters, and so do the marks for yes and no. */
 static bool is_letter_or_digit(ucs4_t character)
 {
 	if (character < 0x80)
 		return is_letter((char)character) || is_digit((char)character);
-	return character == 0xfffd || uc_is_general_category(character, UC_LETTER) ||
+	return u32_strchr(U"\ufffd✓✔✅✗✘❌", character) ||
+	       uc_is_general_category(character, UC_LETTER) ||
 	       uc_is_general_category(character, UC_MARK);
 }
 

@@ -118,14 +118,14 @@ static struct {
 	{ 0, { MARKED(PER_TIME "|次/秒") }, { ANYWHERE(PER_TIME "|次/秒") } },
 	{ 0, { "([[(]|\\<in )([km]?hz)\\>" }, { "(^| )(per sec(ond)?)\\>" } },
 	{ 0, { "(switches|ctxsw|ops) (per [a-z]+)" } },
+	{ 0, { "([[(]|\\<in )(((x|×) ?|units of )[0-9.]+ ?(m|u|µ|μ|n)s)" } },
 	UNIT(1e3, "us", "usecs?|µs|μs|µsecs?|microsec(ond)?s?|微秒"),
 	UNIT(1, "ns", "nsecs?|nanosec(ond)?s?|纳秒"),
 	UNIT(1e-3, "ps", "picosec(ond)?s?"),
 	UNIT(1e6, "ms", "msecs?|millisec(ond)?s?|毫秒"),
 	UNIT(1e9, "secs?", "seconds"),
-	{ 1e9,
-	  { "(^[[(]?|[^a-z]\\(|\\[|time[(_]|\\<in |units?[:=] ?)(s)($|[]),])" } }, /* not "CPU(s)"
-										    */
+	/* But not "CPU(s)". */
+	{ 1e9, { "(^[[(]?|[^a-z]\\(|\\[|time[(_]|\\<in |units?[:=] ?)(s)($|[]),])" } },
 	UNIT(0,
 	     "cyc|clks?|[kmg]?ops|counts?|points|rate|insns|[kmg]i?b|bytes|[mnu]j|watts|"
 	     "[a-z]+ (cycles|ticks|units|counts)",
@@ -279,7 +279,8 @@ enum column_role column_role_of(const char *title)
 				 "[-_ ]?(#|no|nr|id|number)?$" },
 		[COLUMN_MEASURED] = { "^(null|simple|/bin/"
 				      "sh|mmap|pipe|af|udp|rpc|tcp|fork|exec|process|"
-				      "real|user|sys|elapsed|duration|ovr|overhead)($|[^-a-z])|"
+				      "real|user|sys|elapsed|duration|ovr|overhead|cycles)($|[^-a-"
+				      "z])|"
 				      "(lat|bw)_[^c]|bandwidth|load average" },
 	};
 
