@@ -177,6 +177,10 @@ TEST(an_unstable_figure_is_widened_by_its_noise_and_by_what_disturbed_it)
 			      i % 2 ? 1 / low : high);
 		assert_string_equal(change.reason, i % 2 ? "unstable in BASE" : "unstable in NEW");
 	}
+	start(100, 100);
+	unsettle(after, SERIES_DRIFT, 20);
+	after->switch_ns = (struct figure){ 100, 50, 150 };
+	assert_judged(RULE_INCONCLUSIVE, CAUSE_UNSTABLE, 0.5, 1.5);
 }
 
 TEST(a_contended_figure_is_an_upper_bound_unless_both_are)
@@ -210,6 +214,7 @@ TEST(the_range_covers_both_time_and_cycles)
 	after->switch_ns = exactly(100);
 	assert_judged(RULE_FAIL, CAUSE_NONE, 1.2, 1.2);
 	assert_true(change.in_cycles);
+	assert_contains(change.reason, "in cycles");
 	judging.same_cpu_model = false;
 	assert_judged(RULE_PASS, CAUSE_NONE, 1, 1);
 }
@@ -292,6 +297,8 @@ TEST(only_a_figure_that_the_baseline_never_had_may_be_missing)
 	assert_withheld(RULE_INCONCLUSIVE, CAUSE_MISSING, "not in NEW");
 	reset(NULL);
 	add(&fresh, 0, 100)->status = FIGURE_FAILED;
+	after->clock_hz = 3e9;
+	after->probe_quiet_ns = 1000;
 	assert_withheld(RULE_SKIPPED, CAUSE_ADDED, "not in BASE");
 }
 
@@ -306,22 +313,26 @@ TEST(figures_of_different_things_are_not_compared)
 		assert_int_equal(verdict(), RULE_PASS);
 		other->mode = MODE_ONE_CPU;
 		assert_withheld(RULE_INCONCLUSIVE, CAUSE_INCOMPARABLE, "shared a CPU");
-		other->mode = MODE_APART;
+		add(i ? &fresh : &base, 0, 100)->mode =
+			MODE_APART; /* a side with both modes has none */
+		assert_int_equal(verdict(), RULE_PASS);
+		other[1].variant_command = alloc_string("a");
 		other->variant_command = alloc_string("a");
 		assert_int_equal(verdict(), RULE_PASS);
-		other->variant_command[0] = 'b';
+		one->variant_command[0] = 'b';
 		assert_withheld(RULE_INCONCLUSIVE, CAUSE_INCOMPARABLE, "different commands");
-		other->variant_command[0] = 'a';
+		one->variant_command[0] = 'a';
 		add(i ? &base : &fresh, 0, 100)->variant_command = alloc_string("b");
 		add(i ? &base : &fresh, 0, 100)->variant_command = alloc_string("a");
 		assert_withheld(RULE_INCONCLUSIVE, CAUSE_INCOMPARABLE, "different commands");
 		start(100, 100);
-		one->below_resolution = true;
+		add(i ? &base : &fresh, 0, 100)->below_resolution = true;
 		add(i ? &base : &fresh, 0, 100);
 		assert_withheld(RULE_INCONCLUSIVE, CAUSE_INCOMPARABLE, "below resolution");
 		start(100, 100);
 		one->switch_ns = exactly(0);
 		assert_withheld(RULE_INCONCLUSIVE, CAUSE_INCOMPARABLE, i ? "BASE's" : "NEW's");
+		assert_int_equal(isnan(change.change_low_percent) != 0, i);
 	}
 }
 
@@ -365,7 +376,7 @@ TEST(one_boot_a_side_gets_an_allowance_and_its_results_span_the_range)
 	assert_judged(RULE_INCONCLUSIVE, CAUSE_ONE_BOOT, 1.08 / 1.05, 1.08 * 1.05);
 	assert_true(change.across_boots);
 	start(100, 100);
-	add(&fresh, 0, 80)->switch_ns.ci_low = 70;
+	after->switch_ns = (struct figure){ 80, 70, 80 };
 	add(&fresh, 0, 125)->switch_ns.ci_high = 130;
 	assert_judged(RULE_INCONCLUSIVE, CAUSE_STRADDLES, 0.7, 1.3);
 	assert_near(change.new_ns, 100, 1e-9);
@@ -392,6 +403,8 @@ TEST(each_boot_counts_once_and_a_single_boot_varies_like_the_other_side)
 		assert_int_equal(change.more_boots, 2); /* three a side give 3.3% */
 		side->points[0].switch_ns = exactly(-1);
 		assert_withheld(RULE_INCONCLUSIVE, CAUSE_INCOMPARABLE, "not above 0");
+		assert_false(boots_show_variation((struct boots){ 2, i ? -1 : 1 },
+						  (struct boots){ 2, i ? 1 : -1 }));
 	}
 }
 
@@ -436,6 +449,11 @@ TEST(a_side_is_trusted_as_little_as_its_worst_result)
 	unsettle(after, SERIES_CPU_SHARED, 20);
 	unsettle(add(&fresh, 1, 100), SERIES_HOST_SPEED, 20);
 	assert_judged(RULE_INCONCLUSIVE, CAUSE_UNSTABLE, 0, 1.2);
+	assert_int_equal(change.disturbed_results, UNKNOWN_COUNT);
+	start(100, 100);
+	unsettle(after, SERIES_DRIFT, 20);
+	add(&fresh, 0, 100);
+	assert_judged(RULE_INCONCLUSIVE, CAUSE_UNSTABLE, 1 / 1.2, 1.2);
 	start(100, 100);
 	after->contended = true;
 	unsettle(add(&fresh, 1, 100), SERIES_HOST_SPEED, 20);
@@ -446,12 +464,14 @@ TEST(a_failed_result_of_new_forbids_a_pass_but_not_a_failure)
 {
 	start(100, 100);
 	add(&base, 0, NAN)->status = FIGURE_FAILED;
+	add(&base, 0, 500)->status = FIGURE_FAILED;
 	add(&fresh, 0, NAN)->status = FIGURE_SKIPPED;
 	assert_int_equal(verdict(), RULE_PASS);
 	add(&fresh, 0, NAN)->status = FIGURE_FAILED;
 	add(&fresh, 0, 100);
 	assert_withheld(RULE_INCONCLUSIVE, CAUSE_MISSING, "failed in 1 of NEW's");
 	assert_int_equal(change.direction, DIRECTION_INCONCLUSIVE);
+	assert_int_equal(change.disturbed_results, UNKNOWN_COUNT);
 	before->switch_ns = exactly(50);
 	assert_judged(RULE_FAIL, CAUSE_NONE, 2, 2);
 }
@@ -469,12 +489,23 @@ TEST(a_large_change_of_the_tail_is_pointed_out_if_the_clock_does_not_explain_it)
 		add_tail(before);
 		add_tail(after);
 		after->tail_ns->hops.p99 *= cases[i].ratio;
+		after->tail_ns->hops.p999 *= cases[i].ratio;
 		before->clock_hz = 3e9;
 		after->clock_hz = 3e9 * cases[i].clock_ratio;
 		verdict();
-		assert_int_equal(change.unjudged_changes.count, cases[i].noted);
+		assert_int_equal(change.unjudged_changes.count, 2 * cases[i].noted);
 		assert_near(change.tail->p99.percent, 100 * (cases[i].ratio - 1), 1e-9);
 	}
+}
+
+static void add_counts(struct point *point, double per_hop)
+{
+	point->switches_per_hop = per_hop;
+	point->counters = schema_new(&counters_schema);
+	LIST_ADD(point->counters->events,
+		 ((struct counter){ alloc_string("steady"), .per_hop = 7 }));
+	LIST_ADD(point->counters->events,
+		 ((struct counter){ alloc_string("faults"), .per_hop = per_hop }));
 }
 
 /* With 0.2 added to each count, by 5% in one boot a side, and by 1% between boots that agree. */
@@ -490,14 +521,133 @@ TEST(a_count_has_changed_if_it_moved_by_more_than_a_trifle)
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
 		reset(NULL);
 		for (size_t boot = 0; boot < cases[i].boots; boot++) {
-			add(&base, boot, 100)->switches_per_hop = 1;
-			add(&fresh, boot, 100)->switches_per_hop = cases[i].switches;
+			add_counts(add(&base, boot, 100), 1);
+			add_counts(add(&fresh, boot, 100), cases[i].switches);
 		}
 		verdict();
-		assert_int_equal(change.counts.count, cases[i].noted);
+		assert_int_equal(change.counts.count, 2 * cases[i].noted);
 		list_for_each(count, change.counts) {
 			assert_near(count->base_per_hop, 1, 1e-9);
 			assert_near(count->new_per_hop, cases[i].switches, 1e-9);
+		}
+	}
+	after->switches_per_hop = 2; /* now the boots differ by as much as the sides do */
+	verdict();
+	assert_int_equal(change.counts.count, 1);
+}
+
+TEST(a_result_without_the_value_is_no_boot)
+{
+	start(100, 100);
+	before->clock_hz = 3e9;
+	add(&fresh, 1, 100)->clock_hz = 2.4e9;
+	add(&fresh, 2, 100)->clock_hz = 3.75e9;
+	verdict();
+	assert_near(change.clock_percent, 0, 1e-9);
+}
+
+TEST(a_hop_time_is_never_below_resolution_and_an_operation_follows_the_clock)
+{
+	start(100, 100);
+	after->hop_ns = exactly(300);
+	after->below_resolution = true;
+
+	const struct change_side hop = change_side_of(after, NULL, QUANTITY_HOP);
+
+	assert_true(hop.figure.median == 300 && !hop.below_resolution);
+	assert_true(change_side_of(NULL, &(struct op_result){ 0 }, QUANTITY_OP).on_core);
+}
+
+/* The logarithms of two boots or more lie by turns `scatter` above and below their mean. */
+static void add_boots(struct side *side, size_t count, double ns, double scatter)
+{
+	for (size_t boot = 0; boot < count; boot++)
+		add(side, boot, count == 1 ? ns : ns * exp(boot % 2 ? scatter : -scatter));
+}
+
+TEST(an_open_question_says_how_many_more_boots_would_settle_it)
+{
+	static const struct {
+		size_t base_boots, new_boots;
+		double scatter, new_ns;
+		enum rule_status verdict;
+		int64_t more_boots;
+	} cases[] = {
+		{ 2, 2, 0.01, 100, RULE_PASS, 1 },
+		{ 2, 2, 0.01, 106, RULE_INCONCLUSIVE, 1 },
+		{ 2, 2, 0.01, 112.5, RULE_INCONCLUSIVE, 3 },
+		{ 2, 2, 0.01, 110, RULE_INCONCLUSIVE, UNKNOWN_COUNT },
+		{ 2, 2, 0.01, 150, RULE_FAIL, UNKNOWN_COUNT },
+		{ 2, 2, 0.01, 50, RULE_PASS, UNKNOWN_COUNT },
+		{ 4, 1, 0.02, 100, RULE_PASS, 2 },
+		{ 1, 4, 0.02, 100, RULE_PASS, 2 },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		reset(NULL);
+		add_boots(&base, cases[i].base_boots, 100, cases[i].scatter);
+		add_boots(&fresh, cases[i].new_boots, cases[i].new_ns, cases[i].scatter);
+		assert_int_equal(verdict(), cases[i].verdict);
+		assert_int_equal(change.more_boots, cases[i].more_boots);
+		assert_near(change.base_ns, 100, 1e-9);
+		assert_near(change.new_ns, cases[i].new_ns, 1e-9);
+	}
+}
+
+static unsigned quantities(void)
+{
+	return change_quantities(&judging, &(struct boot_results){ base.results, base.count },
+				 &(struct boot_results){ fresh.results, fresh.count });
+}
+
+TEST(the_hop_stands_in_for_the_switch_if_any_result_needs_that_and_all_allow_it)
+{
+	start(100, 100);
+	before->hop_ns = after->hop_ns = exactly(300);
+	add(&fresh, 0, NAN)->status = FIGURE_FAILED;
+	assert_int_equal(quantities(), 1U << QUANTITY_SWITCH);
+	before->cross_cpu = true;
+	assert_int_equal(quantities(), 1U << QUANTITY_HOP);
+	judging.metrics = 1U << QUANTITY_P99;
+	assert_int_equal(quantities(), 1U << QUANTITY_P99);
+	judging.metrics |= 1U << QUANTITY_SWITCH;
+	assert_int_equal(quantities(), 1U << QUANTITY_P99 | 1U << QUANTITY_HOP);
+	after->hop_ns = NO_FIGURE;
+	assert_int_equal(quantities(), judging.metrics);
+}
+
+TEST(a_pass_points_out_a_hop_that_rose_by_more_than_the_threshold)
+{
+	start(100, 100);
+	before->hop_ns = exactly(300);
+	before->overhead_ns = exactly(200);
+	after->hop_ns = exactly(329);
+	after->overhead_ns = exactly(229);
+	assert_true(verdict() == RULE_PASS && !change.unjudged_changes.count && !change.tail);
+	assert_true(change.hop.base_ns == 300 && change.hop.new_ns == 329);
+	assert_true(change.overhead.base_ns == 200 && change.overhead.new_ns == 229);
+	after->hop_ns = exactly(331);
+	assert_true(verdict() == RULE_PASS && change.unjudged_changes.count == 1);
+	after->switch_ns = exactly(120);
+	assert_true(verdict() == RULE_FAIL && !change.unjudged_changes.count);
+}
+
+TEST(a_tail_that_any_result_has_is_shown_for_its_side)
+{
+	for (size_t i = 0; i < 2; i++) {
+		start(100, 100);
+		add_tail(add(i ? &base : &fresh, 0, 100));
+		(i ? before : after)[1].tail_ns->hops.p50 = 550;
+		verdict();
+		assert_non_null(change.tail);
+
+		const struct shift shifts[] = { change.tail->p50, change.tail->p99,
+						change.tail->p999, change.tail->max };
+		const double expected_ns[] = { 550, 1100, 1190, 1200 };
+
+		for (size_t k = 0; k < COUNT_OF(shifts); k++) {
+			assert_near(i ? shifts[k].base_ns : shifts[k].new_ns, expected_ns[k], 0);
+			assert_true(isnan(shifts[k].percent) != 0);
 		}
 	}
 }
@@ -527,6 +677,14 @@ int main(void)
 		cmocka_unit_test(
 			a_large_change_of_the_tail_is_pointed_out_if_the_clock_does_not_explain_it),
 		cmocka_unit_test(a_count_has_changed_if_it_moved_by_more_than_a_trifle),
+		cmocka_unit_test(a_result_without_the_value_is_no_boot),
+		cmocka_unit_test(
+			a_hop_time_is_never_below_resolution_and_an_operation_follows_the_clock),
+		cmocka_unit_test(an_open_question_says_how_many_more_boots_would_settle_it),
+		cmocka_unit_test(
+			the_hop_stands_in_for_the_switch_if_any_result_needs_that_and_all_allow_it),
+		cmocka_unit_test(a_pass_points_out_a_hop_that_rose_by_more_than_the_threshold),
+		cmocka_unit_test(a_tail_that_any_result_has_is_shown_for_its_side),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, reset);

@@ -148,6 +148,46 @@ TEST(the_side_that_varies_gives_the_degrees_of_freedom)
 	assert_near(log(boots_reach(three, three)), 0.2776, 1e-3);
 }
 
+TEST(a_sign_needs_the_whole_range_on_one_side_of_zero)
+{
+	assert_int_equal(judge_sign((struct range){ 0.01, 1 }), DIRECTION_SLOWER);
+	assert_int_equal(judge_sign((struct range){ -1, -0.01 }), DIRECTION_FASTER);
+	assert_int_equal(judge_sign((struct range){ 0, 0 }), DIRECTION_INCONCLUSIVE);
+}
+
+TEST(a_figure_passes_only_if_it_is_stable_or_imported)
+{
+	static const struct {
+		enum figure_status figure;
+		enum rule_status status;
+		double ns;
+		const char *reason;
+		const char *observed;
+	} cases[] = {
+		{ FIGURE_STABLE, RULE_PASS, 500, NULL, "stable at 500 ns" },
+		{ FIGURE_IMPORTED, RULE_PASS, 500, NULL, "imported at 500 ns" },
+		{ FIGURE_UNSTABLE, RULE_INCONCLUSIVE, 500, "drift", "unstable at 500 ns: drift" },
+		{ FIGURE_FAILED, RULE_ERROR, 500, NULL, "failed" },
+		{ FIGURE_SKIPPED, RULE_SKIPPED, NAN, NULL, "skipped" },
+		{ FIGURE_PLANNED, RULE_SKIPPED, NAN, NULL, "planned" },
+	};
+	SCOPED(rule_results_free) struct rule_results results = { 0 };
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		struct rule_result *result = rule_results_add_figure(
+			&results, "run", 7, "ring", &(struct figure){ cases[i].ns },
+			cases[i].figure, cases[i].reason);
+
+		assert_int_equal(result->status, cases[i].status);
+		assert_string_equal(result->observed, cases[i].observed);
+		assert_int_equal(result->host, 7);
+	}
+	rule_result_explain(results.items, "first");
+	rule_result_explain(results.items, NULL);
+	rule_result_explain(results.items, "second");
+	assert_string_equal(results.items->remedy, "first\nsecond");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -160,6 +200,8 @@ int main(void)
 		cmocka_unit_test(the_worst_result_is_the_verdict_and_gives_the_exit_status),
 		cmocka_unit_test(a_figure_is_reproduced_only_if_its_whole_ci_is_within_the_bounds),
 		cmocka_unit_test(the_side_that_varies_gives_the_degrees_of_freedom),
+		cmocka_unit_test(a_sign_needs_the_whole_range_on_one_side_of_zero),
+		cmocka_unit_test(a_figure_passes_only_if_it_is_stable_or_imported),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

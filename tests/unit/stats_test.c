@@ -56,6 +56,8 @@ TEST(the_confidence_sequence_has_a_known_width)
 	assert_near(figure.median, 49.5, 0);
 	assert_near(figure.ci_low, 34, 0);
 	assert_near(figure.ci_high, 65, 0);
+	assert_true(isnan(stats_median_sequence(values, 16).ci_low));
+	assert_near(stats_median_sequence(values, 17).ci_low, 0, 0);
 }
 
 static void add_run(struct point *point, double hop_ns, double overhead_ns, bool disturbed)
@@ -79,6 +81,9 @@ TEST(disturbed_runs_count_only_if_none_was_kept)
 	add_run(&point, 3000, 1000, false);
 	point_summarise(&point);
 	assert_near(point.clock_hz, 3e9, 0);
+	for (const struct run_quantity *each = run_quantities; each->key; each++)
+		assert_int_equal(series_quantity(&point.series, each) == 3e9,
+				 !strcmp(each->key, "clock_hz"));
 	add_run(&point, 3000, 1000, false);
 	point_summarise(&point);
 	assert_near(point.switch_ns.median, 2000, 0);
@@ -104,6 +109,29 @@ TEST(a_negative_cost_is_kept_and_the_hop_is_judged)
 	schema_clear(&point_schema, &point);
 }
 
+TEST(students_t_is_never_below_the_tables_and_at_most_2_percent_above)
+{
+	static const double tables[][2] = { { 1, 12.706 }, { 2, 4.3027 }, { 5, 2.571 },
+					    { 8, 2.306 },  { 20, 2.086 }, { 120, 1.980 } };
+
+	for (size_t i = 0; i < COUNT_OF(tables); i++)
+		assert_near(stats_t95(tables[i][0]) / tables[i][1], 1.01, 0.01);
+}
+
+TEST(a_run_that_lacks_a_value_does_not_count_for_it)
+{
+	struct point point;
+
+	schema_init(&point_schema, &point);
+	add_run(&point, 3000, NAN, false);
+	add_run(&point, 3000, 1100, false);
+	add_run(&point, 3000, 900, false);
+	point_summarise(&point);
+	assert_near(point.switch_ns.median, 2000, 0);
+	assert_near(point.cv_percent, 7.07, 0.01);
+	schema_clear(&point_schema, &point);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -113,6 +141,8 @@ int main(void)
 		cmocka_unit_test(the_confidence_sequence_has_a_known_width),
 		cmocka_unit_test(disturbed_runs_count_only_if_none_was_kept),
 		cmocka_unit_test(a_negative_cost_is_kept_and_the_hop_is_judged),
+		cmocka_unit_test(students_t_is_never_below_the_tables_and_at_most_2_percent_above),
+		cmocka_unit_test(a_run_that_lacks_a_value_does_not_count_for_it),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -439,6 +439,43 @@ TEST(a_contended_figure_comes_from_the_usual_speed_alone)
 	assert_int_equal(series_kept_runs(&point->series), 3 * RUNS / 5);
 }
 
+TEST(a_run_that_is_kept_or_not_yet_taken_does_not_count_as_shared)
+{
+	assert_int_equal(rule_lack(&host.rule, &(struct series){ 0 }, &NO_FIGURE, false),
+			 LACKS_RUNS);
+	host.rule.keep_all = true;
+	play_runs(shared_at_first, RUNS, RUNS);
+	assert_int_equal(point->status, FIGURE_STABLE);
+}
+
+TEST(the_time_limit_is_the_option_or_else_the_longest_of_what_is_needed)
+{
+	static const struct {
+		bool is_fixed, has_baseline;
+		double min_s, max_s, round_s, limit_s;
+	} cases[] = {
+		{ false, false, 1, NAN, 0.1, 10 }, { false, false, 1, NAN, 1, 60 },
+		{ false, false, 8, NAN, 0.1, 16 }, { false, true, 1, NAN, 0.1, 25 },
+		{ false, true, 1, 3, 1, 3 },	   { true, false, 1, NAN, 1, 10 },
+		{ true, false, 8, NAN, 1, 16 },	   { true, false, 1, 3, 1, 3 },
+	};
+	struct error err;
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		const struct rule_defaults defaults = { 1e9, 10e9, cases[i].is_fixed };
+		struct rule rule = rule_start(&defaults);
+
+		rule.baseline = cases[i].has_baseline ? "earlier.json" : NULL;
+		rule.min_time_ns = cases[i].min_s * 1e9;
+		rule.max_time_ns = cases[i].max_s * 1e9;
+		assert_int_equal(rule_settle(&rule, &err), 0);
+		assert_near(rule_time_limit_ns(&rule, cases[i].round_s * 1e9),
+			    cases[i].limit_s * 1e9, 0);
+	}
+	host.rule.max_time_ns = 0;
+	assert_int_equal(rule_settle(&host.rule, &err), -EINVAL);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -465,6 +502,8 @@ int main(void)
 		ON_A_NEW_HOST(only_a_narrow_ci_at_the_usual_clock_ends_it_before_3_s),
 		ON_A_NEW_HOST(steady_slow_runs_give_the_figure_only_if_they_are_the_majority),
 		ON_A_NEW_HOST(a_contended_figure_comes_from_the_usual_speed_alone),
+		ON_A_NEW_HOST(a_run_that_is_kept_or_not_yet_taken_does_not_count_as_shared),
+		ON_A_NEW_HOST(the_time_limit_is_the_option_or_else_the_longest_of_what_is_needed),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, host_reset);
