@@ -16,11 +16,11 @@
 
 /* Of the values before an index, x being the index. */
 struct sums {
-	double y, yy, xy;
+	double y, xy;
 };
 
 struct piece {
-	double cost; /* its squared errors, and the penalty for a slope */
+	double cost; /* the penalty for a slope, less the squares that the fit explains */
 	double mean, slope;
 	double xx; /* the sum of its squared distances from its middle */
 };
@@ -89,13 +89,13 @@ static size_t drop_outliers(struct fitted_value *values, size_t count, double no
 static struct piece fit_piece(const struct sums *sums, size_t start, size_t end, double penalty)
 {
 	const double count = (double)(end - start), y = sums[end].y - sums[start].y;
-	const double flat = sums[end].yy - sums[start].yy - y * y / count;
 	const double xy = sums[end].xy - sums[start].xy - y * (double)(start + end - 1) / 2;
 	const double xx = count * (count * count - 1) / 12;
 	const double gain =
 		end - start < SHORTEST_SLOPE ? 0 : xy * xy / xx - SLOPE_PENALTY * penalty;
 
-	return (struct piece){ flat - fmax(gain, 0), y / count, gain > 0 ? xy / xx : 0, xx };
+	return (struct piece){ -y * y / count - fmax(gain, 0), y / count, gain > 0 ? xy / xx : 0,
+			       xx };
 }
 
 /* To keep the time linear, the older start that fits worst makes room for each new one. */
@@ -137,8 +137,7 @@ static void fit_levels(struct fitted_value **kept, size_t count, double noise)
 	for (size_t i = 0; i < count; i++) {
 		const double y = kept[i]->value - kept[0]->value;
 
-		sums[i + 1] = (struct sums){ sums[i].y + y, sums[i].yy + y * y,
-					     sums[i].xy + (double)i * y };
+		sums[i + 1] = (struct sums){ sums[i].y + y, sums[i].xy + (double)i * y };
 	}
 
 	struct partition *best = partition(sums, count, penalty);

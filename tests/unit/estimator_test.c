@@ -17,6 +17,7 @@ static void assert_contended_at_the_limit(double switch_ns)
 	assert_int_equal(point->status, FIGURE_STABLE);
 	assert_true(point->contended);
 	assert_null(point->reason);
+	assert_true(10 * series_kept_runs(&point->series) > 9 * point->runs.count);
 	assert_near(point->switch_ns.median, switch_ns, switch_ns / 50);
 	assert_near(host.now_ns, 25e9, 0.1e9);
 }

@@ -188,6 +188,15 @@ TEST(a_figure_passes_only_if_it_is_stable_or_imported)
 	assert_string_equal(results.items->remedy, "first\nsecond");
 }
 
+TEST(samples_that_fill_little_of_the_time_give_the_shortest_as_its_percentile)
+{
+	SCOPED_FREE struct histogram *times = alloc_zeroed(1, sizeof(*times));
+
+	for (unsigned i = 0; i < 1000; i++)
+		histogram_add(times, 100 + i % 2);
+	assert_near(histogram_time_percentile_ns(times, 1000000000, 100), 100, 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -202,6 +211,8 @@ int main(void)
 		cmocka_unit_test(the_side_that_varies_gives_the_degrees_of_freedom),
 		cmocka_unit_test(a_sign_needs_the_whole_range_on_one_side_of_zero),
 		cmocka_unit_test(a_figure_passes_only_if_it_is_stable_or_imported),
+		cmocka_unit_test(
+			samples_that_fill_little_of_the_time_give_the_shortest_as_its_percentile),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -294,6 +294,58 @@ TEST(the_point_nearest_to_its_end_gets_more_turns)
 	assert_stable(0);
 }
 
+static int fatal_rc;
+
+/* The first point is stable by then, and the others are not. */
+SCRIPT(second_point_fails_after_2_s)
+{
+	if (moment->point)
+		moment->switch_factor += 0.4 * host_noise();
+	if (moment->point == 1 && host.now_ns > 2e9)
+		moment->rc = fatal_rc;
+}
+
+TEST(a_ring_that_dies_or_hangs_ends_it_and_what_was_stable_stays_so)
+{
+	static const int fatal[] = { -ECHILD, -ETIMEDOUT };
+
+	for (size_t i = 0; i < COUNT_OF(fatal); i++) {
+		host_reset(NULL);
+		fatal_rc = fatal[i];
+		assert_int_equal(host_play(second_point_fails_after_2_s, 3), fatal_rc);
+		assert_stable(0);
+		assert_int_equal(host.points[1].status, FIGURE_FAILED);
+		assert_int_equal(host.points[2].cause, SERIES_UNFINISHED);
+		assert_int_equal(host.points[1].lacks, LACKS_NOTHING);
+		assert_int_equal(host.points[2].lacks, LACKS_NOTHING);
+	}
+}
+
+SCRIPT(only_the_second_point_is_noisy)
+{
+	moment->switch_factor += moment->point == 1 ? 0.4 * host_noise() : 0;
+	moment->step_ns = moment->point == 1 ? 0.1e6 : 1e6;
+}
+
+TEST(no_point_takes_more_than_max_runs)
+{
+	host.rule.min_time_ns = 0;
+	host.rule.max_runs = 43;
+	host_play(only_the_second_point_is_noisy, 2);
+	assert_int_equal(host.points[0].runs.count, 20);
+	assert_int_equal(host.points[1].runs.count, 43);
+}
+
+TEST(a_snapshot_calls_an_open_point_unfinished)
+{
+	struct rounds rounds = { host.measurements, 1, &host.rule, &host.speed };
+
+	host.interrupt_at_ns = 0.5e9;
+	host_play(NULL, 1);
+	rounds_snapshot(&rounds);
+	assert_int_equal(point->cause, SERIES_UNFINISHED);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -312,6 +364,9 @@ int main(void)
 		ON_A_NEW_HOST(what_is_interrupted_early_keeps_its_figures_and_is_not_stable),
 		ON_A_NEW_HOST(the_point_nearest_to_its_end_gets_more_turns),
 		ON_A_NEW_HOST(the_time_limit_follows_from_what_the_runs_cost),
+		ON_A_NEW_HOST(a_ring_that_dies_or_hangs_ends_it_and_what_was_stable_stays_so),
+		ON_A_NEW_HOST(no_point_takes_more_than_max_runs),
+		ON_A_NEW_HOST(a_snapshot_calls_an_open_point_unfinished),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, host_reset);

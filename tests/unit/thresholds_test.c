@@ -1,6 +1,9 @@
 /* Each threshold of the estimator and of the stopping rule, from just inside and just outside. */
 #include "tests/unit/unit.h"
 
+#include <stdlib.h>
+
+#include "harness/converge/estimator.h"
 #include "tests/unit/scripted_host.h"
 
 static const struct point *const point = &host.points[0];
@@ -79,7 +82,8 @@ static struct run with_slow_probes(probe_set probes)
 TEST(three_intervals_of_five_need_a_good_probe_on_each_side)
 {
 	assert_false(with_slow_probes(1 << 0 | 1 << 2).disturbed);
-	assert_true(with_slow_probes(1 << 0 | 1 << 2 | 1 << 4).disturbed);
+	assert_int_equal(with_slow_probes(1 << 0 | 1 << 2 | 1 << 4).disturbance,
+			 DISTURBANCE_HOST_SPEED);
 	assert_false(with_slow_probes(1 << 8 | 1 << 10).disturbed);
 	assert_true(with_slow_probes(1 << 6 | 1 << 8 | 1 << 10).disturbed);
 }
@@ -93,8 +97,9 @@ TEST(times_come_only_from_intervals_between_good_probes)
 	assert_near(run.probe_ns, 72000 / HOST_WIDTH / 3, 10);
 }
 
-TEST(with_keep_all_times_come_from_every_interval)
+TEST(with_keep_all_or_in_a_disturbed_run_times_come_from_every_interval)
 {
+	assert_near(with_slow_probes(1 << 0 | 1 << 2 | 1 << 4).hop_ns, 3000 * 1.05, 0.01);
 	host.rule.keep_all = true;
 	assert_near(with_slow_probes(1 << 0 | 1 << 2).hop_ns, 3000 * 1.05, 0.01);
 }
@@ -229,6 +234,12 @@ SCRIPT(some_form_a_faster_peak)
 	moment->width = HOST_WIDTH * (is_among(moment, amount) ? 1.5 : 1);
 }
 
+SCRIPT(some_are_faster_at_everything)
+{
+	some_form_a_faster_peak(moment);
+	some_have_faster_calls(moment);
+}
+
 SCRIPT(some_scatter_above_the_peak)
 {
 	moment->width *= is_among(moment, amount) ? 1.5 + 0.4 * host_noise() : 1;
@@ -240,6 +251,7 @@ TEST(so_many_faster_probes_set_a_new_level)
 	assert_full_speed_limit(some_have_a_higher_clock, 109, 110);
 	assert_full_speed_limit(some_have_faster_calls, 21, 23);
 	assert_full_speed_limit(some_form_a_faster_peak, 15, 16);
+	assert_full_speed_limit(some_are_faster_at_everything, 15, 16);
 	assert_full_speed_limit(some_scatter_above_the_peak, 52, 53);
 	assert_true(is_full_speed(some_form_a_faster_peak, 21, 1000));
 	assert_false(is_full_speed(some_form_a_faster_peak, 22, 1000));
@@ -268,8 +280,15 @@ SCRIPT(rare_mode_with_faster_calls)
 	moment->width *= is_among(moment, 50) ? 1.1 : 1;
 }
 
+SCRIPT(wider_mode_until)
+{
+	moment->call_cycles = 1400;
+	moment->width *= moment->run != ODD_RUN && (double)moment->run < amount ? 1.1 : 1;
+}
+
 TEST(a_rare_mode_is_a_little_wider_and_no_faster_in_the_kernel)
 {
+	assert_limit(wider_mode_until, 49, 52, DISTURBANCE_HOST_SPEED);
 	assert_full_speed_limit(rare_mode_with_this_gain, 1.13, 1.16);
 	assert_full_speed_limit(rare_mode_with_faster_calls, 1.025, 1.035);
 }
@@ -386,6 +405,19 @@ SCRIPT(below_the_usual_clock)
 	host.speed.usual_hz = HOST_HZ * amount;
 }
 
+SCRIPT(at_the_rated_clock_of_cpu_1)
+{
+	below_the_usual_clock(moment);
+	moment->first_cpu = 1;
+	cpu_speed_expect(&host.speed, 1, HOST_HZ, NAN);
+}
+
+SCRIPT(below_the_usual_clock_with_keep_all)
+{
+	below_the_usual_clock(moment);
+	host.rule.keep_all = true;
+}
+
 SCRIPT(wandering)
 {
 	moment->switch_factor = 1 + amount * sin(host.now_ns / 200e6);
@@ -404,6 +436,8 @@ TEST(only_a_narrow_ci_at_the_usual_clock_ends_it_before_3_s)
 {
 	assert_near(seconds_of(below_the_usual_clock, 1.09), 1, 0.05);
 	assert_near(seconds_of(below_the_usual_clock, 1.11), 3, 0.1);
+	assert_near(seconds_of(at_the_rated_clock_of_cpu_1, 1.5), 1, 0.05);
+	assert_near(seconds_of(below_the_usual_clock_with_keep_all, 1.5), 1, 0.05);
 	assert_near(seconds_of(wandering, 0.015), 1, 0.05);
 	assert_near(seconds_of(wandering, 0.045), 3.4, 0.4);
 }
@@ -430,6 +464,7 @@ SCRIPT(three_slow_speeds)
 {
 	moment->slowdown = moment->run % 5 == 0 ? 1.3 : moment->run % 5 == 1 ? 2.3 : 1.8;
 	moment->width = 4.4 / moment->slowdown;
+	moment->cpu_share = moment->run == ODD_RUN ? 0.5 : 1;
 }
 
 TEST(a_contended_figure_comes_from_the_usual_speed_alone)
@@ -437,6 +472,7 @@ TEST(a_contended_figure_comes_from_the_usual_speed_alone)
 	play_runs(three_slow_speeds, 0, RUNS);
 	assert_true(point->status == FIGURE_STABLE && point->contended);
 	assert_int_equal(series_kept_runs(&point->series), 3 * RUNS / 5);
+	assert_int_equal(point->runs.items[ODD_RUN].disturbance, DISTURBANCE_CPU_SHARED);
 }
 
 TEST(a_run_that_is_kept_or_not_yet_taken_does_not_count_as_shared)
@@ -476,12 +512,60 @@ TEST(the_time_limit_is_the_option_or_else_the_longest_of_what_is_needed)
 	assert_int_equal(rule_settle(&host.rule, &err), -EINVAL);
 }
 
+SCRIPT(most_probes_fail)
+{
+	narrower_on_bare_metal(moment);
+	if (!moment->is_interval && (moment->run % 10 || moment->probe < 6))
+		moment->clock_hz = moment->width = moment->call_cycles = NAN;
+}
+
+TEST(a_probe_that_failed_sets_no_level_and_no_clock)
+{
+	assert_limit(most_probes_fail, 1.09, 1.11, DISTURBANCE_HOST_SPEED);
+	assert_near(odd_run(most_probes_fail, 1).clock_hz, HOST_HZ, 0);
+}
+
+static int by_cpu(const void *left, const void *right)
+{
+	const struct cpu_probe *a = left, *b = right;
+
+	return COMPARE(a->cpu, b->cpu) ?: COMPARE(a->number, b->number);
+}
+
+TEST(a_run_is_classified_afresh_whatever_the_order_of_its_probes)
+{
+	play_runs(apart_and_then_together, HOST_WIDTH, RUNS);
+
+	struct run_log *log = &host.measurements->samples.items->log;
+	struct run *run = point->runs.items;
+
+	qsort(log->probes.items, log->probes.count, sizeof(*log->probes.items), by_cpu);
+	run->probe_ns = 1e9;
+	estimator_classify(host.measurements, &host.speed, WANT_FULL_SPEED);
+	assert_true(run->mode == MODE_APART && !run->disturbed);
+	assert_near(run->probe_ns, 72000 / HOST_WIDTH / 3, 10);
+}
+
+TEST(an_operation_that_is_a_ring_has_the_switch_cost_as_its_time)
+{
+	play_runs(NULL, 0, RUNS);
+	assert_true(isnan(point->runs.items->ns) != 0);
+
+	struct op_result op = { .series = point->series };
+	const struct measurement measurement = { .op = &op, .samples = host.measurements->samples };
+
+	measurement.samples.items[1].log.intervals.items[1].kind = INTERVAL_OP;
+	estimator_classify(&measurement, &host.speed, WANT_FULL_SPEED);
+	assert_near(op.runs.items[0].ns, HOST_SWITCH_NS, 20);
+	assert_near(op.runs.items[1].ns, 1000, 0.01);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		ON_A_NEW_HOST(three_intervals_of_five_need_a_good_probe_on_each_side),
 		ON_A_NEW_HOST(times_come_only_from_intervals_between_good_probes),
-		ON_A_NEW_HOST(with_keep_all_times_come_from_every_interval),
+		ON_A_NEW_HOST(with_keep_all_or_in_a_disturbed_run_times_come_from_every_interval),
 		ON_A_NEW_HOST(most_hops_must_be_both_at_full_speed_and_in_one_mode),
 		ON_A_NEW_HOST(a_run_records_its_slowest_good_probe),
 		ON_A_NEW_HOST(an_operation_needs_good_probes_too),
@@ -504,6 +588,9 @@ int main(void)
 		ON_A_NEW_HOST(a_contended_figure_comes_from_the_usual_speed_alone),
 		ON_A_NEW_HOST(a_run_that_is_kept_or_not_yet_taken_does_not_count_as_shared),
 		ON_A_NEW_HOST(the_time_limit_is_the_option_or_else_the_longest_of_what_is_needed),
+		ON_A_NEW_HOST(a_probe_that_failed_sets_no_level_and_no_clock),
+		ON_A_NEW_HOST(a_run_is_classified_afresh_whatever_the_order_of_its_probes),
+		ON_A_NEW_HOST(an_operation_that_is_a_ring_has_the_switch_cost_as_its_time),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, host_reset);

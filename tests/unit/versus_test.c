@@ -71,7 +71,13 @@ TEST(a_wake_up_on_either_side_leaves_only_the_hop)
 		host.points[side].cross_cpu = true;
 		versus_judge(&host.points[0], &host.points[1]);
 		assert_true(isnan(versus->switch_ns.median) && versus->hop_ns.median > 0);
+		assert_true(isnan(versus->switch_percent.median) != 0);
 	}
+	host.points[1].cross_cpu = false;
+	host.points[0].below_resolution = true;
+	versus_judge(&host.points[0], &host.points[1]);
+	assert_true(isnan(host.points[1].versus->switch_percent.median) &&
+		    host.points[1].versus->switch_ns.median > 0);
 }
 
 SCRIPT(only_the_second_of_three_scatters)
@@ -225,6 +231,9 @@ TEST(same_needs_the_whole_ci_within_the_precision)
 	assert_false(versus_is_settled(judged()));
 	plant_pairs(17, 989.9, 1001);
 	assert_int_equal(judged()->verdict, DIRECTION_INCONCLUSIVE);
+	plant_pairs(17, 1009, 1009);
+	pair[1].runs.items[0].hop_ns = 991; /* far from the median, but within the precision of 0 */
+	assert_true(versus_is_settled(judged()));
 	plant_pairs(16, 1000, 1000);
 	assert_int_equal(judged()->verdict, DIRECTION_INCONCLUSIVE);
 }
@@ -237,6 +246,11 @@ TEST(the_precision_of_a_change_is_a_share_of_the_slower_hop)
 	assert_false(versus_is_settled(judged()));
 	plant_pairs(17, 490.1, 509.9);
 	assert_true(versus_is_settled(judged()));
+	pair[1].runs.items[0].hop_ns = 489.9;
+	assert_false(versus_is_settled(judged()));
+	plant_pairs(17, 490.1, 509.9);
+	pair[1].runs.items[16].hop_ns = 510.1;
+	assert_false(versus_is_settled(judged()));
 }
 
 TEST(a_pair_needs_both_runs_and_a_quarter_at_full_speed_is_enough)
@@ -251,6 +265,8 @@ TEST(a_pair_needs_both_runs_and_a_quarter_at_full_speed_is_enough)
 		assert_true(judged()->contended);
 		disturb(side, 2, DISTURBANCE_CPU_SHARED);
 		assert_int_equal(judged()->pairs, 98);
+		pair[side].runs.count--;
+		assert_int_equal(judged()->pairs, 97);
 	}
 }
 
