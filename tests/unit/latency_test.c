@@ -271,7 +271,13 @@ TEST(a_cost_that_something_speaks_against_is_inconclusive)
 	expect(bench, RULE_INCONCLUSIVE, "stable:?:6");
 	points[1].status = FIGURE_STABLE; /* as with --keep-all */
 	LIST_ADD_RECORD(points[1].runs, &run_schema)->disturbance = DISTURBANCE_HOST_SPEED;
+	LIST_ADD_RECORD(points[1].runs, &run_schema)->disturbance = DISTURBANCE_HOST_SPEED;
+	LIST_ADD_RECORD(points[1].runs, &run_schema);
 	expect(bench, RULE_INCONCLUSIVE, "stable:?:6");
+	LIST_ADD_RECORD(points[1].runs, &run_schema); /* half of them may be */
+	expect(bench, RULE_PASS, "");
+	points[1].runs.items[0].disturbed = points[1].runs.items[2].disturbed = true;
+	expect(bench, RULE_PASS, "");
 }
 
 TEST(a_test_that_was_cut_short_can_fail_but_not_pass)
@@ -383,6 +389,11 @@ TEST(a_rate_fails_early_only_if_no_quiet_rest_could_save_it)
 	expect(bench, RULE_INCONCLUSIVE, "time:?:4 max-lost:?:4 max-interruptions:?:4");
 	bench->on[0]->elapsed_ns = 15.1e9;
 	expect(bench, RULE_FAIL, "time:?:4 max-lost:fail:4 max-interruptions:fail:4");
+	bench->on[0]->traced = false;
+	bench->on[0]->least_interruptions_per_s = 8;
+	expect(bench, RULE_FAIL, "time:?:4 max-lost:fail:4 max-interruptions:fail:4");
+	bench->on[0]->elapsed_ns = 15e9;
+	expect(bench, RULE_INCONCLUSIVE, "time:?:4 max-lost:?:4 max-interruptions:?:4");
 }
 
 /* However few and long the stalls are. */
@@ -430,6 +441,51 @@ TEST(every_long_spike_of_a_soak_is_listed_once_and_in_order)
 	assert_in_range(seen.spikes.count, 256, 512);
 }
 
+/* On CPU 4 alone. They last until the next call. */
+static const struct rule_results *rules_of(struct bench *bench)
+{
+	const struct cpuset targets = cpuset_of(4);
+
+	if (!bench->doc.validation)
+		bench->doc.validation = schema_new(&validation_schema);
+	rule_results_free(&bench->doc.validation->rules);
+	rules_judge_test(&bench->plan, &targets, &bench->doc, bench->doc.validation);
+	return &bench->doc.validation->rules;
+}
+
+TEST(the_time_is_a_rule_if_the_policy_states_it_or_the_test_fell_short)
+{
+	SCOPED(free_bench) struct bench *bench = new_bench();
+
+	assert_string_equal(rules_of(bench)->items->rule, "time");
+	bench->plan.has_time_rule = false;
+	assert_string_equal(rules_of(bench)->items->rule, "max-p99");
+	bench->on[0]->reason = alloc_string("interrupted");
+	assert_string_equal(rules_of(bench)->items->rule, "time");
+	bench->plan.is_weakened = true;
+	assert_string_equal(rules_of(bench)->items->rule, "max-p99");
+	assert_contains(rules_of(bench)->items->observed, "interrupted");
+}
+
+TEST(a_broken_limit_gives_the_command_that_finds_its_source)
+{
+	SCOPED(free_bench) struct bench *bench = new_bench();
+
+	bench->on[0]->p999_ns = bench->on[0]->max_ns = 200e3;
+	assert_null(rules_of(bench)->items[1].remedy);
+	assert_string_equal(rules_of(bench)->items[2].remedy,
+			    "ctxbench trace --cpus 4 --sched other");
+	assert_contains(rules_of(bench)->items[3].remedy, "--stop-at 100us --max-time 60s");
+	bench->plan.request.test = LATENCY_TIMER;
+	free(bench->on[0]->test);
+	bench->on[0]->test = alloc_string("timer");
+	assert_contains(rules_of(bench)->items[3].remedy, "with --trace");
+	bench->plan.request.is_traced = true;
+	assert_contains(rules_of(bench)->items[3].remedy, "ctxbench trace");
+	bench->on[0]->throttled_ns = 1;
+	assert_contains(rules_of(bench)->items[3].remedy, "sched_rt_runtime_us");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -454,6 +510,8 @@ int main(void)
 			without_a_trace_only_the_interrupts_of_the_test_itself_can_fail_it),
 		cmocka_unit_test(a_rate_fails_early_only_if_no_quiet_rest_could_save_it),
 		cmocka_unit_test(a_cpu_that_loses_over_its_share_never_passes_and_a_clean_one_does),
+		cmocka_unit_test(the_time_is_a_rule_if_the_policy_states_it_or_the_test_fell_short),
+		cmocka_unit_test(a_broken_limit_gives_the_command_that_finds_its_source),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -346,6 +346,16 @@ TEST(a_snapshot_calls_an_open_point_unfinished)
 	assert_int_equal(point->cause, SERIES_UNFINISHED);
 }
 
+TEST(a_run_counts_even_if_the_time_ends_within_the_first_round)
+{
+	host.speed.shows_siblings = true;
+	host.rule.max_time_ns = 1;
+	assert_int_equal(host_play(NULL, 2), 0);
+	assert_int_equal(series_kept_runs(&host.points[0].series) +
+				 series_kept_runs(&host.points[1].series),
+			 1);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -367,6 +377,7 @@ int main(void)
 		ON_A_NEW_HOST(a_ring_that_dies_or_hangs_ends_it_and_what_was_stable_stays_so),
 		ON_A_NEW_HOST(no_point_takes_more_than_max_runs),
 		ON_A_NEW_HOST(a_snapshot_calls_an_open_point_unfinished),
+		ON_A_NEW_HOST(a_run_counts_even_if_the_time_ends_within_the_first_round),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, host_reset);

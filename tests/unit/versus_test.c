@@ -319,6 +319,58 @@ TEST(only_pairs_of_two_kept_runs_count_if_they_are_a_quarter_of_all)
 	}
 }
 
+SCRIPT(one_point_fails_after_1_s)
+{
+	planted(moment);
+	moment->rc = moment->point == slow_point && host.now_ns > 1e9 ? -EXDEV : 0;
+}
+
+TEST(a_failure_on_either_side_takes_the_verdict_back)
+{
+	scatter_percent = 2;
+	planted_percent = 10;
+	host.rule.min_time_ns = 2e9;
+	for (slow_point = 0; slow_point < 2; slow_point++)
+		assert_int_equal(compare(one_point_fails_after_1_s, 0)->verdict,
+				 DIRECTION_INCONCLUSIVE);
+}
+
+/* Two ring sizes, each with three sizes of data. */
+TEST(each_point_is_compared_with_the_first_that_differs_only_in_the_axis)
+{
+	SCOPED(document_clear) struct document doc;
+	struct measurement all[6] = { 0 };
+	struct error err;
+
+	document_init(&doc);
+	host.rule.versus = AXIS_BIT(AXIS_SIZE);
+	for (size_t i = 0; i < COUNT_OF(all); i++) {
+		struct point *point = LIST_ADD_RECORD(doc.points, &point_schema);
+
+		point->config.processes = 2 + (int64_t)(i % 2);
+		point->config.size_bytes = 1024 * (int64_t)(i / 2);
+		if (i < 2)
+			assert_int_equal(groups_plan(&doc, &host.rule, &err), -EINVAL);
+	}
+	assert_int_equal(groups_plan(&doc, &host.rule, &err), 0);
+	for (size_t i = 0; i < COUNT_OF(all); i++)
+		all[i].point = &doc.points.items[i];
+	groups_link(&doc, all, COUNT_OF(all));
+	for (size_t first = 0; first < 2; first++) {
+		size_t others = 0;
+
+		assert_null(all[first].point->versus);
+		for (const struct measurement *each = all[first].next_in_group; each;
+		     each = each->next_in_group, others++) {
+			assert_ptr_equal(each->reference, &all[first]);
+			assert_int_equal(each->point->config.processes, 2 + first);
+			assert_int_equal(each->point->versus->pairs, 0);
+			assert_near(each->point->versus->precision_percent, 1, 0);
+		}
+		assert_int_equal(others, 2);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -335,6 +387,8 @@ int main(void)
 		cmocka_unit_test(a_pair_needs_both_runs_and_a_quarter_at_full_speed_is_enough),
 		ON_A_NEW_HOST(the_interval_holds_however_often_it_is_looked_at),
 		ON_A_NEW_HOST(only_pairs_of_two_kept_runs_count_if_they_are_a_quarter_of_all),
+		ON_A_NEW_HOST(a_failure_on_either_side_takes_the_verdict_back),
+		ON_A_NEW_HOST(each_point_is_compared_with_the_first_that_differs_only_in_the_axis),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, host_reset);
