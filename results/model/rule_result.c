@@ -49,7 +49,6 @@ struct rule_result *rule_results_add(struct rule_results *results, const struct 
 	struct rule_result *copy = LIST_ADD_RECORD(*results, &rule_result_schema);
 
 	schema_copy(&rule_result_schema, copy, result);
-	copy->host = result->host;
 	return copy;
 }
 

@@ -4,6 +4,7 @@ import csv
 import datetime
 import io
 import json
+import os
 import random
 import re
 from xml.etree import ElementTree
@@ -101,6 +102,27 @@ def test_a_drift_and_a_step_are_told_apart(nights):
     assert [(d["base_file"], d["file"]) for d in found["drifts"]] == [
         ("db1-21.json", "db1-50.json")
     ]
+
+
+def test_a_drift_leaves_out_its_flat_start_and_end(nights):
+    found = trend(
+        *nights([2000] * 20 + [2000 * 1.01**night for night in range(30)] + [2670] * 20)
+    )
+    (drift,) = found["drifts"]
+    first, last = (int(drift[key][4:-5]) for key in ("base_file", "file"))
+    assert 19 <= first <= 22 and 49 <= last <= 52
+
+
+def test_steps_are_listed_by_date_and_then_by_point(nights):
+    costs = [
+        [point(2 + i, ns=2000 if night < at else 4000) for i, at in enumerate((8, 4, 4))]
+        for night in range(12)
+    ]
+    paths = nights(costs)
+    for night, path in enumerate(paths):
+        os.rename(path, f"{12 - night}.json")
+    found = trend(*(f"{night + 1}.json" for night in range(12)))
+    assert [step["series"] for step in found["changes"]] == [1, 2, 0]
 
 
 def test_hosts_and_points_are_kept_apart(nights):
@@ -275,6 +297,25 @@ def test_a_step_names_a_change_of_the_variants_command(nights):
     assert "different commands" in found["series"][0]["reason"]
 
 
+def test_a_step_does_not_name_a_command_that_stayed(nights):
+    costs = [[point(ns=ns, variant="on", variant_command="a")] for ns in [2000] * 4 + [4000] * 4]
+    (step,) = trend(*nights(costs))["changes"]
+    assert "variant_command" not in [each["name"] for each in step["differences"]]
+
+
+def test_an_operation_has_a_history_for_each_cpu_that_it_takes_in_turn(nights, tmp_path):
+    paths = nights([[]] * 8)
+    for night, path in enumerate(paths):
+        op = {"name": "getpid", "status": "stable", "cpu": night % 2, "ns": {"median": 100}}
+        (tmp_path / path).write_text(json.dumps(result([], ops=[op], started=date(night))))
+    assert [each["name"] for each in trend(*paths)["series"]] == ["getpid cpus=0", "getpid cpus=1"]
+
+
+def test_a_result_that_is_not_yet_a_level_is_named_as_the_reason(nights):
+    found = trend(*nights([2000] * 9 + [4000]), "--threshold", "25", status=3)
+    assert "db1-10.json is over the threshold" in found["series"][0]["reason"]
+
+
 def test_a_move_to_another_cpu_keeps_the_history(nights):
     assert steps(nights([on_cpu(2, 2000)] * 5 + [on_cpu(3, 4000)] * 5)) == [("db1-6.json", 100)]
 
@@ -339,6 +380,7 @@ def test_results_without_dates_keep_the_order_given(nights):
         ("db1-19.json", True)
     ]
     assert len(doc["findings"]) == 1
+    trend(*nights([2000] * 5, started=None), "--threshold", "15", status=0)
 
 
 def test_a_copy_counts_once_and_a_bad_file_hides_no_other(nights, tmp_path):

@@ -436,6 +436,9 @@ TEST(a_disturbed_result_is_left_out_unless_it_is_too_slow_for_that)
 	add(&base, 0, 500)->contended = true;
 	assert_judged(RULE_PASS, CAUSE_NONE, 1, 1);
 	assert_int_equal(change.disturbed_results, 1);
+	add(&fresh, 0, 500)->contended = true;
+	verdict();
+	assert_int_equal(change.disturbed_results, 2);
 }
 
 TEST(a_side_is_trusted_as_little_as_its_worst_result)
@@ -652,6 +655,38 @@ TEST(a_tail_that_any_result_has_is_shown_for_its_side)
 	}
 }
 
+TEST(a_figure_is_named_by_what_either_side_states)
+{
+	start(100, 100);
+	before->status = after->status = FIGURE_IMPORTED;
+	before->config.size_bytes = UNKNOWN_COUNT;
+	after->config.processes = UNKNOWN_COUNT;
+	verdict();
+	assert_string_equal(change.name, "size=0 processes=2");
+	assert_contains(change.unstated, "processes");
+	assert_contains(change.unstated, "size");
+	start(100, 100);
+	verdict();
+	assert_string_equal(change.name, "processes=2 size=0");
+	assert_null(strstr(change.unstated, "size"));
+}
+
+TEST(an_operation_that_one_side_lacks_is_added_or_missing)
+{
+	struct op_result op = { .name = "getpid", .status = FIGURE_STABLE, .ns = exactly(100) };
+	const struct boot_results one = { &(struct boot_result){ 0, &op.series, .op = &op }, 1 },
+				  none = { 0 };
+
+	for (size_t i = 0; i < 2; i++) {
+		reset(NULL);
+		change_of_results(&judging, i ? &one : &none, i ? &none : &one, QUANTITY_OP,
+				  &change);
+		assert_int_equal(change.cause, i ? CAUSE_MISSING : CAUSE_ADDED);
+		assert_int_equal(change.quantity, QUANTITY_OP);
+		assert_string_equal(change.name, "getpid");
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -685,6 +720,8 @@ int main(void)
 			the_hop_stands_in_for_the_switch_if_any_result_needs_that_and_all_allow_it),
 		cmocka_unit_test(a_pass_points_out_a_hop_that_rose_by_more_than_the_threshold),
 		cmocka_unit_test(a_tail_that_any_result_has_is_shown_for_its_side),
+		cmocka_unit_test(a_figure_is_named_by_what_either_side_states),
+		cmocka_unit_test(an_operation_that_one_side_lacks_is_added_or_missing),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, reset);
