@@ -297,6 +297,13 @@ def test_a_step_names_a_change_of_the_variants_command(nights):
     assert "different commands" in found["series"][0]["reason"]
 
 
+def test_a_step_names_a_change_of_the_tool(nights):
+    paths = nights([2000] * 4 + [4000] * 4, tool={"name": "ctxbench", "version": "1.1"})
+    nights([2000] * 4, tool={"name": "ctxbench", "version": "1.0"})
+    (step,) = trend(*paths)["changes"]
+    assert ("1.0", "1.1") in [(d["base_value"], d["new_value"]) for d in step["differences"]]
+
+
 def test_a_step_does_not_name_a_command_that_stayed(nights):
     costs = [[point(ns=ns, variant="on", variant_command="a")] for ns in [2000] * 4 + [4000] * 4]
     (step,) = trend(*nights(costs))["changes"]

@@ -356,6 +356,52 @@ TEST(a_run_counts_even_if_the_time_ends_within_the_first_round)
 			 1);
 }
 
+TEST(a_task_is_looked_for_once_more_when_the_time_ends)
+{
+	host.rule.max_time_ns = 0.4e9; /* before the first search is due */
+	assert_unstable(light_task, SERIES_CPU_SHARED, LACKS_FREE_CPU);
+}
+
+SCRIPT(noisy_and_failing_after_2_s)
+{
+	moment->switch_factor += 0.4 * host_noise();
+	moment->rc = host.now_ns > 2e9 ? -EXDEV : 0;
+}
+
+TEST(a_point_that_fails_after_it_was_judged_lacks_nothing)
+{
+	assert_int_equal(host_play(noisy_and_failing_after_2_s, 1), 0);
+	assert_int_equal(point->status, FIGURE_FAILED);
+	assert_int_equal(point->lacks, LACKS_NOTHING);
+}
+
+SCRIPT(task_until_just_after_the_20th_run)
+{
+	moment->has_interference = host.now_ns < 0.25e9;
+}
+
+TEST(it_goes_on_if_the_last_search_takes_a_verdict_back)
+{
+	host.rule.min_time_ns = 0;
+	host_play(task_until_just_after_the_20th_run, 1);
+	assert_stable(0);
+	assert_true(host.runs > 40);
+}
+
+SCRIPT(third_run_is_cut_short)
+{
+	moment->rc = moment->run == 2 ? fatal_rc : 0;
+}
+
+TEST(a_run_that_a_signal_or_the_time_limit_cuts_short_is_no_failure)
+{
+	fatal_rc = -ETIME;
+	assert_unstable(third_run_is_cut_short, SERIES_TOO_FEW_RUNS, LACKS_RUNS);
+	fatal_rc = -EINTR;
+	assert_int_equal(host_play(third_run_is_cut_short, 1), -EINTR);
+	assert_int_equal(point->cause, SERIES_INTERRUPTED);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -378,6 +424,10 @@ int main(void)
 		ON_A_NEW_HOST(no_point_takes_more_than_max_runs),
 		ON_A_NEW_HOST(a_snapshot_calls_an_open_point_unfinished),
 		ON_A_NEW_HOST(a_run_counts_even_if_the_time_ends_within_the_first_round),
+		ON_A_NEW_HOST(a_task_is_looked_for_once_more_when_the_time_ends),
+		ON_A_NEW_HOST(a_point_that_fails_after_it_was_judged_lacks_nothing),
+		ON_A_NEW_HOST(it_goes_on_if_the_last_search_takes_a_verdict_back),
+		ON_A_NEW_HOST(a_run_that_a_signal_or_the_time_limit_cuts_short_is_no_failure),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, host_reset);
