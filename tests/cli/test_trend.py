@@ -115,14 +115,14 @@ def test_a_drift_leaves_out_its_flat_start_and_end(nights):
 
 def test_steps_are_listed_by_date_and_then_by_point(nights):
     costs = [
-        [point(2 + i, ns=2000 if night < at else 4000) for i, at in enumerate((8, 4, 4))]
+        [point(2 + i, ns=2000 if night < at else 4000) for i, at in enumerate((8, 4, 4, 6))]
         for night in range(12)
     ]
     paths = nights(costs)
     for night, path in enumerate(paths):
         os.rename(path, f"{12 - night}.json")
     found = trend(*(f"{night + 1}.json" for night in range(12)))
-    assert [step["series"] for step in found["changes"]] == [1, 2, 0]
+    assert [step["series"] for step in found["changes"]] == [1, 2, 3, 0]
 
 
 def test_hosts_and_points_are_kept_apart(nights):
@@ -387,7 +387,7 @@ def test_results_without_dates_keep_the_order_given(nights):
         ("db1-19.json", True)
     ]
     assert len(doc["findings"]) == 1
-    trend(*nights([2000] * 5, started=None), "--threshold", "15", status=0)
+    assert trend(*nights([2000] * 5, started=None), "--threshold", "15")["overall"] == "pass"
 
 
 def test_a_copy_counts_once_and_a_bad_file_hides_no_other(nights, tmp_path):

@@ -560,6 +560,16 @@ TEST(an_operation_that_is_a_ring_has_the_switch_cost_as_its_time)
 	assert_near(op.runs.items[1].ns, 1000, 0.01);
 }
 
+SCRIPT(scattering_evenly)
+{
+	moment->width = HOST_WIDTH * (1 + amount * host_noise());
+}
+
+TEST(only_probes_that_lie_close_together_show_full_speed)
+{
+	assert_full_speed_limit(scattering_evenly, 0.02, 0.045);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -591,6 +601,7 @@ int main(void)
 		ON_A_NEW_HOST(a_probe_that_failed_sets_no_level_and_no_clock),
 		ON_A_NEW_HOST(a_run_is_classified_afresh_whatever_the_order_of_its_probes),
 		ON_A_NEW_HOST(an_operation_that_is_a_ring_has_the_switch_cost_as_its_time),
+		ON_A_NEW_HOST(only_probes_that_lie_close_together_show_full_speed),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, host_reset);
