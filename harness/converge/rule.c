@@ -5,7 +5,7 @@
 /* Enough for the kept runs if a third of all runs are at the same speed. */
 #define ROUNDS_IN_LIMIT (3 * SERIES_LEAST_KEPT_RUNS)
 
-#define EARLY_REACH 0.2 /* in place of RULE_REACH */
+#define EARLY_REACH (1.0 / 3) /* in place of RULE_REACH */
 
 const struct rule_defaults rule_usual_defaults = { .min_time_ns = 1e9, .max_time_ns = 25e9 };
 

@@ -381,9 +381,9 @@ TEST(the_cv_and_each_side_of_the_ci_have_a_limit)
 	assert_int_equal(lack_of(NAN, 100, 100, false), LACKS_LOW_CV);
 	assert_int_equal(lack_of(1, 94.9, 100, false), LACKS_NARROW_INTERVAL);
 	assert_int_equal(lack_of(1, 100, 105.1, false), LACKS_NARROW_INTERVAL);
-	assert_int_equal(lack_of(9.9, 98.1, 101.9, true), LACKS_NOTHING);
-	assert_int_equal(lack_of(1, 97.9, 100, true), LACKS_NARROW_INTERVAL);
-	assert_int_equal(lack_of(1, 100, 102.1, true), LACKS_NARROW_INTERVAL);
+	assert_int_equal(lack_of(9.9, 96.7, 103.3, true), LACKS_NOTHING);
+	assert_int_equal(lack_of(1, 96.6, 100, true), LACKS_NARROW_INTERVAL);
+	assert_int_equal(lack_of(1, 100, 103.4, true), LACKS_NARROW_INTERVAL);
 }
 
 /* The CV is under 10% from the 30th run on. */
