@@ -570,6 +570,26 @@ TEST(only_probes_that_lie_close_together_show_full_speed)
 	assert_full_speed_limit(scattering_evenly, 0.02, 0.045);
 }
 
+/* Beside 100 probes at full speed, so many that are 3% slower. */
+static bool are_beyond_the_peak(size_t count)
+{
+	SCOPED(cpu_speed_free) struct cpu_speed speed = { 0 };
+	const struct cpu_probe fast = { .probe = { 3e9F, 8, 100 } };
+	const struct cpu_probe slower = { .probe = { 3e9F, 7.78F, 100 } };
+
+	for (size_t i = 0; i < 100 + count; i++)
+		cpu_speed_add(&speed, i < 100 ? &fast : &slower, true);
+	cpu_speed_update(&speed);
+	assert_false(cpu_speed_is_slow(&speed, &fast, true));
+	return cpu_speed_is_slow(&speed, &slower, true);
+}
+
+TEST(a_peak_ends_where_the_probes_thin_out_to_a_quarter)
+{
+	assert_true(are_beyond_the_peak(25));
+	assert_false(are_beyond_the_peak(26));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -602,6 +622,7 @@ int main(void)
 		ON_A_NEW_HOST(a_run_is_classified_afresh_whatever_the_order_of_its_probes),
 		ON_A_NEW_HOST(an_operation_that_is_a_ring_has_the_switch_cost_as_its_time),
 		ON_A_NEW_HOST(only_probes_that_lie_close_together_show_full_speed),
+		ON_A_NEW_HOST(a_peak_ends_where_the_probes_thin_out_to_a_quarter),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, host_reset);
