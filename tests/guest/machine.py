@@ -155,6 +155,9 @@ class Guest:
                 self.write(f"{folder}/{name.replace('_', '.')}", value)
             yield f"echo $$ > {folder}/cgroup.procs;"
         finally:
+            # After rmdir, the kernel returns a partition's CPUs late, and resets affinities then.
+            if "cpuset_cpus_partition" in settings:
+                self.run(f"[ ! -e {folder} ] || echo member > {folder}/cpuset.cpus.partition")
             self.wait_until(f"[ ! -e {folder} ] || rmdir {folder}")
 
     def power_off(self):
