@@ -32,11 +32,9 @@ static void look_for_work(struct load *load)
 	SCOPED(list_free_numbers)
 	struct number_list pids = members_list(&load->members, sysroot_live());
 	uint64_t work = 0;
-	clockid_t cpu_clock;
 
 	list_for_each(pid, pids)
-		if (clock_getcpuclockid((pid_t)*pid, &cpu_clock) == 0)
-			work += clock_read_ns(cpu_clock);
+		work += clock_process_ns((pid_t)*pid);
 	if (work != load->work) {
 		load->work = work;
 		load->worked_at_ns = load->ran_ns;

@@ -78,19 +78,11 @@ static void record(struct polling *polling, struct task now, double start_ticks)
 	*task = now;
 }
 
-/* Unlike the sum over its threads, this includes those that have ended. 0 if it has gone. */
-static double process_cpu_ns(uint64_t pid)
-{
-	clockid_t clock;
-
-	return clock_getcpuclockid((pid_t)pid, &clock) ? 0 : (double)clock_read_ns(clock);
-}
-
 static int look_at_process(struct polling *polling, struct sysroot *root, uint64_t pid,
 			   struct error *err)
 {
 	SCOPED(list_free_numbers) struct number_list tids = { 0 };
-	const double before_ns = process_cpu_ns(pid);
+	const uint64_t before_ns = clock_process_ns((pid_t)pid);
 	double threads_ns = 0;
 	int rc = 0;
 
@@ -111,10 +103,10 @@ static int look_at_process(struct polling *polling, struct sysroot *root, uint64
 		record(polling, now, start_ticks);
 	}
 
-	/* The threads run on meanwhile, so this is too much at the first look, and later too
-	 * little. */
-	polling->ended_ns +=
-		fmax((polling->looks == 1 ? process_cpu_ns(pid) : before_ns) - threads_ns, 0);
+	/* The threads run on meanwhile, so this is high at the first look, and later low. */
+	const uint64_t whole_ns = polling->looks == 1 ? clock_process_ns((pid_t)pid) : before_ns;
+
+	polling->ended_ns += fmax((double)whole_ns - threads_ns, 0);
 	return rc;
 }
 

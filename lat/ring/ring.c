@@ -300,12 +300,8 @@ static uint64_t cpu_time_ns(const pid_t *pids, unsigned count)
 {
 	uint64_t sum_ns = 0;
 
-	for (unsigned i = 0; i < count; i++) {
-		clockid_t clock;
-
-		if (clock_getcpuclockid(pids[i], &clock) == 0)
-			sum_ns += clock_read_ns(clock);
-	}
+	for (unsigned i = 0; i < count; i++)
+		sum_ns += clock_process_ns(pids[i]);
 	return sum_ns;
 }
 
