@@ -277,11 +277,9 @@ enum column_role column_role_of(const char *title)
 		[COLUMN_RUN] = { "^([#in]|no\\.?|nr|id|index|seq|pid|sample)$|"
 				 "(^|[^a-z])(" RUN_WORDS "|timestamp)"
 				 "[-_ ]?(#|no|nr|id|number)?$" },
-		[COLUMN_MEASURED] = { "^(null|simple|/bin/"
-				      "sh|mmap|pipe|af|udp|rpc|tcp|fork|exec|process|"
-				      "real|user|sys|elapsed|duration|ovr|overhead|cycles)($|[^-a-"
-				      "z])|"
-				      "(lat|bw)_[^c]|bandwidth|load average" },
+		[COLUMN_MEASURED] = { "^(null|simple|/bin/sh|mmap|pipe|af|udp|rpc|tcp|fork|exec|"
+				      "process|real|user|sys|elapsed|duration|ovr|overhead|cycles)"
+				      "($|[^-a-z])|(lat|bw)_[^c]|bandwidth|load average" },
 	};
 
 	for (enum column_role role = COLUMN_HOST; role < COUNT_OF(titles); role++)
