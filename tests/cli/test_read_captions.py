@@ -98,13 +98,13 @@ def test_different_captions_are_different_series(pattern, names):
         ("Results:", "Results:", "That was noisy.\n\nResults:"),
         ("$ ./lat_ctx -s 0 2", "$ lat_ctx -s 0 2", ""),
         ("", "$ bin/lat_ctx -s 0 2", "$ ./bin/lat_ctx -s 0 2"),
-        ("2 Jan 2026 23:59", "3 Jan 2026 00:01", "3 Jan 2026 00:02"),
+        ("3 Jan 2026 00:01", "3 Jan 2026 00:02", "3 Jan 2026 23:59"),
         ("Done in 0.5 s", "Done in 0.6 s", "Done in 0.7 s"),
         ("at 23:59:58", "at 23:59:59", "at 0:00:01"),
         (
-            "Sat Jan 31 23:59:58 UTC 2026",
-            "Sat Jan 31 23:59:59 UTC 2026",
-            "Sun Feb  1 00:00:01 UTC 2026",
+            "Sat Jan 31 09:59:58 UTC 2026",
+            "Sat Jan 31 09:59:59 UTC 2026",
+            "Sat Jan 31 10:00:01 UTC 2026",
         ),
         ("# 2026-01-02T03:04:05Z", "# 2026-01-02T03:04:09Z", ""),
         ("", "\nreal\t0m0.512s\nuser\t0m0.100s\n", "\nreal\t0m0.498s\nuser\t0m0.090s\n"),
@@ -422,9 +422,12 @@ def test_a_sign_tells_captions_apart(names):
     assert series(doc) == [(names[0], [2]), (names[1], [2.1])]
 
 
-@pytest.mark.parametrize("date", ["0{}.01.2026 10:00", "2026年1月{}日 10:00"])
-def test_dates_of_other_countries_are_no_series(date):
-    assert series(read(under(date.format(5), date.format(8)))) == [(None, [2, 2.1])]
+@pytest.mark.parametrize("pattern", ["{}:", "# {} 10:00", "Results of {} 10:00:01"])
+@pytest.mark.parametrize("date", ["2026-01-0{}", "0{}.01.2026", "2026年1月{}日", "{} Jan 2026"])
+def test_another_day_is_another_series(pattern, date):
+    first, second = date.format(5), date.format(8)
+    doc = read(under(*(pattern.format(day) for day in (first, first, second))))
+    assert series(doc) == [(first, [2, 2.1]), (second, [2.2])]
 
 
 @pytest.mark.parametrize(

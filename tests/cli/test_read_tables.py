@@ -426,12 +426,24 @@ def test_a_setting_may_be_a_time(text):
     [
         ("|os|2p/0K|4p/0K|\n|-|-|-|\n|unit|cycles|cycles|\n|old|2100|5000|\n", "cycles"),
         ("|os|2p/0K (x10 ns)|\n|-|-|\n|old|210|\n", "x10 ns"),
+        ("Host  2p/0K (10 ns)  4p/0K (10 ns)\nold  210  220\n", "10 ns"),
+        ("Context switching [0.1 us]\nos  2p/0K\nold  21\n", "0.1 us"),
+        ("Times in tenths of a microsecond:\nos  2p/0K\nold  21\n", "tenths of a microsecond"),
         ("In units of 0.1 us:\nos  2p/0K\nold  21\n", "units of 0.1 us"),
         ("size_kb,processes,switches/us\n0,2,0.5\n", "usec"),
     ],
 )
 def test_a_title_that_states_no_time_is_refused(text, cause):
     assert cause in refused(text)
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    "header", ['os,"2p/0K\n(ns)","4p/0K\n(ns)"\n', 'os,2p/0K,4p/0K\n,"ns\n","ns\n"\n']
+)
+def test_a_quoted_cell_may_have_a_line_break(header, end):
+    text = f"{header}old,2100,2500\n".replace("\n", end)
+    assert shown(text) == [("old", [2.1, 2.5])]
 
 
 @pytest.mark.parametrize("title", ["cpu", "group"])

@@ -117,6 +117,13 @@ char *caption_with_date(const char *text)
 	return caption_without(text, EXACT(TIME "|" MARKUP));
 }
 
+char *caption_date(const char *text)
+{
+	SCOPED_FREE char *caption = caption_with_date(text);
+
+	return alloc_string(match_of(caption, EXACT(DATE)).group[0]);
+}
+
 /* "Run 2", "2nd try", "第2次", or numbers alone from 0 or 1. But "server 2" is not "server 1". */
 static bool counts_runs(const char *before, uint64_t was, uint64_t is, const char *after)
 {

@@ -27,6 +27,9 @@ struct caption_subject {
 ALLOCATES char *caption_of(const char *text);
 ALLOCATES char *caption_with_date(const char *text);
 
+/* The first in `text`, or "". */
+ALLOCATES char *caption_date(const char *text);
+
 struct caption {
 	char *text;
 	uint64_t numbers_vary; /* a bit for each of its numbers that was different in a repeat */

@@ -110,6 +110,7 @@ enum part {
 	PART_WRAPPER,		    /* "nice -n 5", but not what gives a point its configuration */
 	PART_CPUS,		    /* "taskset -c 3" */
 	PART_PROGRAM,		    /* "old/lat_ctx" */
+	PART_DATE,		    /* in a caption; a time of day is only the stamp of a run */
 	PART_MARKS,		    /* its prefix, such as ">", unless that has names */
 	PART_COUNT,
 };
@@ -325,8 +326,10 @@ static void prepend(struct walk *walk, enum part part, const char *text, const c
 
 static void add_caption(struct walk *walk, const char *text)
 {
-	SCOPED_FREE char *caption = caption_of(text);
+	SCOPED_FREE char *caption = caption_of(text), *date = caption_date(text);
 
+	if (!walk->found->parts[PART_DATE].text)
+		prepend(walk, PART_DATE, date, "");
 	if (*caption && !walk->found->count)
 		walk->innermost = line_form_of(text);
 	if (*caption)

@@ -11,6 +11,8 @@
 
 #define ESCAPE '\x1b'
 #define BREAKS "\n\r"
+#define CELL_SEPARATORS ",;\t"
+#define LONGEST_CELL 200
 
 /* What clean() acts on, with the first bytes of the characters that plain_form() replaces. */
 #define UNCLEAN "\x1b\x1a\a\b\f\x0f\xc2\xe2\xe3\xef"
@@ -119,17 +121,38 @@ static char *find_end(char *text, bool *unclean)
 	return *unclean ? end + strcspn(end, BREAKS) : end;
 }
 
+/* A spreadsheet quotes a cell that has line breaks. Makes blanks of them, and counts them. */
+static size_t unwrap_cell(const char *text, char *end)
+{
+	const char *opening = memrchr(text, '"', (size_t)(end - text));
+	size_t breaks = 0;
+
+	if (!opening || opening == text || !strchr(CELL_SEPARATORS, opening[-1]))
+		return 0;
+
+	const char *closing = memchr(end, '"', strnlen(end, LONGEST_CELL));
+
+	if (!closing || !strchr(CELL_SEPARATORS BREAKS, closing[1]) ||
+	    text_after(opening, "\"size="))
+		return 0;
+	for (; (end += strcspn(end, BREAKS "\"")) < closing; *end = ' ')
+		breaks += *end == '\n' || end[1] != '\n';
+	return breaks;
+}
+
 int lines_next(struct lines *lines, struct line *line, struct error *err)
 {
 	struct source *source = lines->source;
 	char *text, *end, *next;
+	size_t inner_breaks = 0;
 	bool unclean;
 
 	if (!lines->used_bytes)
 		lines->counts_returns = !strchr(source->text.bytes, '\n');
 	for (;; lines->used_bytes = 0) {
 		text = source->text.bytes + lines->used_bytes;
-		end = find_end(text, &unclean);
+		for (size_t more; (more = unwrap_cell(text, end = find_end(text, &unclean)));)
+			inner_breaks += more;
 		for (next = end; *next == '\r';)
 			next++;
 		if (*next || source->at_end || (size_t)(next - text) >= LONGEST_LINE)
@@ -143,6 +166,7 @@ int lines_next(struct lines *lines, struct line *line, struct error *err)
 	if (!*text)
 		return 0;
 	*line = (struct line){ text, lines->breaks + 1, !*end };
+	lines->breaks += inner_breaks;
 	if (*next == '\n') {
 		lines->breaks++;
 		next++;

@@ -111,6 +111,12 @@ bool configuration_find(const char *text, struct configuration *found)
 #define TIME_SETTINGS "(sched_|slice|granul|period|quota|tick|slack|poll|timeout|interval)"
 #define PER_TIME "1?[a-z]*( per |/)(m?s|sec|(milli|micro)?second|minute)|[a-z]+( per |/)(us|usec)"
 
+/* "(10 ms)" alone is more likely the value of a setting. */
+#define SCALED                                                                     \
+	"((x|×|\\*) ?|(units|ticks|steps|multiples) of )[0-9.]+ ?(m|u|µ|μ|n)s|" \
+	"(10+ ?ns|(0[.,]0*1|1/10+) ?(u|µ|μ)s)(ecs?)?\\>|"                        \
+	"(tens|hundreds|tenths|hundredths) of (an? )?[a-zµμ]*s(ec[a-z]*)?\\>"
+
 static struct {
 	double ns;			 /* 0 for no time, and NaN for a factor */
 	struct pattern marked, anywhere; /* the second is optional */
@@ -118,7 +124,7 @@ static struct {
 	{ 0, { MARKED(PER_TIME "|次/秒") }, { ANYWHERE(PER_TIME "|次/秒") } },
 	{ 0, { "([[(]|\\<in )([km]?hz)\\>" }, { "(^| )(per sec(ond)?)\\>" } },
 	{ 0, { "(switches|ctxsw|ops) (per [a-z]+)" } },
-	{ 0, { "([[(]|\\<in )(((x|×) ?|units of )[0-9.]+ ?(m|u|µ|μ|n)s)" } },
+	{ 0, { "([[(]|\\<in )(" SCALED ")" } },
 	UNIT(1e3, "us", "usecs?|µs|μs|µsecs?|microsec(ond)?s?|微秒"),
 	UNIT(1, "ns", "nsecs?|nanosec(ond)?s?|纳秒"),
 	UNIT(1e-3, "ps", "picosec(ond)?s?"),
