@@ -187,10 +187,15 @@ bool table_fit_header(struct table *table, const char *titles, const char *text,
 	return true;
 }
 
+struct cells table_split_names(const struct table *table, const char *line)
+{
+	return cells_split(line,
+			   (char)(table->separator == AT_BLANKS ? AT_GAPS : table->separator));
+}
+
 void table_name_repeats(struct table *table, const char *line)
 {
-	SCOPED_CELLS names = cells_split(
-		line, (char)(table->separator == AT_BLANKS ? AT_GAPS : table->separator));
+	SCOPED_CELLS names = table_split_names(table, line);
 	struct table_column *first = &table->columns.items[table->first], *column = first;
 	const struct table_column *end = &table->columns.items[table->last + 1];
 	size_t width = 1, count = 0;

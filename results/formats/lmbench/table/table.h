@@ -93,6 +93,9 @@ void table_parse_header(struct table *table);
 /* The same from other titles, if they fit the first row; or from that row alone, for NULL. */
 bool table_fit_header(struct table *table, const char *titles, const char *row, bool is_underlined);
 
+/* As the table's rows are split, but a name may have a blank in it. */
+struct cells table_split_names(const struct table *table, const char *line);
+
 /* Where the configurations repeat, the line above may have a name for each set of them. */
 void table_name_repeats(struct table *table, const char *line);
 

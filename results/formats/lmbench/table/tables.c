@@ -447,8 +447,7 @@ static bool read_ornament(struct tables *tables, const char *text)
 static void read_text(struct tables *tables, const char *text)
 {
 	struct table *table = &tables->table;
-	SCOPED_CELLS titles = cells_split(
-		text, (char)(table->separator == AT_BLANKS ? AT_GAPS : table->separator));
+	SCOPED_CELLS titles = table_split_names(table, text);
 	const struct unit unit = unit_in_text(text, true);
 
 	if (*unit.name && table->text_lines <= MOST_TEXT_LINES)
