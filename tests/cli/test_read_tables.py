@@ -450,3 +450,8 @@ def test_a_quoted_cell_may_have_a_line_break(header, end):
 def test_a_column_that_only_operations_have_tells_rows_apart(title):
     text = f"size_kb,processes,usec,{title}\n0,2,2.1,0\n0,2,2.4,1\n"
     assert shown(text) == [(f"{title} 0", [2.1]), (f"{title} 1", [2.4])]
+
+
+def test_a_date_between_the_rows_of_a_csv_names_their_series():
+    text = "# 2026-01-02\nsize_kb,processes,usec\n0,2,2.1\n# 2026-02-02\n0,2,2.5\n"
+    assert shown(text) == [("2026-01-02", [2.1]), ("2026-02-02", [2.5])]

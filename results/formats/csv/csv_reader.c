@@ -228,7 +228,7 @@ static void learn_row(struct csv_parser *csv)
 static void take_remark(struct csv_parser *csv)
 {
 	free(csv->remark);
-	csv->remark = caption_of(csv_record_cell(&csv->record, 0));
+	csv->remark = caption_with_date(csv_record_cell(&csv->record, 0));
 }
 
 static int learn_record(struct csv_parser *csv, enum record_kind kind, struct error *err)
