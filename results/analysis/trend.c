@@ -60,9 +60,8 @@ struct fitting {
 	struct trend *trend;
 	int64_t host;
 	const struct host_result *host_newest;
-	double newest_s;		 /* of all hosts */
-	const struct host_result *moved; /* the first on the present CPUs, after a move; or NULL */
-	const struct history *whole;	 /* of its configuration: on any CPU, without repeats */
+	double newest_s;	     /* of all hosts */
+	const struct history *whole; /* of its configuration: on any CPU, without repeats */
 	struct trend_history *history;
 	const struct entry *entries; /* one for each of its values */
 	unsigned state;		     /* the commonest state_of(); only such values are used */
@@ -86,6 +85,20 @@ static enum change_quantity quantity_of(const struct history *history)
 static struct change_side side_of(const struct entry *entry, enum change_quantity quantity)
 {
 	return change_side_of(entry->point, entry->op, quantity);
+}
+
+/* Those of the first two members, or else the host's targets. */
+static char *cpus_of(const struct entry *entry)
+{
+	if (entry->op && entry->op->cpu != UNKNOWN_COUNT)
+		return alloc_printf("%" PRId64, entry->op->cpu);
+	if (entry->op || entry->point->member_cpus.count < 2)
+		return alloc_string(entry->result->host->cpus_target ?: "unknown");
+
+	const int64_t *cpus = entry->point->member_cpus.items;
+
+	return alloc_printf(cpus[0] == cpus[1] ? "%" PRId64 : "%" PRId64 ",%" PRId64, cpus[0],
+			    cpus[1]);
 }
 
 /* Figures compare only if both or neither are contended, and unpinned rings only in one mode. */
@@ -299,16 +312,21 @@ static bool is_over(const struct fitting *fitting, double base_ns, double new_ns
 		       .status == RULE_FAIL;
 }
 
-/* A host may save several files a night, so the history's own pace says when it is overdue. */
-static char *why_overdue(const struct fitting *fitting)
+/*
+ * A host may save several files a night, so a history's own pace says when it is overdue. One that
+ * has a single result has no pace, and goes by the date if it can.
+ */
+static char *why_overdue(const struct fitting *fitting, const struct entry *entries, size_t count)
 {
-	const size_t gaps = fitting->history->values.count - 1;
-	const struct host_result *first = fitting->entries->result,
-				 *last = fitting->entries[gaps].result;
+	const struct host_result *first = entries->result, *last = entries[count - 1].result;
 	const size_t missed = (size_t)(fitting->host_newest - last);
 	const double missed_s = fitting->newest_s - last->started_s;
+	size_t gaps = 0;
 
-	if (missed * gaps >= STALE_RESULTS * (size_t)(last - first))
+	for (size_t i = 1; i < count; i++)
+		gaps += entries[i].result != entries[i - 1].result;
+	if (gaps ? missed * gaps >= STALE_RESULTS * (size_t)(last - first)
+		 : isnan(missed_s) && missed >= STALE_RESULTS)
 		return alloc_printf("not measured in the last %zu results", missed);
 	if (missed_s >= STALE_LEAST_S &&
 	    missed_s * (double)gaps >= STALE_RESULTS * (last->started_s - first->started_s))
@@ -331,13 +349,19 @@ static bool has_many_outliers(const struct fitting *fitting)
 	return over >= END_RESULTS;
 }
 
-/* A move to faster CPUs must not hide a rise on them. NaN if there was no move. */
-static double level_after_move(const struct fitting *fitting)
+/* The newest level less the jump at each move to other CPUs, which may just be faster ones. */
+static double newest_without_moves(const struct fitting *fitting)
 {
-	for (size_t i = 0; fitting->moved && i < fitting->levels.count; i++)
-		if (fitting->entries[place_of(fitting, i)].result >= fitting->moved)
-			return exp(fit_of(fitting, i)->level);
-	return NAN;
+	double level = fit_of(fitting, fitting->levels.count - 1)->level;
+
+	for (size_t i = 1; i < fitting->levels.count; i++) {
+		SCOPED_FREE char *from = cpus_of(&fitting->entries[place_of(fitting, i - 1)]);
+		SCOPED_FREE char *to = cpus_of(&fitting->entries[place_of(fitting, i)]);
+
+		if (!text_equal(from, to))
+			level -= fit_of(fitting, i)->level - fit_of(fitting, i - 1)->level;
+	}
+	return exp(level);
 }
 
 /* What the two levels do not tell, and so keeps them from passing; NULL for nothing. */
@@ -361,8 +385,8 @@ static char *why_partial(const struct fitting *fitting)
 	}
 	if (has_many_outliers(fitting))
 		return alloc_string("half of the newest results are outliers over the threshold");
-	if (is_over(fitting, level_after_move(fitting), history->newest_ns))
-		return alloc_string("it has risen by more than the threshold on its present CPUs");
+	if (is_over(fitting, history->first_ns, newest_without_moves(fitting)))
+		return alloc_string("it is under the threshold only through a move to other CPUs");
 	for (size_t i = 0; i <= first; i++) {
 		if (values[first].contended && values[i].status == FIGURE_STABLE &&
 		    !values[i].contended)
@@ -373,7 +397,7 @@ static char *why_partial(const struct fitting *fitting)
 					    "is not a level by itself",
 					    values[i].file);
 	}
-	return why_overdue(fitting);
+	return why_overdue(fitting, fitting->entries, count);
 }
 
 static void judge_levels(const struct fitting *fitting)
@@ -385,11 +409,10 @@ static void judge_levels(const struct fitting *fitting)
 	struct series first_series, newest_series;
 	const struct change_side first = level_at_end(fitting, false, &first_series);
 	const struct change_side newest = level_at_end(fitting, true, &newest_series);
-	struct judging judging = { fitting->trend->threshold_percent };
+	const double threshold_percent = fitting->trend->threshold_percent;
+	struct judging judging = { isnan(threshold_percent) ? INFINITY : threshold_percent };
 	struct change change;
 
-	history->reason = why_partial(fitting);
-	judging.is_partial = history->reason != NULL;
 	judging.same_cpu_model = hosts_share_cpu_model(before->host, after->host);
 	judging.same_estimator = text_equal(document_estimator(&before->file->doc),
 					    document_estimator(&after->file->doc));
@@ -397,15 +420,15 @@ static void judge_levels(const struct fitting *fitting)
 	history->verdict = change.verdict;
 	history->change_low_percent = change.judged_low_percent;
 	history->change_high_percent = change.judged_high_percent;
-	if (change.verdict == RULE_FAIL || change.cause == CAUSE_INCOMPARABLE ||
-	    (!history->reason && !isnan(judging.threshold_percent))) {
-		free(history->reason);
+	if (change.cause == CAUSE_STRADDLES) {
 		history->reason =
-			change.cause == CAUSE_STRADDLES
-				? alloc_printf(
-					  "the range, %+.1f%% to %+.1f%%, includes the threshold",
-					  change.judged_low_percent, change.judged_high_percent)
-				: alloc_string(change.reason);
+			alloc_printf("the range, %+.1f%% to %+.1f%%, includes the threshold",
+				     change.judged_low_percent, change.judged_high_percent);
+	} else if (change.verdict == RULE_FAIL || change.verdict == RULE_INCONCLUSIVE) {
+		history->reason = alloc_string(change.reason);
+	} else {
+		history->reason = why_partial(fitting);
+		history->verdict = history->reason ? RULE_INCONCLUSIVE : change.verdict;
 	}
 	schema_clear(&change_schema, &change);
 }
@@ -444,9 +467,9 @@ static void judge_without_level(const struct fitting *fitting)
 	struct trend_history *history = fitting->history;
 	const struct trend_value *first = history->values.items,
 				 *last = first + history->values.count - 1;
-	const bool is_whole = fitting->entries == fitting->whole->entries.items;
 
-	history->reason = is_whole && last > first ? why_overdue(fitting) : NULL;
+	history->reason =
+		why_overdue(fitting, fitting->whole->entries.items, fitting->whole->entries.count);
 
 	const bool counts = history->reason || history->values.count >= STALE_RESULTS ||
 			    is_over(fitting, first->ns, last->ns) || hides_a_rise(fitting);
@@ -524,20 +547,6 @@ static void histories_free(struct histories *histories)
 	map_free(&histories->numbers);
 }
 
-/* Those of the first two members, or else the host's targets. */
-static char *cpus_of(const struct entry *entry)
-{
-	if (entry->op && entry->op->cpu != UNKNOWN_COUNT)
-		return alloc_printf("%" PRId64, entry->op->cpu);
-	if (entry->op || entry->point->member_cpus.count < 2)
-		return alloc_string(entry->result->host->cpus_target ?: "unknown");
-
-	const int64_t *cpus = entry->point->member_cpus.items;
-
-	return alloc_printf(cpus[0] == cpus[1] ? "%" PRId64 : "%" PRId64 ",%" PRId64, cpus[0],
-			    cpus[1]);
-}
-
 /* CPUs that are measured in turn have a history each. A move to another CPU keeps the history. */
 static void add_configuration(struct fitting fitting, struct history *all)
 {
@@ -552,7 +561,6 @@ static void add_configuration(struct fitting fitting, struct history *all)
 		const size_t number = histories_add(&by_cpus, cpus_of(located), *entry);
 
 		come_back |= number < latest;
-		fitting.moved = come_back ? NULL : number > latest ? entry->result : fitting.moved;
 		latest = number;
 	}
 	if (!come_back)

@@ -170,6 +170,11 @@ def on_cpu(cpu, ns):
     return [point(ns=ns, member_cpus=[cpu, cpu])]
 
 
+def stays(*levels):
+    """Five nights at each level, with a move to another CPU between the lists."""
+    return [on_cpu(cpu, ns) for cpu, stay in enumerate(levels) for ns in stay for _ in range(5)]
+
+
 @pytest.mark.parametrize(
     "costs, threshold, status",
     [
@@ -211,9 +216,14 @@ def on_cpu(cpu, ns):
         ([2000] * 3 + [contended(2000)] * 9, "25", 3),
         ([contended(2000)] * 3 + [2000] * 9, "25", 0),
         ([contended(2000)] * 9, "25", 0),
-        # A rise after a move to a faster CPU.
-        ([on_cpu(2, 4000)] * 5 + [on_cpu(3, 2000)] * 5 + [on_cpu(3, 2510)] * 5, "25", 3),
-        ([on_cpu(2, 4000)] * 5 + [on_cpu(3, 2000)] * 5 + [on_cpu(3, 2490)] * 5, "25", 0),
+        # A rise before or after a move to a faster CPU.
+        (stays([4000], [2000, 2510]), "25", 3),
+        (stays([4000], [2000, 2490]), "25", 0),
+        (stays([2000, 2510], [2000]), "25", 3),
+        (stays([2000, 2490], [2000]), "25", 0),
+        (stays([2000, 2300], [2000, 2300]), "25", 3),
+        (stays([2000, 4000], [4000, 2000]), "25", 0),
+        (stays([2000], [4000], [2000]), "25", 0),
         # A repeat, or a visit to another CPU, that is too short for a level.
         ([2000] * 9 + [[point(ns=2000), point(ns=2510)]], "25", 3),
         ([2000] * 9 + [[point(ns=2000), point(ns=2490)]], "25", 0),
@@ -236,7 +246,12 @@ def on_cpu(cpu, ns):
         ([2280] * 9 + [BOTH] * 2, "25", 0),
         ([BOTH] * 2 + [2280] * 2, "25", 0),
         ([BOTH] * 2 + [2280] * 3, "25", 3),
-        ([BOTH] + [2280] * 9, "25", 0),
+        ([2280] * 9 + [BOTH], "25", 0),
+        ([BOTH] + [2280] * 6, "25", 0),
+        ([BOTH] + [2280] * 7, "25", 3),
+        ([2280] * 9 + [BOTH + [point(4, member_cpus=[3, 3])]], "25", 0),
+        ([[point(), point(4, member_cpus=[c, c])] for c in (2, 3, 2)] + [2280] * 2, "25", 0),
+        ([[point(), point(4, member_cpus=[c, c])] for c in (2, 3, 2)] + [2280] * 3, "25", 3),
         ([2000] * 9 + [[]] * 6, "25", 0),
         ([2000] * 9 + [[]] * 7, "25", 3),
         ([2280] * 9 + [BOTH, [point(), point(4, ns=4000)]], "25", 3),
@@ -318,9 +333,9 @@ def test_an_operation_has_a_history_for_each_cpu_that_it_takes_in_turn(nights, t
     assert [each["name"] for each in trend(*paths)["series"]] == ["getpid cpus=0", "getpid cpus=1"]
 
 
-def test_a_result_that_is_not_yet_a_level_is_named_as_the_reason(nights):
-    found = trend(*nights([2000] * 9 + [4000]), "--threshold", "25", status=3)
-    assert "db1-10.json is over the threshold" in found["series"][0]["reason"]
+@pytest.mark.parametrize("later, status", [(2, 0), (3, 3)])
+def test_without_dates_a_single_result_is_overdue_after_three_more(nights, later, status):
+    trend(*nights([BOTH] + [2280] * later, started=None), "--threshold", "15", status=status)
 
 
 def test_a_move_to_another_cpu_keeps_the_history(nights):
@@ -340,6 +355,19 @@ def test_the_column_newest_is_the_newest_result(nights):
 
 def clocked(ns, ghz, size_kb=0):
     return [point(ns=ns, size_kb=size_kb, clock_hz=ghz * 1e9, runs=[])]
+
+
+@pytest.mark.parametrize(
+    "costs, reason",
+    [
+        ([2000] * 9 + [4000], "db1-10.json is over the threshold, but is not yet a level"),
+        ([2000] * 12 + [2505] * 12, "the range, +24.5% to +26.0%, includes the threshold"),
+        ([clocked(2000, 3)] * 5 + [clocked(3000, 2)] * 5, "the clock fell by 33%"),
+        (stays([2000, 4000], [2000]), "only through a move to other CPUs"),
+    ],
+)
+def test_the_reason_names_what_keeps_a_history_from_passing(nights, costs, reason):
+    assert reason in trend(*nights(costs), "--threshold", "25", status=3)["series"][0]["reason"]
 
 
 def test_a_step_names_a_change_of_the_clock(nights):
