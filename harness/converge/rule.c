@@ -5,7 +5,8 @@
 /* Enough for the kept runs if a third of all runs are at the same speed. */
 #define ROUNDS_IN_LIMIT (3 * SERIES_LEAST_KEPT_RUNS)
 
-#define EARLY_REACH (1.0 / 3) /* in place of RULE_REACH */
+#define EARLY_REACH 0.2	   /* in place of RULE_REACH */
+#define TREND_DEVIATIONS 2 /* one steady series in 20 has more */
 
 const struct rule_defaults rule_usual_defaults = { .min_time_ns = 1e9, .max_time_ns = 25e9 };
 
@@ -84,6 +85,27 @@ static bool is_mostly_shared(const struct series *series)
 	return shared && 2 * shared >= series->runs.count;
 }
 
+static double time_of(const struct run *run)
+{
+	return isnan(run->ns) ? run->hop_ns : run->ns;
+}
+
+/*
+ * Mann and Kendall's test on the kept runs. A host that is warming up moves too little in a second
+ * to widen the CI, and may still have far to go.
+ */
+static bool has_trend(const struct series *series)
+{
+	const double kept = (double)series_kept_runs(series);
+	double rises = 0; /* less the falls, over all pairs */
+
+	list_for_each(run, series->runs)
+		for (const struct run *earlier = series->runs.items; earlier < run; earlier++)
+			if (!run->disturbed && !earlier->disturbed)
+				rises += COMPARE(time_of(run), time_of(earlier));
+	return fabs(rises) > TREND_DEVIATIONS * sqrt(kept * (kept - 1) * (2 * kept + 5) / 18);
+}
+
 enum series_lack rule_lack(const struct rule *rule, const struct series *series,
 			   const struct figure *headline, bool is_early)
 {
@@ -99,5 +121,5 @@ enum series_lack rule_lack(const struct rule *rule, const struct series *series,
 	if (headline->median - headline->ci_low > reach_ns ||
 	    headline->ci_high - headline->median > reach_ns)
 		return LACKS_NARROW_INTERVAL;
-	return LACKS_NOTHING;
+	return is_early && has_trend(series) ? LACKS_NARROW_INTERVAL : LACKS_NOTHING;
 }

@@ -151,6 +151,12 @@ SCRIPT(warming_up)
 	moment->switch_factor += fmax(0, (slow_until_ns - host.now_ns) / 1e9 * 0.15);
 }
 
+static bool is_wrong(const struct point *measured)
+{
+	return measured->status == FIGURE_STABLE && !measured->contended &&
+	       fabs(measured->switch_ns.median / HOST_SWITCH_NS - 1) > 0.05;
+}
+
 static bool is_steady_but_wrong(script *play, double until_ns, double min_time_ns)
 {
 	host_reset(NULL);
@@ -158,8 +164,7 @@ static bool is_steady_but_wrong(script *play, double until_ns, double min_time_n
 	host.rule.min_time_ns = min_time_ns;
 	host.rule.max_time_ns = 4e9;
 	host_play(play, 1);
-	return point->status == FIGURE_STABLE && !point->contended &&
-	       fabs(point->switch_ns.median / HOST_SWITCH_NS - 1) > 0.05;
+	return is_wrong(point);
 }
 
 TEST(a_host_that_is_slow_all_the_time_is_contended_if_the_kernel_shows_why)
@@ -188,6 +193,43 @@ TEST(to_stop_early_makes_no_figure_wrong_that_3_s_get_right)
 						rule_usual_defaults.min_time_ns) &&
 			    !is_steady_but_wrong(plays[i], until_ms * 1e6, RULE_EARLY_NS))
 				fail_msg("script %zu, slow for %u ms", i, until_ms);
+}
+
+/* At first a tenth too slow, and right after 2.5 s. */
+SCRIPT(warming_up_gently)
+{
+	moment->switch_factor += 0.1 * fmax(0, 1 - host.now_ns / 2.5e9);
+}
+
+TEST(a_gentle_warm_up_is_waited_out_though_its_ci_is_narrow)
+{
+	host_play(warming_up_gently, HOST_MOST_POINTS);
+	for (const struct point *each = host.points; each < host.points + HOST_MOST_POINTS;
+	     each++) {
+		assert_int_equal(each->status, FIGURE_STABLE);
+		assert_near(each->switch_ns.median, HOST_SWITCH_NS, 0.05 * HOST_SWITCH_NS);
+	}
+}
+
+/* Its runs vary by 3.5%, as real ones do, which hides the trend. */
+SCRIPT(warming_up_amid_noise)
+{
+	moment->switch_factor += 0.1 * exp(-host.now_ns / 1e9) + 0.06 * host_noise();
+}
+
+TEST(a_warm_up_amid_noise_makes_at_most_one_figure_in_ten_wrong)
+{
+	const unsigned hosts = 20;
+	unsigned wrong = 0;
+
+	for (unsigned seed = 0; seed < hosts; seed++) {
+		host_reset(NULL);
+		host.seed = seed;
+		host_play(warming_up_amid_noise, HOST_MOST_POINTS);
+		for (size_t i = 0; i < HOST_MOST_POINTS; i++)
+			wrong += is_wrong(&host.points[i]);
+	}
+	assert_in_range(wrong, 0, hosts * HOST_MOST_POINTS / 10);
 }
 
 static bool lmbench_method;
@@ -310,6 +352,8 @@ int main(void)
 		ON_A_NEW_HOST(
 			a_host_that_is_slow_all_the_time_is_contended_if_the_kernel_shows_why),
 		ON_A_NEW_HOST(to_stop_early_makes_no_figure_wrong_that_3_s_get_right),
+		ON_A_NEW_HOST(a_gentle_warm_up_is_waited_out_though_its_ci_is_narrow),
+		ON_A_NEW_HOST(a_warm_up_amid_noise_makes_at_most_one_figure_in_ten_wrong),
 		ON_A_NEW_HOST(both_methods_measure_a_ring_whose_members_are_apart),
 		ON_A_NEW_HOST(a_run_has_the_mode_of_most_of_its_hops),
 		cmocka_unit_test(the_clock_is_not_judged_for_a_ring_that_uses_vectors),

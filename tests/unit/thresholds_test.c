@@ -381,9 +381,37 @@ TEST(the_cv_and_each_side_of_the_ci_have_a_limit)
 	assert_int_equal(lack_of(NAN, 100, 100, false), LACKS_LOW_CV);
 	assert_int_equal(lack_of(1, 94.9, 100, false), LACKS_NARROW_INTERVAL);
 	assert_int_equal(lack_of(1, 100, 105.1, false), LACKS_NARROW_INTERVAL);
-	assert_int_equal(lack_of(9.9, 96.7, 103.3, true), LACKS_NOTHING);
-	assert_int_equal(lack_of(1, 96.6, 100, true), LACKS_NARROW_INTERVAL);
-	assert_int_equal(lack_of(1, 100, 103.4, true), LACKS_NARROW_INTERVAL);
+	assert_int_equal(lack_of(9.9, 98.1, 101.9, true), LACKS_NOTHING);
+	assert_int_equal(lack_of(1, 97.9, 100, true), LACKS_NARROW_INTERVAL);
+	assert_int_equal(lack_of(1, 100, 102.1, true), LACKS_NARROW_INTERVAL);
+}
+
+/*
+ * After a disturbed run, 20 that each take `step` longer than the one before, but for the first
+ * `turned`, which go the other way. Of the 190 pairs, 126 must agree to show a trend.
+ */
+static enum series_lack lack_with_trend(double step, size_t turned, bool is_op, bool is_early)
+{
+	struct run runs[1 + SERIES_LEAST_KEPT_RUNS] = { { .disturbed = true } };
+	const struct series series = { .cv_percent = 1, .runs = { runs, COUNT_OF(runs) } };
+
+	for (size_t i = 1; i < COUNT_OF(runs); i++) {
+		const double ns = 100 + step * (double)(i <= turned ? turned + 1 - i : i);
+
+		runs[i] = (struct run){ .hop_ns = is_op ? NAN : ns, .ns = is_op ? ns : NAN };
+	}
+	return rule_lack(&host.rule, &series,
+			 &(struct figure){ .median = 100, .ci_low = 99, .ci_high = 101 }, is_early);
+}
+
+TEST(a_trend_either_way_keeps_a_figure_from_being_stable_early)
+{
+	for (int is_op = 0; is_op <= 1; is_op++) {
+		assert_int_equal(lack_with_trend(0.1, 11, is_op, true), LACKS_NARROW_INTERVAL);
+		assert_int_equal(lack_with_trend(-0.1, 11, is_op, true), LACKS_NARROW_INTERVAL);
+		assert_int_equal(lack_with_trend(0.1, 12, is_op, true), LACKS_NOTHING);
+		assert_int_equal(lack_with_trend(0.1, 0, is_op, false), LACKS_NOTHING);
+	}
 }
 
 /* The CV is under 10% from the 30th run on. */
@@ -420,7 +448,7 @@ SCRIPT(below_the_usual_clock_with_keep_all)
 
 SCRIPT(wandering)
 {
-	moment->switch_factor = 1 + amount * sin(host.now_ns / 200e6);
+	moment->switch_factor = 1 + amount * cos(2 * M_PI * host.now_ns / 1e9);
 }
 
 static double seconds_of(script *play, double planted)
@@ -612,6 +640,7 @@ int main(void)
 		ON_A_NEW_HOST(the_usual_mode_is_that_of_most_undisturbed_runs),
 		ON_A_NEW_HOST(fewer_than_half_of_the_runs_may_have_had_a_shared_cpu),
 		ON_A_NEW_HOST(the_cv_and_each_side_of_the_ci_have_a_limit),
+		ON_A_NEW_HOST(a_trend_either_way_keeps_a_figure_from_being_stable_early),
 		ON_A_NEW_HOST(a_point_is_judged_again_when_a_fifth_of_its_runs_are_new),
 		ON_A_NEW_HOST(only_a_narrow_ci_at_the_usual_clock_ends_it_before_3_s),
 		ON_A_NEW_HOST(steady_slow_runs_give_the_figure_only_if_they_are_the_majority),
