@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "common/parse.h"
 #include "common/text.h"
@@ -80,9 +81,8 @@ static int side_of(const char *name)
 		struct pattern pattern;
 		int side;
 	} sides[] = {
-		{ { WORD("before|pre(patch)?|vorher|avant|antes|до") "|前($|[^端])" }, -1 },
-		{ { WORD("after|post(patch)?|nachher|après|después|после") "|[后後]($|[^端])" },
-		  1 },
+		{ { WORD("before|pre(patch)?|vorher|avant|antes") "|(^| )(Д|д)о( |$)|前" }, -1 },
+		{ { WORD("after|post(patch)?|nachher|après|después|(П|п)осле") "|后|後" }, 1 },
 		{ { WORD("without|w/o|un(patched|modified)|(no|not)[- ]?(patch(es|ed)?|fix)|"
 			 "not applied|patch(es)? (off|disabled)|revert(ed)?|ohne|sans") "|^-" },
 		  -1 },
@@ -93,8 +93,11 @@ static int side_of(const char *name)
 		{ { WORD("new(er)?|with|changed?|candidate|optimi[sz]ed|bad|neu|mit") }, 1 },
 	};
 
+	/* "Front end", "back end" and "current". */
+	SCOPED_FREE char *rest = without_matches(name, EXACT("(前|后|後)端|(当|目)前"));
+
 	for (size_t i = 0; i < COUNT_OF(sides); i++)
-		if (matches(name, &sides[i].pattern))
+		if (matches(rest, &sides[i].pattern))
 			return sides[i].side;
 	return 0;
 }
@@ -123,6 +126,54 @@ static int own_side(const char *name, const char *other)
 	return weighted_side(skip_blanks(text_string(&own)));
 }
 
+/* A number that grows with the first date of that format in `name`; 0 if it has none. */
+static int day_in(const char *name, const char *format)
+{
+	for (const char *at = name; *at; at += MAX(strspn(at, DIGITS), 1)) {
+		struct tm date = { 0 };
+
+		if (strptime(at, format, &date))
+			return ((1900 + date.tm_year) * 12 + date.tm_mon) * 31 + date.tm_mday;
+	}
+	return 0;
+}
+
+/* 1 if the second has the older date, UNKNOWN_COUNT if it may have, or else 0. */
+static int64_t older_of(const char *first, const char *second)
+{
+	static const struct {
+		const char *format;
+		bool is_certain;
+	} dates[] = {
+		{ "20%y-%m-%d", true },
+		{ "20%y/%m/%d", true },
+		{ "20%y年%m月%d日", true },
+		{ "%d.%m.20%y", true },
+		{ "%d %b 20%y", true },
+		{ "%d-%b-20%y", true },
+		{ "%d-%b-%y", true },
+		{ "%b %d, 20%y", true },
+		{ "%b %d 20%y", true },
+		{ "%b 20%y", true },
+		{ "%d/%m/%Y" },
+		{ "%m/%d/%Y" },
+		{ "%b %d" },
+		{ "%d %b" },
+		{ "20%y%m%d" },
+		{ "20%y" },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(dates); i++) {
+		const int a = day_in(first, dates[i].format), b = day_in(second, dates[i].format);
+
+		if (a && b && dates[i].is_certain)
+			return a > b;
+		if (b && a > b)
+			return UNKNOWN_COUNT;
+	}
+	return 0;
+}
+
 int64_t one_series_baseline(const struct document *doc)
 {
 	SCOPED_FREE char *first = one_series_name(doc, 0), *second = one_series_name(doc, 1);
@@ -130,7 +181,9 @@ int64_t one_series_baseline(const struct document *doc)
 	const int lead =
 		weighted_side(first) - weighted_side(second) ?: own - own_side(second, first);
 
-	return !lead && own ? UNKNOWN_COUNT : lead > 0;
+	if (lead)
+		return lead > 0;
+	return own ? UNKNOWN_COUNT : older_of(first, second);
 }
 
 #define COPY_ITEMS_OF_HOST(list, schema)                                                      \

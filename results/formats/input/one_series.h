@@ -9,8 +9,8 @@ ALLOCATES char *one_series_list(const struct document *doc);
 /* The index of the host whose name is `word`, or has it as a part; or of the Nth. Or -errno. */
 int64_t one_series_find(const struct document *doc, const char *word, struct error *err);
 
-/* Of two series, the one whose name says that it is the baseline; or else the first. Negative if
- * both claim one side. */
+/* Of two series, the one whose name says that it is the baseline; or else the older, or the first.
+ * Negative if both claim one side, or if the first may be the newer. */
 int64_t one_series_baseline(const struct document *doc);
 
 /* Its caption, name and kernel, as far as needed to tell it from the others. */
