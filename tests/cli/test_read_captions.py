@@ -99,6 +99,7 @@ def test_different_captions_are_different_series(pattern, names):
         ("$ ./lat_ctx -s 0 2", "$ lat_ctx -s 0 2", ""),
         ("", "$ bin/lat_ctx -s 0 2", "$ ./bin/lat_ctx -s 0 2"),
         ("3 Jan 2026 00:01", "3 Jan 2026 00:02", "3 Jan 2026 23:59"),
+        ("Took 0.5 s", "Took 0.6 s", "Elapsed time 0.7 s"),
         ("Done in 0.5 s", "Done in 0.6 s", "Done in 0.7 s"),
         ("at 23:59:58", "at 23:59:59", "at 0:00:01"),
         (
@@ -191,6 +192,7 @@ FILLER = "and it was otherwise idle for the whole time\n"
         ("$ taskset -c 1 ./{} -s 0 2", ("old/lat_ctx", "new/lat_ctx")),
         ("Results:\n$ {} -s 0 2", ("lat_ctx", "/opt/new/lat_ctx")),
         ("{}:", ("timeout 0.5 s", "timeout 2.5 s")),
+        ("{}:", ("sleep time 0.5 s", "sleep time 2.5 s")),
         ("{}", ("IBPB ✓", "IBPB ✗")),
         ("{}", ("4815162342", "9021073355")),
         ("{}", ("12abcdef01", "34fedcba98")),
@@ -431,6 +433,30 @@ def test_another_day_is_another_series(pattern, date):
 
 
 @pytest.mark.parametrize(
+    "pattern, names",
+    [
+        ("{}:", ("Results of 2026-03-02", "Results")),
+        ("{}:", ("Built 2026-01-01, run 2026-03-02", "Built 2026-01-01, run 2026-04-02")),
+        ("{}:\n2026-03-02 10:00", ("Kernel of 2026-01-01", "Kernel of 2026-02-01")),
+        ("Report of 2026-04-01:\n{}:", ("2026-01-01", "2026-02-01")),
+    ],
+)
+def test_every_date_in_a_caption_counts(pattern, names):
+    doc = read(under(*(pattern.format(name) for name in names)))
+    assert series(doc) == [(names[0], [2]), (names[1], [2.1])]
+
+
+def test_words_name_a_series_rather_than_months():
+    text = under("Patched:\nResults of Mon Jan  5", "Vanilla:\nResults of Thu Mar 12")
+    assert series(read(text)) == [("Patched", [2]), ("Vanilla", [2.1])]
+
+
+def test_figures_without_a_date_join_dated_ones_with_a_warning():
+    shown = run(CTXBENCH, "show", "-", input=under("", "2026-01-02T10:00:00"))
+    assert "line 6: merged the figures under '(no date)', '2026-01-02'" in shown.stderr
+
+
+@pytest.mark.parametrize(
     "pattern",
     [
         "{0}\n2 2.00 (old)\n2 2.40 (new)\n",
@@ -522,11 +548,51 @@ def test_a_row_that_states_its_unit_keeps_it():
         ("old fixed freq", "new fixed freq"),
         ("patch not applied", "patch applied"),
         ("before", "patched, without turbo"),
+        ("优化前的结果", "优化结果"),
+        ("原始内核", "修改后"),
+        ("之前", "当前"),
+        ("До", "После"),
+        ("vanilla", "с доработкой"),
     ],
 )
 def test_words_that_both_captions_have_mark_no_baseline(base, new):
     for text in f"{base}:{block(2)}{new}:{block(4)}", f"{new}:{block(4)}{base}:{block(2)}":
         assert "+100" in run(CTXBENCH, "compare", "-", input=text, status=1).stdout
+
+
+@pytest.mark.parametrize(
+    "base, new",
+    [
+        ("2025-12-31", "2026-01-01"),
+        ("2026-01-31 10:00", "2026-02-01 09:00"),
+        ("next 2026/01/05", "next 2026/01/12"),
+        ("2026年1月5日", "2026年3月2日"),
+        ("05.01.2026", "02.03.2026"),
+        ("Results of 25 Dec 2025", "Results of 5 Jan 2026"),
+        ("January 5, 2026", "March 2, 2026"),
+        ("Dec 2025", "Jan 2026"),
+        ("25-Dec-25", "5-Jan-26"),
+        ("vanilla, 2026-03-02", "patched, 2026-01-05"),
+    ],
+)
+def test_the_older_date_is_the_baseline_unless_words_say_more(base, new):
+    for text in f"{base}:{block(2)}{new}:{block(4)}", f"{new}:{block(4)}{base}:{block(2)}":
+        assert "+100" in run(CTXBENCH, "compare", "-", input=text, status=1).stdout
+
+
+@pytest.mark.parametrize(
+    "old, new",
+    [
+        ("01/02/2026", "03/04/2026"),
+        ("01/20/2026", "03/14/2026"),
+        ("Mon Jan  5 10:00:00 UTC 2026", "Mon Mar  2 10:00:00 UTC 2026"),
+        ("Thu Dec 25 10:00:00 UTC 2025", "Fri Jan  2 10:00:00 UTC 2026"),
+        ("next-20260105", "next-20260302"),
+    ],
+)
+def test_a_date_that_may_be_the_newer_is_no_baseline(old, new):
+    run(CTXBENCH, "compare", "-", input=f"{old}{block(2)}{new}{block(4)}", status=1)
+    assert "--series" in refusal(CTXBENCH, "compare", "-", input=f"{new}{block(4)}{old}{block(2)}")
 
 
 def test_two_baselines_need_a_choice():

@@ -429,6 +429,9 @@ def test_a_setting_may_be_a_time(text):
         ("Host  2p/0K (10 ns)  4p/0K (10 ns)\nold  210  220\n", "10 ns"),
         ("Context switching [0.1 us]\nos  2p/0K\nold  21\n", "0.1 us"),
         ("Times in tenths of a microsecond:\nos  2p/0K\nold  21\n", "tenths of a microsecond"),
+        ("|os|2p/0K (10 nanoseconds)|\n|-|-|\n|old|210|\n", "10 nanoseconds"),
+        ("|os|2p/0K (us x 100)|\n|-|-|\n|old|210|\n", "us x 100"),
+        ("size_kb,processes,tenths of us\n0,2,21\n", "usec"),
         ("In units of 0.1 us:\nos  2p/0K\nold  21\n", "units of 0.1 us"),
         ("size_kb,processes,switches/us\n0,2,0.5\n", "usec"),
     ],
@@ -444,6 +447,35 @@ def test_a_title_that_states_no_time_is_refused(text, cause):
 def test_a_quoted_cell_may_have_a_line_break(header, end):
     text = f"{header}old,2100,2500\n".replace("\n", end)
     assert shown(text) == [("old", [2.1, 2.5])]
+
+
+def test_the_first_cell_may_have_a_line_break():
+    assert shown('"2p/0K\n(ns)","4p/0K\n(ns)"\n2100,2500\n') == [(None, [2.1, 2.5])]
+
+
+def test_a_cell_with_a_line_break_may_span_two_pieces_of_a_long_file():
+    start = 'os,"2p/0K\n(n'
+    text = "\n" * (128 * 1024 - len(start)) + start + 's)","4p/0K\n(ns)"\nold,2100,2500\n'
+    assert shown(text) == [("old", [2.1, 2.5])]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r\r\n", "\r"])
+def test_the_lines_of_a_cell_count_in_messages(end):
+    text = 'os,"2p/0K\n(us)","4p/0K\n(us)"\nold,2.1,0\n'.replace("\n", end)
+    assert "line 4: left out" in run(CTXBENCH, "show", "-", input=text).stderr
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'IFS=",";\nos  2p/0K  4p/0K\nold  2.1  5.0\nnew  2.4  5.5\nIFS=",:"\n',
+        'echo "a," b\nos  2p/0K  4p/0K\nold  2.1  5.0\nnew  2.4  5.5\nIFS=",:"\n',
+        'os\t2p/0K\t4p/0K\tnote\nold\t2.1\t5.0\t"\nnew\t2.4\t5.5\t"\n',
+        '"I got this\nos  2p/0K  4p/0K\nold  2.1  5.0\nnew  2.4  5.5\n"\n',
+    ],
+)
+def test_other_quotation_marks_join_no_lines(text):
+    assert shown(text) == BOTH
 
 
 @pytest.mark.parametrize("title", ["cpu", "group"])

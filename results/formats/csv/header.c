@@ -124,7 +124,8 @@ static int check_header(const struct csv_header *header, struct error *err)
 static struct csv_heading *find_by_words(struct csv_header *header, struct pattern *pattern)
 {
 	struct pattern *no_figure =
-		EXACT("[0-9]| (ovr|overhead|stddev|stdev|std|sd|error|min|max|cache|per) ");
+		EXACT("[0-9]| (ovr|overhead|stddev|stdev|std|sd|error|min|max|cache|per|"
+		      "(ten|hundred)(th)?s) ");
 	struct csv_heading *found = NULL;
 	size_t count = 0;
 

@@ -39,7 +39,7 @@ static struct pattern output = {
 #define TIME                                                                       \
 	"T?[0-9]{1,2}(:[0-9]{2}){1,2}([.,][0-9]+)?( ?[AP]M|Z| ?[+-][0-9:]{4,5})?|" \
 	"\\<[0-9]{10}\\.[0-9]+\\>|"                                                \
-	"\\<(took|in|elapsed|time):? +[0-9]+\\.[0-9]+ ?s(ec[a-z]*)?\\>"
+	"\\<([Tt]ook|in|[Ee]lapsed( time)?):? +[0-9]+\\.[0-9]+ ?s(ec[a-z]*)?\\>"
 #define MARKUP "</?(p|h[1-6]|pre|code|br|b|strong|div|li)( [^>]*)?>"
 
 /* Bytes of another encoding count as letters, and so do the marks for yes and no. */
@@ -47,7 +47,7 @@ static bool is_letter_or_digit(ucs4_t character)
 {
 	if (character < 0x80)
 		return is_letter((char)character) || is_digit((char)character);
-	return u32_strchr(U"\ufffd✓✔✅✗✘❌", character) ||
+	return u32_strchr(U"\ufffd✓✔✅☑✗✘✖❌☐", character) ||
 	       uc_is_general_category(character, UC_LETTER) ||
 	       uc_is_general_category(character, UC_MARK);
 }
@@ -109,7 +109,12 @@ static char *caption_without(const char *text, struct pattern *ignored)
 
 char *caption_of(const char *text)
 {
-	return caption_without(text, EXACT(DATE "|" TIME "|" MARKUP));
+	char *undated = caption_without(text, EXACT(DATE "|" TIME "|" MARKUP));
+
+	if (!*undated || !strpbrk(text, DIGITS) || matches(text, EXACT("[0-9]:[0-9]{2}")))
+		return undated;
+	free(undated);
+	return caption_with_date(text);
 }
 
 char *caption_with_date(const char *text)

@@ -23,7 +23,10 @@ struct caption_subject {
 
 #define CAPTION_NO_SUBJECT ((struct caption_subject){ -1, -1 })
 
-/* Without times of day, markup and the marks around it; may be "". The first drops dates too. */
+/*
+ * Without times of day, markup and the marks around it; may be "". The first also drops a date that
+ * only stamps a run: one that is alone, or has a time of day.
+ */
 ALLOCATES char *caption_of(const char *text);
 ALLOCATES char *caption_with_date(const char *text);
 

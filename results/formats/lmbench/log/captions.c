@@ -110,7 +110,7 @@ enum part {
 	PART_WRAPPER,		    /* "nice -n 5", but not what gives a point its configuration */
 	PART_CPUS,		    /* "taskset -c 3" */
 	PART_PROGRAM,		    /* "old/lat_ctx" */
-	PART_DATE,		    /* in a caption; a time of day is only the stamp of a run */
+	PART_DATE,		    /* the nearest; a time of day is only the stamp of a run */
 	PART_MARKS,		    /* its prefix, such as ">", unless that has names */
 	PART_COUNT,
 };
@@ -180,6 +180,10 @@ static bool caption_series_continues(struct caption_series *series,
 		is_alike[i] = match == CAPTION_ALIKE;
 	}
 	*series = learnt;
+	if (!series->parts[PART_DATE].text && later->parts[PART_DATE].text) {
+		note_merged(series, "(no date)");
+		is_alike[PART_DATE] = true;
+	}
 	for (size_t i = 0; i < PART_COUNT; i++) {
 		series->parts[i].text = series->parts[i].text ?: alloc_string(later->parts[i].text);
 		if (!is_alike[i])
@@ -198,10 +202,19 @@ static void caption_series_free(struct caption_series *series)
 	list_free_words(&series->merged);
 }
 
+/* Also blanks, and the names of months and days. */
+static const char *skip_numbers(const char *text)
+{
+	for (;; text += 3) {
+		text += strspn(text, DIGITS ". ");
+		if (strnlen(text, 3) < 3 || !is_part_of_date(text, 3))
+			return text;
+	}
+}
+
 static bool have_same_words(const char *a, const char *b)
 {
-	for (; a && b && *(a += strspn(a, "0123456789.")) == *(b += strspn(b, "0123456789."));
-	     a++, b++)
+	for (; a && b && *(a = skip_numbers(a)) == *(b = skip_numbers(b)); a++, b++)
 		if (!*a)
 			return true;
 	return false;

@@ -121,41 +121,54 @@ static char *find_end(char *text, bool *unclean)
 	return *unclean ? end + strcspn(end, BREAKS) : end;
 }
 
+/* Whether `quote`, the last in its line, opens a cell. A ditto mark stands alone. */
+static bool opens_cell(const char *line, const char *quote)
+{
+	bool is_open = true;
+
+	if ((quote > line && !strchr(CELL_SEPARATORS, quote[-1])) ||
+	    strchr(CELL_SEPARATORS BREAKS, quote[1]) || text_after(quote, "\"size="))
+		return false;
+	for (; line < quote; line++)
+		is_open ^= *line == '"';
+	return is_open;
+}
+
 /* A spreadsheet quotes a cell that has line breaks. Makes blanks of them, and counts them. */
-static size_t unwrap_cell(const char *text, char *end)
+static bool unwrap_cell(struct lines *lines, const char *text, char *end)
 {
 	const char *opening = memrchr(text, '"', (size_t)(end - text));
-	size_t breaks = 0;
+	const char *closing = opening && opens_cell(text, opening)
+				      ? memchr(end, '"', strnlen(end, LONGEST_CELL))
+				      : NULL;
 
-	if (!opening || opening == text || !strchr(CELL_SEPARATORS, opening[-1]))
-		return 0;
-
-	const char *closing = memchr(end, '"', strnlen(end, LONGEST_CELL));
-
-	if (!closing || !strchr(CELL_SEPARATORS BREAKS, closing[1]) ||
-	    text_after(opening, "\"size="))
-		return 0;
+	/* Other cells follow the first, but none follow a quotation. */
+	if (!closing ||
+	    !strchr(opening == text ? CELL_SEPARATORS : CELL_SEPARATORS BREAKS, closing[1] ?: '\n'))
+		return false;
 	for (; (end += strcspn(end, BREAKS "\"")) < closing; *end = ' ')
-		breaks += *end == '\n' || end[1] != '\n';
-	return breaks;
+		lines->breaks += *end == '\n' || lines->counts_returns;
+	return true;
 }
 
 int lines_next(struct lines *lines, struct line *line, struct error *err)
 {
 	struct source *source = lines->source;
+	const size_t number = lines->breaks + 1;
 	char *text, *end, *next;
-	size_t inner_breaks = 0;
 	bool unclean;
 
 	if (!lines->used_bytes)
 		lines->counts_returns = !strchr(source->text.bytes, '\n');
 	for (;; lines->used_bytes = 0) {
 		text = source->text.bytes + lines->used_bytes;
-		for (size_t more; (more = unwrap_cell(text, end = find_end(text, &unclean)));)
-			inner_breaks += more;
+		do
+			end = find_end(text, &unclean);
+		while (unwrap_cell(lines, text, end));
 		for (next = end; *next == '\r';)
 			next++;
-		if (*next || source->at_end || (size_t)(next - text) >= LONGEST_LINE)
+		if (source->text.bytes + source->text.length - next > LONGEST_CELL ||
+		    source->at_end || (size_t)(next - text) >= LONGEST_LINE)
 			break;
 
 		const int rc = source_advance(source, lines->used_bytes, err);
@@ -165,8 +178,7 @@ int lines_next(struct lines *lines, struct line *line, struct error *err)
 	}
 	if (!*text)
 		return 0;
-	*line = (struct line){ text, lines->breaks + 1, !*end };
-	lines->breaks += inner_breaks;
+	*line = (struct line){ text, number, !*end };
 	if (*next == '\n') {
 		lines->breaks++;
 		next++;
@@ -181,7 +193,7 @@ int lines_next(struct lines *lines, struct line *line, struct error *err)
 	return 1;
 }
 
-static bool is_part_of_date(const char *word, size_t length)
+bool is_part_of_date(const char *word, size_t length)
 {
 	static const char words[] = "JanFebMarAprMayJunJulAugSepOctNovDecMonTueWedThuFriSatSun";
 

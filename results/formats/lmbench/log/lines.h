@@ -34,6 +34,9 @@ struct shape {
 	size_t length;
 };
 
+/* "Jan", "Mon" or "PM" */
+bool is_part_of_date(const char *word, size_t length);
+
 /* Adds the next piece of the text at `*cursor`. False at its end, or if the shape is full. */
 bool shape_extend(struct shape *shape, const char **cursor);
 

@@ -110,11 +110,13 @@ bool configuration_find(const char *text, struct configuration *found)
 
 #define TIME_SETTINGS "(sched_|slice|granul|period|quota|tick|slack|poll|timeout|interval)"
 #define PER_TIME "1?[a-z]*( per |/)(m?s|sec|(milli|micro)?second|minute)|[a-z]+( per |/)(us|usec)"
+#define SHORT_TIME "(m|u|µ|μ|n|milli|micro|nano)s(ec[a-z]*)?"
 
 /* "(10 ms)" alone is more likely the value of a setting. */
-#define SCALED                                                                     \
-	"((x|×|\\*) ?|(units|ticks|steps|multiples) of )[0-9.]+ ?(m|u|µ|μ|n)s|" \
-	"(10+ ?ns|(0[.,]0*1|1/10+) ?(u|µ|μ)s)(ecs?)?\\>|"                        \
+#define SCALED                                                                               \
+	"((x|×|\\*) ?|(units|ticks|steps|multiples) of )[0-9.]+ ?" SHORT_TIME "|" SHORT_TIME \
+	" ?(x|×|\\*|/) ?10+\\>|"                                                            \
+	"(10+ ?(n|nano)|(0[.,]0*1|1/10+) ?(u|µ|μ|micro))s(ec[a-z]*)?\\>|"                  \
 	"(tens|hundreds|tenths|hundredths) of (an? )?[a-zµμ]*s(ec[a-z]*)?\\>"
 
 static struct {
