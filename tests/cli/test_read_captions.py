@@ -193,6 +193,7 @@ FILLER = "and it was otherwise idle for the whole time\n"
         ("Results:\n$ {} -s 0 2", ("lat_ctx", "/opt/new/lat_ctx")),
         ("{}:", ("timeout 0.5 s", "timeout 2.5 s")),
         ("{}:", ("sleep time 0.5 s", "sleep time 2.5 s")),
+        ("{}", ("IBPB ✅", "IBPB ❌")),
         ("{}", ("IBPB ✓", "IBPB ✗")),
         ("{}", ("4815162342", "9021073355")),
         ("{}", ("12abcdef01", "34fedcba98")),
@@ -520,6 +521,7 @@ def test_a_unit_holds_until_another_is_stated():
     [
         "With a larger base_slice_ns:",
         "Sizes in KB:",
+        "With a longer slice (10 ms):",
         "After the ticks patch:",
         "It is a gain in throughput. The tick\nrate, and all else, is the same.",
         "Memory latency (ns)\n0.5 1.20\n",
@@ -530,6 +532,11 @@ def test_a_unit_holds_until_another_is_stated():
 )
 def test_a_unit_of_something_else_does_not_apply_to_a_block(above):
     assert series(read(under(above))) == [(None, [2])]
+
+
+def test_the_quotation_mark_of_a_header_opens_no_cell():
+    doc = read(under("Desktop:", 'On the 13", it is:'))
+    assert series(doc) == [("Desktop", [2]), ('On the 13", it is', [2.1])]
 
 
 def test_a_row_that_states_its_unit_keeps_it():

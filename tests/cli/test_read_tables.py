@@ -449,8 +449,16 @@ def test_a_quoted_cell_may_have_a_line_break(header, end):
     assert shown(text) == [("old", [2.1, 2.5])]
 
 
-def test_the_first_cell_may_have_a_line_break():
-    assert shown('"2p/0K\n(ns)","4p/0K\n(ns)"\n2100,2500\n') == [(None, [2.1, 2.5])]
+@pytest.mark.parametrize("separator", ",;\t")
+def test_the_first_cell_may_have_a_line_break(separator):
+    text = '"2p/0K\n(ns)","4p/0K\n(ns)"\n2100,2500\n'.replace(",", separator)
+    assert shown(text) == [(None, [2.1, 2.5])]
+
+
+def test_a_column_of_cycles_tells_no_rows_apart():
+    assert shown("size_kb,processes,usec,cycles\n0,2,2.1,6300\n0,2,2.2,6600\n") == [
+        (None, [2.1, 2.2])
+    ]
 
 
 def test_a_cell_with_a_line_break_may_span_two_pieces_of_a_long_file():
@@ -468,8 +476,10 @@ def test_the_lines_of_a_cell_count_in_messages(end):
 @pytest.mark.parametrize(
     "text",
     [
-        'IFS=",";\nos  2p/0K  4p/0K\nold  2.1  5.0\nnew  2.4  5.5\nIFS=",:"\n',
+        'IFS=","\nos  2p/0K  4p/0K\nold  2.1  5.0\nnew  2.4  5.5\nIFS=",:"\n',
         'echo "a," b\nos  2p/0K  4p/0K\nold  2.1  5.0\nnew  2.4  5.5\nIFS=",:"\n',
+        'The 13" one\nos  2p/0K  4p/0K\nold  2.1  5.0\nnew  2.4  5.5\nNext is the 15"\n',
+        'a,"b\nos  2p/0K  4p/0K\nold  2.1  5.0\nnew  2.4  5.5\n' + "\n" * 200 + 'c"\n',
         'os\t2p/0K\t4p/0K\tnote\nold\t2.1\t5.0\t"\nnew\t2.4\t5.5\t"\n',
         '"I got this\nos  2p/0K  4p/0K\nold  2.1  5.0\nnew  2.4  5.5\n"\n',
     ],
