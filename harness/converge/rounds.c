@@ -95,7 +95,7 @@ static void estimate_times(struct rounds *rounds)
 		const struct measurement *measurement = &rounds->measurements[i];
 		const double kept = (double)series_kept_runs(measurement_series(measurement));
 
-		if (is_dropped(measurement) || !measurement->samples.count)
+		if (is_dropped(measurement))
 			continue;
 		round_ns += run_cost_ns(measurement);
 		if (is_open(rounds, measurement))
@@ -219,12 +219,10 @@ static size_t draw_round(struct rounds *rounds, size_t *order)
 static int take_turn(struct rounds *rounds, size_t first, size_t *order, struct error *err)
 {
 	size_t count = 0;
-	uint64_t turns;
 	int rc = 0;
 
 	/* Runs are paired by their number, so a group runs whole or not at all. */
-	cost_left_ns(rounds, &rounds->measurements[first], &turns);
-	for (const struct measurement *each = &rounds->measurements[first]; turns && each;
+	for (const struct measurement *each = &rounds->measurements[first]; each;
 	     each = each->next_in_group)
 		if (!is_dropped(each))
 			random_insert(&rounds->seed, order, &count,
@@ -266,7 +264,6 @@ static void try_contended(const struct rounds *rounds, struct measurement *measu
 	struct series *series = measurement_series(measurement);
 	const size_t at_full_speed = series_kept_runs(series);
 
-	series->contended = false;
 	for (size_t i = 0; i < COUNT_OF(choices) && !series->contended; i++) {
 		estimator_classify(measurement, rounds->speed, choices[i]);
 		judge(rounds, measurement, false);

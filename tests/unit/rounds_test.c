@@ -259,6 +259,7 @@ TEST(what_is_interrupted_early_keeps_its_figures_and_is_not_stable)
 	assert_int_equal(point->status, FIGURE_UNSTABLE);
 	assert_int_equal(point->cause, SERIES_INTERRUPTED);
 	assert_near(point->switch_ns.median, HOST_SWITCH_NS, 20);
+	assert_contains(point->reason, "interrupted");
 }
 
 SCRIPT(second_point_takes_2_s_a_run)
@@ -350,6 +351,7 @@ TEST(a_run_counts_even_if_the_time_ends_within_the_first_round)
 {
 	host.speed.shows_siblings = true;
 	host.rule.max_time_ns = 1;
+	host.now_ns = 2;
 	assert_int_equal(host_play(NULL, 2), 0);
 	assert_int_equal(series_kept_runs(&host.points[0].series) +
 				 series_kept_runs(&host.points[1].series),
@@ -402,6 +404,178 @@ TEST(a_run_that_a_signal_or_the_time_limit_cuts_short_is_no_failure)
 	assert_int_equal(point->cause, SERIES_INTERRUPTED);
 }
 
+SCRIPT(task_at_the_20th_run)
+{
+	moment->has_interference = host.runs == 20;
+}
+
+TEST(a_point_that_lacks_only_runs_is_judged_as_soon_as_it_has_them)
+{
+	host.rule.min_time_ns = 0;
+	host_play(task_at_the_20th_run, 1);
+	assert_stable(0);
+	assert_int_equal(series_kept_runs(&point->series), 20);
+	assert_int_equal(host.runs, 22);
+}
+
+SCRIPT(sixth_run_of_all_is_fatal)
+{
+	moment->rc = host.runs == 5 ? -ECHILD : 0;
+}
+
+TEST(no_run_follows_a_fatal_one)
+{
+	for (int compares = 0; compares <= 1; compares++) {
+		host_reset(NULL);
+		host.compares = compares;
+		assert_int_equal(host_play(sixth_run_of_all_is_fatal, 4), -ECHILD);
+		assert_int_equal(host.runs, 6);
+	}
+}
+
+SCRIPT(first_point_is_noisy_and_the_second_fails)
+{
+	moment->switch_factor += moment->point == 0 ? 0.4 * host_noise() : 0;
+	moment->rc = moment->point == 1 && moment->run == 2 ? -EXDEV : 0;
+}
+
+TEST(a_failed_member_does_not_keep_its_group_going)
+{
+	host.compares = true;
+	host.rule.max_runs = 30;
+	host_play(first_point_is_noisy_and_the_second_fails, 3);
+	assert_int_equal(host.points[0].runs.count, 30);
+	assert_int_equal(host.points[2].runs.count, 30);
+}
+
+SCRIPT(slow_second_point_fails)
+{
+	second_point_takes_2_s_a_run(moment);
+	first_point_is_noisy_and_the_second_fails(moment);
+}
+
+TEST(a_failed_point_no_longer_adds_to_the_time_limit)
+{
+	host_play(slow_second_point_fails, 2);
+	assert_near(host.limit_ns, 25e9, 0);
+}
+
+TEST(all_points_get_the_same_turns_until_the_minimum_time)
+{
+	host.rule.min_time_ns = 20e9;
+	host.interrupt_at_ns = 5 * 2.01e9;
+	host_play(second_point_takes_2_s_a_run, 2);
+	assert_int_equal(host.points[0].runs.count, 5);
+	assert_int_equal(host.points[1].runs.count, 5);
+}
+
+SCRIPT(contended_at_two_levels)
+{
+	moment->width = 3;
+	moment->switch_factor = moment->run % 2 ? 0.96 : 1.04;
+}
+
+TEST(a_contended_figure_needs_no_narrower_interval_than_another)
+{
+	host.rule.max_runs = 40;
+	host_play(contended_at_two_levels, 1);
+	assert_true(point->status == FIGURE_STABLE && point->contended);
+}
+
+SCRIPT(contended_across_cpus)
+{
+	moment->width = 3;
+	across_cpus(moment);
+}
+
+SCRIPT(drifting_across_cpus)
+{
+	drifting(moment);
+	across_cpus(moment);
+}
+
+TEST(without_proc_only_a_steady_ring_across_cpus_is_in_doubt)
+{
+	static const struct {
+		script *play;
+		bool keep_all;
+		enum figure_status status;
+		enum series_cause cause;
+	} cases[] = {
+		{ NULL, false, FIGURE_STABLE, SERIES_NO_CAUSE },
+		{ across_cpus, true, FIGURE_STABLE, SERIES_NO_CAUSE },
+		{ contended_across_cpus, false, FIGURE_UNSTABLE, SERIES_CPU_UNCHECKED },
+		{ drifting_across_cpus, false, FIGURE_UNSTABLE, SERIES_DRIFT },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		host_reset(NULL);
+		host.without_proc = true;
+		host.rule.keep_all = cases[i].keep_all;
+		host.rule.min_time_ns = 3e9;
+		host.rule.max_runs = 310;
+		host_play(cases[i].play, 1);
+		assert_int_equal(point->status, cases[i].status);
+		assert_int_equal(point->cause, cases[i].cause);
+		assert_false(point->contended);
+	}
+}
+
+TEST(a_snapshot_takes_back_a_verdict_whose_runs_turn_out_shared)
+{
+	struct rounds rounds = { host.measurements, 1, &host.rule, &host.speed };
+
+	host_play(NULL, 1);
+	for (size_t i = 0; i < host.runs; i++)
+		host.measurements[0].samples.items[i].had_interference = true;
+	rounds_snapshot(&rounds);
+	assert_int_equal(point->status, FIGURE_UNSTABLE);
+}
+
+static double now_ns(UNUSED void *context)
+{
+	return host.now_ns;
+}
+
+static bool never(UNUSED void *context)
+{
+	return false;
+}
+
+static double expected_after_ns[100]; /* by the number of runs so far */
+
+static void note_expected_end(void *context)
+{
+	const struct rounds *rounds = context;
+
+	expected_after_ns[rounds->runs] = rounds->expected_ns;
+}
+
+/* Two planned points, which never become stable. A run takes 10 ms, so 20 rounds take 0.4 s. */
+TEST(the_expected_end_follows_from_the_runs_that_are_still_wanted)
+{
+	struct rounds rounds = { host.measurements, 2, &host.rule, &host.speed };
+	const struct rounds_world world = { now_ns, never, note_expected_end, never,
+					    .context = &rounds };
+	struct error err;
+
+	rounds.world = &world;
+	host.point_count = rounds.count;
+	host.rule.cv_percent = 0;
+	host.rule.min_time_ns = 0.1e9;
+	host.rule.max_time_ns = 0.9e9;
+	for (size_t i = 0; i < rounds.count; i++) {
+		host.measurements[i].take_run = host.take_run;
+		host.measurements[i].point = schema_init(&point_schema, &host.points[i]);
+		host.points[i].status = FIGURE_PLANNED;
+	}
+	assert_int_equal(rounds_run(&rounds, &err), 0);
+	assert_near(expected_after_ns[1], 0.1e9, 1);
+	assert_near(expected_after_ns[21], 0.4e9, 1);
+	assert_near(expected_after_ns[61], 1.2 * 0.6e9, 1);
+	assert_near(expected_after_ns[81], 0.9e9, 1);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -428,6 +602,15 @@ int main(void)
 		ON_A_NEW_HOST(a_point_that_fails_after_it_was_judged_lacks_nothing),
 		ON_A_NEW_HOST(it_goes_on_if_the_last_search_takes_a_verdict_back),
 		ON_A_NEW_HOST(a_run_that_a_signal_or_the_time_limit_cuts_short_is_no_failure),
+		ON_A_NEW_HOST(a_point_that_lacks_only_runs_is_judged_as_soon_as_it_has_them),
+		ON_A_NEW_HOST(no_run_follows_a_fatal_one),
+		ON_A_NEW_HOST(a_failed_member_does_not_keep_its_group_going),
+		ON_A_NEW_HOST(a_failed_point_no_longer_adds_to_the_time_limit),
+		ON_A_NEW_HOST(all_points_get_the_same_turns_until_the_minimum_time),
+		ON_A_NEW_HOST(a_contended_figure_needs_no_narrower_interval_than_another),
+		ON_A_NEW_HOST(without_proc_only_a_steady_ring_across_cpus_is_in_doubt),
+		ON_A_NEW_HOST(a_snapshot_takes_back_a_verdict_whose_runs_turn_out_shared),
+		ON_A_NEW_HOST(the_expected_end_follows_from_the_runs_that_are_still_wanted),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, host_reset);
