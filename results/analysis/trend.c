@@ -376,7 +376,9 @@ static char *why_partial(const struct fitting *fitting)
 	if (count - 1 - last >= STALE_RESULTS)
 		return alloc_printf("the last %zu results are unstable, contended or outliers",
 				    count - 1 - last);
-	for (size_t i = last; i < count; i++) {
+	for (size_t i = 0; i < count; i++) {
+		if (fitting->entries[i].result < fitting->entries[last].result)
+			continue;
 		if (is_over(fitting, history->first_ns, values[i].ns))
 			return alloc_printf("%s is over the threshold, but is not yet a level",
 					    values[i].file);
@@ -435,12 +437,12 @@ static void judge_levels(const struct fitting *fitting)
 
 /*
  * A repeat, or a visit to another CPU, can be too short for a level and yet hold the first or the
- * newest result of its configuration. The other histories then do not show a rise between the two.
+ * newest result of its configuration. The other histories then do not show a rise between the two,
+ * or a failure after them. NULL if it hides neither.
  */
-static bool hides_a_rise(const struct fitting *fitting)
+static char *what_it_hides(const struct fitting *fitting)
 {
 	const struct trend_history *history = fitting->history;
-	const size_t last = history->values.count - 1;
 	const struct entry *oldest = NULL, *newest = NULL;
 
 	list_for_each(entry, fitting->whole->entries) {
@@ -450,29 +452,37 @@ static bool hides_a_rise(const struct fitting *fitting)
 			newest = entry;
 		}
 	}
-	if (!oldest)
-		return false;
-	if (fitting->entries[last].result >= newest->result &&
-	    is_over(fitting, side_of(oldest, history->quantity).figure.median,
-		    history->values.items[last].ns))
-		return true;
-	return fitting->entries->result <= oldest->result &&
-	       is_over(fitting, history->values.items->ns,
-		       side_of(newest, history->quantity).figure.median);
+	for (size_t i = 0; oldest && i < history->values.count; i++) {
+		const struct trend_value *value = &history->values.items[i];
+		const bool is_first = fitting->entries[i].result <= oldest->result;
+		const bool is_last = fitting->entries[i].result >= newest->result;
+
+		if (is_last && value->status == FIGURE_FAILED)
+			return alloc_printf("it failed in %s", value->file);
+		if ((is_last && is_over(fitting, side_of(oldest, history->quantity).figure.median,
+					value->ns)) ||
+		    (is_first &&
+		     is_over(fitting, value->ns, side_of(newest, history->quantity).figure.median)))
+			return alloc_printf(
+				"with %s it is over the threshold, but that is no level",
+				value->file);
+	}
+	return NULL;
 }
 
-/* A figure that was only just added does not count yet, unless it has already risen or gone. */
+/* A figure that was only just added does not count yet, unless it has risen, failed or gone. */
 static void judge_without_level(const struct fitting *fitting)
 {
 	struct trend_history *history = fitting->history;
-	const struct trend_value *first = history->values.items,
-				 *last = first + history->values.count - 1;
+	const struct history *whole = fitting->whole;
+	const struct trend_value *values = history->values.items;
+	const size_t count = history->values.count;
 
-	history->reason =
-		why_overdue(fitting, fitting->whole->entries.items, fitting->whole->entries.count);
+	history->reason = why_overdue(fitting, whole->entries.items, whole->entries.count)
+				  ?: what_it_hides(fitting);
 
-	const bool counts = history->reason || history->values.count >= STALE_RESULTS ||
-			    is_over(fitting, first->ns, last->ns) || hides_a_rise(fitting);
+	const bool counts = history->reason || count >= STALE_RESULTS ||
+			    is_over(fitting, values[0].ns, values[count - 1].ns);
 
 	history->verdict = counts ? RULE_INCONCLUSIVE : RULE_SKIPPED;
 	if (!history->reason)

@@ -78,13 +78,19 @@ def test_a_step_is_dated_whatever_the_order_of_the_files(nights):
         ([2000] * 10 + [9000, 2000] + [2600] * 10, [(13, 30)]),
         ([2000] * 3 + [2600] * 3, [(4, 30)]),
         ([2000] * 200 + [2600] * 4 + [2000] * 200, [(201, 30), (205, -20)]),
+        ([2000] * 10 + [0] * 3 + [2000] * 10, []),
     ],
-    ids=["flat", "back", "newest", "stairs", "spikes", "spike-then-step", "few", "long"],
+    ids=["flat", "back", "newest", "stairs", "spikes", "spike-then-step", "few", "long", "zero"],
 )
 @pytest.mark.parametrize("noise", [0, 0.02])
 def test_shapes(nights, levels, expected, noise):
     found = steps(nights(noisy(levels, noise=noise)))
     assert found == [(f"db1-{night}.json", percent) for night, percent in expected]
+
+
+@pytest.mark.parametrize("ns, count", [(2055, 0), (2065, 1)])
+def test_a_step_is_3_percent_or_more(nights, ns, count):
+    assert len(steps(nights([2000] * 10 + [ns] * 10))) == count
 
 
 @pytest.mark.parametrize("noise", [0, 0.02])
@@ -102,6 +108,11 @@ def test_a_drift_and_a_step_are_told_apart(nights):
     assert [(d["base_file"], d["file"]) for d in found["drifts"]] == [
         ("db1-21.json", "db1-50.json")
     ]
+
+
+def test_a_drift_may_fall_and_may_end_in_a_step(nights):
+    (drift,) = trend(*nights([3000 * 0.99**night for night in range(20)] + [4000] * 5))["drifts"]
+    assert (drift["file"], drift["percent"]) == ("db1-20.json", pytest.approx(-17.4, abs=0.1))
 
 
 def test_a_drift_leaves_out_its_flat_start_and_end(nights):
@@ -123,6 +134,19 @@ def test_steps_are_listed_by_date_and_then_by_point(nights):
         os.rename(path, f"{12 - night}.json")
     found = trend(*(f"{night + 1}.json" for night in range(12)))
     assert [step["series"] for step in found["changes"]] == [1, 2, 3, 0]
+
+
+def test_steps_are_listed_by_host_first(nights):
+    paths = nights([2000] * 3 + [4000] * 6, "db2") + nights([2000] * 6 + [4000] * 3)
+    assert steps(paths) == [("db1-7.json", 100), ("db2-4.json", 100)]
+
+
+@pytest.mark.parametrize("hops, quantity, ns", [(3, "switch", 2280), (4, "hop", 3580)])
+def test_a_history_keeps_to_the_main_figure_of_most_results(nights, hops, quantity, ns):
+    costs = [[point(below_resolution=night < hops)] for night in range(6)]
+    (history,) = trend(*nights(costs), "--threshold", "15")["series"]
+    assert history["quantity"] == quantity
+    assert [(value["ns"], value["kernel"]) for value in history["values"]] == [(ns, "6.1")] * 6
 
 
 def test_hosts_and_points_are_kept_apart(nights):
@@ -149,6 +173,12 @@ def test_nights_in_a_rarer_state_make_no_step(nights, state):
     ]
 
 
+@pytest.mark.parametrize("state", [{"contended": True}, {"mode": "apart"}])
+def test_the_plain_state_wins_a_tie(nights, state):
+    (history,) = trend(*nights([[point(ns=2800, **state)], 2000] * 3))["series"]
+    assert history["first_ns"] == pytest.approx(2000)
+
+
 def test_operations_have_a_history(nights, tmp_path):
     paths = nights([[]] * 8)
     for night, path in enumerate(paths):
@@ -166,8 +196,12 @@ def contended(ns):
     return [point(ns=ns, contended=True)]
 
 
-def on_cpu(cpu, ns):
-    return [point(ns=ns, member_cpus=[cpu, cpu])]
+def on_cpu(cpu, ns, **fields):
+    return [point(ns=ns, member_cpus=[cpu, cpu], **fields)]
+
+
+IN_TURN = [2000, on_cpu(3, 2000)] + [2000] * 5
+BOTH_ON_TWO_CPUS = BOTH + [point(4, member_cpus=[3, 3])]
 
 
 def stays(*levels):
@@ -194,6 +228,9 @@ def stays(*levels):
         ([2000] * 12 + [2600] * 12, "30.6", 3),
         ([2000] * 12 + [2600] * 12, "31", 0),
         ([2000, 2600, 3400, 4400, 5700, 7400], "15", 1),
+        ([2000] * 10 + [2600] * 2, "25", 1),
+        ([2000] * 2 + [2600] * 10, "25", 1),
+        ([2000] * 20 + [4000] * 3 + [2000] * 3, "25", 0),
         # One result at either end.
         ([2000] * 9 + [2490], "25", 0),
         ([2000] * 9 + [2510], "25", 3),
@@ -207,6 +244,7 @@ def stays(*levels):
         ([2000] * 9 + [FAILED], "25", 3),
         ([2000] * 9 + [FAILED, UNSTABLE], "25", 3),
         ([2000] * 9 + [FAILED, 2000], "25", 0),
+        ([on_cpu(2, 2000) + on_cpu(3, 2000)] * 9 + [FAILED + on_cpu(3, 2000)], "25", 3),
         ([2000] * 20 + [4000, 2000] * 3, "25", 3),
         ([2000] * 20 + [4000, 2000] * 3 + [2000], "25", 0),
         ([2000] * 20 + [2400, 2000] * 3, "25", 0),
@@ -216,6 +254,7 @@ def stays(*levels):
         ([2000] * 3 + [contended(2000)] * 9, "25", 3),
         ([contended(2000)] * 3 + [2000] * 9, "25", 0),
         ([contended(2000)] * 9, "25", 0),
+        ([UNSTABLE] + [contended(2000)] * 9, "25", 0),
         # A rise before or after a move to a faster CPU.
         (stays([4000], [2000, 2510]), "25", 3),
         (stays([4000], [2000, 2490]), "25", 0),
@@ -229,12 +268,20 @@ def stays(*levels):
         ([2000] * 9 + [[point(ns=2000), point(ns=2490)]], "25", 0),
         ([2000] * 9 + [[point(ns=2000), point(ns=4000)]] * 2, "25", 3),
         ([2000] * 9 + [[point(ns=2000), point(ns=4000)], 2000], "25", 0),
-        ([2000, on_cpu(3, 2000)] + [2000] * 5 + [on_cpu(4, 4000)] * 2, "25", 3),
-        ([2000, on_cpu(3, 2000)] + [2000] * 5 + [on_cpu(4, 4000), UNSTABLE], "25", 3),
+        (IN_TURN + [on_cpu(4, 4000)] * 2, "25", 3),
+        (IN_TURN + [on_cpu(4, 4000), UNSTABLE], "25", 3),
         ([2000, on_cpu(3, 2000), 2000] + [on_cpu(4, 4000)] * 5, "25", 3),
         ([2000, on_cpu(3, 2000), 2000] + [on_cpu(4, 2000)] * 5, "25", 0),
         ([2000] + [on_cpu(3, 4000)] * 2 + [2000] * 9, "25", 0),
         ([2000] + [on_cpu(3, 1000)] * 2 + [2000] * 9, "25", 0),
+        ([2000, on_cpu(3, 1000), on_cpu(3, 2000)] + [2000] * 9, "25", 3),
+        ([2000, on_cpu(3, 2000), FAILED] + [2000] * 9, "25", 0),
+        (IN_TURN + [on_cpu(4, 4000), FAILED], "25", 3),
+        (IN_TURN + [on_cpu(4, 2000), FAILED], "25", 3),
+        (IN_TURN + [on_cpu(4, 4000), on_cpu(4, 2000, status="unstable")], "25", 3),
+        (IN_TURN + [on_cpu(4, 4000), on_cpu(4, 2000)], "25", 0),
+        ([on_cpu(4, 2000, status="unstable"), on_cpu(4, 1000)] + IN_TURN, "25", 3),
+        ([on_cpu(4, 1000), on_cpu(4, 1000)] + IN_TURN, "25", 3),
         # A point that is no longer measured, is measured less often, or is new.
         ([2000] * 9 + [SKIPPED] * 2, "25", 0),
         ([2000] * 9 + [SKIPPED] * 3, "25", 3),
@@ -249,7 +296,12 @@ def stays(*levels):
         ([2280] * 9 + [BOTH], "25", 0),
         ([BOTH] + [2280] * 6, "25", 0),
         ([BOTH] + [2280] * 7, "25", 3),
-        ([2280] * 9 + [BOTH + [point(4, member_cpus=[3, 3])]], "25", 0),
+        ([2280] * 9 + [BOTH_ON_TWO_CPUS], "25", 0),
+        ([BOTH_ON_TWO_CPUS] * 2 + [2280] * 2, "25", 0),
+        ([2280] * 9 + [[point(), point(4, ns=0)]] * 2, "25", 0),
+        ([2280] * 9 + [[point(), point(4, status="unstable")]] * 2, "25", 0),
+        ([2280] * 9 + [[point(), unmeasured("failed", processes=4)]], "25", 0),
+        ([2280] * 9 + [BOTH, [point(), unmeasured("failed", processes=4)]], "25", 3),
         ([[point(), point(4, member_cpus=[c, c])] for c in (2, 3, 2)] + [2280] * 2, "25", 0),
         ([[point(), point(4, member_cpus=[c, c])] for c in (2, 3, 2)] + [2280] * 3, "25", 3),
         ([2000] * 9 + [[]] * 6, "25", 0),
@@ -319,17 +371,22 @@ def test_a_step_names_a_change_of_the_tool(nights):
     assert ("1.0", "1.1") in [(d["base_value"], d["new_value"]) for d in step["differences"]]
 
 
-def test_a_step_does_not_name_a_command_that_stayed(nights):
-    costs = [[point(ns=ns, variant="on", variant_command="a")] for ns in [2000] * 4 + [4000] * 4]
-    (step,) = trend(*nights(costs))["changes"]
+@pytest.mark.parametrize("before, after", [("a", "a"), ("a", None), (None, "a")])
+def test_a_step_does_not_name_a_command_that_stayed_or_is_unknown(nights, before, after):
+    old = [point(ns=2000, variant="on", variant_command=before)]
+    new = [point(ns=4000, variant="on", variant_command=after)]
+    (step,) = trend(*nights([old] * 4 + [new] * 4))["changes"]
     assert "variant_command" not in [each["name"] for each in step["differences"]]
 
 
-def test_an_operation_has_a_history_for_each_cpu_that_it_takes_in_turn(nights, tmp_path):
+@pytest.mark.parametrize("states_its_cpu", [True, False])
+def test_an_operation_has_a_history_for_each_cpu_in_turn(nights, tmp_path, states_its_cpu):
     paths = nights([[]] * 8)
     for night, path in enumerate(paths):
-        op = {"name": "getpid", "status": "stable", "cpu": night % 2, "ns": {"median": 100}}
-        (tmp_path / path).write_text(json.dumps(result([], ops=[op], started=date(night))))
+        cpu, targets = (night % 2, "0-1") if states_its_cpu else (None, str(night % 2))
+        op = {"name": "getpid", "status": "stable", "cpu": cpu, "ns": {"median": 100}}
+        doc = result([], [host(cpus_target=targets)], ops=[op], started=date(night))
+        (tmp_path / path).write_text(json.dumps(doc))
     assert [each["name"] for each in trend(*paths)["series"]] == ["getpid cpus=0", "getpid cpus=1"]
 
 
@@ -364,10 +421,17 @@ def clocked(ns, ghz, size_kb=0):
         ([2000] * 12 + [2505] * 12, "the range, +24.5% to +26.0%, includes the threshold"),
         ([clocked(2000, 3)] * 5 + [clocked(3000, 2)] * 5, "the clock fell by 33%"),
         (stays([2000, 4000], [2000]), "only through a move to other CPUs"),
+        ([2000] * 9 + [UNSTABLE] * 4, "the last 4 results are unstable"),
     ],
 )
 def test_the_reason_names_what_keeps_a_history_from_passing(nights, costs, reason):
     assert reason in trend(*nights(costs), "--threshold", "25", status=3)["series"][0]["reason"]
+
+
+def test_a_history_states_the_range_that_was_judged(nights):
+    (history,) = trend(*nights([2000] * 12 + [2600] * 12))["series"]
+    ends = history["change_low_percent"], history["change_high_percent"]
+    assert ends == pytest.approx((29.2, 30.8), abs=0.1)
 
 
 def test_a_step_names_a_change_of_the_clock(nights):
@@ -409,12 +473,29 @@ def test_one_night_at_another_clock_is_no_regression(nights, last, status):
     trend(*nights([clocked(2000, 3)] * 9 + [clocked(*last)]), "--threshold", "15", status=status)
 
 
+@pytest.mark.parametrize("probes, status", [([150] * 5, 3), ([100] * 4 + [150], 1)])
+def test_without_a_clock_the_median_probe_shows_a_slower_host(nights, probes, status):
+    slower = [[point(ns=3000, probe_quiet_ns=probe)] for probe in probes]
+    paths = nights([[point(ns=2000, probe_quiet_ns=100)]] * 5 + slower)
+    trend(*paths, "--threshold", "15", status=status)
+
+
+def test_results_of_one_date_all_count_in_the_order_given(nights):
+    assert steps(nights(noisy(STEP), started=date(0))) == [("db1-20.json", 30)]
+
+
+def test_one_result_without_a_date_puts_all_in_the_order_given(nights):
+    paths = nights(STEP)
+    nights([2000], started=None)
+    assert steps(paths[::-1]) == [("db1-19.json", -20)]
+
+
 def test_results_without_dates_keep_the_order_given(nights):
     doc = document(CTXBENCH, "trend", *nights(STEP, started=None)[::-1])
     assert [(c["file"], c["percent"] < 0) for c in doc["trend"]["changes"]] == [
         ("db1-19.json", True)
     ]
-    assert len(doc["findings"]) == 1
+    assert [finding["warning"] for finding in doc["findings"]] == [True]
     assert trend(*nights([2000] * 5, started=None), "--threshold", "15")["overall"] == "pass"
 
 
@@ -427,7 +508,9 @@ def test_a_copy_counts_once_and_a_bad_file_hides_no_other(nights, tmp_path):
     done = run(CTXBENCH, "trend", *words, status=2)
     doc = json.loads(done.stdout)
     assert len(doc["trend"]["series"][0]["values"]) == 30 and len(doc["trend"]["changes"]) == 1
-    assert len(doc["findings"]) == 2 and "cut.json" in done.stderr
+    assert [finding["warning"] for finding in doc["findings"]] == [True, True]
+    assert "cut.json" in done.stderr
+    assert trend(*paths, "cut.json", "--threshold", "15", status=2)["overall"] == "regression"
     assert "no file holds" in refusal(CTXBENCH, "trend", "checks.json")
     assert "nightly/*.json" in refusal(CTXBENCH, "trend")
 
