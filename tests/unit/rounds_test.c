@@ -472,7 +472,7 @@ TEST(all_points_get_the_same_turns_until_the_minimum_time)
 SCRIPT(contended_at_two_levels)
 {
 	moment->width = 3;
-	moment->switch_factor = moment->run % 2 ? 0.96 : 1.04;
+	moment->switch_factor = moment->run < 20 ? 0.96 : 1.04;
 }
 
 TEST(a_contended_figure_needs_no_narrower_interval_than_another)
