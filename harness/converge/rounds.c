@@ -30,7 +30,8 @@ static bool is_open(const struct rounds *rounds, const struct measurement *measu
 	const uint64_t max_runs = rounds->rule->max_runs;
 
 	return !is_dropped(measurement) &&
-	       (status_of(measurement) == FIGURE_UNSTABLE || measurement->is_awaited) &&
+	       (status_of(measurement) == FIGURE_UNSTABLE || measurement->is_awaited ||
+		rounds->holds_all) &&
 	       (!max_runs || measurement->samples.count < max_runs);
 }
 
@@ -115,10 +116,13 @@ static void review(struct rounds *rounds)
 		now_ns(rounds) >= rounds->rule->min_time_ns &&
 		!(is_early && !rounds->rule->keep_all && cpu_speed_may_rise(rounds->speed));
 
+	rounds->holds_all = false;
 	for (size_t i = 0; i < rounds->count; i++) {
 		classify(rounds, &rounds->measurements[i]);
 		if (may_judge && is_due(&rounds->measurements[i]))
 			judge(rounds, &rounds->measurements[i], is_early);
+		rounds->holds_all |=
+			is_early && status_of(&rounds->measurements[i]) == FIGURE_UNSTABLE;
 	}
 	groups_judge(rounds->measurements, rounds->count);
 	rounds->runs_at_review = rounds->runs;

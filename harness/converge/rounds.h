@@ -39,6 +39,7 @@ struct rounds {
 	size_t runs_at_review;
 	size_t open;	    /* measurements still going on, at the start of this round */
 	double expected_ns; /* when the rounds should end, as things stand */
+	bool holds_all;	    /* they stop early together or not at all, since one may pass by luck */
 	uint64_t seed;
 	bool others_ran;		/* after the latest run */
 	bool cpus_unchecked;		/* this host does not show which CPUs are busy */

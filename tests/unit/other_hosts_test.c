@@ -217,7 +217,7 @@ SCRIPT(warming_up_amid_noise)
 	moment->switch_factor += 0.1 * exp(-host.now_ns / 1e9) + 0.06 * host_noise();
 }
 
-TEST(a_warm_up_amid_noise_makes_at_most_one_figure_in_ten_wrong)
+TEST(a_warm_up_amid_noise_makes_at_most_one_figure_in_a_hundred_wrong)
 {
 	const unsigned hosts = 20;
 	unsigned wrong = 0;
@@ -229,7 +229,7 @@ TEST(a_warm_up_amid_noise_makes_at_most_one_figure_in_ten_wrong)
 		for (size_t i = 0; i < HOST_MOST_POINTS; i++)
 			wrong += is_wrong(&host.points[i]);
 	}
-	assert_in_range(wrong, 0, hosts * HOST_MOST_POINTS / 10);
+	assert_in_range(wrong, 0, hosts * HOST_MOST_POINTS / 100);
 }
 
 static bool lmbench_method;
@@ -353,7 +353,7 @@ int main(void)
 			a_host_that_is_slow_all_the_time_is_contended_if_the_kernel_shows_why),
 		ON_A_NEW_HOST(to_stop_early_makes_no_figure_wrong_that_3_s_get_right),
 		ON_A_NEW_HOST(a_gentle_warm_up_is_waited_out_though_its_ci_is_narrow),
-		ON_A_NEW_HOST(a_warm_up_amid_noise_makes_at_most_one_figure_in_ten_wrong),
+		ON_A_NEW_HOST(a_warm_up_amid_noise_makes_at_most_one_figure_in_a_hundred_wrong),
 		ON_A_NEW_HOST(both_methods_measure_a_ring_whose_members_are_apart),
 		ON_A_NEW_HOST(a_run_has_the_mode_of_most_of_its_hops),
 		cmocka_unit_test(the_clock_is_not_judged_for_a_ring_that_uses_vectors),

@@ -333,7 +333,7 @@ TEST(no_point_takes_more_than_max_runs)
 	host.rule.min_time_ns = 0;
 	host.rule.max_runs = 43;
 	host_play(only_the_second_point_is_noisy, 2);
-	assert_int_equal(host.points[0].runs.count, 20);
+	assert_int_equal(host.points[0].runs.count, 43);
 	assert_int_equal(host.points[1].runs.count, 43);
 }
 
