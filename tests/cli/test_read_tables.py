@@ -432,6 +432,8 @@ def test_a_setting_may_be_a_time(text):
         ("|os|2p/0K (10 nanoseconds)|\n|-|-|\n|old|210|\n", "10 nanoseconds"),
         ("|os|2p/0K (us x 100)|\n|-|-|\n|old|210|\n", "us x 100"),
         ("size_kb,processes,tenths of us\n0,2,21\n", "usec"),
+        ("Context switching (1e-9 s)\nos  2p/0K\nold  2100\n", "1e-9 s"),
+        ("os  2p/0K (x1000)  4p/0K (x1000)\nold  21  22\n", "x1000"),
         ("In units of 0.1 us:\nos  2p/0K\nold  21\n", "units of 0.1 us"),
         ("size_kb,processes,switches/us\n0,2,0.5\n", "usec"),
     ],

@@ -117,6 +117,7 @@ bool configuration_find(const char *text, struct configuration *found)
 	"((x|×|\\*) ?|(units|ticks|steps|multiples) of )[0-9.]+ ?" SHORT_TIME "|" SHORT_TIME \
 	" ?(x|×|\\*|/) ?10+\\>|"                                                            \
 	"(10+ ?(n|nano)|(0[.,]0*1|1/10+) ?(u|µ|μ|micro))s(ec[a-z]*)?\\>|"                  \
+	"(x|×) ?1000+\\>|(1e|10\\^)-[0-9]+ ?s(ec[a-z]*)?\\>|"                               \
 	"(tens|hundreds|tenths|hundredths) of (an? )?[a-zµμ]*s(ec[a-z]*)?\\>"
 
 static struct {
