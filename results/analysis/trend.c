@@ -87,13 +87,21 @@ static struct change_side side_of(const struct entry *entry, enum change_quantit
 	return change_side_of(entry->point, entry->op, quantity);
 }
 
+/* Those that an unpinned ring records are only where its members happened to end. */
+static bool states_its_cpus(const struct entry *entry)
+{
+	return entry->op ? entry->op->cpu != UNKNOWN_COUNT
+			 : entry->point->member_cpus.count >= 2 &&
+				   !text_equal(entry->point->config.placement, "unpinned");
+}
+
 /* Those of the first two members, or else the host's targets. */
 static char *cpus_of(const struct entry *entry)
 {
-	if (entry->op && entry->op->cpu != UNKNOWN_COUNT)
-		return alloc_printf("%" PRId64, entry->op->cpu);
-	if (entry->op || entry->point->member_cpus.count < 2)
+	if (!states_its_cpus(entry))
 		return alloc_string(entry->result->host->cpus_target ?: "unknown");
+	if (entry->op)
+		return alloc_printf("%" PRId64, entry->op->cpu);
 
 	const int64_t *cpus = entry->point->member_cpus.items;
 
@@ -566,7 +574,8 @@ static void add_configuration(struct fitting fitting, struct history *all)
 	size_t latest = 0;
 
 	list_for_each(entry, all->entries) {
-		located = entry->series->status == FIGURE_FAILED ? located : entry;
+		if (entry->series->status != FIGURE_FAILED || states_its_cpus(entry))
+			located = entry;
 
 		const size_t number = histories_add(&by_cpus, cpus_of(located), *entry);
 

@@ -200,6 +200,15 @@ def on_cpu(cpu, ns, **fields):
     return [point(ns=ns, member_cpus=[cpu, cpu], **fields)]
 
 
+def unpinned(ns):
+    """Five nights, in which the members end on any CPUs."""
+    return [on_cpu(cpu, ns, placement="unpinned") for cpu in (0, 1, 0, 2, 3)]
+
+
+def failed_on(cpu):
+    return [unmeasured("failed", member_cpus=[cpu, cpu])]
+
+
 IN_TURN = [2000, on_cpu(3, 2000)] + [2000] * 5
 BOTH_ON_TWO_CPUS = BOTH + [point(4, member_cpus=[3, 3])]
 
@@ -245,6 +254,8 @@ def stays(*levels):
         ([2000] * 9 + [FAILED, UNSTABLE], "25", 3),
         ([2000] * 9 + [FAILED, 2000], "25", 0),
         ([on_cpu(2, 2000) + on_cpu(3, 2000)] * 9 + [FAILED + on_cpu(3, 2000)], "25", 3),
+        ([on_cpu(2, 2000), on_cpu(3, 2000)] * 5 + [failed_on(2), on_cpu(3, 2000)], "25", 3),
+        ([on_cpu(2, 2000), on_cpu(3, 2000)] * 5 + [failed_on(2), on_cpu(2, 2000)], "25", 0),
         ([2000] * 20 + [4000, 2000] * 3, "25", 3),
         ([2000] * 20 + [4000, 2000] * 3 + [2000], "25", 0),
         ([2000] * 20 + [2400, 2000] * 3, "25", 0),
@@ -263,6 +274,8 @@ def stays(*levels):
         (stays([2000, 2300], [2000, 2300]), "25", 3),
         (stays([2000, 4000], [4000, 2000]), "25", 0),
         (stays([2000], [4000], [2000]), "25", 0),
+        (unpinned(2000) * 3 + unpinned(2000)[:1] * 15, "25", 0),
+        (unpinned(2000) + unpinned(4000)[1:], "25", 1),
         # A repeat, or a visit to another CPU, that is too short for a level.
         ([2000] * 9 + [[point(ns=2000), point(ns=2510)]], "25", 3),
         ([2000] * 9 + [[point(ns=2000), point(ns=2490)]], "25", 0),
