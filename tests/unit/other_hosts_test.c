@@ -307,6 +307,22 @@ TEST(the_clock_is_not_judged_for_a_ring_that_uses_vectors)
 	assert_false(sample_shows_clock(&sample));
 }
 
+TEST(the_switches_of_all_members_are_counted_for_each_hop)
+{
+	const struct member_report reports[] = {
+		{ .voluntary_switches = 40, .involuntary_switches = 5 },
+		{ .voluntary_switches = 50, .involuntary_switches = 20 },
+	};
+	const struct ring_spec spec = { 2, 1, .transport = &pipe_transport,
+					.cpus = (int[]){ 0, 0 } };
+	struct sample sample = { .log = { .window_ns = 1, .window_hops = 100 } };
+	struct run run;
+
+	sample_describe(&sample, &spec, reports, &run);
+	assert_near(run.switches_per_hop, 1.15, 1e-9);
+	assert_near(run.involuntary_per_hop, 0.25, 1e-9);
+}
+
 /* Only x86 has these flags. */
 TEST(what_is_expected_of_this_cpu_agrees_with_the_kernel)
 {
@@ -357,6 +373,7 @@ int main(void)
 		ON_A_NEW_HOST(both_methods_measure_a_ring_whose_members_are_apart),
 		ON_A_NEW_HOST(a_run_has_the_mode_of_most_of_its_hops),
 		cmocka_unit_test(the_clock_is_not_judged_for_a_ring_that_uses_vectors),
+		cmocka_unit_test(the_switches_of_all_members_are_counted_for_each_hop),
 		cmocka_unit_test(what_is_expected_of_this_cpu_agrees_with_the_kernel),
 		ON_A_NEW_HOST(
 			a_sibling_that_changes_its_work_gives_the_figure_beside_its_usual_work),

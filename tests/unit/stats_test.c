@@ -109,6 +109,34 @@ TEST(a_negative_cost_is_kept_and_the_hop_is_judged)
 	schema_clear(&point_schema, &point);
 }
 
+TEST(a_cost_under_a_tenth_of_the_hop_is_below_resolution)
+{
+	for (int cost_ns = 99; cost_ns <= 101; cost_ns += 2) {
+		struct point point;
+
+		schema_init(&point_schema, &point);
+		add_run(&point, 1000, 1000 - cost_ns, false);
+		point_summarise(&point);
+		assert_int_equal(point.below_resolution, cost_ns == 99);
+		schema_clear(&point_schema, &point);
+	}
+}
+
+TEST(a_disturbed_run_does_not_count_in_the_share_of_a_mode)
+{
+	struct point point;
+
+	schema_init(&point_schema, &point);
+	for (size_t i = 0; i < 5; i++) {
+		add_run(&point, 3000, 1000, i == 4);
+		point.runs.items[i].mode = i ? MODE_APART : MODE_ONE_CPU;
+	}
+	point_summarise(&point);
+	assert_near(point.one_cpu->share, 0.25, 0);
+	assert_near(point.apart->share, 0.75, 0);
+	schema_clear(&point_schema, &point);
+}
+
 TEST(students_t_is_never_below_the_tables_and_at_most_2_percent_above)
 {
 	static const double tables[][2] = { { 1, 12.706 }, { 2, 4.3027 }, { 5, 2.571 },
@@ -138,6 +166,8 @@ int main(void)
 		cmocka_unit_test(ten_published_runs_vary_by_8_7_percent),
 		cmocka_unit_test(too_few_values_give_unknown_and_not_zero),
 		cmocka_unit_test(the_interval_sees_the_order_of_the_runs),
+		cmocka_unit_test(a_cost_under_a_tenth_of_the_hop_is_below_resolution),
+		cmocka_unit_test(a_disturbed_run_does_not_count_in_the_share_of_a_mode),
 		cmocka_unit_test(the_confidence_sequence_has_a_known_width),
 		cmocka_unit_test(disturbed_runs_count_only_if_none_was_kept),
 		cmocka_unit_test(a_negative_cost_is_kept_and_the_hop_is_judged),

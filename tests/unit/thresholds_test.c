@@ -88,6 +88,15 @@ TEST(three_intervals_of_five_need_a_good_probe_on_each_side)
 	assert_true(with_slow_probes(1 << 6 | 1 << 8 | 1 << 10).disturbed);
 }
 
+TEST(two_good_intervals_of_four_are_too_few)
+{
+	slow_probes = 1 << 0 | 1 << 2;
+	play_runs(some_probes_are_slow, 0, RUNS);
+	host.measurements->samples.items[ODD_RUN].log.intervals.count = 8;
+	estimator_classify(host.measurements, &host.speed, WANT_FULL_SPEED);
+	assert_int_equal(point->runs.items[ODD_RUN].disturbance, DISTURBANCE_HOST_SPEED);
+}
+
 TEST(times_come_only_from_intervals_between_good_probes)
 {
 	const struct run run = with_slow_probes(1 << 0 | 1 << 2);
@@ -622,6 +631,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		ON_A_NEW_HOST(three_intervals_of_five_need_a_good_probe_on_each_side),
+		ON_A_NEW_HOST(two_good_intervals_of_four_are_too_few),
 		ON_A_NEW_HOST(times_come_only_from_intervals_between_good_probes),
 		ON_A_NEW_HOST(with_keep_all_or_in_a_disturbed_run_times_come_from_every_interval),
 		ON_A_NEW_HOST(most_hops_must_be_both_at_full_speed_and_in_one_mode),
