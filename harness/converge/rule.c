@@ -85,9 +85,10 @@ static bool is_mostly_shared(const struct series *series)
 	return shared && 2 * shared >= series->runs.count;
 }
 
+/* A ring may also time an operation, which is not its figure. */
 static double time_of(const struct run *run)
 {
-	return isnan(run->ns) ? run->hop_ns : run->ns;
+	return isnan(run->hop_ns) ? run->ns : run->hop_ns;
 }
 
 /*

@@ -423,6 +423,18 @@ TEST(a_trend_either_way_keeps_a_figure_from_being_stable_early)
 	}
 }
 
+/* As in explain, whose first ring also times a system call. */
+TEST(the_trend_of_a_ring_is_that_of_its_hops)
+{
+	struct run runs[SERIES_LEAST_KEPT_RUNS];
+	const struct series series = { .cv_percent = 1, .runs = { runs, COUNT_OF(runs) } };
+	const struct figure hop = { .median = 100, .ci_low = 99, .ci_high = 101 };
+
+	for (size_t i = 0; i < COUNT_OF(runs); i++)
+		runs[i] = (struct run){ .hop_ns = 101 - 0.1 * (double)i, .ns = 20 };
+	assert_int_equal(rule_lack(&host.rule, &series, &hop, true), LACKS_NARROW_INTERVAL);
+}
+
 /* The CV is under 10% from the 30th run on. */
 SCRIPT(two_outliers)
 {
@@ -651,6 +663,7 @@ int main(void)
 		ON_A_NEW_HOST(fewer_than_half_of_the_runs_may_have_had_a_shared_cpu),
 		ON_A_NEW_HOST(the_cv_and_each_side_of_the_ci_have_a_limit),
 		ON_A_NEW_HOST(a_trend_either_way_keeps_a_figure_from_being_stable_early),
+		ON_A_NEW_HOST(the_trend_of_a_ring_is_that_of_its_hops),
 		ON_A_NEW_HOST(a_point_is_judged_again_when_a_fifth_of_its_runs_are_new),
 		ON_A_NEW_HOST(only_a_narrow_ci_at_the_usual_clock_ends_it_before_3_s),
 		ON_A_NEW_HOST(steady_slow_runs_give_the_figure_only_if_they_are_the_majority),
