@@ -339,10 +339,13 @@ static void prepend(struct walk *walk, enum part part, const char *text, const c
 
 static void add_caption(struct walk *walk, const char *text)
 {
-	SCOPED_FREE char *caption = caption_of(text), *date = caption_date(text);
+	SCOPED_FREE char *caption = caption_of(text);
 
-	if (!walk->found->parts[PART_DATE].text)
+	if (!walk->found->parts[PART_DATE].text && strpbrk(text, DIGITS)) {
+		SCOPED_FREE char *date = caption_date(text);
+
 		prepend(walk, PART_DATE, date, "");
+	}
 	if (*caption && !walk->found->count)
 		walk->innermost = line_form_of(text);
 	if (*caption)
