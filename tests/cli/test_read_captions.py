@@ -544,6 +544,11 @@ def test_a_row_that_states_its_unit_keeps_it():
     assert series(read(text)) == [(None, [1.68])]
 
 
+def assert_baseline_in_either_order(base, new):
+    for text in f"{base}:{block(2)}{new}:{block(4)}", f"{new}:{block(4)}{base}:{block(2)}":
+        assert "+100" in run(CTXBENCH, "compare", "-", input=text, status=1).stdout
+
+
 @pytest.mark.parametrize(
     "base, new",
     [
@@ -563,8 +568,7 @@ def test_a_row_that_states_its_unit_keeps_it():
     ],
 )
 def test_words_that_both_captions_have_mark_no_baseline(base, new):
-    for text in f"{base}:{block(2)}{new}:{block(4)}", f"{new}:{block(4)}{base}:{block(2)}":
-        assert "+100" in run(CTXBENCH, "compare", "-", input=text, status=1).stdout
+    assert_baseline_in_either_order(base, new)
 
 
 @pytest.mark.parametrize(
@@ -583,8 +587,7 @@ def test_words_that_both_captions_have_mark_no_baseline(base, new):
     ],
 )
 def test_the_older_date_is_the_baseline_unless_words_say_more(base, new):
-    for text in f"{base}:{block(2)}{new}:{block(4)}", f"{new}:{block(4)}{base}:{block(2)}":
-        assert "+100" in run(CTXBENCH, "compare", "-", input=text, status=1).stdout
+    assert_baseline_in_either_order(base, new)
 
 
 @pytest.mark.parametrize(
